@@ -1,0 +1,3 @@
+from acecs.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""What entities hold, and the tables behind it."""

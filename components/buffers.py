@@ -1,0 +1,66 @@
+"""The arrays that a World hands to whatever draws it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from acecs.assets import AssetId, Assets
+
+
+class Buffers(NamedTuple):
+    """One frame's particles: read-only views, valid until the next step.
+
+    They are in effect space (metres, +Z up). The host's position of a particle is `basis @ (origin + position)`.
+    Particles that need more than `instances` come first, so `rotations` and `styles` cover a prefix of it.
+    """
+
+    instances: NDArray[np.void]  # 24 bytes: position 3 x f4, scale f4, translucency f4, mesh u2, layer u2.
+    rotations: NDArray[np.float32]  # (r, 4) as w, x, y, z. Later instances have the identity.
+    styles: NDArray[np.void]  # 32 bytes: color 3 x f4, frame f4, stretch 3 x f4 (metres), roll f4 (radians).
+    origin: tuple[float, float, float]
+    basis: NDArray[np.float64]  # (3, 3); the identity unless the World has `up="y"` or `units_per_meter`.
+
+
+@dataclass(frozen=True, slots=True)
+class Parts:
+    """Copies of the world frame and ramped values of entities' parts, one row a part."""
+
+    entity: NDArray[np.int64]
+    index: NDArray[np.int32]  # Among its entity's parts.
+    mesh: NDArray[np.int32]  # An index into `World.meshes`; -1 for none.
+    layer: NDArray[np.int32]
+    position: NDArray[np.float64]  # (n, 3)
+    rotation: NDArray[np.float64]  # (n, 4) as w, x, y, z.
+    scale: NDArray[np.float64]  # (n, 3): the entity's scale times the part's own.
+    translucency: NDArray[np.float32]
+    luminosity: NDArray[np.float32]
+    diffuse: NDArray[np.float32]
+    no_draw: NDArray[np.bool_]
+    uv_offset: NDArray[np.float32]  # (n, 2)
+
+    def __len__(self) -> int:
+        return len(self.entity)
+
+
+class Drawable(Protocol):
+    """What a renderer needs of a World."""
+
+    @property
+    def assets(self) -> Assets: ...
+
+    @property
+    def meshes(self) -> Sequence[AssetId | None]:
+        """The asset behind each mesh index; None is the default `Mesh()`. It only ever grows."""
+
+    def buffers(self) -> Buffers: ...
+
+    def parts(self, entity: int | None = ..., *, effect_space: bool = ...) -> Parts: ...
+
+    def uv_offsets(self) -> NDArray[np.float32]:
+        """How far the texture of each of `meshes` has scrolled (rule H5), as (n, 2)."""
+
+    def report_missing(self, asset: Any, cause: str) -> None:
+        """Count content that cannot be used, and log it once."""

@@ -1,0 +1,1 @@
+"""One module a system, and the leaf modules that they share."""
