@@ -1,0 +1,110 @@
+"""The decorators for compiled code, and its cache policy.
+
+A function is compiled once, at first use, for the types in its annotations; arguments are converted to them.
+"""
+
+import hashlib
+import inspect
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, cached_property, update_wrapper
+from operator import attrgetter
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from numba import config, types
+from numba.core.caching import FunctionCache
+from numba.core.registry import CPUDispatcher
+
+from acecs.components.jit.scalars import numba_type
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+KERNELS: list["Kernel"] = []  # All that have been imported.
+compile_listeners: list[Callable[[str], None]] = []  # Each is told a kernel's name before a slow compile of it.
+
+_OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+@cache
+def _source_digest() -> str:
+    """A digest of all the source that a kernel can reach; numba alone would miss an edit to a callee's file."""
+    root = Path(__file__).resolve().parents[2]
+    digest = hashlib.sha256(str(config.BOUNDSCHECK).encode())
+    files = [*root.glob("components/**/*.py"), *root.glob("systems/**/*.py"), *root.glob("assets/*.py")]
+    for path in sorted(files):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file._source_stamp = _source_digest()
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        loaded = super().load_overload(signature, context)
+        if loaded is None:
+            for listener in compile_listeners:
+                listener(self._py_func.__name__)
+        return loaded
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):  # A full disk costs the next run a compile, and this one nothing.
+            super().save_overload(signature, compiled)
+
+
+class _Annotated(CPUDispatcher):  # type: ignore[misc]
+    """Compiles for the annotated types, not afresh for each mix of widths and literals that callers pass."""
+
+    @cached_property
+    def declared(self) -> list[Any]:
+        return [numba_type(each.annotation) for each in inspect.signature(self.py_func).parameters.values()]
+
+    def get_call_template(self, args: Any, keywords: Any) -> Any:
+        wanted = [declared or types.unliteral(given) for declared, given in zip(self.declared, args, strict=True)]
+        template, signature, _, _ = super().get_call_template(wanted, keywords)
+        return template, signature, args, keywords
+
+
+class Kernel:
+    """An entry point from Python."""
+
+    def __init__(self, function: Callable[..., Any], nogil: bool) -> None:
+        update_wrapper(self, function)
+        self._function, self._nogil = function, nogil
+        KERNELS.append(self)
+
+    @cached_property
+    def compiled(self) -> Callable[..., Any]:
+        dispatcher = _Annotated(self._function, targetoptions={**_OPTIONS, "nogil": self._nogil})
+        with suppress(RuntimeError, OSError):  # Nowhere is writable.
+            dispatcher._cache = _Cache(self._function)
+        entry = dispatcher.compile(tuple(dispatcher.declared))
+        dispatcher.disable_compile()
+        self._dispatcher = dispatcher
+        # The entry point converts numbers by itself, but only the dispatcher checks arrays.
+        takes_arrays = any(isinstance(declared, types.Array) for declared in dispatcher.declared)
+        return cast(Callable[..., Any], dispatcher if takes_arrays else entry)
+
+    __call__ = property(attrgetter("compiled"))  # A call then costs no Python frame.
+
+
+def kernel(function: F) -> F:
+    """Compile a function that Python calls. It cannot allocate, and it checks no bounds."""
+    return cast(F, Kernel(function, nogil=False))
+
+
+def parallel_kernel(function: F) -> F:
+    """A `kernel` that releases the GIL, so that threads can share its work."""
+    return cast(F, Kernel(function, nogil=True))
+
+
+def inline(function: F) -> F:
+    """Compile a small function that kernels call, into each of its callers."""
+    return cast(F, _Annotated(function, targetoptions={**_OPTIONS, "no_cpython_wrapper": True, "forceinline": True}))
+
+
+def routine(function: F) -> F:
+    """Compile a function that kernels call, leaving it to LLVM whether to inline it."""
+    return cast(F, _Annotated(function, targetoptions={**_OPTIONS, "no_cpython_wrapper": True, "forceinline": False}))

@@ -1,0 +1,179 @@
+"""Structs and growable tables that Python and kernels read with the same words: `state.emitters[row].anchor`.
+
+A struct is a ctypes structure declared by annotations. A table is a numpy array of structs, or of numbers.
+"""
+
+import ctypes
+import inspect
+from contextlib import suppress
+from typing import Annotated, Any, ClassVar, Generic, NamedTuple, TypeAlias, TypeVar, cast, get_args, get_origin
+
+import numpy as np
+from numba import types
+from numpy.typing import NDArray
+
+from acecs.components.jit.scalars import numba_type
+from acecs.components.jit.vectors import VectorType
+
+F32: TypeAlias = Annotated[NDArray[np.float32], types.float32[::1]]
+F64: TypeAlias = Annotated[NDArray[np.float64], types.float64[::1]]
+I32: TypeAlias = Annotated[NDArray[np.int32], types.int32[::1]]
+I64: TypeAlias = Annotated[NDArray[np.int64], types.int64[::1]]
+U8: TypeAlias = Annotated[NDArray[np.uint8], types.uint8[::1]]
+U16: TypeAlias = Annotated[NDArray[np.uint16], types.uint16[::1]]
+U32: TypeAlias = Annotated[NDArray[np.uint32], types.uint32[::1]]
+
+T = TypeVar("T")
+S = TypeVar("S", bound="Struct")
+_LARGE_BYTES = 1 << 26
+
+
+class Field(NamedTuple):
+    """Where and how a value is stored."""
+
+    type: Any
+    ctype: Any
+    offset: int = 0
+    linked: bool = False  # Stored as the address of a struct or table, rather than in place.
+
+
+class StructType(types.Type):  # type: ignore[misc]
+    """A pointer to a struct. It is known by name alone, which keeps cached kernels quick to load."""
+
+    fields_by_name: ClassVar[dict[str, dict[str, Field]]] = {}
+    sizes_by_name: ClassVar[dict[str, int]] = {}
+
+
+class TableType(StructType):
+    """A pointer to a table's header."""
+
+    items_by_name: ClassVar[dict[str, Field]] = {}
+
+
+class Struct(ctypes.Structure):
+    """Zeroed named fields. Making one also makes the tables and structs that it links to."""
+
+    kernel_type: ClassVar[StructType]
+    links: ClassVar[dict[str, Any]]
+
+    def __init__(self) -> None:
+        self.address = ctypes.addressof(self)
+        for name, annotation in self.links.items():
+            self.link(name, (get_origin(annotation) or annotation)(*get_args(annotation)))
+
+    def link(self, name: str, target: "Struct | Table[Any]") -> None:
+        """Point a table or struct field at `target`, for Python and kernels alike."""
+        self.__dict__[name] = target
+        setattr(self, "_" + name, target.address)
+
+
+def _describe(annotation: Any) -> Field:
+    if get_origin(annotation) not in (None, Annotated):  # A Table or a Group.
+        item = _describe(get_args(annotation)[0])
+        table = TableType(f"Table[{item.type}]")
+        TableType.items_by_name[table.name] = item
+        StructType.fields_by_name[table.name] = StructType.fields_by_name[Table.kernel_type.name]
+        return Field(table, ctypes.c_void_p, linked=True)
+    declared = numba_type(annotation)
+    if isinstance(declared, StructType):
+        return Field(declared, ctypes.c_void_p, linked=True) if annotation.links else Field(declared, annotation)
+    if isinstance(declared, VectorType):
+        return Field(declared, np.ctypeslib.as_ctypes_type(declared.dtype.name) * declared.lanes)
+    return Field(declared, np.ctypeslib.as_ctypes_type(declared.name))
+
+
+def struct(cls: type[S]) -> type[S]:
+    """Lay out a Struct from its annotations, in their order."""
+    annotations = inspect.get_annotations(cls)
+    fields = {name: _describe(annotation) for name, annotation in annotations.items()}
+    stored = {name: "_" + name if field.linked else name for name, field in fields.items()}
+    cls._fields_ = [(stored[name], field.ctype) for name, field in fields.items()]
+    cls.links = {name: annotations[name] for name, field in fields.items() if field.linked}
+    cls.kernel_type = StructType(f"{cls.__module__.rpartition('.')[2]}.{cls.__name__}")
+    StructType.sizes_by_name[cls.kernel_type.name] = ctypes.sizeof(cls)
+    StructType.fields_by_name[cls.kernel_type.name] = {
+        name: field._replace(offset=getattr(cls, stored[name]).offset) for name, field in fields.items()
+    }
+    return cls
+
+
+@struct
+class _TableHeader(Struct):
+    data: int
+    capacity: int
+    count: int  # Rows in use, released ones included.
+    free: int  # The latest released row, which links to the others by `next`; 0 for none.
+    owner: int  # The Python object, for a kernel that needs it to grow.
+
+
+class Table(_TableHeader, Generic[T]):
+    """Rows that grow on demand. Growing moves them, so hold a row's index, never the row, across an append."""
+
+    _storage: ClassVar[dict[Any, tuple[Any, np.dtype[Any]]]] = {}
+
+    def __init__(self, item: Any) -> None:
+        super().__init__()
+        if item not in self._storage:
+            ctype = _describe(item).ctype
+            self._storage[item] = ctype, np.dtype(ctype)
+        self._ctype, dtype = self._storage[item]
+        self.array: NDArray[Any] = np.zeros(0, dtype)
+        self._rows: Any = ()
+        self.owner = id(self)
+
+    def __getitem__(self, row: int) -> T:
+        return self._rows[row]  # type: ignore[no-any-return]
+
+    def __setitem__(self, row: int, value: T) -> None:
+        self._rows[row] = value
+
+    @property
+    def used(self) -> NDArray[Any]:
+        """A view of the rows in use."""
+        return self.array[: self.count]
+
+    def grow(self, needed: int) -> None:
+        """Make room for `needed` rows; new ones are zero."""
+        if needed <= self.capacity:
+            return
+        large = self.array.nbytes >= _LARGE_BYTES
+        capacity = max(needed, self.capacity + self.capacity // 8 if large else self.capacity * 2, 16)
+        shape = (capacity, *self.array.shape[1:])
+        try:
+            self._rows = ()
+            if large:
+                with suppress(ValueError):  # numpy refuses while someone holds a view.
+                    self.array.resize(shape)  # Remaps the pages, so the old and new never both exist.
+            if len(self.array) < capacity:
+                grown = np.zeros(shape, self.array.dtype)
+                ctypes.memmove(grown.ctypes.data, self.data, self.array.nbytes)
+                self.array = grown
+        finally:
+            self.data, self.capacity = self.array.ctypes.data, len(self.array)
+            self._rows = (self._ctype * self.capacity).from_buffer(self.array)
+
+    def extend(self, rows: int = 1) -> int:
+        """Put `rows` more rows in use, and return the index of the first."""
+        first = self.count
+        self.grow(first + rows)
+        self.count = first + rows
+        return first
+
+
+class Group(Table[S]):
+    """A table of structs that have tables of their own."""
+
+    def __init__(self, item: type[S]) -> None:
+        super().__init__(item)
+        self._item = item
+        self.members: list[S] = []
+
+    def __getitem__(self, row: int) -> S:
+        return self.members[row]
+
+    def add(self) -> S:
+        """Make one more member."""
+        member = self._item()
+        self.members.append(member)
+        self[self.extend()] = cast(S, member.address)
+        return member
