@@ -1,23 +1,96 @@
-"""The words that every definition is written in."""
+"""The words that every definition is written in.
 
-from typing import TypeAlias
+A field's annotation is its whole contract. `Meta` gives its range, a string describes it in the JSON Schema, and a
+`Spelling` or an `IntEnum` class says how else a pack may write it.
+"""
+
+from enum import Enum, auto
+from math import hypot
+from typing import Annotated, NamedTuple, TypeAlias
 
 import msgspec
+from msgspec import Meta
+
+from acecs.assets import limits
+
+INT32_MAX = 0x7FFFFFFF
+UINT32_MAX = 0xFFFFFFFF
+
+
+class Spelling(Enum):
+    """Ways of writing a value beyond what its type says."""
+
+    COLOR = auto()
+    ROTATION = auto()  # A quaternion, or an axis and an angle.
+    ONE_OR_MANY = auto()  # One value stands for a list of it.
+    ZERO_IS_KEPT = auto()  # In other optional ids, 0 means None.
+
+
+class Within(NamedTuple):
+    """A range that msgspec does not see. A `Meta` in a union with a fixed tuple crashes its garbage collection."""
+
+    ge: float
+    le: float
+
+
+Real: TypeAlias = Annotated[float, Meta(ge=-limits.MAX_NUMBER, le=limits.MAX_NUMBER)]
+Amount: TypeAlias = Annotated[float, Meta(ge=0, le=limits.MAX_NUMBER)]
+Fraction: TypeAlias = Annotated[float, Meta(ge=0, le=1)]
+Seconds: TypeAlias = Annotated[float, Meta(ge=0, le=limits.MAX_SECONDS)]
+Count: TypeAlias = Annotated[int, Meta(ge=0, le=INT32_MAX)]
+Unsigned: TypeAlias = Annotated[int, Meta(ge=0, le=UINT32_MAX)]
+PartIndex: TypeAlias = Annotated[int, Meta(ge=-1, le=INT32_MAX), "A part's index from 0; -1 is the object's own frame."]
 
 AssetId: TypeAlias = int | str  # A DAT id or a pack name.
-Vec2: TypeAlias = tuple[float, float]
-Vec3: TypeAlias = tuple[float, float, float]
-Quat: TypeAlias = tuple[float, float, float, float]  # (w, x, y, z); normalised when used.
-Color: TypeAlias = str  # "#rrggbb" or "#rrggbbaa".
+Vec2: TypeAlias = tuple[Real, Real]
+Vec3: TypeAlias = tuple[Real, Real, Real]
+Quat: TypeAlias = Annotated[
+    tuple[Real, Real, Real, Real], Spelling.ROTATION, "[w, x, y, z], normalised when used; or an axis and degrees."
+]
+Color: TypeAlias = Annotated[str, Spelling.COLOR]  # "#rrggbb" or "#rrggbbaa".
 
 ZERO: Vec3 = (0.0, 0.0, 0.0)
 ONE: Vec3 = (1.0, 1.0, 1.0)
 IDENTITY: Quat = (1.0, 0.0, 0.0, 0.0)
 
 
-class Definition(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+class Definition(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True, gc=False):
     """Authored content: data only, never running state. Metres, seconds and radians, with +Z up."""
 
 
 class ContentError(Exception):
     """A file, record or definition that is missing or cannot be used. The message names it and the cause."""
+
+
+class MissingAsset(ContentError):
+    """No source has the asset."""
+
+
+class Fault(Exception):
+    """A cause of damage, on its way up to the code that knows the file and the record."""
+
+    def __init__(self, cause: str, *place: int | str) -> None:
+        self.cause = cause
+        self.place = place
+
+    def under(self, *steps: int | str) -> "Fault":
+        """The same fault, seen from further out. Strings are keys and numbers are list positions."""
+        return Fault(self.cause, *steps, *self.place)
+
+    def __str__(self) -> str:
+        return f"{format_place(self.place)}: {self.cause}" if self.place else self.cause
+
+
+def format_place(steps: tuple[int | str, ...]) -> str:
+    """Spell a path into a pack, as in `scripts.burn.hooks[2].time`."""
+    spelt = (
+        f"[{s}]" if isinstance(s, int) else f".{s}" if s.isalnum() or s.isidentifier() else f".{s!r}" for s in steps
+    )
+    return "".join(spelt).removeprefix(".")
+
+
+def checked_rotation(rotation: Quat) -> Quat:
+    """Return the quaternion, or raise `Fault` if it is too short to normalise."""
+    if hypot(*rotation) < limits.MIN_QUATERNION_LENGTH:
+        raise Fault("a rotation cannot be zero; [1, 0, 0, 0] is no turn")
+    return rotation

@@ -1,13 +1,39 @@
 """Emitter definitions: in plain words, or in the retail client's own terms."""
 
 from enum import IntEnum
-from typing import Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
-from acecs.assets.base import ZERO, AssetId, Color, Definition, Vec3
+from msgspec import Meta
+
+from acecs.assets import limits
+from acecs.assets.base import (
+    ZERO,
+    Amount,
+    AssetId,
+    Color,
+    Count,
+    Definition,
+    Fraction,
+    Real,
+    Seconds,
+    Spelling,
+    Vec3,
+    Within,
+)
+
+_KEYS = Meta(min_length=1, max_length=limits.MAX_CURVE_KEYS)
+_Size: TypeAlias = Annotated[float, Within(0, limits.MAX_NUMBER)]
+_Opacity: TypeAlias = Annotated[float, Within(0, 1)]
 
 # Values spread evenly over a particle's life, or [fraction of life, value] keys in ascending order.
-Curve: TypeAlias = tuple[float | tuple[float, float], ...]
-ColorCurve: TypeAlias = tuple[Color | tuple[float, Color], ...]
+Curve: TypeAlias = Annotated[tuple[_Size | tuple[Fraction, _Size], ...], _KEYS, Spelling.ONE_OR_MANY]
+OpacityCurve: TypeAlias = Annotated[tuple[_Opacity | tuple[Fraction, _Opacity], ...], _KEYS, Spelling.ONE_OR_MANY]
+ColorCurve: TypeAlias = Annotated[
+    tuple[Color | tuple[Fraction, Color], ...], Meta(max_length=limits.MAX_CURVE_KEYS), Spelling.ONE_OR_MANY
+]
+
+Particles: TypeAlias = Annotated[int, Meta(ge=0, le=limits.MAX_PARTICLES)]
+Multiplier: TypeAlias = Annotated[Real, "One end of the range of the random factor on its vector."]
 
 
 class Motion(IntEnum):
@@ -30,72 +56,84 @@ class Motion(IntEnum):
 class Retail(Definition, frozen=True, kw_only=True):
     """An emitter as the retail client defines and paces it (rules E1 to E9)."""
 
-    emitter_type: int = 1  # Bit 1: births are timed. Bit 2: they follow distance.
-    particle_type: int | str = 1  # A `Motion`, by number or name. Loading turns a name into its number.
-    birthrate: float = 0.0  # Seconds, or metres, between births.
-    max_particles: int = 1
-    initial_particles: int = 0
-    total_particles: int = 0  # 0 is no limit.
-    total_seconds: float = 0.0  # 0 is no limit.
-    lifespan: float = 1.0
-    lifespan_rand: float = 0.0
-    offset_dir: Vec3 = ZERO  # Normal of the plane of birth offsets; zero gives every direction.
-    min_offset: float = 0.0
-    max_offset: float = 0.0
-    a: Vec3 = ZERO
-    min_a: float = 1.0
-    max_a: float = 1.0
-    b: Vec3 = ZERO
-    min_b: float = 1.0
-    max_b: float = 1.0
-    c: Vec3 = ZERO
-    min_c: float = 1.0
-    max_c: float = 1.0
-    start_scale: float = 1.0
-    final_scale: float = 1.0
-    scale_rand: float = 0.0
-    start_trans: float = 0.0
-    final_trans: float = 0.0
-    trans_rand: float = 0.0
-    is_parent_local: bool = False
+    emitter_type: Annotated[Count, "Bit 1: births are timed. Bit 2: they follow distance."] = 1
+    particle_type: Annotated[
+        int | str, Motion, "A motion law, by number or name. Loading turns a name into its number."
+    ] = 1
+    birthrate: Annotated[Seconds, "Seconds, or metres, between births."] = 0.0
+    max_particles: Annotated[Particles, "The most that are alive at once."] = 1
+    initial_particles: Annotated[Particles, "Born at creation."] = 0
+    total_particles: Annotated[Count, "Births before it stops; 0 is no limit."] = 0
+    total_seconds: Annotated[Seconds, "Seconds before it stops; 0 is no limit."] = 0.0
+    lifespan: Annotated[Seconds, "Seconds that a particle lives."] = 1.0
+    lifespan_rand: Annotated[float, Meta(ge=-limits.MAX_SECONDS, le=limits.MAX_SECONDS), "Seconds, plus or minus."] = (
+        0.0
+    )
+    offset_dir: Annotated[Vec3, "Normal of the plane of birth offsets; zero gives every direction."] = ZERO
+    min_offset: Annotated[Real, "The shortest birth offset."] = 0.0
+    max_offset: Annotated[Real, "The longest birth offset."] = 0.0
+    a: Annotated[Vec3, "The first motion vector: for most laws, the velocity."] = ZERO
+    min_a: Multiplier = 1.0
+    max_a: Multiplier = 1.0
+    b: Annotated[Vec3, "The second: for most laws, the acceleration."] = ZERO
+    min_b: Multiplier = 1.0
+    max_b: Multiplier = 1.0
+    c: Annotated[Vec3, "The third: the spin, or the shape of a swarm, explosion or implosion."] = ZERO
+    min_c: Multiplier = 1.0
+    max_c: Multiplier = 1.0
+    start_scale: Annotated[Real, "At birth; held between 0.1 and 10."] = 1.0
+    final_scale: Annotated[Real, "At death; held between 0.1 and 10."] = 1.0
+    scale_rand: Annotated[Real, "Plus or minus, on both scales."] = 0.0
+    start_trans: Annotated[Real, "Translucency at birth: 0 is solid and 1 invisible."] = 0.0
+    final_trans: Annotated[Real, "Translucency at death."] = 0.0
+    trans_rand: Annotated[Real, "Plus or minus, on both translucencies."] = 0.0
+    is_parent_local: Annotated[bool, "Live particles move with the entity."] = False
 
 
 class EmitterDef(Definition, frozen=True, kw_only=True):
     """An emitter in plain words (rule E16). With `retail`, only `mesh` may be given beside it."""
 
-    mesh: AssetId | None = None  # None is a soft dot. 0, which some DAT records have, makes no emitter.
-    retail: Retail | None = None
+    mesh: Annotated[
+        AssetId | None,
+        Spelling.ZERO_IS_KEPT,
+        "By default a soft dot. 0, which some DAT records have, makes no emitter.",
+    ] = None
+    retail: Annotated[Retail | None, "The retail client's own terms, in place of every field but `mesh`."] = None
 
-    rate: float = 0.0  # Births a second.
-    spacing: float = 0.0  # Metres of travel between births, in place of `rate`.
-    burst: int = 0  # Born at creation.
-    duration: float = 0.0  # Seconds of emitting; 0 is no limit.
-    lifespan: float = 1.0
-    lifespan_jitter: float = 0.0  # Seconds, plus or minus.
-    follow: bool = False  # Live particles move with the entity.
+    rate: Annotated[float, Meta(ge=0, le=limits.MAX_RATE), "Births a second."] = 0.0
+    spacing: Annotated[Amount, "Metres of travel between births, in place of `rate`."] = 0.0
+    burst: Annotated[Particles, "Born at creation."] = 0
+    duration: Annotated[Seconds, "Seconds of emitting; 0 is no limit."] = 0.0
+    lifespan: Annotated[Seconds, "Seconds that a particle lives."] = 1.0
+    lifespan_jitter: Annotated[Seconds, "Seconds, plus or minus."] = 0.0
+    follow: Annotated[bool, "Live particles move with the entity."] = False
 
-    shape: Literal["point", "sphere", "box", "ring"] = "sphere"  # The place of birth, in the part's frame.
-    radius: float = 0.0  # Of a sphere or ring.
-    inner_radius: float | None = None  # Leaves the middle empty. By default a sphere is solid and a ring is a line.
-    axis: Vec3 = (0.0, 0.0, 1.0)  # The normal of a ring.
-    box: Vec3 = ZERO  # The edge lengths of a box.
+    shape: Annotated[Literal["point", "sphere", "box", "ring"], "The place of birth, in the part's frame."] = "sphere"
+    radius: Annotated[Amount, "Of a sphere or ring."] = 0.0
+    inner_radius: Annotated[
+        Amount | None, "Leaves the middle empty. By default a sphere is solid and a ring is a line."
+    ] = None
+    axis: Annotated[Vec3, "The normal of a ring."] = (0.0, 0.0, 1.0)
+    box: Annotated[tuple[Amount, Amount, Amount], Spelling.ONE_OR_MANY, "The edge lengths of a box."] = ZERO
 
-    velocity: Vec3 = ZERO  # In the part's frame.
-    spread: float = 0.0  # Half-angle of the cone about `velocity`, in degrees; 180 is every direction.
-    radial_speed: float = 0.0  # Added along the line from the middle of the shape to the place of birth.
-    speed_jitter: float = 0.0  # Plus or minus, as a fraction.
-    acceleration: Vec3 = ZERO  # In world axes.
-    drag: float = 0.0  # Per second: alone, it leaves exp(-drag * age) of the velocity.
+    velocity: Annotated[Vec3, "In the part's frame."] = ZERO
+    spread: Annotated[
+        float, Meta(ge=0, le=180), "Half-angle of the cone about `velocity`, in degrees; 180 is every direction."
+    ] = 0.0
+    radial_speed: Annotated[Real, "Added along the line from the middle of the shape to the place of birth."] = 0.0
+    speed_jitter: Annotated[Fraction, "Plus or minus, as a fraction."] = 0.0
+    acceleration: Annotated[Vec3, "In world axes."] = ZERO
+    drag: Annotated[Amount, "Per second: alone, it leaves exp(-drag * age) of the velocity."] = 0.0
 
-    scale_over_life: Curve = (1.0,)
-    scale_jitter: float = 0.0  # Plus or minus, as a fraction.
-    opacity_over_life: Curve = (1.0,)
-    color_over_life: ColorCurve = ()  # Multiplies the mesh's colour.
+    scale_over_life: Annotated[Curve, "Multiplies the mesh's size."] = (1.0,)
+    scale_jitter: Annotated[Fraction, "Plus or minus, as a fraction."] = 0.0
+    opacity_over_life: Annotated[OpacityCurve, "1 is solid and 0 invisible."] = (1.0,)
+    color_over_life: Annotated[ColorCurve, "Multiplies the mesh's colour."] = ()
 
-    rotation: float = 0.0  # Of the sprite in its own plane at birth, in degrees anticlockwise.
-    rotation_jitter: float = 0.0
-    spin: float = 0.0  # Degrees a second.
-    spin_jitter: float = 0.0
-    stretch: float = 0.0  # Seconds: the sprite points along its velocity and is longer by that much travel.
-    frame_rate: float = 0.0  # Of the mesh's flipbook, looping; 0 plays it once over each life.
-    random_frame: bool = False  # Start on a random frame; with no `frame_rate`, stay on it.
+    rotation: Annotated[Real, "Of the sprite in its own plane at birth, in degrees anticlockwise."] = 0.0
+    rotation_jitter: Annotated[Amount, "Degrees, plus or minus."] = 0.0
+    spin: Annotated[Real, "Degrees a second."] = 0.0
+    spin_jitter: Annotated[Amount, "Degrees a second, plus or minus."] = 0.0
+    stretch: Annotated[Amount, "Seconds: the sprite points along its velocity and is longer by that much travel."] = 0.0
+    frame_rate: Annotated[Amount, "Of the mesh's flipbook, looping; 0 plays it once over each life."] = 0.0
+    random_frame: Annotated[bool, "Start on a random frame; with no `frame_rate`, stay on it."] = False

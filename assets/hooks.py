@@ -1,23 +1,38 @@
 """The 27 hooks that scripts and animations share."""
 
-from typing import TypeAlias, get_args
+from typing import Annotated, TypeAlias, get_args
 
-from acecs.assets.base import ZERO, AssetId, Definition, Vec3
+from msgspec import Meta
+
+from acecs.assets import limits
+from acecs.assets.base import INT32_MAX, ZERO, AssetId, Definition, PartIndex, Real, Seconds, Unsigned, Vec3
+from acecs.assets.names import Direction
+
+Label: TypeAlias = Annotated[Unsigned, "The `id` that the emitter was created with."]
+Wave: TypeAlias = Annotated[AssetId, "The sound. Only the host gives it a meaning."]
+Scroll: TypeAlias = Annotated[Real, "Widths or heights of the texture a second."]
+WedgeEdge: TypeAlias = Annotated[Real, "A component of the direction of one edge of the wedge."]
+Switch: TypeAlias = Annotated[bool, "True sets it and false clears it."]
 
 
 class BaseHook(Definition, frozen=True, kw_only=True, tag=True, tag_field="type"):
     """What every hook has."""
 
-    time: float = 0.0  # Seconds from the start of its script. Animations ignore it.
-    direction: int = 0  # In an animation: 0 both ways, 1 forward only, -1 backward only. Scripts ignore it.
+    time: Annotated[Seconds, "Seconds from the start of its script. Animations ignore it."] = 0.0
+    direction: Annotated[
+        int,
+        Meta(ge=-INT32_MAX - 1, le=INT32_MAX),
+        Direction,
+        "In an animation: 0 both ways, 1 forward only, -1 backward only. Scripts ignore it.",
+    ] = 0
 
 
 class Ramp(BaseHook, frozen=True, kw_only=True):
     """Drive a value from `start` to `end` (rule H1)."""
 
-    start: float = 0.0
-    end: float = 0.0
-    duration: float = 0.0  # Seconds; 0 applies `end` at once.
+    start: Annotated[Real, "The value when the hook fires."] = 0.0
+    end: Annotated[Real, "The value that is reached, and stays."] = 0.0
+    duration: Annotated[Seconds, "Seconds; 0 applies `end` at once."] = 0.0
 
 
 class NoOp(BaseHook, frozen=True, kw_only=True):
@@ -27,25 +42,25 @@ class NoOp(BaseHook, frozen=True, kw_only=True):
 class Sound(BaseHook, frozen=True, kw_only=True):
     """Ask the host to play a sound."""
 
-    wave: AssetId  # Only the host gives it a meaning.
+    wave: Wave
 
 
 class SoundTable(BaseHook, frozen=True, kw_only=True):
     """Ask the host to play a sound from the object's sound table."""
 
-    sound_type: int
+    sound_type: Annotated[Unsigned, "A key of the object's sound table."]
 
 
 class Attack(BaseHook, frozen=True, kw_only=True):
     """Tell the host that a blow lands now, within this wedge."""
 
-    part: int = -1
-    left_x: float = 0.0
-    left_y: float = 0.0
-    right_x: float = 0.0
-    right_y: float = 0.0
-    radius: float = 0.0
-    height: float = 0.0
+    part: PartIndex = -1
+    left_x: WedgeEdge = 0.0
+    left_y: WedgeEdge = 0.0
+    right_x: WedgeEdge = 0.0
+    right_y: WedgeEdge = 0.0
+    radius: Annotated[Real, "The reach of the blow."] = 0.0
+    height: Annotated[Real, "The height of the blow."] = 0.0
 
 
 class AnimationDone(BaseHook, frozen=True, kw_only=True):
@@ -55,20 +70,20 @@ class AnimationDone(BaseHook, frozen=True, kw_only=True):
 class ReplaceObject(BaseHook, frozen=True, kw_only=True):
     """Read and never acted on, as in retail."""
 
-    part: int = 0
-    mesh: AssetId = 0
+    part: PartIndex = 0
+    mesh: Annotated[AssetId, "The mesh that the part would take."] = 0
 
 
 class Ethereal(BaseHook, frozen=True, kw_only=True):
     """Set or clear the no-collision flag."""
 
-    on: bool = True
+    on: Switch = True
 
 
 class TransparentPart(Ramp, frozen=True, kw_only=True):
     """Ramp one part's translucency."""
 
-    part: int
+    part: PartIndex
 
 
 class Luminous(Ramp, frozen=True, kw_only=True):
@@ -78,7 +93,7 @@ class Luminous(Ramp, frozen=True, kw_only=True):
 class LuminousPart(Ramp, frozen=True, kw_only=True):
     """Ramp one part's luminosity."""
 
-    part: int
+    part: PartIndex
 
 
 class Diffuse(Ramp, frozen=True, kw_only=True):
@@ -88,41 +103,41 @@ class Diffuse(Ramp, frozen=True, kw_only=True):
 class DiffusePart(Ramp, frozen=True, kw_only=True):
     """Ramp one part's diffuse factor."""
 
-    part: int
+    part: PartIndex
 
 
 class Scale(BaseHook, frozen=True, kw_only=True):
     """Ramp the object's scale from its present value."""
 
-    end: float = 1.0
-    duration: float = 0.0
+    end: Annotated[Real, "The value that is reached, and stays."] = 1.0
+    duration: Annotated[Seconds, "Seconds; 0 applies `end` at once."] = 0.0
 
 
 class CreateParticle(BaseHook, frozen=True, kw_only=True):
     """Start an emitter on the entity, in place of any that has the same `id`."""
 
-    emitter: AssetId
-    part: int = -1  # -1 is the entity's own frame.
-    offset: Vec3 = ZERO  # Metres, in the part's frame.
-    id: int = 0  # A label for StopParticle and DestroyParticle; 0 is anonymous.
+    emitter: Annotated[AssetId, "The emitter to start."]
+    part: PartIndex = -1
+    offset: Annotated[Vec3, "Metres, in the part's frame."] = ZERO
+    id: Annotated[Unsigned, "A label for StopParticle and DestroyParticle; 0 is anonymous."] = 0
 
 
 class DestroyParticle(BaseHook, frozen=True, kw_only=True):
     """Remove an emitter and its particles at once."""
 
-    id: int
+    id: Label
 
 
 class StopParticle(BaseHook, frozen=True, kw_only=True):
     """End an emitter's births; its particles live on."""
 
-    id: int
+    id: Label
 
 
 class NoDraw(BaseHook, frozen=True, kw_only=True):
     """Hide or show every part."""
 
-    on: bool = True
+    on: Switch = True
 
 
 class DefaultScript(BaseHook, frozen=True, kw_only=True):
@@ -132,14 +147,14 @@ class DefaultScript(BaseHook, frozen=True, kw_only=True):
 class DefaultScriptPart(BaseHook, frozen=True, kw_only=True):
     """Have the first child attached at this part play its own default."""
 
-    part: int
+    part: PartIndex
 
 
 class CallPES(BaseHook, frozen=True, kw_only=True):
     """Queue another script (rules S5 and S6)."""
 
-    script: AssetId
-    pause: float = 0.0  # The call waits a random time of up to this many seconds.
+    script: Annotated[AssetId, "The script to queue."]
+    pause: Annotated[Seconds, "The call waits a random time of up to this many seconds."] = 0.0
 
 
 class Transparent(Ramp, frozen=True, kw_only=True):
@@ -149,37 +164,37 @@ class Transparent(Ramp, frozen=True, kw_only=True):
 class SoundTweaked(BaseHook, frozen=True, kw_only=True):
     """Ask the host to play a sound, with this probability."""
 
-    wave: AssetId
-    probability: float = 1.0
-    priority: float = 0.0
-    volume: float = 1.0
+    wave: Wave
+    probability: Annotated[Real, "The chance that it plays, from 0 to 1."] = 1.0
+    priority: Annotated[Real, "Its rank among competing sounds."] = 0.0
+    volume: Annotated[Real, "1 is full volume."] = 1.0
 
 
 class SetOmega(BaseHook, frozen=True, kw_only=True):
     """Replace the object's angular velocity (rule A7)."""
 
-    omega: Vec3 = ZERO  # Radians a second; for a static, radians a tick.
+    omega: Annotated[Vec3, "Radians a second; for a static, radians a tick."] = ZERO
 
 
 class TextureVelocity(BaseHook, frozen=True, kw_only=True):
     """Scroll the texture of every part's mesh (rule H5)."""
 
-    u_speed: float = 0.0
-    v_speed: float = 0.0
+    u_speed: Scroll = 0.0
+    v_speed: Scroll = 0.0
 
 
 class TextureVelocityPart(BaseHook, frozen=True, kw_only=True):
     """Scroll the texture of one part's mesh."""
 
-    part: int
-    u_speed: float = 0.0
-    v_speed: float = 0.0
+    part: PartIndex
+    u_speed: Scroll = 0.0
+    v_speed: Scroll = 0.0
 
 
 class SetLight(BaseHook, frozen=True, kw_only=True):
     """Tell the host to turn the Setup's lights on or off."""
 
-    on: bool = True
+    on: Switch = True
 
 
 class CreateBlockingParticle(CreateParticle, frozen=True, kw_only=True):
@@ -216,4 +231,5 @@ Hook: TypeAlias = (
     | SetLight
     | CreateBlockingParticle
 )
+Hooks: TypeAlias = Annotated[tuple[Hook, ...], Meta(max_length=limits.MAX_HOOKS)]
 HOOK_TYPES: tuple[type[BaseHook], ...] = get_args(Hook)

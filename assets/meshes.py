@@ -1,9 +1,27 @@
 """What a particle or a part looks like."""
 
-from typing import Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
-from acecs.assets.base import ZERO, AssetId, Color, Definition, Vec2, Vec3
+from msgspec import Meta
 
+from acecs.assets import limits
+from acecs.assets.base import (
+    ZERO,
+    Amount,
+    AssetId,
+    Color,
+    Count,
+    Definition,
+    Fraction,
+    Real,
+    Spelling,
+    Unsigned,
+    Vec2,
+    Vec3,
+)
+
+Distance: TypeAlias = Annotated[float, Meta(ge=0, le=limits.MAX_FLOAT32)]
+FlipbookSide: TypeAlias = Annotated[int, Meta(ge=1, le=limits.MAX_FLIPBOOK_SIDE)]
 Facing: TypeAlias = Literal["screen", "fixed", "viewer", "keep_x", "keep_y", "keep_z"]  # Modes 1 to 5 follow screen.
 Blend: TypeAlias = Literal["additive", "alpha", "inverse_alpha", "clip", "opaque"]
 
@@ -11,44 +29,48 @@ Blend: TypeAlias = Literal["additive", "alpha", "inverse_alpha", "clip", "opaque
 class Material(Definition, frozen=True, kw_only=True):
     """How a surface is coloured and blended (rules D5 to D8)."""
 
-    blend: Blend = "alpha"
-    flags: int | None = None  # Retail Surface flags, in place of `blend`.
-    color: Color = "#ffffff"  # Multiplies the texture.
-    texture: AssetId | None = None  # A file in the pack's folder, or a DAT Surface. Pass it to `Assets.pixels`.
-    repeat: bool = False  # The texture wraps instead of clamping.
-    translucency: float = 0.0
-    luminosity: float = 1.0  # 1 shows the texture as it is; 0 leaves it to the scene's light.
-    diffuse: float = 1.0
+    blend: Annotated[Blend, "How it mixes with what is behind it."] = "alpha"
+    flags: Annotated[Unsigned | None, "Retail Surface flags, in place of `blend`."] = None
+    color: Annotated[Color, "Multiplies the texture."] = "#ffffff"
+    texture: Annotated[AssetId | None, "A file in the pack's folder, a named texture or a DAT Surface."] = None
+    repeat: Annotated[bool, "The texture wraps instead of clamping."] = False
+    translucency: Annotated[Fraction, "0 is solid and 1 invisible."] = 0.0
+    luminosity: Annotated[Amount, "1 shows the texture as it is; 0 leaves it to the scene's light."] = 1.0
+    diffuse: Annotated[Real, "How much of the scene's light it takes."] = 1.0
 
 
 class Surface(Material, frozen=True, kw_only=True):
     """Triangles of one material. With no texture it is a solid colour."""
 
-    vertices: tuple[Vec3, ...]
-    triangles: tuple[tuple[int, int, int], ...]  # The front is anticlockwise.
-    uvs: tuple[Vec2, ...] = ()  # One a vertex, or none; (0, 0) is the image's top left.
-    normals: tuple[Vec3, ...] = ()  # One a vertex, or none for flat shading.
-    two_sided: bool = False
+    vertices: Annotated[tuple[Vec3, ...], "Positions, in metres."]
+    triangles: Annotated[tuple[tuple[Count, Count, Count], ...], "Vertex numbers from 0. The front is anticlockwise."]
+    uvs: Annotated[tuple[Vec2, ...], "One a vertex, or none; (0, 0) is the image's top left."] = ()
+    normals: Annotated[tuple[Vec3, ...], "One a vertex, or none for flat shading."] = ()
+    two_sided: Annotated[bool, "The back is drawn too."] = False
 
 
 class Level(Definition, frozen=True, kw_only=True):
     """One level of detail (rule D3)."""
 
-    max_distance: float
-    mesh: AssetId | None = None  # None draws nothing. Only its geometry is used, not its own levels.
-    facing: Facing = "fixed"
+    max_distance: Annotated[Distance, "It is used while distance / scale - 50 is below this."]
+    mesh: Annotated[AssetId | None, "With none, nothing is drawn. Its own levels are not used."] = None
+    facing: Annotated[Facing, "How it turns towards the viewer."] = "fixed"
 
 
 class Mesh(Material, frozen=True, kw_only=True):
     """A centred two-sided quad in the XZ plane, by default a soft dot; or, with `surfaces`, any shape."""
 
-    size: Vec2 = (0.25, 0.25)  # Of the quad, in metres.
-    facing: Facing = "screen"
-    flipbook: tuple[int, int] = (1, 1)  # Columns and rows of frames in the texture, read from the top left.
-    surfaces: tuple[Surface, ...] | None = None  # In place of the quad and its material.
-    sort_center: Vec3 = ZERO
-    levels: tuple[Level, ...] = ()  # Nearest first; they replace `facing` and `range`.
-    range: float = 100.0  # Metres from the viewer within which its emitters run.
+    size: Annotated[tuple[Amount, Amount], Spelling.ONE_OR_MANY, "Of the quad, in metres."] = (0.25, 0.25)
+    facing: Annotated[Facing, "How it turns towards the viewer."] = "screen"
+    flipbook: Annotated[
+        tuple[FlipbookSide, FlipbookSide], "Columns and rows of frames in the texture, read from the top left."
+    ] = (1, 1)
+    surfaces: Annotated[tuple[Surface, ...] | None, "In place of the quad and its material."] = None
+    sort_center: Annotated[Vec3, "The point whose distance decides drawing order."] = ZERO
+    levels: Annotated[
+        tuple[Level, ...], Meta(max_length=limits.MAX_LEVELS), "Nearest first; they replace `facing` and `range`."
+    ] = ()
+    range: Annotated[Distance, "Metres from the viewer within which its emitters run."] = 100.0
 
     @property
     def emitter_range(self) -> float:

@@ -1,83 +1,108 @@
 """Definitions of objects, and of what they play."""
 
-from acecs.assets.base import IDENTITY, ONE, ZERO, AssetId, Definition, Quat, Vec3
-from acecs.assets.hooks import Hook
+from typing import Annotated, TypeAlias
+
+from msgspec import Meta, field
+
+from acecs.assets import limits
+from acecs.assets.base import IDENTITY, ONE, ZERO, AssetId, Definition, PartIndex, Quat, Spelling, Unsigned, Vec3
+from acecs.assets.hooks import Hooks
+from acecs.assets.names import Location, Placement, PlayScript
+
+_PARTS = Meta(max_length=limits.MAX_PARTS)
+_KEYS = Meta(max_length=limits.MAX_KEYS)
 
 
 class Frame(Definition, frozen=True, kw_only=True):
     """A rigid placement, relative to the object."""
 
-    origin: Vec3 = ZERO
+    origin: Annotated[Vec3, "In metres."] = ZERO
     rotation: Quat = IDENTITY
+
+
+PartFrames: TypeAlias = Annotated[tuple[Frame, ...], _PARTS]
 
 
 class Part(Frame, frozen=True, kw_only=True):
     """One part of a Setup, in its Default placement."""
 
-    mesh: AssetId | None = None
-    scale: Vec3 = ONE  # Sizes the mesh only: it never moves an emitter (rule P4).
+    mesh: Annotated[AssetId | None, "With none, the part is invisible."] = None
+    scale: Annotated[Vec3, Spelling.ONE_OR_MANY, "Sizes the mesh only: it never moves an emitter."] = ONE
 
 
 class Holding(Frame, frozen=True, kw_only=True):
     """Where a child is attached, relative to a part."""
 
-    part: int = -1
+    part: PartIndex = -1
 
 
 class Setup(Definition, frozen=True, kw_only=True):
     """An object made of parts."""
 
-    parts: tuple[Part, ...] = ()
-    placements: dict[int, tuple[Frame, ...]] = {}  # Poses other than Default (0), by Placement number.
-    holding: dict[int, Holding] = {}  # By location number.
-    default_script: AssetId | None = None
-    default_animation: AssetId | None = None
-    script_table: AssetId | None = None
+    parts: Annotated[tuple[Part, ...], _PARTS, "Hooks name them by index, from 0."] = ()
+    placements: Annotated[
+        dict[Annotated[Unsigned, Placement], PartFrames], _KEYS, "Poses other than Default (0), by Placement."
+    ] = field(default_factory=dict)
+    holding: Annotated[dict[Annotated[Unsigned, Location], Holding], _KEYS, "Where children attach, by Location."] = (
+        field(default_factory=dict)
+    )
+    default_script: Annotated[AssetId | None, "Played once, when the object is created."] = None
+    default_animation: Annotated[AssetId | None, "Loops at 30 frames a second from creation."] = None
+    script_table: Annotated[AssetId | None, "Where PlayScript types are looked up."] = None
 
 
 class Script(Definition, frozen=True, kw_only=True):
     """Timed hooks, in any order; ties fire in the order given."""
 
-    hooks: tuple[Hook, ...] = ()
+    hooks: Annotated[Hooks, "What happens, and when."] = ()
 
 
 class TableRow(Definition, frozen=True, kw_only=True):
     """The script for intensities up to `threshold`."""
 
-    script: AssetId
-    threshold: float = 1.0
+    script: Annotated[AssetId, "The script to play."]
+    threshold: Annotated[
+        float, Meta(ge=-limits.MAX_FLOAT32, le=limits.MAX_FLOAT32), "The highest intensity that it serves."
+    ] = 1.0
+
+
+TableRows: TypeAlias = Annotated[tuple[TableRow, ...], _KEYS, Spelling.ONE_OR_MANY]
 
 
 class ScriptTable(Definition, frozen=True, kw_only=True):
     """Scripts by PlayScript type (rule S9)."""
 
-    types: dict[int, tuple[TableRow, ...]] = {}
+    types: Annotated[
+        dict[Annotated[Unsigned, PlayScript], TableRows], _KEYS, "The first row that serves the intensity is played."
+    ] = field(default_factory=dict)
 
 
 class Pose(Definition, frozen=True, kw_only=True):
     """One frame of an animation."""
 
-    parts: tuple[Frame, ...] = ()
-    hooks: tuple[Hook, ...] = ()  # They fire as the frame is left (rule A3).
+    parts: Annotated[PartFrames, "One for each part, in order."] = ()
+    hooks: Annotated[Hooks, "They fire as the frame is left."] = ()
 
 
 class Animation(Definition, frozen=True, kw_only=True):
     """Poses, with no frame rate of their own."""
 
-    frames: tuple[Pose, ...] = ()
+    frames: Annotated[tuple[Pose, ...], Meta(max_length=limits.MAX_FRAMES), "Every pose, in order."] = ()
 
 
 class Static(Definition, frozen=True, kw_only=True):
     """An object that a scene places."""
 
-    setup: AssetId  # A Setup, or a bare mesh.
-    position: Vec3 = ZERO  # From the landblock's corner if the scene is a landblock, else from the world's origin.
+    setup: Annotated[AssetId, "A Setup, or a bare mesh."]
+    position: Annotated[
+        Vec3, "From the landblock's corner if the scene is a landblock, else from the world's origin."
+    ] = ZERO
     rotation: Quat = IDENTITY
-    scale: float = 1.0
-    cell: int | None = None  # The whole id of its room; None is outdoors.
+    scale: Annotated[float, Meta(ge=1 / limits.MAX_NUMBER, le=limits.MAX_NUMBER), "Of the whole object."] = 1.0
+    cell: Annotated[Unsigned | None, "The whole id of its room; with none, it is outdoors."] = None
 
 
 class Scene(Definition, frozen=True, kw_only=True):
     """Statics that load and unload together. A scene whose id is a number, such as 0xA9B4, is that landblock."""
 
-    statics: tuple[Static, ...] = ()
+    statics: Annotated[tuple[Static, ...], Meta(max_length=limits.MAX_STATICS), "The objects that it places."] = ()

@@ -1,0 +1,39 @@
+"""What the commands share: their options, opening sources, and printing data."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from acecs.assets import Assets
+
+Sources = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--source",
+        "-s",
+        help="A DAT file, a pack, a folder of them, or 'builtin'. Repeat it for more; later ones win.",
+        show_default="the built-in pack",
+    ),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def open_assets(sources: Sequence[Path] | None) -> "Assets":
+    """Load the sources of `-s`. The word `builtin` is the built-in pack, unless a file or folder has that name."""
+    from acecs.assets import BUILTIN, load
+
+    return load(*(BUILTIN if str(path) == "builtin" and not path.exists() else path for path in sources or ()))
+
+
+def print_json(data: object) -> None:
+    """Print definitions, numpy values and plain data as ASCII JSON. A number that is not finite becomes null."""
+    import msgspec
+
+    encoded = msgspec.json.encode(
+        data, enc_hook=lambda value: str(value) if isinstance(value, Path) else value.tolist()
+    )
+    print(json.dumps(json.loads(encoded), indent=2))

@@ -1,0 +1,123 @@
+"""Turning a GfxObj, with its Surfaces and degrade table, into a `Mesh`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import chain, repeat
+from typing import NamedTuple
+
+from acecs.assets import limits
+from acecs.assets.base import Fault
+from acecs.assets.dat.convert import checked, is_sane
+from acecs.assets.dat.cursor import Fields
+from acecs.assets.dat.gfxobj_record import BOTH_SIDES, OWN_BACK
+from acecs.assets.forms import check_count
+from acecs.assets.meshes import Mesh
+from acecs.assets.rules import check_rules
+
+_TRANSLUCENT = 0x10
+_EPSILON = 0.0002
+_FRONT_REPEATS, _BACK_REPEATS = 1, 2
+_FACINGS = {2: "viewer", 3: "keep_x", 4: "keep_y", 5: "keep_z"}
+
+
+class _Look(NamedTuple):
+    """What polygons must share to be drawn as one surface."""
+
+    surface: int
+    repeat: bool
+    two_sided: bool
+    back: bool
+
+
+@dataclass
+class _Batch:
+    corners: dict[tuple[int, int | None], int] = field(default_factory=dict)  # Numbered by (vertex id, UV index).
+    triangles: list[tuple[int, int, int]] = field(default_factory=list)
+
+    def add_fan(self, vertices: tuple[int, ...], uvs: tuple[int, ...], *, back: bool) -> None:
+        corners = self.corners
+        fan = [corners.setdefault(corner, len(corners)) for corner in zip(vertices, uvs or repeat(None), strict=False)]
+        second, third = (fan[2:], fan[1:]) if back else (fan[1:], fan[2:])
+        self.triangles += zip(repeat(fan[0]), second, third)
+
+
+def mesh(record: Fields, read_surface: Callable[[int], Fields], degrade: Fields | None) -> Mesh:
+    batches = _batches(record["polygons"])
+    check_count(len(batches), limits.MAX_SURFACES, "surfaces")
+    vertices = {vertex["id"]: vertex for vertex in record["vertices"]}
+    surfaces = []
+    for look, batch in batches.items():
+        if look.surface >= len(record["surfaces"]):
+            raise Fault(f"a polygon uses surface {look.surface}, but there are only {len(record['surfaces'])}")
+        id = record["surfaces"][look.surface]
+        surfaces.append({**_material(id, read_surface(id)), **_shape(look, batch, vertices)})
+    fields = {
+        "facing": "fixed",
+        "surfaces": surfaces,
+        "sort_center": record["sort_center"],
+        "levels": list(map(_level, degrade["levels"])) if degrade else [],
+    }
+    definition = checked(fields, Mesh)
+    check_rules(definition, ())
+    return definition
+
+
+def _batches(polygons: list[Fields]) -> dict[_Look, _Batch]:
+    check_count(sum(len(polygon["vertices"][2:]) for polygon in polygons), limits.MAX_TRIANGLES, "triangles")
+    batches: dict[_Look, _Batch] = {}
+    for polygon in polygons:
+        mode, sides = polygon["mode"], polygon["sides"]
+        faces = [
+            (_Look(polygon["front_surface"], bool(mode & _FRONT_REPEATS), sides == BOTH_SIDES, False), "front_uvs")
+        ]
+        if sides == OWN_BACK:
+            faces.append((_Look(polygon["back_surface"], bool(mode & _BACK_REPEATS), False, True), "back_uvs"))
+        for look, uvs in faces:
+            if look.surface >= 0 and len(polygon["vertices"]) >= 3:
+                if look not in batches:
+                    batches[look] = _Batch()
+                batches[look].add_fan(polygon["vertices"], polygon[uvs], back=look.back)
+    return batches
+
+
+def _shape(look: _Look, batch: _Batch, vertices: dict[int, Fields]) -> Fields:
+    positions, normals, uvs = [], [], []
+    for id, uv in batch.corners:
+        vertex = vertices.get(id)
+        if vertex is None:
+            raise Fault(f"a polygon uses vertex {id}, which is not there")
+        positions.append(vertex["position"])
+        normals.append(vertex["normal"])
+        uvs.append(vertex["uvs"][uv] if uv is not None and uv < len(vertex["uvs"]) else (0.0, 0.0))
+    if look.back:
+        normals = [(-x, -y, -z) for x, y, z in normals]
+    return {
+        "vertices": positions,
+        "triangles": batch.triangles,
+        "uvs": uvs if any(uv is not None for _, uv in batch.corners) else (),
+        "normals": normals if all(map(any, normals)) and is_sane(*chain.from_iterable(normals)) else (),
+        "repeat": look.repeat,
+        "two_sided": look.two_sided,
+    }
+
+
+def _material(id: int, surface: Fields) -> Fields:
+    translucency = min(max(surface["translucency"], 0.0), 1.0)
+    material = {
+        "flags": surface["flags"] | (_TRANSLUCENT if translucency > _EPSILON else 0),  # Rule D5.
+        "translucency": translucency,
+        "luminosity": max(surface["luminosity"], 0.0),
+        "diffuse": surface["diffuse"],
+    }
+    if surface["color"] is None:
+        return {**material, "texture": id}
+    alpha, rgb = divmod(surface["color"], 1 << 24)
+    return {**material, "color": f"#{rgb:06x}" if alpha == 0xFF else f"#{rgb:06x}{alpha:02x}"}
+
+
+def _level(stored: Fields) -> Fields:
+    return {
+        "max_distance": min(max(stored["max_dist"], 0.0), limits.MAX_FLOAT32),
+        "mesh": stored["gfxobj_id"] or None,
+        "facing": _FACINGS.get(stored["mode"], "fixed"),
+    }

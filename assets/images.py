@@ -1,0 +1,80 @@
+"""Images as RGBA arrays. Pillow is imported only when one is decoded."""
+
+import io
+import os
+import warnings
+from pathlib import Path, PureWindowsPath
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from acecs.assets import limits
+from acecs.assets.base import Fault
+from acecs.assets.forms import check_count, expected
+from acecs.assets.ids import suggestion
+
+Pixels: TypeAlias = NDArray[np.uint8]  # (height, width, 4): RGBA, top row first, not premultiplied.
+
+FILE_FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "DDS", "TGA")
+
+
+def check_size(width: int, height: int) -> None:
+    if not (0 < width <= limits.MAX_IMAGE_SIDE and 0 < height <= limits.MAX_IMAGE_SIDE):
+        raise Fault(f"the image is {width} x {height}; each side must be from 1 to {limits.MAX_IMAGE_SIDE} pixels")
+
+
+def decode_image(data: bytes, formats: tuple[str, ...]) -> Pixels:
+    """Decode an image file of one of these formats, or raise `Fault`."""
+    from PIL import Image
+
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data), formats=formats) as image:
+            return pixels_of(image)
+    except Fault:
+        raise
+    except Image.UnidentifiedImageError:
+        raise Fault(f"not an image in a known format ({', '.join(formats)})") from None
+    except Exception as error:  # Pillow's decoders raise many types for damaged files.
+        raise Fault(f"the image cannot be decoded: {error}") from None
+
+
+def pixels_of(image: Any) -> Pixels:
+    """Copy a Pillow image or an RGBA array, or raise `Fault`."""
+    if isinstance(image, np.ndarray):
+        if image.dtype != np.uint8 or image.ndim != 3 or image.shape[2] != 4:
+            raise Fault(f"expected uint8 of shape (height, width, 4), not {image.dtype} of shape {image.shape}")
+        check_size(image.shape[1], image.shape[0])
+        return np.array(image, order="C")
+
+    from PIL import Image
+
+    if not isinstance(image, Image.Image):
+        raise expected("a file name, a Pillow image or an RGBA array", image)
+    check_size(*image.size)
+    if image.mode.startswith("I;16"):  # Pillow would clip it to 255 instead of scaling it.
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    return np.array(image.convert("RGBA"))
+
+
+def texture_file(folder: Path, name: str) -> Path:
+    """The real path of a file that a pack names. Raises `Fault` unless it exists inside the pack's folder."""
+    written = PureWindowsPath(name)  # It takes both kinds of slash.
+    if written.anchor:
+        raise Fault(f"{name!r} must be relative to the pack's folder")
+    try:
+        root = Path(os.path.realpath(folder))
+        path = Path(os.path.realpath(root.joinpath(*written.parts)))
+        if not path.is_relative_to(root):
+            raise Fault(f"{name!r} is outside the pack's folder")
+        if not path.is_file():
+            raise Fault(f"there is no file {name!r} in the pack's folder{suggestion(name, _neighbours(root, path))}")
+        check_count(path.stat().st_size, limits.MAX_IMAGE_BYTES, "bytes")
+    except OSError as error:
+        raise Fault(f"cannot read {name!r}: {error.strerror}") from None
+    return path
+
+
+def _neighbours(root: Path, path: Path) -> list[str]:
+    nearest = next((parent for parent in path.parents if parent.is_relative_to(root) and parent.is_dir()), root)
+    return [file.relative_to(root).as_posix() for pattern in ("*.*", "*/*.*") for file in nearest.glob(pattern)]

@@ -1,0 +1,164 @@
+"""`Assets`: everything that was loaded, looked up by id."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, Protocol, Self, cast
+
+import numpy as np
+
+from acecs.assets.base import AssetId, ContentError, Definition, MissingAsset
+from acecs.assets.dat.source import DatSource
+from acecs.assets.emitters import EmitterDef
+from acecs.assets.hooks import CreateParticle
+from acecs.assets.ids import KINDS, LAST_LANDBLOCK, Kind, asset_id, describe, format_id, suggestion
+from acecs.assets.images import Pixels
+from acecs.assets.meshes import Mesh
+from acecs.assets.objects import Animation, Part, Scene, Script, ScriptTable, Setup
+from acecs.assets.references import serving_kinds
+
+
+class Source(Protocol):
+    """A pack or a DAT file."""
+
+    name: str
+
+    def has(self, kind: Kind, id: AssetId) -> bool: ...
+    def ids(self, kind: Kind) -> Iterable[AssetId]: ...
+    def get(self, kind: Kind, id: AssetId) -> Definition | Pixels: ...
+
+
+class Assets:
+    """The content that `load` found. Where sources share an id, the later one wins.
+
+    Lookups are cached and give shared objects, which must not be changed. They raise `MissingAsset` for an id that no
+    source has, and `ContentError` for a damaged record.
+    """
+
+    def __init__(self, sources: Sequence[Source], files: Iterable[Path] = ()) -> None:
+        self.sources = tuple(sources)
+        self.files = tuple(dict.fromkeys(files))  # Every pack and texture file, for watching.
+        self._cache: dict[tuple[Kind, AssetId], Definition] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Let go of the DAT files. Records that have not been read yet can no longer be."""
+        for source in self.sources:
+            if isinstance(source, DatSource):
+                source.file.close()
+
+    def setup(self, id: AssetId) -> Setup:
+        """A Setup. A bare mesh serves as a Setup of one part."""
+        return cast(Setup, self.definition("setup", id))
+
+    def script(self, id: AssetId) -> Script:
+        """A script. An emitter serves as a script that starts it."""
+        return cast(Script, self.definition("script", id))
+
+    def emitter(self, id: AssetId) -> EmitterDef:
+        return cast(EmitterDef, self.definition("emitter", id))
+
+    def animation(self, id: AssetId) -> Animation:
+        return cast(Animation, self.definition("animation", id))
+
+    def script_table(self, id: AssetId) -> ScriptTable:
+        return cast(ScriptTable, self.definition("script_table", id))
+
+    def mesh(self, id: AssetId) -> Mesh:
+        return cast(Mesh, self.definition("mesh", id))
+
+    def scene(self, id: AssetId) -> Scene:
+        """A named scene, or a landblock's statics: none if no source has any. See also `skipped_records`."""
+        return cast(Scene, self.definition("scene", id))
+
+    def skipped_records(self, landblock: AssetId) -> tuple[ContentError, ...]:
+        """The damaged records that `scene` left out of a landblock so that the rest could play."""
+        landblock = asset_id(landblock)
+        source = self.source_of("scene", landblock)
+        return source.skipped.get(landblock, ()) if isinstance(source, DatSource) else ()
+
+    def pixels(self, texture: AssetId) -> Pixels:
+        """A `Material.texture` as a new (height, width, 4) RGBA array, top row first. It is decoded at each call."""
+        texture = asset_id(texture)
+        source = self.source_of("texture", texture)
+        if source is None:
+            raise self._missing(["texture"], texture)
+        return np.array(source.get("texture", texture))
+
+    def definition(self, kind: Kind, id: AssetId) -> Definition:
+        """The definition of any kind but a texture."""
+        key = (kind, asset_id(id))
+        if key not in self._cache:
+            definition = self.read(*key)
+            if definition is _NO_STATICS:
+                return definition
+            self._cache[key] = definition
+        return self._cache[key]
+
+    def read(self, kind: Kind, id: AssetId) -> Definition:
+        """As `definition`, for a normalised id and with no caching: for going through a whole file."""
+        if source := self.source_of(kind, id):
+            return cast(Definition, source.get(kind, id))
+        if kind == "setup" and self.has("mesh", id):
+            return Setup(parts=(Part(mesh=id),))
+        if kind == "script" and self.has("emitter", id):
+            return Script(hooks=(CreateParticle(emitter=id),))
+        if kind == "scene" and isinstance(id, int) and id <= LAST_LANDBLOCK:
+            return _NO_STATICS
+        raise self._missing(serving_kinds(kind), id)
+
+    def has(self, kind: Kind, id: AssetId) -> bool:
+        """Whether a source has an asset of exactly this kind and id, damaged or not."""
+        return self.source_of(kind, asset_id(id)) is not None
+
+    def ids(self, kind: Kind) -> list[AssetId]:
+        """Every id of a kind: names in alphabetical order, then numbers in ascending order."""
+        _check_kind(kind)
+        ids: set[Any] = {id for source in self.sources for id in source.ids(kind)}
+        return sorted(ids, key=lambda id: (isinstance(id, int), id))
+
+    def find(self, id: AssetId) -> tuple[Kind, AssetId]:
+        """What a user means by an id of no stated kind: a Setup, else a scene, a script, an emitter, and so on."""
+        normalised = asset_id(id)
+        for kind in KINDS:
+            if self.has(kind, normalised):
+                return kind, normalised
+        raise self._missing(KINDS, normalised, str(id))
+
+    def source_of(self, kind: Kind, id: AssetId) -> Source | None:
+        """The source whose asset is used for a normalised id."""
+        _check_kind(kind)
+        return next((source for source in reversed(self.sources) if source.has(kind, id)), None)
+
+    def missing_message(self, kinds: Sequence[Kind], id: AssetId, written: str = "") -> str:
+        """Say that no source has the id as any of these kinds, and offer the nearest name."""
+        hint = ""
+        if isinstance(id, str):
+            packs = [source for source in self.sources if not isinstance(source, DatSource)]
+            hint = suggestion(
+                id, (name for pack in packs for kind in kinds for name in pack.ids(kind) if isinstance(name, str))
+            )
+        if re.fullmatch("[0-9a-fA-F]{4,8}", written) and any(self.has(kind, int(written, 16)) for kind in kinds):
+            hint = f"; did you mean {format_id(int(written, 16))}?"
+        if other := next((kind for kind in KINDS if kind not in kinds and self._surely_has(kind, id)), None):
+            hint = f"; there is only the {describe(other, id)}"
+        return f"no {describe(kinds[0] if kinds is not KINDS else 'asset', id)} in the sources{hint}"
+
+    def _surely_has(self, kind: Kind, id: AssetId) -> bool:
+        return any(not isinstance(source, DatSource) and source.has(kind, id) for source in self.sources)
+
+    def _missing(self, kinds: Sequence[Kind], id: AssetId, written: str = "") -> MissingAsset:
+        return MissingAsset(self.missing_message(kinds, id, written))
+
+
+_NO_STATICS = Scene()
+
+
+def _check_kind(kind: str) -> None:
+    if kind not in KINDS:
+        raise ValueError(f"unknown kind {kind!r}{suggestion(kind, KINDS)}")
