@@ -1,0 +1,1 @@
+"""Looking at effects: in a window, or as pictures. Importing any of this needs no display."""

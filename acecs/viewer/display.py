@@ -1,0 +1,69 @@
+"""Opening OpenGL for our own commands, with a display or without one."""
+
+import os
+import sys
+import warnings
+from contextlib import suppress
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import pyglet
+
+from acecs.systems.render import GLError
+from acecs.systems.render.context import INSTALL_HINT, current_context
+
+if TYPE_CHECKING:
+    from pyglet.window import BaseWindow
+
+
+def has_display() -> bool:
+    """Whether a window can be opened. It is safe to ask before pyglet has chosen between a display and EGL."""
+    if pyglet.options.headless:
+        return False
+    if not pyglet.compat_platform.startswith("linux"):
+        return True
+    if not os.environ.get("DISPLAY"):
+        return False
+    try:
+        from pyglet.libs.x11 import xlib
+    except ImportError:
+        return False
+    connection = xlib.XOpenDisplay(None)
+    if connection:
+        xlib.XCloseDisplay(connection)
+    return bool(connection)
+
+
+def open_window(*, samples: int = 0, **options: Any) -> "BaseWindow":
+    """A window with OpenGL 3.3 and a depth buffer. With no display it is an EGL surface. Raises GLError."""
+    if "pyglet.gl" not in sys.modules:  # pyglet reads these once.
+        pyglet.options.headless = not has_display()
+        pyglet.options.shadow_window = pyglet.options.debug_gl = False
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # pyglet warns before it fails for want of an EGL device.
+            with suppress(pyglet.window.NoSuchConfigException):
+                return _window(samples, options)
+            return _window(0, options)
+    except Exception as error:  # Each missing library fails in its own way, and pyglet's errors share no base.
+        raise GLError(f"cannot open OpenGL ({str(error) or type(error).__name__}). {INSTALL_HINT}") from error
+
+
+def _window(samples: int, options: dict[str, Any]) -> "BaseWindow":
+    wanted: dict[str, Any] = {"sample_buffers": 1, "samples": samples} if samples else {}
+    config = pyglet.gl.Config(major_version=3, minor_version=3, double_buffer=True, depth_size=24, **wanted)  # type: ignore[abstract]
+    window: BaseWindow = pyglet.window.Window(config=config, **options)
+    return window
+
+
+@cache
+def _hidden_window() -> "BaseWindow":
+    window = open_window(width=16, height=16, visible=False)
+    pyglet.app.windows.remove(window)  # An event loop must not wait for it to close.
+    return window
+
+
+def use_hidden_context() -> None:
+    """Make current a context that lasts as long as the process and shows nothing. Raises GLError."""
+    _hidden_window().switch_to()
+    current_context()

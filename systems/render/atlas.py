@@ -1,0 +1,125 @@
+"""Every texture in one array of pages, so that a change of texture is not a change of GL state.
+
+Each flipbook cell is a tile of its own: the full-size image with its mipmaps stacked to the right, every one inside
+a one-texel border that repeats or wraps its edge. Filtering so never meets a neighbour, at any size.
+`sample_level` in shaders/patch.frag reads this layout.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from acecs.assets.base import ContentError
+
+Pixels: TypeAlias = NDArray[np.uint8]  # (height, width, 4), top row first.
+
+FIRST_PAGE_SIDE = 256
+MAX_PAGE_SIDE = 4096
+MAX_PAGES = 32
+
+
+class Region(NamedTuple):
+    """Where a texture's tiles lie, in texels."""
+
+    x: int
+    y: int
+    page: int
+    width: int  # Of one cell at full size.
+    height: int
+    stride_x: int  # From one tile to the next.
+    stride_y: int
+    columns: int
+    frames: int
+
+
+class Block(NamedTuple):
+    region: Region
+    pixels: Pixels
+
+
+@dataclass(slots=True)
+class _Shelf:
+    page: int
+    y: int
+    height: int
+    used: int = 0
+
+
+class Atlas:
+    """Packs textures onto shelves. Pages double in size up to a limit, then in number; nothing ever moves."""
+
+    def __init__(self, max_side: int = MAX_PAGE_SIDE) -> None:
+        self.blocks: list[Block] = []
+        self.side = FIRST_PAGE_SIDE
+        self.pages = 1
+        self._max_side = min(max_side, MAX_PAGE_SIDE)
+        self._shelves: list[_Shelf] = []
+
+    def add(self, pixels: Pixels, flipbook: tuple[int, int], *, repeat: bool, premultiply: bool) -> Region:
+        """Add a texture, halved as often as it takes to fit a page. Raises ContentError if there is no room."""
+        columns, rows = flipbook
+        width, height = max(pixels.shape[1] // columns, 1), max(pixels.shape[0] // rows, 1)
+        while max(np.multiply(_tile_size(width, height), flipbook)) > self._max_side:
+            if width == height == 1:
+                raise ContentError(f"a flipbook of {columns} x {rows} frames is too large to draw")
+            width, height = max(width // 2, 1), max(height // 2, 1)
+        # Pillow resizes the channels of an "RGBa" image as they are.
+        image = Image.frombytes("RGBA" if premultiply else "RGBa", pixels.shape[1::-1], pixels.tobytes())
+        block = _tiles(image.convert("RGBa"), width, height, flipbook, repeat)
+        shelf = self._shelf_for(block.shape[1], block.shape[0])
+        region = Region(
+            shelf.used, shelf.y, shelf.page, width, height, *_tile_size(width, height), columns, columns * rows
+        )
+        shelf.used += block.shape[1]
+        self.blocks.append(Block(region, block))
+        return region
+
+    def _shelf_for(self, width: int, height: int) -> _Shelf:
+        while True:
+            for shelf in self._shelves:
+                if height <= shelf.height < 2 * height and shelf.used + width <= self.side:
+                    return shelf
+            for page in range(self.pages):
+                top = sum(shelf.height for shelf in self._shelves if shelf.page == page)
+                if top + height <= self.side and width <= self.side:
+                    self._shelves.append(_Shelf(page, top, height))
+                    return self._shelves[-1]
+            if self.side < self._max_side:
+                self.side *= 2
+            elif self.pages < MAX_PAGES:
+                self.pages += 1
+            else:
+                raise ContentError(f"no room for another texture in {MAX_PAGES} pages of {self.side} x {self.side}")
+
+
+def soft_dot(side: int = 64) -> Pixels:
+    """White, with an alpha that falls smoothly from 1 in the middle to 0 at the rim."""
+    offsets = np.linspace(-1.0, 1.0, side)
+    pixels = np.full((side, side, 4), 255, np.uint8)
+    pixels[..., 3] = np.rint(255 * np.clip(1 - offsets**2 - offsets[:, None] ** 2, 0, 1) ** 2)
+    return pixels
+
+
+def _level_count(width: int, height: int) -> int:
+    return max(width, height).bit_length()
+
+
+def _tile_size(width: int, height: int) -> tuple[int, int]:
+    return width + max(width // 2, 1) + 4, height + 3 * _level_count(width, height)
+
+
+def _tiles(sheet: Image.Image, width: int, height: int, flipbook: tuple[int, int], repeat: bool) -> Pixels:
+    columns, rows = flipbook
+    stride_x, stride_y = _tile_size(width, height)
+    tiles = np.zeros((rows, stride_y, columns, stride_x, 4), np.uint8)
+    border = ((0, 0), (1, 1), (0, 0), (1, 1), (0, 0))
+    for level in range(_level_count(width, height)):
+        w, h = max(width >> level, 1), max(height >> level, 1)
+        sheet = sheet.resize((w * columns, h * rows), Image.Resampling.BOX)  # A box never straddles two cells.
+        cells = np.asarray(sheet).reshape(rows, h, columns, w, 4)
+        x, y = (width + 2, height - (height >> (level - 1)) + 3 * (level - 1)) if level else (0, 0)
+        tiles[:, y : y + h + 2, :, x : x + w + 2] = np.pad(cells, border, "wrap" if repeat else "edge")
+    return tiles.reshape(rows * stride_y, columns * stride_x, 4)

@@ -1,0 +1,152 @@
+"""Hand-made particles, and a framebuffer to read them back from."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from pyglet.math import Mat4, Vec3
+
+from acecs.assets import Mesh, Pack, Surface, load
+from acecs.components.buffers import Buffers, Parts
+from acecs.systems.render import Renderer
+
+DATA = Path(__file__).parents[2] / "data"
+VECTORS = json.loads((DATA / "vectors.json").read_text())
+SIDE = 128
+MIDDLE = SIDE // 2
+INSTANCE = np.dtype([("position", "f4", 3), ("scale", "f4"), ("translucency", "f4"), ("mesh", "u2"), ("layer", "u2")])
+STYLE = np.dtype([("color", "f4", 3), ("frame", "f4"), ("stretch", "f4", 3), ("roll", "f4")])
+Y_UP = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
+
+# From 4 m south of the origin, with 90 degrees of view: a metre at the origin is 16 pixels.
+VIEW = Mat4.look_at(Vec3(0, -4, 0), Vec3(0, 0, 0), Vec3(0, 0, 1))
+PROJECTION = Mat4.perspective_projection(1, 0.1, 1000, 90)
+
+
+def solid(red, green, blue, alpha=255, side=1):
+    return np.full((side, side, 4), (red, green, blue, alpha), np.uint8)
+
+
+def card(color="#ffffff", blend="alpha", size=(2, 2), **more):
+    """A quad of one flat colour."""
+    return Mesh(texture="white", color=color, blend=blend, size=size, **more)
+
+
+def square(y=0.0, half=1.0, **more):
+    """A one-sided surface that fronts south."""
+    corners = ((-half, y, -half), (half, y, -half), (half, y, half), (-half, y, half))
+    return Surface(vertices=corners, triangles=((0, 1, 2), (0, 2, 3)), **more)
+
+
+class Still:
+    """A `Drawable` whose particles are placed by hand."""
+
+    def __init__(self, meshes, textures=None, *, origin=(0.0, 0.0, 0.0), basis=None):
+        self.assets = load(Pack(meshes=meshes, textures={"white": solid(255, 255, 255), **(textures or {})}))
+        self.meshes = list(meshes)
+        self.origin, self.basis = origin, np.eye(3) if basis is None else basis
+        self.missing, self.scrolls = [], {}
+        self._instances, self._rotations, self._styles, self._parts = [], [], [], []
+
+    def add(self, mesh, position=(0, 0, 0), scale=1, translucency=0, layer=0, rotation=None, **style):
+        """Particles with a rotation or a style must be added before those without."""
+        self._instances.append((position, scale, translucency, self._index(mesh), layer))
+        if rotation is not None:
+            self._rotations.append(np.divide(rotation, np.linalg.norm(rotation)))
+        if style:
+            style = {"color": (1, 1, 1), "frame": 0, "stretch": (0, 0, 0), "roll": 0, **style}
+            self._styles.append(tuple(style.values()))
+        return self
+
+    def add_part(self, mesh, **fields):
+        plain = {
+            "entity": 1,
+            "index": 0,
+            "layer": 0,
+            "position": (0, 0, 0),
+            "rotation": (1, 0, 0, 0),
+            "scale": (1, 1, 1),
+        }
+        plain |= {"translucency": 0, "luminosity": 0, "diffuse": 1, "no_draw": False, "uv_offset": (0, 0)}
+        self._parts.append({**plain, **fields, "mesh": self._index(mesh)})
+        return self
+
+    def _index(self, mesh):
+        if mesh not in self.meshes:
+            self.meshes.append(mesh)
+        return self.meshes.index(mesh)
+
+    def buffers(self):
+        rotations = np.array(self._rotations, np.float32).reshape(-1, 4)
+        arrays = np.array(self._instances, INSTANCE), rotations, np.array(self._styles, STYLE)
+        for array in arrays:
+            array.flags.writeable = False
+        return Buffers(*arrays, self.origin, self.basis)
+
+    def parts(self, entity=None, *, effect_space=False):
+        return Parts(**{name: np.array([part[name] for part in self._parts]) for name in self._parts[0]})
+
+    def uv_offsets(self):
+        return np.array([self.scrolls.get(mesh, (0, 0)) for mesh in self.meshes], np.float32)
+
+    def report_missing(self, asset, cause):
+        self.missing.append((asset, cause))
+
+
+class Screen:
+    """The host's framebuffer. Pixels are read back with the top row first."""
+
+    def __init__(self, gl):
+        self.gl = gl
+        self.framebuffer, self._storage = gl.GLuint(), (gl.GLuint * 2)()
+        gl.glGenFramebuffers(1, self.framebuffer)
+        gl.glGenRenderbuffers(2, self._storage)
+        gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, self.framebuffer)
+        layouts = (gl.GL_RGBA8, gl.GL_COLOR_ATTACHMENT0), (gl.GL_DEPTH_COMPONENT24, gl.GL_DEPTH_ATTACHMENT)
+        for storage, (layout, attachment) in zip(self._storage, layouts, strict=True):
+            gl.glBindRenderbuffer(gl.GL_RENDERBUFFER, storage)
+            gl.glRenderbufferStorage(gl.GL_RENDERBUFFER, layout, SIDE, SIDE)
+            gl.glFramebufferRenderbuffer(gl.GL_FRAMEBUFFER, attachment, gl.GL_RENDERBUFFER, storage)
+        gl.glViewport(0, 0, SIDE, SIDE)
+
+    def clear(self, color=(0, 0, 0), depth=1.0):
+        self.gl.glClearColor(*np.divide(color, 255), 1)
+        self.gl.glClearDepth(depth)
+        self.gl.glClear(self.gl.GL_COLOR_BUFFER_BIT | self.gl.GL_DEPTH_BUFFER_BIT)
+        self.gl.glClearDepth(1)
+
+    def show(self, world, view=VIEW, projection=PROJECTION, *, background=(0, 0, 0), parts=False, **options):
+        if background is not None:
+            self.clear(background)
+        with Renderer(world, parts=parts) as renderer:
+            renderer.draw(view, projection, **options)
+        return self.pixels()
+
+    def middle(self, world, *matrices, **options):
+        return self.show(world, *matrices, **options)[MIDDLE, MIDDLE].tolist()
+
+    def pixels(self):
+        return self._read(self.gl.GL_RGBA, self.gl.GL_UNSIGNED_BYTE, np.uint8, 4)[..., :3].astype(int)
+
+    def depths(self):
+        return self._read(self.gl.GL_DEPTH_COMPONENT, self.gl.GL_FLOAT, np.float32, 1)[..., 0]
+
+    def _read(self, layout, kind, dtype, channels):
+        values = np.empty((SIDE, SIDE, channels), dtype)
+        self.gl.glReadPixels(0, 0, SIDE, SIDE, layout, kind, values.ctypes.data)
+        return values[::-1]
+
+    def close(self):
+        self.gl.glDeleteFramebuffers(1, self.framebuffer)
+        self.gl.glDeleteRenderbuffers(2, self._storage)
+
+
+def near(*color, tolerance=2):
+    return pytest.approx(color, abs=tolerance)
+
+
+def extent(pixels):
+    """The left, right, top and bottom edges of what is not black."""
+    rows, columns = np.nonzero(pixels.any(axis=2))
+    return columns.min(), columns.max() + 1, rows.min(), rows.max() + 1
