@@ -52,8 +52,8 @@ def is_table(value: object) -> bool:
     return isinstance(value, Mapping)
 
 
-def is_text(value: object) -> bool:
-    return isinstance(value, str)
+def is_number(value: object) -> bool:
+    return type(value) is float or (isinstance(value, numbers.Real) and not isinstance(value, bool))
 
 
 @dataclass
@@ -63,7 +63,7 @@ class Number(Form):
     whole: bool = False
 
     def read(self, value: Any) -> float:
-        if type(value) is not float and (isinstance(value, bool) or not isinstance(value, numbers.Real)):
+        if not is_number(value):
             raise expected("a whole number" if self.whole else "a number", value)
         if not self.low <= value <= self.high:
             raise expected(f"a number from {self.low:,.10g} to {self.high:,.10g}", value)
@@ -73,6 +73,14 @@ class Number(Form):
 
     def schema(self, shared: Schema) -> Schema:
         return {"type": "integer" if self.whole else "number", "minimum": self.low, "maximum": self.high}
+
+
+class Anything(Form):
+    def read(self, value: Any) -> Any:
+        return value
+
+    def schema(self, shared: Schema) -> Schema:
+        return {}
 
 
 class Flag(Form):
@@ -137,7 +145,7 @@ class Id(Form):
     _NUMBER = Number(0, UINT32_MAX, whole=True)
 
     def read(self, value: Any) -> Any:
-        if isinstance(value, numbers.Real):
+        if is_number(value):
             return self._NUMBER.read(value)
         if not isinstance(value, str) or not 0 < len(value) <= limits.MAX_NAME_LENGTH:
             raise expected(f"an id, or a name of 1 to {limits.MAX_NAME_LENGTH} characters", value)

@@ -29,7 +29,7 @@ class Field:
     description: str = ""
 
     def schema(self, shared: Schema) -> Schema:
-        default = {} if self.required or self.default is None else {"default": self.default}
+        default = {} if self.default in (None, msgspec.NODEFAULT) else {"default": self.default}
         return {"description": self.description, **self.form.schema(shared), **default}
 
 
@@ -42,7 +42,7 @@ class Record(Form):
             field.name: Field(
                 form_of(field.type),
                 field.required,
-                None if field.default is msgspec.NODEFAULT else field.default,
+                field.default,
                 next((note for note in reversed(_split(field.type)[1]) if isinstance(note, str)), ""),
             )
             for field in msgspec.structs.fields(cls)
@@ -53,9 +53,7 @@ class Record(Form):
         built = isinstance(value, self.cls)
         if built:
             value = {
-                name: item
-                for name, field in self.fields.items()
-                if (item := getattr(value, name)) is not field.default or field.required
+                name: item for name, field in self.fields.items() if (item := getattr(value, name)) is not field.default
             }
         elif not is_table(value):
             raise expected(f"a table or {self.cls.__name__}", value)

@@ -48,7 +48,7 @@ def asset_id(value: str | SupportsIndex) -> AssetId:
     else:
         number = operator.index(value)
     if not 0 <= number <= UINT32_MAX:
-        raise ValueError(f"an id must be from 0 to 0xFFFFFFFF, not {number:#x}")
+        raise ValueError(f"an id must be from 0 to 0xFFFFFFFF, not {hex(number)[:40]}")
     return number
 
 

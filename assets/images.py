@@ -26,14 +26,14 @@ def check_size(width: int, height: int) -> None:
 
 def decode_image(data: bytes, formats: tuple[str, ...]) -> Pixels:
     """Decode an image file of one of these formats, or raise `Fault`."""
-    from PIL import Image
+    from PIL import Image, UnidentifiedImageError
 
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data), formats=formats) as image:
             return pixels_of(image)
     except Fault:
         raise
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise Fault(f"not an image in a known format ({', '.join(formats)})") from None
     except Exception as error:  # Pillow's decoders raise many types for damaged files.
         raise Fault(f"the image cannot be decoded: {error}") from None

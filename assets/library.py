@@ -8,6 +8,8 @@ from typing import Any, Protocol, Self, cast
 import numpy as np
 
 from acecs.assets.base import AssetId, ContentError, Definition, MissingAsset
+from acecs.assets.dat.cursor import Fields
+from acecs.assets.dat.records import read_record, record_type
 from acecs.assets.dat.source import DatSource
 from acecs.assets.emitters import EmitterDef
 from acecs.assets.hooks import CreateParticle
@@ -122,13 +124,21 @@ class Assets:
         ids: set[Any] = {id for source in self.sources for id in source.ids(kind)}
         return sorted(ids, key=lambda id: (isinstance(id, int), id))
 
-    def find(self, id: AssetId) -> tuple[Kind, AssetId]:
+    def find(self, id: AssetId, kinds: Sequence[Kind] = KINDS) -> tuple[Kind, AssetId]:
         """What a user means by an id of no stated kind: a Setup, else a scene, a script, an emitter, and so on."""
         normalised = asset_id(id)
-        for kind in KINDS:
+        for kind in kinds:
             if self.has(kind, normalised):
                 return kind, normalised
-        raise self._missing(KINDS, normalised, str(id))
+        raise self._missing(kinds, normalised, str(id))
+
+    def record(self, id: AssetId) -> Fields | None:
+        """A DAT record's fields as they are stored, or None if no file has a record of a known type with this id."""
+        id = asset_id(id)
+        for file in (source.file for source in reversed(self.sources) if isinstance(source, DatSource)):
+            if isinstance(id, int) and record_type(file, id) and (entry := file.find(id)):
+                return read_record(file, entry)
+        return None
 
     def source_of(self, kind: Kind, id: AssetId) -> Source | None:
         """The source whose asset is used for a normalised id."""

@@ -1,7 +1,7 @@
 """A pack: named definitions, checked alike whether they come from a file or from Python."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
@@ -96,9 +96,13 @@ class Pack:
             raise ContentError(f"{self.name}: texture {asset}: {error}") from None
 
     def _read_section(self, kind: Kind, section: object) -> dict[AssetId, Any]:
-        item = _Anything() if kind == "texture" else form_of(DEFINITION_TYPES[kind])
-        finish = {"texture": self._texture, "mesh": self._mesh, "animation": self._animation}.get(kind)
-        form = forms.Keyed(forms.Id(), forms.Then(item, finish) if finish else item)
+        item = forms.Anything() if kind == "texture" else form_of(DEFINITION_TYPES[kind])
+        finish: dict[Kind, Callable[[Any], Any]] = {
+            "texture": self._texture,
+            "mesh": self._mesh,
+            "animation": self._animation,
+        }
+        form = forms.Keyed(forms.Id(), forms.Then(item, finish[kind]) if kind in finish else item)
         assets: dict[AssetId, Any] = form.read_at(SECTIONS[kind], {} if section is None else section)
         for id in assets:
             if kind == "scene" and isinstance(id, int) and id > LAST_LANDBLOCK:
@@ -137,11 +141,3 @@ class Pack:
         self._part_frames += part_frames(animation)
         forms.check_count(self._part_frames, limits.MAX_PACK_PART_FRAMES, "frames times parts in one pack")
         return animation
-
-
-class _Anything(forms.Form):
-    def read(self, value: Any) -> Any:
-        return value
-
-    def schema(self, shared: forms.Schema) -> forms.Schema:
-        return {}

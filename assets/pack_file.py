@@ -3,13 +3,13 @@
 import json
 import re
 import tomllib
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 from acecs.assets import forms, limits
 from acecs.assets.base import ContentError, Fault
 from acecs.assets.grammar import check_keys, form_of
-from acecs.assets.ids import suggestion
 from acecs.assets.pack import DEFINITION_TYPES, SECTIONS, Pack
 
 FORMAT = 1
@@ -17,6 +17,10 @@ SUFFIXES = (".toml", ".json")
 
 _KEYS = dict.fromkeys(["format", "$schema", *SECTIONS.values()])
 _FORMAT_LINE = re.compile(rb"""\bformat["']?\s*[=:]\s*\d""")
+# tomllib's time and memory grow with the square of a dotted key's length.
+_LONG_KEY = re.compile(
+    r"""(?:^|[{,])[ \t\[]*+(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){32}""", re.M
+)
 _PEEK_BYTES = 1 << 16
 
 
@@ -41,13 +45,13 @@ def pack_schema() -> forms.Schema:
         "format": {"const": FORMAT, "description": "The version of the pack format."},
         "$schema": {"type": "string", "description": "Where an editor finds this schema."},
         "textures": {
-            "type": "object",
+            "type": ["object", "null"],
             "description": "Image files in the pack's folder, by name or DAT Surface id.",
             "additionalProperties": {"type": "string"},
         },
     }
     for kind, cls in DEFINITION_TYPES.items():
-        section = forms.Keyed(forms.Id(), form_of(cls)).schema(shared)
+        section = forms.Nullable(forms.Keyed(forms.Id(), form_of(cls))).schema(shared)
         properties[SECTIONS[kind]] = {"description": f"Each {kind.replace('_', ' ')}, by name or DAT id.", **section}
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
@@ -65,6 +69,8 @@ def _parse(path: Path) -> Any:
     is_json = path.suffix.lower() == ".json"
     try:
         text = path.read_text(encoding="utf-8-sig")
+        if not is_json and _LONG_KEY.search(text):
+            raise Fault("a dotted key is nested too deeply")
         return json.loads(text, object_pairs_hook=_unique_keys) if is_json else tomllib.loads(text)
     except UnicodeDecodeError:
         raise Fault("the file is not UTF-8 text; save it again as UTF-8") from None
@@ -93,11 +99,12 @@ def _looks_like_pack(document: object) -> bool:
     if not isinstance(document, dict):
         return False
     sections = [document[name] for name in SECTIONS.values() if isinstance(document.get(name), dict)]
+    only_our_keys = all(get_close_matches(key.lower(), _KEYS, cutoff=0.8) for key in document)  # Misspelt or not.
     if type(document.get("format")) in (int, float):
-        return bool(sections) or all(key == "format" or suggestion(key, _KEYS) for key in document)
-    # With no format it is still a pack if it holds definitions and next to nothing else.
+        return bool(sections) or only_our_keys
+    # With no format it is still a pack if it holds definitions and nothing else.
     holds_tables = any(isinstance(item, dict) for section in sections for item in section.values())
-    return holds_tables and all(suggestion(key, _KEYS) for key in document)
+    return holds_tables and only_our_keys
 
 
 def _pack(path: Path, document: Any) -> Pack:

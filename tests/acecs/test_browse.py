@@ -1,0 +1,111 @@
+"""The list, show, check, export and schema commands."""
+
+import json
+import tomllib
+
+import pytest
+import typer
+from typer.testing import CliRunner
+
+from acecs.assets import MissingAsset, Pack, load
+from acecs.bench import synthetic_dat as made
+from acecs.cli import browse
+from acecs.cli.common import printable
+from tests.assets.samples import BRAZIER, CELL, EVERYTHING, EXPECTED, IDS, PORTAL, stored
+
+app = typer.Typer()
+app.command("list")(browse.list_assets)
+for command in (browse.show, browse.check, browse.export, browse.schema):
+    app.command()(command)
+
+
+def run(*arguments, sources=(PORTAL, CELL), code=0):
+    options = [text for source in sources for text in ("-s", source)]
+    result = CliRunner().invoke(app, [str(argument) for argument in (*arguments, *options)], catch_exceptions=False)
+    assert result.exit_code == code, result.output
+    return result.stdout
+
+
+def test_list_shows_one_kind_by_either_of_its_names():
+    wanted = sorted(id for name, id in EXPECTED["names"].items() if name.startswith("emitter_"))
+    assert [line.split()[1] for line in run("list", "Emitters").splitlines()] == wanted
+    assert [row["id"] for row in json.loads(run("list", "emitter", "--json"))] == wanted
+
+
+def test_list_finds_the_setups_that_have_a_default_script():
+    records = EXPECTED["portal"]["records"]
+    wanted = {id: f"0x{record['default_script']:08X}" for id, record in records.items() if record.get("default_script")}
+    assert {row["id"]: row["default_script"] for row in json.loads(run("list", "--with-script", "--json"))} == wanted
+
+
+def test_list_goes_on_past_a_damaged_record(tmp_path):
+    path = made.write_dat(tmp_path / "p.dat", made.effect_records() | {made.SETUP: b"junk"})
+    rows = json.loads(run("list", "--json", sources=[path]))
+    assert [(row["kind"], "error" in row) for row in rows] == [
+        ("setup", True),
+        ("script", False),
+        ("emitter", False),
+        ("mesh", False),
+    ]
+
+
+def test_an_unknown_kind_or_name_suggests_the_nearest():
+    with pytest.raises(ValueError, match="did you mean 'emitter'"):
+        run("list", "emiter")
+    with pytest.raises(MissingAsset, match="did you mean 'brazier'"):
+        run("show", "brazer", sources=[BRAZIER])
+
+
+def test_show_prints_what_a_pack_would_say():
+    sections = tomllib.loads(run("show", EXPECTED["names"]["script_portal"]))
+    assert load(Pack(**sections)).script(IDS["script_portal"]) == load(PORTAL).script(IDS["script_portal"])
+    shown = json.loads(run("show", "puff", "--kind", "mesh", "--json", sources=[BRAZIER]))
+    assert shown == {
+        "kind": "mesh",
+        "id": "puff",
+        "source": str(BRAZIER),
+        "definition": {"size": [0.6, 0.6], "color": "#807c78"},
+    }
+
+
+def test_show_prints_stored_fields_on_request_and_for_records_that_are_not_assets():
+    assert json.loads(run("show", IDS["setup_portal"], "--raw")) == stored("setup_portal")
+    assert json.loads(run("show", "0xA9B40102")) == EXPECTED["cell"]["records"]["0xA9B40102"]
+    assert "width = 2" in run("show", "named", sources=[EVERYTHING])
+
+
+def test_check_counts_records_and_finds_dangling_references():
+    portal, cell = json.loads(run("check", "--json"))
+    assert (portal["entries"], portal["iteration"], portal["counts"]["ParticleEmitter"]) == (2115, 11, 18)
+    assert (portal["damaged"], cell["damaged"], cell["dangling"]) == ([], [], [])
+    assert cell["counts"] == {"EnvCell": 4, "LandBlockInfo": 1}
+    assert len(portal["dangling"]) == 2
+    assert all(EXPECTED["names"]["script_bad_references"] in finding for finding in portal["dangling"])
+
+
+def test_check_fails_on_damage_and_names_each_record_once(tmp_path):
+    records = made.effect_records() | {made.SURFACE: b"junk", made.SCRIPT: b"junk"}
+    del records[made.IMAGE]
+    text = run("check", sources=[made.write_dat(tmp_path / "p.dat", records)], code=1)
+    assert (text.count("record 0x08000001"), text.count("record 0x33000001")) == (1, 1)
+    assert "refers to RenderSurface 0x06000001, which is missing" in text
+
+
+def test_export_writes_a_pack_and_keeps_an_edited_one(tmp_path):
+    path = tmp_path / "portal.toml"
+    run("export", IDS["setup_portal"], "-o", path)
+    assert load(path).setup(IDS["setup_portal"]) == load(PORTAL).setup(IDS["setup_portal"])
+    with pytest.raises(FileExistsError, match="--force"):
+        run("export", "0xA9B4", "-o", path)
+    assert json.loads(run("export", "0xA9B4", "-o", path, "--force", "--json"))["files"][-1] == str(path)
+
+
+def test_schema_is_json():
+    assert "EmitterDef" in json.loads(run("schema", sources=()))["definitions"]
+
+
+def test_names_are_printed_as_text(tmp_path):
+    path = tmp_path / "pack.toml"
+    path.write_text('format = 1\n[emitters."[/bold] :smile:"]')
+    assert "[/bold] :smile:" in run("list", sources=[path])
+    assert printable("\x1b[2J\x9b\r") == r"\x1b[2J\x9b\r"

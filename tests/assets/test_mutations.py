@@ -1,0 +1,100 @@
+"""Mutated records and packs give ContentError, or definitions that pass every check that a pack must."""
+
+import copy
+import math
+import tomllib
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from acecs.assets import ContentError, Pack, load
+from acecs.assets.audit import audit
+from acecs.assets.pack import SECTIONS
+from acecs.bench import synthetic_dat as made
+from tests.assets.samples import CELL, EVERYTHING, PORTAL, readable, records_of
+
+QUICK = settings(max_examples=150, derandomize=True, deadline=None, database=None)
+WORDS = st.sampled_from(["00000000", "ffffffff", "0000c07f", "0000807f", "cdcdcdcd", "ffffff7f", "01000000", ""])
+EDITS = st.lists(
+    st.tuples(st.floats(0, 1), WORDS.map(bytes.fromhex) | st.binary(min_size=4, max_size=4)), min_size=1, max_size=3
+)
+VALUES = st.recursive(
+    st.sampled_from([None, True, -1, 0, 2**64, 1e-300, math.nan, math.inf, "", "ring", "0x0", "../x.png", "a\0.png"])
+    | st.floats()
+    | st.integers()
+    | st.text(max_size=4),
+    lambda inner: st.lists(inner, max_size=4) | st.dictionaries(st.sampled_from(["type", "0", "degrees"]), inner),
+    max_leaves=4,
+)
+WRITTEN = {
+    name: section for name, section in tomllib.loads(EVERYTHING.read_text()).items() if name in SECTIONS.values()
+}
+
+
+def mutated(data, edits):
+    data = bytearray(data)
+    for fraction, word in edits:
+        at = int(fraction * len(data)) // 4 * 4
+        data[at : at + 4] = word
+    return bytes(data)
+
+
+def assert_passes_as_a_pack(kind, definition):
+    assert Pack(**{SECTIONS[kind]: {1: definition}}).get(kind, 1) == definition
+
+
+def assert_all_safe(*sources):
+    try:
+        assets = load(*sources)
+    except ContentError:
+        return
+    with assets:
+        audit(assets)
+        for (kind, _), definition in readable(assets).items():
+            if kind != "texture":
+                assert_passes_as_a_pack(kind, definition)
+
+
+def places(value, place=()):
+    if isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield (*place, key)
+            yield from places(item, (*place, key))
+
+
+@settings(QUICK, max_examples=40)
+@given(st.dictionaries(st.sampled_from(list(records_of(PORTAL))), EDITS, min_size=30))
+def test_mutated_portal_records(tmp_path_factory, edits):
+    records = {id: mutated(data, edits.get(id, [])) for id, data in records_of(PORTAL).items()}
+    assert_all_safe(made.write_dat(tmp_path_factory.mktemp("dat") / "p.dat", records))
+
+
+@QUICK
+@given(st.sampled_from(list(records_of(CELL))), EDITS)
+def test_mutated_cell_records(tmp_path_factory, id, edits):
+    folder = tmp_path_factory.mktemp("dat")
+    made.write_dat(folder / "c.dat", records_of(CELL) | {id: mutated(records_of(CELL)[id], edits)}, kind=made.CELL)
+    made.write_dat(folder / "p.dat", {})
+    assert_all_safe(folder)
+
+
+@QUICK
+@given(st.lists(st.tuples(st.floats(0, 1), WORDS.map(bytes.fromhex)), min_size=5, max_size=60))
+def test_mutated_containers(tmp_path_factory, edits):
+    path = made.write_retail_sized(tmp_path_factory.mktemp("dat") / "p.dat", 130)
+    path.write_bytes(mutated(path.read_bytes(), [(fraction, word.ljust(4, b"\4")) for fraction, word in edits]))
+    assert_all_safe(path)
+
+
+@settings(QUICK, max_examples=400)
+@given(st.sampled_from(list(places(WRITTEN))), VALUES)
+def test_mutated_packs(place, value):
+    table = sections = copy.deepcopy(WRITTEN)
+    for key in place[:-1]:
+        table = table[key]
+    table[place[-1]] = value
+    try:
+        pack = Pack(**sections, folder=EVERYTHING.parent)
+    except ContentError:
+        return
+    assert_all_safe(pack)
