@@ -1,7 +1,88 @@
-"""acecs: an entity-component-system effects engine."""
+"""acecs: an entity-component-system effects engine.
 
+Names are imported at first use, so that importing the package loads neither numba nor pyglet.
+"""
+
+from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 # In a checkout the subpackages stand beside this folder instead of inside it.
 if not (Path(__file__).parent / "systems").is_dir():
     __path__.append(str(Path(__file__).parent.parent))
+
+if TYPE_CHECKING:
+    from acecs.assets import (
+        BUILTIN,
+        Animation,
+        Assets,
+        ContentError,
+        EmitterDef,
+        Frame,
+        Holding,
+        Level,
+        Location,
+        Mesh,
+        MissingAsset,
+        Motion,
+        Pack,
+        Part,
+        Placement,
+        PlayScript,
+        Pose,
+        Retail,
+        Scene,
+        Script,
+        ScriptTable,
+        Setup,
+        Static,
+        Surface,
+        TableRow,
+        hooks,
+        load,
+    )
+    from acecs.components.buffers import Buffers, Parts
+    from acecs.components.views import DefaultScript, Emitter, PartTransforms, Transform
+    from acecs.entities import EntityError
+    from acecs.events import (
+        AnimationDone,
+        AttackEvent,
+        EmitterFinished,
+        EtherealEvent,
+        Event,
+        LightEvent,
+        SoundEvent,
+        SoundTableEvent,
+        Trace,
+    )
+    from acecs.handles import EmitterHandle
+    from acecs.readout import Particles, Stats
+    from acecs.systems.render import Renderer
+    from acecs.world import Clip, World, warm_up
+
+__all__ = [
+    "BUILTIN", "Animation", "AnimationDone", "Assets", "AttackEvent", "Buffers", "Clip", "ContentError",
+    "DefaultScript", "Emitter", "EmitterDef", "EmitterFinished", "EmitterHandle", "EntityError", "EtherealEvent",
+    "Event", "Frame", "Holding", "Level", "LightEvent", "Location", "Mesh", "MissingAsset", "Motion", "Pack", "Part",
+    "PartTransforms", "Particles", "Parts", "Placement", "PlayScript", "Pose", "Renderer", "Retail", "Scene",
+    "Script", "ScriptTable", "Setup", "SoundEvent", "SoundTableEvent", "Static", "Stats", "Surface", "TableRow",
+    "Trace", "Transform", "World", "hooks", "load", "warm_up",
+]  # fmt: skip
+
+# The lightest first: a name is looked for in each in turn.
+_HOMES = (
+    "assets", "events", "components.buffers", "components.views", "world", "entities", "handles", "readout",
+    "systems.render",
+)  # fmt: skip
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        for home in _HOMES if name in __all__ else ():
+            module = import_module(f"acecs.{home}")
+            if hasattr(module, name):
+                return globals().setdefault(name, getattr(module, name))
+        raise AttributeError(f"module 'acecs' has no attribute {name!r}")
+
+    def __dir__():
+        return sorted({*globals(), *__all__})

@@ -1,9 +1,65 @@
 """The `acecs` command. Its modules import the engine inside their commands, so that `--help` is quick."""
 
+import logging
+import os
+import sys
+from typing import NoReturn
+
 import typer
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+from acecs.cli import bench, browse, pictures, trace
+from acecs.cli.common import printable
+
+app = typer.Typer(
+    help="Play, draw, browse and benchmark particle effects.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for _command in (pictures.demo, pictures.view, pictures.render, trace.trace):
+    app.command()(_command)
+app.command("list")(browse.list_assets)
+for _command in (browse.show, browse.check, browse.export, browse.schema, bench.bench):
+    app.command()(_command)
+
+
+class _Notices(logging.Handler):
+    """Prints the engine's warnings, and one line for however many kernels have to be compiled."""
+
+    compiling = False
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.name != "acecs.compile":
+            print("acecs:", printable(record.getMessage()), file=sys.stderr)
+        elif not self.compiling:
+            self.compiling = True
+            print("acecs: compiling kernels; they are cached for later runs", file=sys.stderr)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    print("acecs:", printable(" ".join(message.splitlines())), file=sys.stderr)
+    sys.exit(status)
 
 
 def main() -> None:
-    app()
+    log = logging.getLogger("acecs")
+    log.addHandler(_Notices())
+    log.setLevel(logging.INFO)
+    try:
+        try:
+            app(prog_name="acecs")
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or the flush at exit would complain.
+        sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except MemoryError:
+        _fail("error: out of memory", 1)
+    except Exception as error:
+        from acecs.assets import ContentError
+
+        if not isinstance(error, ContentError | ValueError | OSError | RuntimeError):
+            raise
+        _fail(f"error: {error}", 1)

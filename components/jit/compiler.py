@@ -5,6 +5,7 @@ A function is compiled once, at first use, for the types in its annotations; arg
 
 import hashlib
 import inspect
+import logging
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, cached_property, update_wrapper
@@ -14,6 +15,7 @@ from typing import Any, TypeVar, cast
 
 from numba import config, types
 from numba.core.caching import FunctionCache
+from numba.core.event import Listener, install_listener
 from numba.core.registry import CPUDispatcher
 
 from acecs.components.jit.scalars import numba_type
@@ -21,18 +23,18 @@ from acecs.components.jit.scalars import numba_type
 F = TypeVar("F", bound=Callable[..., Any])
 
 KERNELS: list["Kernel"] = []  # All that have been imported.
-compile_listeners: list[Callable[[str], None]] = []  # Each is told a kernel's name before a slow compile of it.
+log = logging.getLogger("acecs.compile")
 
 _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 @cache
-def _source_digest() -> str:
-    """A digest of all the source that a kernel can reach; numba alone would miss an edit to a callee's file."""
+def _source_digest(folder: Path) -> str:
+    """A digest of the source that a folder's kernels can reach; numba alone misses an edit to a callee's file."""
     root = Path(__file__).resolve().parents[2]
     digest = hashlib.sha256(str(config.BOUNDSCHECK).encode())
-    files = [*root.glob("components/**/*.py"), *root.glob("systems/**/*.py"), *root.glob("assets/*.py")]
-    for path in sorted(files):
+    shared = ("assets/emitters.py", "assets/limits.py", "components/**/*.py", "systems/shared/*.py")
+    for path in sorted({*folder.glob("*.py"), *(path for pattern in shared for path in root.glob(pattern))}):
         digest.update(path.read_bytes())
     return digest.hexdigest()
 
@@ -40,14 +42,7 @@ def _source_digest() -> str:
 class _Cache(FunctionCache):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        self._cache_file._source_stamp = _source_digest()
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        loaded = super().load_overload(signature, context)
-        if loaded is None:
-            for listener in compile_listeners:
-                listener(self._py_func.__name__)
-        return loaded
+        self._cache_file._source_stamp = _source_digest(Path(inspect.getfile(function)).resolve().parent)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(OSError):  # A full disk costs the next run a compile, and this one nothing.
@@ -67,6 +62,20 @@ class _Annotated(CPUDispatcher):  # type: ignore[misc]
         return template, signature, args, keywords
 
 
+class _Announcer(Listener):  # type: ignore[misc]
+    """Logs that a kernel was not in the cache, before the wait."""
+
+    def __init__(self, dispatcher: _Annotated) -> None:
+        self.dispatcher = dispatcher
+
+    def on_start(self, event: Any) -> None:
+        if event.data["dispatcher"] is self.dispatcher:
+            log.info("compiling %s", self.dispatcher.py_func.__name__)
+
+    def on_end(self, event: Any) -> None:
+        """Nothing to add."""
+
+
 class Kernel:
     """An entry point from Python."""
 
@@ -80,7 +89,8 @@ class Kernel:
         dispatcher = _Annotated(self._function, targetoptions={**_OPTIONS, "nogil": self._nogil})
         with suppress(RuntimeError, OSError):  # Nowhere is writable.
             dispatcher._cache = _Cache(self._function)
-        entry = dispatcher.compile(tuple(dispatcher.declared))
+        with install_listener("numba:compile", _Announcer(dispatcher)):
+            entry = dispatcher.compile(tuple(dispatcher.declared))
         dispatcher.disable_compile()
         self._dispatcher = dispatcher
         # The entry point converts numbers by itself, but only the dispatcher checks arrays.

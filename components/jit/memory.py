@@ -12,6 +12,8 @@ from acecs.components.jit.access import get_field, row_address
 from acecs.components.jit.compiler import inline
 from acecs.components.jit.layout import Struct, StructType, Table, TableType
 
+RUN = 32
+
 
 def _reserve(_context: Any, table: TableType, _rows: Any) -> Any:
     def emit(context: Any, builder: Any, _signature: Any, values: Any) -> None:
@@ -67,6 +69,26 @@ def _claim(_context: Any, table: TableType, _row: Any) -> Any:
     return types.int64(table, types.int64), emit
 
 
+def _at_most(_context: Any, table: TableType, _start: Any, _limit: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        run = ir.VectorType(ir.IntType(32), RUN)
+        numbers = builder.load(
+            builder.bitcast(row_address(context, builder, table, *values[:2]), run.as_pointer()), align=4
+        )
+        limit = builder.insert_element(ir.Constant(run, None), builder.trunc(values[2], run.element), run.element(0))
+        passes = builder.icmp_signed("<=", numbers, builder.shuffle_vector(limit, limit, ir.Constant(run, None)))
+        return builder.zext(builder.bitcast(passes, ir.IntType(RUN)), ir.IntType(64))
+
+    return types.int64(table, types.int64, types.int64), emit
+
+
+def _lowest_bit(_context: Any, _bits: Any) -> Any:
+    return types.int64(types.int64), lambda _, builder, __, values: builder.cttz(values[0], cgutils.true_bit)
+
+
+# Of RUN rows of int32 from a start, all of which must exist, a bit for each that is at most a limit.
+at_most: Callable[[Table[int], int, int], int] = intrinsic(_at_most)
+lowest_bit: Callable[[int], int] = intrinsic(_lowest_bit)
 # Make room for so many rows, by a call to `Table.grow` if need be.
 reserve: Callable[[Table[Any], int], None] = intrinsic(_reserve)
 clear: Callable[[Struct], None] = intrinsic(_clear)

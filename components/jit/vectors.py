@@ -155,10 +155,17 @@ def _build(vector: VectorType) -> Any:
 
 
 def _joined(_context: Any, head: VectorType, _last: Any) -> Any:
-    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         return builder.insert_element(_shuffle(builder, values[0], (0, 1, 2, 2)), values[1], _INDEX(3))
 
     return VectorType(head.dtype, 4)(head, head.dtype), emit
+
+
+def _quaternion(_context: Any, _first: Any, tail: VectorType) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        return builder.insert_element(_shuffle(builder, values[1], (0, 0, 1, 2)), values[0], _INDEX(0))
+
+    return VectorType(tail.dtype, 4)(tail.dtype, tail), emit
 
 
 def _dot(context: Any, left: VectorType, right: VectorType) -> Any:
@@ -191,5 +198,6 @@ vec4: Callable[[float, float, float, float], Vec] = intrinsic(
     lambda _, x, y, z, w: _build(VectorType(types.float64, 4))
 )
 joined: Callable[[Vec, float], Vec] = intrinsic(_joined)  # Three lanes and a fourth.
+quaternion: Callable[[float, Vec], Vec] = intrinsic(_quaternion)  # One lane and three more.
 dot: Callable[[Vec, Vec], float] = intrinsic(_dot)
 cross: Callable[[Vec, Vec], Vec] = intrinsic(_cross)

@@ -1,0 +1,162 @@
+"""The tables and systems of one World, and the clock that drives them."""
+
+import logging
+import math
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from acecs import events
+from acecs.assets import Assets, hooks
+from acecs.components import limits
+from acecs.components.catalog import Catalog
+from acecs.components.particles import FROZEN, PREWARMING, VISIBLE
+from acecs.components.state import TOLERANCE, Happening, Rosters, State, add_pools
+from acecs.space import Space
+from acecs.systems.prewarm import lift, put_down
+from acecs.systems.schedule import Integration, Simulation
+
+log = logging.getLogger("acecs")
+
+_REASONS: Any = ("ended", "stopped", "destroyed", "despawned")
+_TROUBLES = {
+    "dropped": "the particle budget is full, so births are being dropped",
+    "misplaced": "an emitter names a part that its entity lacks, and is placed on the entity itself",
+    "cut": "a script or animation loops without end or has passed a limit, and was cut short",
+}
+
+
+class Engine:
+    def __init__(
+        self, state: State, assets: Assets, space: Space, threads: int, trace: Callable[[events.Trace], None] | None
+    ) -> None:
+        self.state, self.space, self.trace = state, space, trace
+        self.catalog = Catalog(state, assets)
+        self.simulation = Simulation(state, state.rosters)
+        self.integration = Integration(state, threads)
+        self.skipped_seconds = 0.0
+        self.events_lost = 0
+        self._events_read = 0
+        self._time_owed = 0.0
+        self._troubles = dict(_TROUBLES)
+        self._alone: tuple[Rosters, Simulation] | None = None
+        state.tracing = trace is not None
+
+    def advance(self, dt: float) -> None:
+        if dt > limits.STEP_SECONDS:
+            self.skipped_seconds += dt - limits.STEP_SECONDS
+            dt = limits.STEP_SECONDS
+        # Compensated summation: after days of steps the clock is still their exact sum.
+        start, dt = self.state.now, dt + self._time_owed if dt else 0.0
+        end = max(start + dt, start)
+        if dt:
+            self._time_owed = dt - (end - start)
+        self.simulation.process(end)
+
+    def settle(self) -> None:
+        """Finish what the host's calls have begun, so that the tables can be read."""
+        self.simulation.run(self.simulation.phases.settle)
+
+    def report(self) -> None:
+        """Log each kind of trouble once, and hand on the trace."""
+        state = self.state
+        if state.troubled:
+            state.troubled = False
+            for name in [name for name in self._troubles if getattr(state.counts, name)]:
+                log.warning("%s; see stats.%s", self._troubles.pop(name), name)
+        if self.trace and state.traces.count:
+            for line in list(self._read_traces()):
+                self.trace(line)
+
+    def _read_traces(self) -> Iterator[events.Trace]:
+        catalog, traces = self.catalog, self.state.traces
+        for row in range(traces.count):
+            notice = traces[row]
+            hook = catalog.hooks[notice.item] if notice.happening == Happening.HOOK else None
+            anchor = self.space.point_out(notice.position)  # type: ignore[arg-type]
+            yield events.Trace(
+                notice.time, notice.entity, notice.guid, catalog.script_ids.get(notice.script), hook, anchor
+            )
+        traces.count = 0
+
+    def take_events(self) -> list[events.Event]:
+        posted, ring = self.state.counts.events, self.state.events.array[1:]
+        if posted == self._events_read:
+            return []
+        first = max(self._events_read, posted - limits.UNREAD_EVENTS)
+        self.events_lost += first - self._events_read
+        self._events_read = posted
+        start = first % limits.UNREAD_EVENTS
+        stop = start + posted - first
+        taken: list[events.Event] = []
+        for rows in (ring[start : min(stop, limits.UNREAD_EVENTS)], ring[: max(stop - limits.UNREAD_EVENTS, 0)]):
+            if len(rows):
+                positions = map(tuple, self.space.points_out(rows["position"]).tolist())
+                common = zip(*(rows[name].tolist() for name in ("time", "entity", "guid")), positions, strict=True)
+                details = (rows[name].tolist() for name in ("happening", "item", "serial", "emitted", "ending"))
+                taken += map(self._event, common, *details)
+        return taken
+
+    def unread_events_lost(self) -> int:
+        return max(self.state.counts.events - self._events_read - limits.UNREAD_EVENTS, 0)
+
+    def _event(self, common: Any, happening: int, item: int, serial: int, emitted: int, ending: int) -> events.Event:
+        time, entity, guid, at = common
+        if happening == Happening.EMITTER_FINISHED:
+            asset = self.catalog.recipe_ids[item]
+            return events.EmitterFinished(time, entity, guid, at, asset, serial, emitted, _REASONS[ending])
+        if happening == Happening.ANIMATION_DONE:
+            return events.AnimationDone(time, entity, guid, at, self.catalog.animation_ids[item])
+        match hook := self.catalog.hooks[item]:
+            case hooks.Sound():
+                return events.SoundEvent(time, entity, guid, at, hook.wave)
+            case hooks.SoundTweaked():
+                return events.SoundEvent(
+                    time, entity, guid, at, hook.wave, hook.probability, hook.priority, hook.volume
+                )
+            case hooks.SoundTable():
+                return events.SoundTableEvent(time, entity, guid, at, hook.sound_type)
+            case hooks.Attack():
+                left, right = (hook.left_x, hook.left_y), (hook.right_x, hook.right_y)
+                return events.AttackEvent(time, entity, guid, at, hook.part, left, right, hook.radius, hook.height)
+            case hooks.SetLight():
+                return events.LightEvent(time, entity, guid, at, hook.on)
+        assert isinstance(hook, hooks.Ethereal)
+        return events.EtherealEvent(time, entity, guid, at, hook.on)
+
+    def prewarm(self, row: int, seconds: float) -> None:
+        """Run an object and its attached children ahead by whole ticks, alone, and then set them back in time."""
+        self.settle()
+        state, family = self.state, [row]
+        for member in family:
+            child = state.objects[member].first_child
+            while child:
+                family.append(child)
+                child = state.objects[child].sibling
+        if self._alone is None:
+            add_pools(state, PREWARMING + FROZEN)
+            rosters = Rosters()
+            self._alone = rosters, Simulation(state, rosters)
+        ticks = math.floor((seconds + TOLERANCE) / state.tick_length)
+        ahead = ticks * state.tick_length
+        usual, clock = (
+            state.rosters,
+            {name: getattr(state, name) for name in ("now", "tick", "epoch", "epoch_tick", "step")},
+        )
+        self._transfer(family, self._alone[0], PREWARMING, {}, 0.0)
+        try:
+            self._alone[1].process(state.now + ahead, state.tick + ticks)
+        finally:
+            self._transfer(family, usual, VISIBLE, clock, (clock["tick"] - state.tick) * state.tick_length)
+
+    def _transfer(
+        self, rows: list[int], rosters: Rosters, first_pool: int, clock: dict[str, Any], shift: float
+    ) -> None:
+        state, old_epoch = self.state, self.state.epoch
+        for row in rows:
+            lift(state, row)
+        state.link("rosters", rosters)
+        state.first_pool, state.muted, state.ticking = first_pool, first_pool == PREWARMING, False
+        for name, value in clock.items():
+            setattr(state, name, value)
+        for row in rows:
+            put_down(state, row, shift, old_epoch)

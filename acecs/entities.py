@@ -1,0 +1,259 @@
+"""The entities of a World: esper's ids, the server's guids, and the links to their rows."""
+
+import copy
+import zlib
+from collections.abc import Iterable
+from typing import Any
+
+import esper
+import numpy as np
+from numpy.typing import NDArray
+
+from acecs.assets import AssetId
+from acecs.assets.base import Quat, Vec3
+from acecs.components.catalog import NO_SETUP, SetupEntry
+from acecs.components.objects import ANYWHERE
+from acecs.components.views import COMPONENT_TYPES, DefaultScript, Emitter, PartTransforms, Transform, blank_components
+from acecs.context import Context, HostContext
+from acecs.engine import Engine
+from acecs.link import EntityLink
+from acecs.systems import activation
+
+BARE = NO_SETUP._replace(missing=0)
+_REMEMBERED_SPAWNS = 4096  # Besides those of living entities.
+
+
+class EntityError(LookupError, ValueError):
+    """An entity that has been despawned, or that never existed."""
+
+
+class Entities:
+    def __init__(self, engine: Engine, context: Context) -> None:
+        self.engine, self.context = engine, context
+        self.host = context if isinstance(context, HostContext) else None
+        self.links: dict[int, EntityLink] = {}
+        self.by_guid: dict[int, EntityLink] = {}
+        self.scenes: dict[AssetId, list[int]] = {}  # The statics of each that is loaded.
+        self.closed = False
+        self._newest = 0
+        self._spawn_counts: dict[Any, int] = {}
+
+    def sync(self) -> None:
+        """Catch up with what the host has done through esper."""
+        if self.closed:
+            raise RuntimeError("this World is closed")
+        host = self.host
+        if host:
+            if host.was_cleared():
+                for link in list(self.links.values()):
+                    self._release(link, False)
+                self._newest = 0
+                self.scenes.clear()
+                host.watch()
+            if host.doomed:
+                host.changed.update(self.links.keys() & host.doomed)
+            if host.changed:
+                with host:
+                    for entity in sorted(host.changed):
+                        self.reconcile(entity)
+
+    def find(self, entity: int | None) -> EntityLink | None:
+        """The link of a living entity, made now if it has none of our components yet."""
+        if self.host or self.closed:
+            self.sync()
+        link = self.links.get(entity)  # type: ignore[arg-type]
+        if link or entity is None:
+            return link
+        with self.context:
+            self.require(entity)
+            esper.add_component(entity, Transform())
+            self.reconcile(int(entity))
+        return self.links[entity]
+
+    def rows(self, entities: list[Any]) -> NDArray[np.int64]:
+        """The row of each entity; 0 for None."""
+        self.sync()
+        try:
+            return np.array([self.links[entity].row for entity in entities], np.int64)
+        except KeyError:
+            with self.context:
+                for entity in entities:  # All are checked before any is given a row.
+                    if entity is not None:
+                        self.require(entity)
+            return np.array([link.row if (link := self.find(entity)) else 0 for entity in entities], np.int64)
+
+    def require(self, entity: int) -> None:
+        """Within the context, raise unless the entity lives."""
+        if not esper.entity_exists(entity):
+            self._require_issued(entity)
+            raise EntityError(f"entity {entity} has been despawned")
+
+    def _require_issued(self, entity: Any) -> None:
+        if isinstance(entity, bool) or not hasattr(entity, "__index__"):
+            raise TypeError(f"an entity is a whole number, not {entity!r}")
+        if self.host and entity > self._newest:  # Only esper knows how many ids the host has drawn.
+            self._newest = esper.create_entity() - 1
+            esper.delete_entity(self._newest + 1, immediate=True)
+        if not 0 < entity <= self._newest:
+            raise EntityError(f"there has never been an entity {entity}; for a guid, use world.entity(guid)")
+
+    def _random_key(self, identity: Any) -> int:
+        """A number for the asset, and for how many spawns of it there have been at that very place."""
+        counts = self._spawn_counts
+        if len(counts) > 2 * len(self.links) + _REMEMBERED_SPAWNS:
+            living = (link.identity for link in self.links.values() if link.identity)
+            counts = self._spawn_counts = {each: counts[each] for each in living}
+        ordinal = counts[identity] = counts.get(identity, 0) + 1
+        asset = identity[0]
+        return (asset if type(asset) is int else zlib.crc32(ascii(asset).encode())) << 31 | ordinal & 0x7FFFFFFF
+
+    def _add_row(
+        self, link: EntityLink, setup: int, at: Vec3, turn: Quat, scale: float, cell: int, static: bool, layer: int
+    ) -> None:
+        key = link.guid or self._random_key(link.identity)
+        state: Any = self.engine.state
+        link.row = activation.spawn(state, link.entity, link.guid, key, setup, at, turn, scale, cell, static, layer)
+        self.links[link.entity] = link
+        if link.guid:
+            self.by_guid[link.guid] = link
+
+    def spawn(
+        self,
+        asset: AssetId,
+        entry: SetupEntry,
+        at: Vec3,
+        turn: Quat,
+        scale: float,
+        guid: int,
+        cell: int,
+        static: bool,
+        layer: int,
+    ) -> EntityLink:
+        """Within the context, make an entity from a Setup. The frame is in effect space."""
+        if guid in self.by_guid:
+            self.despawn(self.by_guid[guid].entity, False)
+        link = EntityLink(self.engine, guid, entry.definition, None if guid else (asset, at))
+        transform, parts, emitter = blank_components(link)
+        components = link.components = {Transform: transform, PartTransforms: parts, Emitter: emitter}
+        if entry.definition.default_script:
+            script = components[DefaultScript] = DefaultScript(entry.definition.default_script)
+            script.link = link
+        link.entity = self._newest = esper.create_entity(*components.values())
+        self._add_row(link, entry.row, at, turn, scale, cell, static, layer)
+        if entry.missing:
+            self.engine.state.counts.missing += entry.missing
+        if self.host:
+            self.host.changed.discard(link.entity)
+        return link
+
+    def create(self, components: Iterable[object], guid: int, layer: int) -> int:
+        """Within the context, make an entity from components that have been checked."""
+        if guid in self.by_guid:
+            self.despawn(self.by_guid[guid].entity, False)
+        entity = self._newest = esper.create_entity(*components)
+        if guid and not esper.has_component(entity, Transform):
+            esper.add_component(entity, Transform())
+        self.reconcile(entity, guid, layer, adopted=False)
+        return entity
+
+    def reconcile(self, entity: int, guid: int = 0, layer: int = 0, *, adopted: bool = True) -> None:
+        """Within the context, bring an entity's rows into line with the components that esper holds for it."""
+        held: dict[type, Any] = {}
+        if esper.entity_exists(entity):
+            held = {kind: each for kind in COMPONENT_TYPES if (each := esper.try_component(entity, kind))}
+        link = self.links.get(entity)
+        if link and Transform not in held:
+            self._release(link, False)
+        elif link or held:
+            for kind, component in held.items():
+                if component.link not in (None, link):
+                    held[kind] = _unshared(component)
+                    esper.add_component(entity, held[kind], kind)
+            link = link or self._adopt(entity, held, guid, layer, adopted)
+            self._rebind(link, held)
+        self.context.changed.discard(entity)
+
+    def _adopt(self, entity: int, held: dict[type, Any], guid: int, layer: int, adopted: bool) -> EntityLink:
+        for kind in (Transform, Emitter):
+            if kind not in held:
+                held[kind] = kind()
+                esper.add_component(entity, held[kind])
+        space, (position, rotation, scale) = self.engine.space, held[Transform].values
+        asset = (held[DefaultScript].script if DefaultScript in held else None, held[Emitter].values[0])
+        link = EntityLink(self.engine, guid, BARE.definition, None if guid else (asset, position))
+        link.entity, link.adopted, link.components = entity, adopted, {Transform: held[Transform]}
+        self._newest = max(self._newest, entity)
+        self._add_row(
+            link, BARE.row, space.point_in(position), space.rotation_in(rotation), scale, ANYWHERE, False, layer
+        )
+        held[Transform].link = link
+        return link
+
+    def _rebind(self, link: EntityLink, held: dict[type, Any]) -> None:
+        for kind in COMPONENT_TYPES:
+            old, new = link.components.get(kind), held.get(kind)
+            if old is not new:
+                if old:
+                    link.unbind(kind)
+                if new:
+                    link.bind(kind, new)
+                elif kind is PartTransforms:
+                    link.set_parts(*PartTransforms().values, keep_rest=False)
+
+    def _release(self, link: EntityLink, fade: bool) -> None:
+        fade = link.let_go() or fade
+        if fade or self.engine.state.objects[link.row].first_child:
+            self.engine.settle()  # What stays behind keeps the latest pose.
+        activation.despawn(self.engine.state, link.row, fade)
+        del self.links[link.entity]
+        if link.guid:
+            del self.by_guid[link.guid]
+
+    def check_despawn(self, entity: int | None) -> None:
+        if entity is not None and entity not in self.links and not esper.entity_exists(entity):
+            self._require_issued(entity)
+
+    def despawn(self, entity: int, fade: bool) -> None:
+        """Within the context, remove an entity if it is still there."""
+        link = self.links.get(entity)
+        if link:
+            self._release(link, fade)
+        if esper.entity_exists(entity):  # One that esper is about to delete must be left to it.
+            esper.delete_entity(entity, immediate=True)
+            self.context.changed.discard(entity)
+
+    def remove_retired(self) -> None:
+        state = self.engine.state
+        rows = state.retired.used.tolist()
+        state.retired.count = 0
+        with self.context:
+            for row in rows:
+                if state.objects[row].ghost:
+                    activation.despawn(state, row, False)
+                else:
+                    self.despawn(state.objects[row].entity, False)
+
+    def close(self) -> None:
+        """Entities that the host made with esper's own calls stay, as plain data."""
+        self.closed = True
+        ours = [link.entity for link in self.links.values() if not link.adopted]
+        for link in self.links.values():
+            link.let_go()
+        self.links.clear()
+        self.by_guid.clear()
+        if self.host and not self.host.was_cleared():
+            with self.host:
+                for entity in ours:
+                    self.despawn(entity, False)
+        self.context.close()
+
+
+def _unshared(component: Any) -> Any:
+    """A copy of a component that the host has put on a second entity."""
+    twin = copy.copy(component)
+    if isinstance(twin, Transform):
+        twin.values = component.link.frame()
+    elif isinstance(twin, PartTransforms):
+        twin.values = component.link.parts()
+    twin.link = None
+    return twin

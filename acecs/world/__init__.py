@@ -1,0 +1,25 @@
+"""The World. Its calls check their arguments and delegate; each module here holds one family of them."""
+
+from acecs.components.jit import KERNELS
+from acecs.world.posing import Clip, Posing
+from acecs.world.reading import Reading
+from acecs.world.spawning import Spawning
+from acecs.world.viewing import Viewing
+
+__all__ = ["Clip", "World", "warm_up"]
+
+
+class World(Spawning, Posing, Viewing, Reading):
+    """Entities and their effects. Like esper, it is used from one thread.
+
+    A bad call raises at once and changes nothing. Missing or damaged content never raises: it is skipped, counted in
+    `stats.missing` and logged once. `None` in place of an entity makes any call do nothing.
+    """
+
+
+def warm_up() -> None:
+    """Compile every kernel, or load it from the cache, so that none does in mid-game."""
+    import acecs.systems.render.drawlist  # noqa: F401  # The renderer's kernels, which need no GL.
+
+    for kernel in KERNELS:
+        kernel.compiled  # noqa: B018

@@ -1,0 +1,120 @@
+"""Checks on what a host passes in. Kernels check nothing, so every number goes through here first."""
+
+import math
+import operator
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from acecs.assets import parse_color
+from acecs.assets.base import Quat, Vec3
+from acecs.components.limits import MAGNITUDE, MULTIPLIER
+
+Vector: TypeAlias = Sequence[float] | NDArray[Any]
+Tint: TypeAlias = str | Vector  # "#rrggbb", or red, green and blue from 0 to 1.
+Rows: TypeAlias = NDArray[np.float64]
+
+_SHORTEST_QUATERNION = 1e-9
+
+
+def number(name: str, value: float, low: float = 0.0, high: float = MAGNITUDE) -> float:
+    try:
+        if low <= value <= high:
+            return float(value)
+    except (TypeError, ValueError):
+        raise TypeError(f"{name} must be a number, not {value!r}") from None
+    raise ValueError(f"{name} must be from {low:g} to {high:g}, not {value!r}")
+
+
+def whole(name: str, value: int, low: int = 0, high: int = 0xFFFFFFFF) -> int:
+    try:
+        if low <= operator.index(value) <= high:
+            return int(value)
+    except TypeError:
+        raise TypeError(f"{name} must be a whole number, not {value!r}") from None
+    raise ValueError(f"{name} must be from {low} to {high}, not {value!r}")
+
+
+def part(value: int) -> int:
+    return whole("part", value, -1, 2**31 - 1)
+
+
+def point(name: str, value: Vector) -> Vec3:
+    """Three coordinates, or two with z = 0."""
+    try:
+        x, y, z = (*value, 0.0) if len(value) == 2 else value
+        if -MAGNITUDE <= x <= MAGNITUDE and -MAGNITUDE <= y <= MAGNITUDE and -MAGNITUDE <= z <= MAGNITUDE:
+            return float(x), float(y), float(z)
+    except (TypeError, ValueError):
+        pass
+    raise ValueError(f"{name} must be 2 or 3 finite numbers, none beyond {MAGNITUDE:g}, not {value!r}")
+
+
+def rotation(value: Vector) -> Quat:
+    """A quaternion, normalised."""
+    try:
+        w, x, y, z = value
+        length = math.hypot(w, x, y, z)
+        if _SHORTEST_QUATERNION < length <= MAGNITUDE:
+            return float(w) / length, float(x) / length, float(y) / length, float(z) / length
+    except (TypeError, ValueError):
+        pass
+    raise ValueError(f"rotation must be a finite, non-zero quaternion (w, x, y, z), not {value!r}")
+
+
+def tuning(tint: Tint | None, size: float, rate: float) -> tuple[Vec3, float, float]:
+    """The multipliers of a play."""
+    color = (1.0, 1.0, 1.0)
+    if isinstance(tint, str):
+        color = parse_color(tint)[:3]
+    elif tint is not None:
+        if len(tint) != 3:
+            raise ValueError(f'tint must be "#rrggbb" or (red, green, blue), not {tint!r}')
+        red, green, blue = (number("tint", each, high=MULTIPLIER) for each in tint)
+        color = (red, green, blue)
+    return color, number("size", size, high=MULTIPLIER), number("rate", rate, high=MULTIPLIER)
+
+
+def _rows(name: str, values: ArrayLike, widths: tuple[int, ...], count: int | None) -> Rows:
+    array = np.array(values, np.float64, order="C")
+    if not array.size:
+        array = array.reshape(0, widths[-1])
+    elif array.ndim == 1 and count is not None:
+        array = np.tile(array, (count, 1))
+    if array.ndim != 2 or array.shape[1] not in widths or count not in (None, len(array)):
+        wanted = " or ".join(f"({'n' if count is None else count}, {width})" for width in widths)
+        raise ValueError(f"{name} must have the shape {wanted}, not {np.shape(values)}")
+    if array.size and not np.abs(array).max() <= MAGNITUDE:
+        row = np.flatnonzero(~(np.abs(array) <= MAGNITUDE).all(axis=1))[0]
+        raise ValueError(f"{name} must be finite, with none beyond {MAGNITUDE:g}: row {row} is {array[row].tolist()}")
+    return array
+
+
+def points(name: str, values: ArrayLike, count: int | None = None) -> Rows:
+    """A new (n, 3) array. With `count`, one row stands for all."""
+    array = _rows(name, values, (2, 3), count)
+    return array if array.shape[1] == 3 else np.column_stack([array, np.zeros(len(array))])
+
+
+def amounts(name: str, values: ArrayLike, count: int) -> Rows:
+    """`count` numbers, none negative; one stands for all."""
+    array = _rows(name, np.reshape(values, (-1, 1)) if np.ndim(values) else [values], (1,), count)[:, 0]
+    if count:
+        number(name, array.min())
+    return array
+
+
+def scales(values: ArrayLike, count: int) -> Rows:
+    return _rows("scales", values, (3,), count)
+
+
+def rotations(values: ArrayLike, count: int) -> Rows:
+    """A new (count, 4) array of normalised quaternions."""
+    array = _rows("rotations", values, (4,), count)
+    lengths = np.sqrt(np.einsum("ij,ij->i", array, array))
+    if count and lengths.min() <= _SHORTEST_QUATERNION:
+        raise ValueError(f"rotations must be non-zero quaternions (w, x, y, z): row {lengths.argmin()} is zero")
+    array /= lengths[:, None]
+    return array

@@ -1,0 +1,24 @@
+"""Bounds on running state (rule S7). Each is far above what real content needs."""
+
+from acecs.assets.limits import MAX_PARTICLES
+
+HOOKS_PER_TICK = 16_384  # On one entity, from its scripts; as many again from its animation.
+LAPS_PER_TICK = 256  # Of one entity's animation.
+QUEUED_SCRIPTS = 256  # On one entity.
+EMITTERS = 1024  # On one entity.
+CLIPS = 1024  # On one entity.
+RAMPS_AND_TIMERS = 256  # On one entity.
+LIVE_PER_EMITTER = MAX_PARTICLES
+BIRTH_RATE = 10_000_000.0  # Of one emitter, a second.
+UNREAD_EVENTS = 65_536
+PARTICLES = 20_000_000  # The default budget of a World.
+MESHES = 65_535  # A mesh index is 16 bits in the buffers.
+LAYERS = 65_536
+ATTACHMENT_DEPTH = 64
+STEP_SECONDS = 60.0  # The most that one step simulates.
+PREWARM_SECONDS = 3600.0
+MAGNITUDE = 1e9  # Of any position, scale or other number in a call.
+MULTIPLIER = 1e3  # Of a tint, size or rate.
+STREAM_RADIUS = 32  # Landblocks.
+HELD_MESSAGES = 4096
+HELD_SECONDS = 60.0  # How long a message waits for its object.

@@ -1,0 +1,167 @@
+"""Turns an emitter definition of either kind into the one row that the kernels run."""
+
+import math
+
+import numpy as np
+
+from acecs.assets import EmitterDef, Mesh, Motion, Retail, curve_keys, parse_color
+from acecs.assets.base import Vec3
+from acecs.assets.emitters import Curve
+from acecs.components.content import SPIN, STYLE, WAVE, Key, Pace, Ranged, Recipe, Shape
+from acecs.components.jit import Table
+from acecs.components.state import TOLERANCE
+
+# Rule E3, by motion law: how each of a, b and c is used. L is the parent's frame, G is world axes, - is unused.
+_VECTORS = {
+    Motion.Still: "---",
+    Motion.LocalVelocity: "L--",
+    Motion.ParabolicLVGA: "LG-",
+    Motion.ParabolicLVGAGR: "LGG",
+    Motion.Swarm: "LGG",
+    Motion.Explode: "GGG",
+    Motion.Implode: "GGG",
+    Motion.ParabolicLVLA: "LL-",
+    Motion.ParabolicLVLALR: "LLL",
+    Motion.ParabolicGVGA: "GG-",
+    Motion.ParabolicGVGAGR: "GGG",
+    Motion.GlobalVelocity: "G--",
+}
+_KINDS = {
+    Motion.Swarm: WAVE,
+    Motion.Implode: WAVE,
+    Motion.ParabolicLVGAGR: SPIN,
+    Motion.ParabolicLVLALR: SPIN,
+    Motion.ParabolicGVGAGR: SPIN,
+}
+_SHAPES = {"point": Shape.SPHERE, "sphere": Shape.SPHERE, "box": Shape.BOX, "ring": Shape.RING}
+_SHORTEST = 1e-9  # Stands in for an interval of 0 where a rate is needed.
+
+
+def write_retail(recipe: Recipe, retail: Retail, tick_length: float) -> None:
+    law = Motion(int(retail.particle_type)) if retail.particle_type in _VECTORS else Motion.Still
+    recipe.law, recipe.kind = law, _KINDS.get(law, 0)
+    recipe.follow = retail.is_parent_local
+    recipe.endless = retail.total_particles == 0 and retail.total_seconds == 0
+    recipe.interval = retail.birthrate
+    if retail.emitter_type & 1:
+        recipe.pace = Pace.TIMED
+        recipe.rate = 1 / (((max(retail.birthrate, 0) + TOLERANCE) // tick_length + 1) * tick_length)
+    elif retail.emitter_type & 2:
+        recipe.pace = Pace.DISTANCE
+        recipe.rate = 1 / max(retail.birthrate, _SHORTEST)
+    for name in _SAME_IN_RETAIL:
+        setattr(recipe, name, getattr(retail, name))
+    recipe.min_scale, recipe.max_scale = 0.1, 10.0
+    for name, use in zip("abc", _VECTORS[law], strict=True):
+        if use != "-":
+            bounds = getattr(retail, "min_" + name), getattr(retail, "max_" + name)
+            _write_ranged(getattr(recipe, name), getattr(retail, name), *bounds, local=use == "L")
+    # Explode's own draws come after the offset's, so it makes them even when they move nothing.
+    recipe.shape = Shape.RETAIL if retail.min_offset or retail.max_offset or law == Motion.Explode else Shape.POINT
+    recipe.axis[:] = retail.offset_dir
+
+
+_SAME_IN_RETAIL = (
+    *("max_particles", "initial_particles", "total_particles", "total_seconds", "lifespan", "lifespan_rand"),
+    *("start_scale", "final_scale", "scale_rand", "start_trans", "final_trans", "trans_rand"),
+    *("min_offset", "max_offset"),
+)
+
+
+def write_plain(recipe: Recipe, plain: EmitterDef, mesh: Mesh, keys: Table[Key]) -> None:
+    recipe.law, recipe.follow = Motion.ParabolicLVGA, plain.follow
+    recipe.pace = Pace.SPACING if plain.spacing else Pace.RATE if plain.rate or not plain.burst else Pace.BURST
+    recipe.rate = 1 / plain.spacing if plain.spacing else plain.rate
+    recipe.interval = plain.spacing or (1 / plain.rate if plain.rate else math.inf)
+    recipe.endless = recipe.pace != Pace.BURST and not plain.duration
+    recipe.initial_particles, recipe.total_seconds = plain.burst, plain.duration
+    recipe.lifespan, recipe.lifespan_rand = plain.lifespan, plain.lifespan_jitter
+    _write_ranged(recipe.a, plain.velocity, 1 - plain.speed_jitter, 1 + plain.speed_jitter, local=True)
+    _write_ranged(recipe.b, plain.acceleration, 1.0, 1.0, local=False)
+    if plain.spread and any(plain.velocity):
+        recipe.cone_depth = 1 - math.cos(math.radians(min(plain.spread, 180.0)))
+        recipe.cone_x[:], recipe.cone_y[:] = _square_to(plain.velocity, math.hypot(*plain.velocity))
+    _write_shape(recipe, plain)
+    _write_curves(recipe, plain, keys)
+    _write_sprite(recipe, plain, mesh.flipbook[0] * mesh.flipbook[1])
+
+
+def _write_ranged(ranged: Ranged, vector: Vec3, low: float, high: float, *, local: bool) -> None:
+    ranged.vector[:] = vector
+    ranged.low, ranged.span, ranged.local = low, high - low, local
+
+
+def _square_to(axis: Vec3, length: float) -> tuple[Vec3, Vec3]:
+    """Two vectors of this length, square to the axis and to each other."""
+    norm = math.hypot(*axis)
+    x, y, z = (each / norm for each in axis) if norm else (0.0, 0.0, 1.0)
+    sign = math.copysign(1.0, z)
+    k = -1 / (sign + z)
+    first = (length * (1 + sign * x * x * k), length * sign * x * y * k, length * -sign * x)
+    return first, (length * x * y * k, length * (sign + y * y * k), length * -y)
+
+
+def _write_shape(recipe: Recipe, plain: EmitterDef) -> None:
+    recipe.radial_speed = plain.radial_speed
+    if plain.shape in ("sphere", "ring"):
+        recipe.max_offset = plain.radius
+        default_inner = plain.radius if plain.shape == "ring" else 0.0
+        recipe.min_offset = default_inner if plain.inner_radius is None else plain.inner_radius
+    if recipe.max_offset or plain.radial_speed or plain.shape == "box":
+        recipe.shape = _SHAPES[plain.shape]
+    recipe.axis[:] = [edge / 2 for edge in plain.box]
+    recipe.ring_x[:], recipe.ring_y[:] = _square_to(plain.axis, 1.0)
+
+
+def _ramp_or_keys(curve: Curve) -> tuple[tuple[float, float], list[tuple[float, float]]]:
+    """A straight curve as a ramp, which is free; any other as keys, which multiply a ramp of ones."""
+    keys = curve_keys(curve)
+    if len(keys) == 1 or (len(keys) == 2 and (keys[0][0], keys[1][0]) == (0, 1)):
+        return (keys[0][1], keys[-1][1]), []
+    return (1.0, 1.0), keys
+
+
+def _write_curves(recipe: Recipe, plain: EmitterDef, table: Table[Key]) -> None:
+    (recipe.start_scale, recipe.final_scale), scales = _ramp_or_keys(plain.scale_over_life)
+    (start_opacity, final_opacity), opacities = _ramp_or_keys(plain.opacity_over_life)
+    recipe.start_trans, recipe.final_trans = 1 - start_opacity, 1 - final_opacity
+    recipe.scale_jitter, recipe.max_scale = plain.scale_jitter, math.inf
+    colors = (
+        [(at, parse_color(color)) for at, color in curve_keys(plain.color_over_life)] if plain.color_over_life else []
+    )
+    if scales or opacities or colors:
+        recipe.kind |= STYLE
+        channels = [[(at, rgba[channel]) for at, rgba in colors] for channel in range(4)]
+        recipe.first_key = write_keys(table, [*channels, scales, opacities])
+
+
+def write_keys(table: Table[Key], curves: list[list[tuple[float, float]]]) -> int:
+    """Merge the curves of red, green, blue, alpha, scale and opacity, an empty one being 1, into rows of keys."""
+    curves = [curve or [(0.0, 1.0)] for curve in curves]
+    times = np.array(sorted({0.0, 1.0, *(at for curve in curves for at, _ in curve)}))
+    # Each stretch is sampled just inside its ends, so that two keys at one time make a clean step.
+    starts, ends = np.nextafter(times[:-1], 1), np.nextafter(times[1:], 0)
+    before, after = (np.array([np.interp(at, *zip(*curve, strict=True)) for curve in curves]) for at in (starts, ends))
+    for values in (before, after):
+        values[5] *= values[3]
+    slopes = (after - before) / np.maximum(np.diff(times), _SHORTEST)
+    bases = before - slopes * times[:-1]
+    first = table.extend(len(starts))
+    rows = table.used[first:]
+    rows["until"] = times[1:]
+    for name, lanes in (("color", slice(3)), ("scale", 4), ("opacity", 5)):
+        rows[name], rows[name + "_slope"] = bases[lanes].T, slopes[lanes].T
+    return first
+
+
+def _write_sprite(recipe: Recipe, plain: EmitterDef, frames: int) -> None:
+    recipe.drag, recipe.stretch = plain.drag, plain.stretch
+    angles = (plain.rotation, plain.rotation_jitter, plain.spin, plain.spin_jitter)
+    recipe.roll, recipe.roll_rand, recipe.roll_rate, recipe.roll_rate_rand = map(math.radians, angles)
+    if frames > 1:
+        recipe.frames_per_second = plain.frame_rate
+        recipe.first_frame_rand = frames if plain.random_frame else 0
+        if not plain.frame_rate and not plain.random_frame:
+            recipe.frames_per_life = frames * 0.99999  # The end of life stays on the last frame.
+    if plain.drag or plain.stretch or any(angles) or frames > 1:
+        recipe.kind |= STYLE

@@ -1,0 +1,174 @@
+"""All the running state of one World."""
+
+from enum import IntEnum
+
+from acecs.components import limits
+from acecs.components.content import KINDS, FrameRow, HookRow, Key, MeshRow, PoseRow, Recipe, ScriptRow, SetupRow
+from acecs.components.jit import Group, Struct, Table, Vec3, f64, i32, i64, struct, u64
+from acecs.components.objects import Cause, ClipRow, Delay, Entry, Fired, Lane, ObjectRow, PartRow
+from acecs.components.particles import PREWARMING, EmitterRow, Order, Output, Pool, Rotation, Site, Tally
+
+TICK = 0.033334  # Rule T3.
+TOLERANCE = 1e-7  # Seconds. A sum of steps drifts, so times this close are the same time.
+EPSILON = 0.0002  # Rule C4.
+SCRATCH_HOOK = 1  # The hook row that a host's `fire` overwrites.
+
+
+class Happening(IntEnum):
+    HOOK = 0
+    ANIMATION_DONE = 1
+    EMITTER_FINISHED = 2
+    PLAY = 3
+
+
+@struct
+class Notice(Struct):
+    """An event, or a line of a trace, waiting for Python to read it."""
+
+    happening: i32
+    item: i32  # A hook row, a recipe or an animation's first frame.
+    script: i32
+    ending: i32
+    time: float
+    entity: int
+    guid: int
+    serial: int
+    emitted: int
+    position: Vec3
+
+
+@struct
+class Roster(Struct):
+    """The rows that a system has to visit, and when. An idle row is on no roster and costs nothing."""
+
+    count: int
+    soonest: float  # Nothing is due before this.
+    rows: Table[i32]
+    dues: Table[f64]
+    places: Table[i32]  # By row: one more than its index here, or 0.
+    ready: Table[i32]
+
+
+@struct
+class Shift(Struct):
+    """The rosters of dynamic objects, or of statics (rule T4)."""
+
+    animation: Roster
+    scripts: Roster
+    delays: Roster
+    emission: Roster
+
+
+@struct
+class Rosters(Struct):
+    dynamic: Shift
+    static: Shift
+    moved: Roster
+    endings: Roster
+    flow: Roster
+    range: Roster  # Due by the viewer's odometer, not by time.
+
+
+@struct
+class Counts(Struct):
+    particles: int  # In all pools.
+    emitters: int
+    scripts: int
+    dropped: int
+    missing: int
+    misplaced: int
+    cut: int
+    events: int  # Ever posted.
+
+
+@struct
+class State(Struct):
+    now: float
+    tick: int  # The latest that has run.
+    tick_length: float
+    epoch_tick: int  # Particles measure time from a recent tick, which keeps float32 precise.
+    epoch: float
+    step: int  # Counts the steps that took time.
+    step_start: float
+    step_end: float
+    ticking: bool
+
+    seed: u64
+    budget: int
+    serial: int
+    counts: Counts
+    troubled: bool  # Something was dropped, misplaced or cut since Python last looked.
+    stale: bool  # The output no longer shows the particles as they are.
+    tracing: bool
+    muted: bool
+    neutral: Cause
+    cause: Cause  # Of the play at hand. Unlike a table's row, it cannot move.
+    held_hooks: int  # Fired by animations and not yet due for dispatch.
+    first_pool: int  # VISIBLE, or PREWARMING.
+
+    origin: Vec3  # Of the buffers.
+    has_focus: bool  # A renderer chooses that origin.
+    has_viewer: bool
+    viewer: Vec3
+    odometer: float  # How far the viewer has travelled.
+    has_cells: bool
+    cells: Table[i64]  # The visible ones, sorted.
+
+    recipes: Table[Recipe]
+    keys: Table[Key]
+    hooks: Table[HookRow]
+    scripts: Table[ScriptRow]
+    poses: Table[PoseRow]
+    frames: Table[FrameRow]
+    meshes: Table[MeshRow]
+    setups: Table[SetupRow]
+
+    objects: Table[ObjectRow]
+    parts: Table[PartRow]
+    spare_parts: Table[i32]  # By part count, the first released run of that length.
+    clips: Table[ClipRow]
+    lanes: Table[Lane]
+    entries: Table[Entry]
+    delays: Table[Delay]
+    fired: Table[Fired]
+
+    emitters: Table[EmitterRow]
+    sites: Table[Site]
+    tallies: Table[Tally]
+    carriers: Table[Rotation]  # By emitter: the parent's rotation if particles follow it, else zero.
+    orders: Table[Order]
+    pools: Group[Pool]
+    dead: Table[i32]  # Scratch for one pool's deaths.
+    output: Output
+
+    rosters: Rosters
+    unsettled: Roster  # Emitters whose particles wait for a sweep.
+    scrolling: Roster  # Meshes.
+
+    events: Table[Notice]  # A ring from row 1; row 0 swallows what is muted.
+    traces: Table[Notice]
+    retired: Table[i32]  # Objects that have played out, for Python to remove.
+    loaded_dice: Table[f64]  # If it has rows, they replace a birth's random draws, to replay worked examples.
+
+
+def new_state(seed: int = 0, tick_length: float = TICK, budget: int = limits.PARTICLES) -> State:
+    """An empty world, just before its first tick."""
+    state = State()
+    state.seed, state.tick_length, state.budget = seed, tick_length, budget
+    state.tick = -1
+    state.neutral.tint[:] = (1.0, 1.0, 1.0)
+    state.neutral.size = state.neutral.rate = 1.0
+    state.output.site_weight = 1.0
+    linked = (state.objects, state.parts, state.clips, state.lanes, state.entries, state.delays, state.emitters)
+    for table in (*linked, state.recipes, state.scripts, state.frames, state.setups):
+        table.extend()
+    state.hooks.extend(SCRATCH_HOOK + 1)
+    blank = state.parts[0]  # What an added part starts as.
+    blank.rotation[:], blank.scale[:], blank.mesh, blank.diffuse = (1.0, 0.0, 0.0, 0.0), (1.0, 1.0, 1.0), -1, 1.0
+    add_pools(state, PREWARMING)
+    return state
+
+
+def add_pools(state: State, total: int) -> None:
+    for index in range(state.pools.count, total):
+        state.pools.add().kind = index % KINDS

@@ -1,0 +1,91 @@
+"""Hook dispatch: carries out the hooks that scripts, animations and the host have fired."""
+
+from acecs.components.content import Action, HookRow
+from acecs.components.jit import inline, kernel
+from acecs.components.objects import Fired, ObjectRow
+from acecs.components.particles import Ending
+from acecs.components.state import EPSILON, Happening, State
+from acecs.systems.shared.emitter_slots import create_emitter, find_emitter, remove_emitter, stop_emitter
+from acecs.systems.shared.frames import part_frame, rotate
+from acecs.systems.shared.outbox import fire, post, trace
+from acecs.systems.shared.parts import own_parts, part_span, set_ramped
+from acecs.systems.shared.rosters import AT_ONCE, enroll, shift_of, withdraw
+from acecs.systems.shared.script_queue import add_delay, run_call
+
+
+@inline
+def _run_emitter_hook(state: State, fired: Fired, hook: HookRow) -> None:
+    """Rule E10."""
+    existing = find_emitter(state, state.objects[fired.object], hook.id)
+    if existing and hook.action == Action.STOP:
+        stop_emitter(state, existing, Ending.STOPPED, False)
+    elif existing and hook.action != Action.CREATE_BLOCKING:
+        remove_emitter(state, existing, Ending.DESTROYED)
+    if hook.action == Action.CREATE or (hook.action == Action.CREATE_BLOCKING and not existing):
+        created = create_emitter(state, fired.object, hook.target, hook.part, hook.vector, fired.cause)
+        state.emitters[created].id = hook.id
+
+
+@inline
+def _scroll(state: State, owner: ObjectRow, hook: HookRow) -> None:
+    for part in part_span(owner, hook.part):
+        mesh = state.parts[owner.first_part + part].mesh
+        if mesh >= 0:
+            state.meshes[mesh].u_speed, state.meshes[mesh].v_speed = hook.vector.x, hook.vector.y
+            if hook.vector.x or hook.vector.y:
+                enroll(state.scrolling, mesh, AT_ONCE)
+            else:
+                withdraw(state.scrolling, mesh)
+
+
+@inline
+def _run(state: State, fired: Fired) -> None:
+    row, hook = fired.object, state.hooks[fired.hook]
+    owner, action = state.objects[row], hook.action
+    if Action.CREATE <= action <= Action.STOP:
+        _run_emitter_hook(state, fired, hook)
+    elif Action.EVENT <= action <= Action.ETHEREAL:
+        owner.ethereal = hook.on if action == Action.ETHEREAL else owner.ethereal
+        post(state, owner, Happening.HOOK, fired.hook, owner.origin)
+    elif Action.TRANSLUCENCY <= action <= Action.SCALE:
+        if hook.duration < EPSILON:
+            set_ramped(state, row, action, hook.part, hook.end)
+        elif hook.part < owner.part_count:
+            add_delay(state, row, hook, fired.cause)
+    elif action == Action.NO_DRAW:
+        own_parts(state, owner, owner.part_count)
+        for part in range(owner.part_count):
+            state.parts[owner.first_part + part].no_draw = hook.on
+    elif action == Action.OMEGA:
+        owner.omega = hook.vector
+        enroll(shift_of(state, owner).animation, row, AT_ONCE)
+    elif action == Action.SCROLL:
+        _scroll(state, owner, hook)
+    elif action >= Action.CALL and not fired.script:  # The script phase has run its own.
+        run_call(state, row, hook, fired.cause, 0)
+
+
+@inline
+def _trace(state: State, fired: Fired) -> None:
+    hook, owner = state.hooks[fired.hook], state.objects[fired.object]
+    anchor, rotation = part_frame(state, owner, hook.part)
+    if Action.CREATE <= hook.action <= Action.CREATE_BLOCKING:
+        anchor += rotate(rotation, hook.vector)
+    trace(state, owner, Happening.HOOK, fired.hook, fired.script, anchor)
+
+
+@kernel
+def dispatch(state: State, with_held: bool) -> None:
+    """Run the fired hooks in order. Those of animations are held back until their turn in the tick (rule T4)."""
+    if with_held:
+        state.held_hooks = 0
+    for index in range(state.held_hooks, state.fired.count):
+        if state.tracing:
+            _trace(state, state.fired[index])
+        _run(state, state.fired[index])
+    state.fired.count = state.held_hooks
+
+
+@kernel
+def fire_one(state: State, row: int, hook: int) -> None:
+    fire(state, row, hook, 0, state.neutral)

@@ -1,0 +1,94 @@
+"""Pose: carries attached children and emitters along with the objects that have moved (rules P2 and P6)."""
+
+from acecs.components.content import Pace
+from acecs.components.jit import Vec3, dot, inline, kernel
+from acecs.components.objects import ObjectRow
+from acecs.components.particles import EmitterRow
+from acecs.components.state import State
+from acecs.systems.shared.emitter_slots import place_emitter, snapped
+from acecs.systems.shared.frames import compose, part_frame, rotate
+from acecs.systems.shared.pools import destination, sweep, unsettle
+from acecs.systems.shared.rosters import AT_ONCE, enroll, is_enrolled, withdraw
+
+_STRAYED = 256.0  # Metres from home, past which float32 offsets would lose a tenth of a millimetre.
+
+
+@inline
+def _glide(state: State, emitter: EmitterRow, back: Vec3) -> None:
+    """Spread a jump of the anchor over the coming tick or step, so that a trail has no gaps (rule E16)."""
+    if state.ticking:
+        emitter.pose_lag = emitter.pose_lag + back if emitter.pose_time == state.now else back
+        emitter.pose_time = state.now
+    else:
+        emitter.move_lag = emitter.move_lag + back if emitter.move_step == state.step else back
+        emitter.move_step = state.step
+    emitter.lagging = True
+
+
+@inline
+def _jump(emitter: EmitterRow) -> None:
+    emitter.move_step, emitter.pose_lag, emitter.last_anchor = -1, emitter.pose_lag * 0.0, emitter.anchor
+
+
+@inline
+def _follow(state: State, owner: ObjectRow, row: int) -> bool:
+    """Returns whether the emitter took a new home, which its particles must then be measured from."""
+    emitter = state.emitters[row]
+    recipe, before = state.recipes[emitter.recipe], emitter.anchor
+    origin, rotation = part_frame(state, owner, emitter.part)
+    rehomed = not recipe.follow and dot(origin - emitter.home, origin - emitter.home) > _STRAYED * _STRAYED
+    if rehomed:
+        emitter.place_shift += emitter.home - snapped(origin)
+        emitter.home = snapped(origin)
+        unsettle(state, row, destination(state, row))
+    place_emitter(state, row, origin, rotation)
+    if recipe.pace >= Pace.RATE:
+        if owner.teleported:
+            _jump(emitter)
+        else:
+            _glide(state, emitter, before - emitter.anchor)
+    if state.has_viewer or state.has_cells or owner.changed_cell:
+        enroll(state.rosters.range, row, AT_ONCE)
+    return rehomed
+
+
+@inline
+def _hang_children(state: State, owner: ObjectRow) -> None:
+    row = owner.first_child
+    while row:
+        child = state.objects[row]
+        origin, rotation = part_frame(state, owner, child.parent_part)
+        child.origin = origin + rotate(rotation, child.holding_origin)
+        child.rotation = compose(rotation, child.holding_rotation)
+        child.changed_cell |= child.cell != owner.cell
+        child.cell = owner.cell
+        child.teleported |= owner.teleported
+        enroll(state.rosters.moved, row, AT_ONCE)
+        row = child.sibling
+
+
+@inline
+def _highest_moved(state: State, row: int) -> int:
+    """Parents go before their children."""
+    highest = row
+    while row:
+        highest = row if is_enrolled(state.rosters.moved, row) else highest
+        row = state.objects[row].parent
+    return highest
+
+
+@kernel
+def pose(state: State) -> None:
+    moved, any_rehomed = state.rosters.moved, False
+    while moved.count:
+        row = _highest_moved(state, moved.rows[moved.count - 1])
+        withdraw(moved, row)
+        owner = state.objects[row]
+        emitter = owner.first_emitter
+        while emitter:
+            any_rehomed |= _follow(state, owner, emitter)
+            emitter = state.emitters[emitter].next
+        _hang_children(state, owner)
+        owner.teleported = owner.changed_cell = False
+    if any_rehomed:
+        sweep(state)

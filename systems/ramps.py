@@ -1,0 +1,53 @@
+"""Ramps and timers: steps them, newest first (rules H1, H2 and S6)."""
+
+from math import inf
+
+from acecs.components.content import Action
+from acecs.components.jit import inline, kernel
+from acecs.components.objects import NOWHERE, Delay
+from acecs.components.state import TOLERANCE, Roster, State
+from acecs.systems.shared.parts import set_ramped
+from acecs.systems.shared.rosters import AT_ONCE, collect, enroll, withdraw
+from acecs.systems.shared.script_queue import enqueue, note_ending, remove_delay
+
+
+@inline
+def _step(state: State, row: int, delay: Delay) -> bool:
+    """Returns whether the ramp or timer has ended."""
+    elapsed = state.now - delay.armed
+    has_ended = elapsed > TOLERANCE and elapsed + TOLERANCE >= delay.duration
+    if delay.action != Action.CALL:
+        value = delay.end if has_ended else delay.start + (delay.end - delay.start) * max(elapsed, 0.0) / delay.duration
+        set_ramped(state, row, delay.action, delay.part, value)
+    elif has_ended:
+        enqueue(state, row, delay.script, delay.cause, 0)
+        note_ending(state, row)
+    return has_ended
+
+
+@inline
+def _step_object(state: State, roster: Roster, row: int) -> None:
+    owner = state.objects[row]
+    previous, current, due = 0, owner.first_delay, inf
+    while current:
+        delay = state.delays[current]
+        following = delay.next
+        if _step(state, row, delay):
+            remove_delay(state, owner, previous, current)
+        else:
+            previous = current
+            due = min(due, delay.armed + delay.duration if delay.action == Action.CALL else AT_ONCE)
+        current = following
+    if owner.first_delay:
+        enroll(roster, row, due)
+    else:
+        withdraw(roster, row)
+        note_ending(state, row)
+
+
+@kernel
+def step_delays(state: State, roster: Roster) -> None:
+    for index in range(collect(roster, state.now + TOLERANCE)):
+        row = roster.ready[index]
+        if state.objects[row].cell != NOWHERE:
+            _step_object(state, roster, row)

@@ -1,0 +1,69 @@
+"""Range: hides or freezes the emitters that the viewer has left, and wakes those it has reached (E12 and E13)."""
+
+from acecs.components.content import KINDS, Pace
+from acecs.components.jit import Vec3, inline, kernel
+from acecs.components.particles import EmitterRow
+from acecs.components.state import State
+from acecs.systems.shared.emitter_slots import ageing_clock, cell_is_visible, check_range, pool_for, schedule
+from acecs.systems.shared.frames import length
+from acecs.systems.shared.pools import destination, sweep, unsettle
+from acecs.systems.shared.rosters import AT_ONCE, collect, enroll
+
+
+@inline
+def _thaw(state: State, emitter: EmitterRow) -> None:
+    """Resume ages where they were. Births that were missed are not made up."""
+    slept = ageing_clock(state, emitter) - emitter.frozen_at
+    emitter.time_shift += emitter.frozen_epoch + slept - state.epoch
+    emitter.flow_start += slept
+    if state.recipes[emitter.recipe].pace == Pace.SPACING:
+        emitter.last_anchor, emitter.last_birth, emitter.move_step = emitter.anchor, state.now, -1
+
+
+@inline
+def _update(state: State, row: int) -> bool:
+    """Returns whether the emitter's particles have to change pools."""
+    emitter = state.emitters[row]
+    in_range = check_range(state, row)
+    frozen = emitter.endless and not in_range
+    if in_range == emitter.in_range and frozen == emitter.frozen:
+        return False
+    if frozen and not emitter.frozen:
+        emitter.frozen_at, emitter.frozen_epoch = ageing_clock(state, emitter), state.epoch
+    elif emitter.frozen and not frozen:
+        _thaw(state, emitter)
+    emitter.in_range, emitter.frozen = in_range, frozen
+    unsettle(state, row, pool_for(state, emitter, destination(state, row) % KINDS))
+    schedule(state, row)
+    return True
+
+
+@kernel
+def update_ranges(state: State) -> None:
+    roster, any_changed = state.rosters.range, False
+    for index in range(collect(roster, state.odometer)):
+        any_changed |= _update(state, roster.ready[index])
+    if any_changed:
+        sweep(state)
+
+
+@kernel
+def recheck_all(state: State) -> None:
+    for row in range(1, state.emitters.count):
+        if state.emitters[row].serial:
+            enroll(state.rosters.range, row, AT_ONCE)
+
+
+@kernel
+def recheck_cells(state: State) -> None:
+    """Recheck the emitters whose cell's visibility disagrees with their state."""
+    for row in range(1, state.emitters.count):
+        emitter = state.emitters[row]
+        if emitter.serial and cell_is_visible(state, state.objects[emitter.object].cell) != emitter.in_range:
+            enroll(state.rosters.range, row, AT_ONCE)
+
+
+@kernel
+def move_viewer(state: State, position: Vec3) -> None:
+    state.odometer += length(position - state.viewer)
+    state.viewer = position

@@ -1,0 +1,167 @@
+"""The order of a frame as data (rule T4), and the esper processors that run it."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from time import perf_counter
+from typing import Any, NamedTuple, Protocol
+
+import esper
+
+from acecs.components.particles import Output
+from acecs.components.state import TOLERANCE, Rosters, State
+from acecs.systems.animation import advance_animations, move_animated, scroll_textures
+from acecs.systems.birth import give_births
+from acecs.systems.dispatch import dispatch
+from acecs.systems.emission import emit, flow
+from acecs.systems.endings import check_endings
+from acecs.systems.expiry import begin_tick
+from acecs.systems.integration import integrate, plan
+from acecs.systems.pose import pose
+from acecs.systems.ramps import step_delays
+from acecs.systems.ranges import update_ranges
+from acecs.systems.scripts import run_scripts
+
+PARTICLES_PER_THREAD = 40_000  # With fewer, waking a thread costs more than it saves.
+
+
+class Work(Protocol):
+    count: int
+
+
+class Phase(NamedTuple):
+    """One call of a kernel, which is skipped while `work` is empty."""
+
+    system: str
+    work: Work
+    kernel: Callable[..., Any]
+    arguments: tuple[Any, ...]
+
+
+class Phases(NamedTuple):
+    settle: list[Phase]  # What the host's calls have left to do.
+    tick: list[Phase]
+    frame: list[Phase]  # After a step's last tick.
+
+
+def list_phases(state: State, rosters: Rosters) -> Phases:
+    def over(system: str, kernel: Callable[..., Any], roster: Work) -> Phase:
+        return Phase(system, roster, kernel, (state, roster))
+
+    dynamic, static = rosters.dynamic, rosters.static
+    births = Phase("birth", state.orders, give_births, (state,))
+    script_hooks = Phase("dispatch", state.fired, dispatch, (state, False))
+    all_hooks = Phase("dispatch", state.fired, dispatch, (state, True))
+    posing = Phase("pose", rosters.moved, pose, (state,))
+    ranging = Phase("range", rosters.range, update_ranges, (state,))
+    flowing = over("emission", flow, rosters.flow)
+    tick = [
+        Phase("expiry", state.pools, begin_tick, (state,)),
+        flowing, births,
+        over("animation", advance_animations, dynamic.animation),
+        over("ramps", step_delays, dynamic.delays),
+        all_hooks, births,
+        over("animation", move_animated, dynamic.animation), posing,
+        over("emission", emit, dynamic.emission), births,
+        over("scripts", run_scripts, dynamic.scripts), script_hooks, births,
+
+        over("animation", advance_animations, static.animation),
+        over("animation", move_animated, static.animation), posing,
+        over("scripts", run_scripts, static.scripts), script_hooks, births,
+        over("emission", emit, static.emission),
+        over("ramps", step_delays, static.delays),
+        all_hooks, births,
+
+        posing, ranging,
+        over("endings", check_endings, rosters.endings),
+    ]  # fmt: skip
+    if rosters is state.rosters:  # Scrolling belongs to meshes, so an entity that runs alone leaves it be.
+        tick.append(over("animation", scroll_textures, state.scrolling))
+    return Phases([all_hooks, births, posing, ranging], tick, [flowing, births])
+
+
+class System(esper.Processor):
+    """A processor over kernels, which can time them."""
+
+    def __init__(self, state: State) -> None:
+        self.state = state
+        self.seconds: defaultdict[str, float] | None = None  # By system, while it is not None.
+
+
+class Simulation(System):
+    """Advances time: every tick that a step spans, and then plain emitters to the step's end."""
+
+    def __init__(self, state: State, rosters: Rosters) -> None:
+        super().__init__(state)
+        self.phases = list_phases(state, rosters)
+
+    def run(self, phases: list[Phase]) -> None:
+        seconds = self.seconds
+        for system, work, kernel, arguments in phases:
+            if work.count:
+                if seconds is None:
+                    kernel(*arguments)
+                else:
+                    began = perf_counter()
+                    kernel(*arguments)
+                    seconds[system] += perf_counter() - began
+
+    def process(self, end: float, last_tick: int | None = None) -> None:
+        """Run up to a time; by default with all the ticks that lie at or before it."""
+        state, phases = self.state, self.phases
+        self.run(phases.settle)
+        start = state.step_start = state.now
+        state.step_end = end
+        if last_tick is None:
+            last_tick = int((end + TOLERANCE) / state.tick_length)
+        ticks = last_tick - state.tick
+        if ticks > 8 and not any(phase.work.count for phase in phases.tick[1:]):
+            state.tick, ticks = last_tick - 1, 1  # Nothing is running, so only the clock has to move.
+        for _ in range(ticks):
+            self.run(phases.tick)
+        state.ticking = False
+        state.now = end
+        self.run(phases.frame)
+        if end > start:
+            state.step += 1
+        state.stale = True
+
+
+@cache
+def _helpers() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(thread_name_prefix="acecs")
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_helpers.cache_clear)  # A child inherits the executor without its threads.
+
+
+class Integration(System):
+    """Fills an output with every visible particle, on several threads if there are many."""
+
+    def __init__(self, state: State, threads: int) -> None:
+        super().__init__(state)
+        self.threads = threads
+
+    def process(self, output: Output) -> None:
+        began = perf_counter()
+        state = self.state
+        count = plan(state, output)
+        if count < 2 * PARTICLES_PER_THREAD or self.threads == 1:
+            integrate(state, output)
+        else:
+            self._share(output, min(self.threads, count // PARTICLES_PER_THREAD) - 1)
+        if self.seconds is not None:
+            self.seconds["integration"] += perf_counter() - began
+
+    def _share(self, output: Output, helpers: int) -> None:
+        integrate.compiled  # type: ignore[attr-defined]  # noqa: B018  # Compile before threads race to.
+        futures = [_helpers().submit(integrate, self.state, output) for _ in range(helpers)]
+        try:
+            integrate(self.state, output)
+        finally:
+            for future in futures:
+                if not future.cancel():
+                    future.result()

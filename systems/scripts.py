@@ -1,0 +1,79 @@
+"""Script scheduling: fires the hooks that are due, in order (rules S3 to S5)."""
+
+from math import inf
+
+from acecs.components import limits
+from acecs.components.content import Action
+from acecs.components.jit import copy, inline, kernel, release
+from acecs.components.objects import NOWHERE, Entry
+from acecs.components.state import TOLERANCE, Roster, State
+from acecs.systems.shared.outbox import fire, note_cut
+from acecs.systems.shared.rosters import collect, enroll, withdraw
+from acecs.systems.shared.script_queue import dequeue, empty_lane, note_ending, prune_lanes, run_call
+
+
+@inline
+def _due(state: State, entry: Entry) -> float:
+    return entry.start + state.hooks[entry.hook].time
+
+
+@inline
+def _fire_next(state: State, row: int, lane: int) -> None:
+    head = state.lanes[lane].head
+    hook, script = state.entries[head].hook, state.entries[head].script
+    copy(state.cause, state.entries[head].cause)
+    fire(state, row, hook, script, state.cause)
+    if state.hooks[hook].action >= Action.CALL:
+        run_call(state, row, state.hooks[hook], state.cause, head)
+    state.entries[head].hook += 1
+    if hook + 1 == state.scripts[script].first_hook + state.scripts[script].hook_count:
+        dequeue(state, state.objects[row], state.lanes[lane])
+
+
+@inline
+def _run_lane(state: State, row: int, lane: int, allowance: int) -> int:
+    """Fire a lane's due hooks. Returns what is left of the allowance; a lane that outruns it is dropped."""
+    spent = state.lanes[lane].head
+    while state.lanes[lane].head and _due(state, state.entries[state.lanes[lane].head]) <= state.now + TOLERANCE:
+        if allowance == 0:
+            note_cut(state)
+            break
+        allowance -= 1
+        _fire_next(state, row, lane)
+    # Finished entries were kept until now so that their callees could look for cycles.
+    while spent != state.lanes[lane].head:
+        following = state.entries[spent].next
+        release(state.entries, spent)
+        spent = following
+    if spent and _due(state, state.entries[spent]) <= state.now + TOLERANCE:
+        empty_lane(state, state.objects[row], state.lanes[lane])
+    return allowance
+
+
+@inline
+def _run_object(state: State, roster: Roster, row: int) -> None:
+    owner = state.objects[row]
+    allowance, due, any_ended = limits.HOOKS_PER_TICK, inf, False
+    lane = owner.first_lane
+    while lane:
+        allowance = _run_lane(state, row, lane, allowance)
+        head = state.lanes[lane].head
+        if head:
+            due = min(due, _due(state, state.entries[head]))
+        any_ended |= head == 0
+        lane = state.lanes[lane].next
+    if any_ended:
+        prune_lanes(state, owner)
+        note_ending(state, row)
+    if owner.first_lane:
+        enroll(roster, row, due)
+    else:
+        withdraw(roster, row)
+
+
+@kernel
+def run_scripts(state: State, roster: Roster) -> None:
+    for index in range(collect(roster, state.now + TOLERANCE)):
+        row = roster.ready[index]
+        if state.objects[row].cell != NOWHERE:
+            _run_object(state, roster, row)

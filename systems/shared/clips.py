@@ -1,0 +1,55 @@
+"""An object's list of animation clips (rules A1 and A2)."""
+
+import math
+
+from acecs.components.jit import inline, release, routine, take
+from acecs.components.objects import ClipRow, ObjectRow
+from acecs.components.state import EPSILON, State
+from acecs.systems.shared.parts import hold_pose, mark_moved
+from acecs.systems.shared.rosters import AT_ONCE, enroll, shift_of
+
+
+@inline
+def clip_start(clip: ClipRow) -> float:
+    return clip.high + 1 - EPSILON if clip.rate < 0 else clip.low
+
+
+@inline
+def show_frame(state: State, owner: ObjectRow) -> bool:
+    """Pose an object at its cursor, and return whether that changed anything."""
+    if not owner.first_clip:
+        return False
+    frame = state.clips[owner.first_clip].first_frame + math.floor(owner.cursor)
+    if frame == owner.frame:
+        return False
+    if state.frames[frame].part_count < min(state.frames[owner.frame].part_count, owner.part_count):
+        hold_pose(state, owner)
+    owner.frame = frame
+    return True
+
+
+@routine
+def push_clip(state: State, row: int, first_frame: int, frame_count: int, low: int, high: int, rate: float) -> None:
+    """Put a clip ahead of an object's others. `start_clips` must follow."""
+    owner, added, last = state.objects[row], take(state.clips), frame_count - 1
+    clip = state.clips[added]
+    clip.first_frame, clip.rate, clip.low = first_frame, rate, min(max(low, 0), last)
+    clip.high = max(high if 0 <= high <= last else last, clip.low)
+    clip.next, owner.first_clip = owner.first_clip, added
+
+
+@routine
+def start_clips(state: State, row: int) -> None:
+    owner = state.objects[row]
+    owner.cursor = clip_start(state.clips[owner.first_clip])
+    show_frame(state, owner)
+    mark_moved(state, row)
+    enroll(shift_of(state, owner).animation, row, AT_ONCE)
+
+
+@inline
+def drop_clips(state: State, owner: ObjectRow) -> None:
+    while owner.first_clip:
+        clip = owner.first_clip
+        owner.first_clip = state.clips[clip].next
+        release(state.clips, clip)

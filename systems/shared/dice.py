@@ -1,0 +1,43 @@
+"""Random numbers with no running state: a birth's draws follow from its emitter's key and its number."""
+
+from typing import Any
+
+import numpy as np
+
+from acecs.components.jit import f32, inline, u64
+from acecs.components.state import State
+
+_GOLDEN: Any = np.uint64(0x9E3779B97F4A7C15)
+_MIXERS: Any = (np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB))
+_SHIFTS: Any = (np.uint64(30), np.uint64(27), np.uint64(31), np.uint64(40))
+# Successive states of a multiplicative generator, so that any draw is one multiplication away.
+_MULTIPLIERS = np.array([pow(0xF1357AEA2E62A9C5, draw, 2**64) for draw in range(20)], np.uint64)
+_PER_UNIT: Any = np.float32(2.0**-24)
+_ONE: Any = np.float32(1.0)
+
+
+@inline
+def branch(key: u64, number: u64) -> u64:
+    """An independent key for each number, by the SplitMix64 finaliser."""
+    mixed = key + number * _GOLDEN + _GOLDEN
+    mixed = (mixed ^ (mixed >> _SHIFTS[0])) * _MIXERS[0]
+    mixed = (mixed ^ (mixed >> _SHIFTS[1])) * _MIXERS[1]
+    key = mixed ^ (mixed >> _SHIFTS[2])
+    return key
+
+
+@inline
+def uniform(state: State, dice: u64, draw: int) -> f32:
+    """Draw number `draw` of these dice, in [0, 1)."""
+    value: float = np.float32((dice * _MULTIPLIERS[draw]) >> _SHIFTS[3]) * _PER_UNIT
+    if state.loaded_dice.count:
+        value = np.float32(state.loaded_dice[draw])  # type: ignore[assignment]
+    return value
+
+
+@inline
+def signed(state: State, dice: u64, draw: int) -> f32:
+    """The same, in [-1, 1)."""
+    value = uniform(state, dice, draw)
+    value = value + value - _ONE
+    return value

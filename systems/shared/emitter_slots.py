@@ -1,0 +1,253 @@
+"""Making, placing, pacing and removing emitters (rules E2, E9, E10 and E12)."""
+
+import math
+from math import inf
+
+from acecs.components import limits
+from acecs.components.content import STYLE, Pace
+from acecs.components.jit import Vec, Vec3, Vec4, append, inline, release, reserve, routine, take, vec3
+from acecs.components.objects import NOWHERE, Cause, ObjectRow
+from acecs.components.particles import FROZEN, HIDDEN, NO_POOL, EmitterRow, Ending
+from acecs.components.state import Happening, State
+from acecs.systems.shared.dice import branch
+from acecs.systems.shared.frames import length, part_frame, rotate
+from acecs.systems.shared.outbox import note_cut, post
+from acecs.systems.shared.pools import unsettle
+from acecs.systems.shared.rosters import AT_ONCE, enroll, shift_of, withdraw
+from acecs.systems.shared.script_queue import note_ending
+
+_GRID = 32.0  # Homes, and the origin of the buffers, lie on it, so that float32 holds their differences exactly.
+
+
+@inline
+def snapped(point: Vec3) -> Vec:
+    cells = point / _GRID + 0.5
+    return vec3(math.floor(cells.x), math.floor(cells.y), math.floor(cells.z)) * _GRID
+
+
+@inline
+def site_of(state: State, emitter: EmitterRow) -> Vec:
+    """The world position that an emitter's particles are stored relative to."""
+    return emitter.origin if state.recipes[emitter.recipe].follow else emitter.home
+
+
+@routine
+def place_emitter(state: State, row: int, origin: Vec3, rotation: Vec4) -> None:
+    """Put an emitter in its parent frame."""
+    emitter = state.emitters[row]
+    emitter.origin, emitter.rotation = origin, rotation
+    emitter.anchor = origin + rotate(rotation, emitter.exact_offset)
+    emitter.base = origin - site_of(state, emitter)
+    state.sites[row].position = site_of(state, emitter) - state.origin
+    state.carriers[row].quaternion = rotation * (1.0 if state.recipes[emitter.recipe].follow else 0.0)
+    state.stale = True
+
+
+@inline
+def lag_at(state: State, emitter: EmitterRow, time: float) -> Vec:
+    """From the anchor to where it was at a time, on its glide from the previous pose to the present one."""
+    lag = emitter.pose_lag * min(max(1.0 - (time - emitter.pose_time) / state.tick_length, 0.0), 1.0)
+    if emitter.move_step == state.step:
+        span = state.step_end - state.step_start
+        lag += emitter.move_lag * (min(max((state.step_end - time) / span, 0.0), 1.0) if span > 0 else 1.0)
+    return lag
+
+
+@inline
+def order_births(state: State, row: int, count: int, first_time: float, time_step: float) -> None:
+    """Count an emitter's next particles, and ask for them. Those past a budget are dropped, and never made up."""
+    emitter, tally = state.emitters[row], state.tallies[row]
+    allowed = min(count, state.budget - state.counts.particles, limits.LIVE_PER_EMITTER - tally.live)
+    if allowed < count:
+        state.counts.dropped += count - allowed
+        state.troubled = True
+    index = append(state.orders)
+    order = state.orders[index]
+    order.emitter, order.count, order.first_number = row, allowed, emitter.emitted
+    order.first_time, order.time_step = first_time, time_step
+    emitter.emitted += count
+    tally.live += allowed
+    state.counts.particles += allowed
+
+
+@inline
+def find_emitter(state: State, owner: ObjectRow, id: int) -> int:
+    row = owner.first_emitter if id else 0
+    while row and state.emitters[row].id != id:
+        row = state.emitters[row].next
+    return row
+
+
+@routine
+def unschedule(state: State, row: int) -> None:
+    withdraw(state.rosters.flow, row)
+    withdraw(shift_of(state, state.objects[state.emitters[row].object]).emission, row)
+
+
+@routine
+def schedule(state: State, row: int) -> None:
+    """Put an emitter on the roster of the system that runs it in its present state."""
+    emitter = state.emitters[row]
+    unschedule(state, row)
+    if not emitter.frozen:
+        flows = state.recipes[emitter.recipe].pace >= Pace.RATE and not emitter.stopped
+        enroll(state.rosters.flow if flows else shift_of(state, state.objects[emitter.object]).emission, row, AT_ONCE)
+
+
+@inline
+def cell_is_visible(state: State, cell: int) -> bool:
+    if cell <= NOWHERE or not state.has_cells:
+        return cell != NOWHERE
+    low, high = 0, state.cells.count
+    while low < high:
+        middle = (low + high) >> 1
+        if state.cells[middle] < cell:
+            low = middle + 1
+        else:
+            high = middle
+    return low < state.cells.count and state.cells[low] == cell
+
+
+@routine
+def check_range(state: State, row: int) -> bool:
+    """Whether an emitter is in range. The answer cannot change until the viewer has travelled its margin."""
+    emitter = state.emitters[row]
+    margin = inf
+    if state.has_viewer:
+        margin = state.recipes[emitter.recipe].range - length(emitter.anchor - state.viewer)
+        enroll(state.rosters.range, row, state.odometer + max(abs(margin), 1e-6))
+    else:
+        withdraw(state.rosters.range, row)
+    return margin >= 0 and cell_is_visible(state, state.objects[emitter.object].cell)
+
+
+@inline
+def pool_for(state: State, emitter: EmitterRow, kind: int) -> int:
+    return kind + (FROZEN if emitter.frozen else state.first_pool if emitter.in_range else state.first_pool + HIDDEN)
+
+
+@inline
+def ageing_clock(state: State, emitter: EmitterRow) -> float:
+    """The time that an emitter has been run up to: retail ones go by ticks."""
+    if state.recipes[emitter.recipe].pace >= Pace.BURST:
+        return state.now
+    return max(state.tick * state.tick_length, emitter.created)
+
+
+@routine
+def set_rate(state: State, row: int, rate: float) -> None:
+    """Change the births a second, or a metre, without losing the progress towards the next one."""
+    emitter = state.emitters[row]
+    recipe = state.recipes[emitter.recipe]
+    interval = recipe.interval if rate == recipe.rate else 1.0 / min(rate, limits.BIRTH_RATE)
+    if recipe.pace == Pace.RATE:
+        now = emitter.frozen_at if emitter.frozen else state.now
+        if emitter.interval < inf:
+            emitter.carry = min(max((now - emitter.flow_start) / emitter.interval - emitter.flowed, 0.0), 1.0)
+        emitter.flowed, emitter.flow_start = 0, now - emitter.carry * interval if interval < inf else now
+    elif recipe.pace == Pace.TIMED and rate != recipe.rate:
+        interval -= state.tick_length / 2  # Rule E7 rounds up to whole ticks; this makes that the nearest.
+    emitter.rate, emitter.interval = rate, interval
+    boost = max(rate / recipe.rate, 1.0) if recipe.rate else 1.0
+    emitter.max_particles = math.ceil(min(recipe.max_particles * boost, limits.LIVE_PER_EMITTER))
+    schedule(state, row)
+
+
+@inline
+def _take_emitter(state: State, owner_row: int) -> int:
+    for_all = state.emitters.count + 1
+    reserve(state.sites, for_all)
+    reserve(state.tallies, for_all)
+    reserve(state.carriers, for_all)
+    row = take(state.emitters)
+    emitter, owner = state.emitters[row], state.objects[owner_row]
+    emitter.object, emitter.next = owner_row, owner.first_emitter
+    state.emitters[owner.first_emitter].previous = row
+    owner.first_emitter = row
+    owner.emitter_count += 1
+    owner.emitters_made += 1
+    emitter.key = branch(owner.key, owner.emitters_made)
+    state.counts.emitters += 1
+    state.serial += 1
+    emitter.serial = state.serial
+    return row
+
+
+@routine
+def create_emitter(state: State, owner_row: int, recipe_row: int, part: int, offset: Vec3, cause: Cause) -> int:
+    """Start an emitter and return its row, or 0."""
+    owner = state.objects[owner_row]
+    state.counts.missing += recipe_row == 0
+    if recipe_row <= 0:
+        return 0
+    if owner.emitter_count >= limits.EMITTERS:
+        note_cut(state)
+        return 0
+    if not -1 <= part < owner.part_count:
+        state.counts.misplaced += 1
+        state.troubled = True
+    row = _take_emitter(state, owner_row)
+    emitter, recipe = state.emitters[row], state.recipes[recipe_row]
+    emitter.recipe, emitter.part, emitter.offset, emitter.exact_offset = recipe_row, part, offset, offset
+    emitter.source, emitter.tint, emitter.size = cause.source, cause.tint, cause.size
+    origin, rotation = part_frame(state, owner, part)
+    emitter.home = snapped(origin)
+    place_emitter(state, row, origin, rotation)
+    state.sites[row].mesh, state.sites[row].layer = recipe.mesh, owner.layer
+
+    emitter.created = emitter.last_birth = emitter.frozen_at = state.now
+    emitter.last_anchor, emitter.frozen_epoch = emitter.anchor, state.epoch
+    emitter.stop_at = state.now + recipe.total_seconds if recipe.total_seconds > 0 else inf
+    emitter.endless, emitter.stopped = recipe.endless, recipe.pace == Pace.BURST
+    emitter.in_range = check_range(state, row)
+    emitter.frozen = emitter.endless and not emitter.in_range
+    emitter.interval, emitter.move_step = inf, -1
+    set_rate(state, row, recipe.rate * cause.rate)
+
+    tinted = cause.tint.x != 1 or cause.tint.y != 1 or cause.tint.z != 1
+    state.tallies[row].live = 0
+    state.tallies[row].pool = pool_for(state, emitter, recipe.kind | (STYLE if tinted else 0))
+    burst = math.floor(min(recipe.initial_particles * cause.rate + 0.5, limits.LIVE_PER_EMITTER))
+    if recipe.pace < Pace.BURST:
+        burst = min(burst, emitter.max_particles)
+    if burst > 0:
+        order_births(state, row, burst, state.now, 0.0)
+    return row
+
+
+@routine
+def stop_emitter(state: State, row: int, ending: int, by_host: bool) -> None:
+    """End an emitter's births. In retail a stopped endless emitter still freezes; one that the host stops does not."""
+    emitter = state.emitters[row]
+    if not emitter.stopped or ending == Ending.DESPAWNED:
+        emitter.ending = ending
+    emitter.stopped = True
+    if by_host or state.recipes[emitter.recipe].pace >= Pace.BURST:
+        emitter.endless = False
+        if emitter.frozen:
+            enroll(state.rosters.range, row, AT_ONCE)
+    schedule(state, row)
+
+
+@routine
+def remove_emitter(state: State, row: int, ending: int) -> None:
+    """Remove an emitter at once. Its row is not reused until a sweep has taken its particles."""
+    emitter = state.emitters[row]
+    owner = state.objects[emitter.object]
+    notice = post(state, owner, Happening.EMITTER_FINISHED, emitter.recipe, emitter.anchor)
+    notice.serial, notice.emitted, notice.ending = emitter.serial, emitter.emitted, ending
+    unschedule(state, row)
+    withdraw(state.rosters.range, row)
+    if emitter.previous:
+        state.emitters[emitter.previous].next = emitter.next
+    else:
+        owner.first_emitter = emitter.next
+    state.emitters[emitter.next].previous = emitter.previous
+    owner.emitter_count -= 1
+    state.counts.emitters -= 1
+    emitter.serial = 0
+    note_ending(state, emitter.object)
+    if state.tallies[row].live or state.tallies[row].pool < 0:
+        unsettle(state, row, NO_POOL)
+    else:
+        release(state.emitters, row)

@@ -1,0 +1,79 @@
+"""Rotations, frames and fast sines (rules C2 to C5, P2 and P5)."""
+
+import math
+
+from acecs.components.jit import Vec, Vec3, Vec3f, Vec4, cross, dot, inline, quaternion, routine, vec3f
+from acecs.components.objects import ObjectRow
+from acecs.components.state import EPSILON, State
+
+TURN = 2 * math.pi
+_ROUNDER = 12582912.0  # Adding and subtracting 1.5 * 2**23 rounds a float32 to a whole number.
+
+
+@inline
+def rotate(rotation: Vec, vector: Vec) -> Vec:
+    twice = 2.0 * cross(rotation.tail, vector)
+    return vector + rotation.x * twice + cross(rotation.tail, twice)
+
+
+@inline
+def compose(first: Vec, second: Vec) -> Vec:
+    """The Hamilton product. Quaternions are (w, x, y, z), so lane `x` is the scalar part."""
+    vector = first.x * second.tail + second.x * first.tail + cross(first.tail, second.tail)
+    return quaternion(first.x * second.x - dot(first.tail, second.tail), vector)
+
+
+@inline
+def length(vector: Vec) -> float:
+    return math.sqrt(dot(vector, vector))
+
+
+@inline
+def unit(vector: Vec3f) -> Vec:
+    size = length(vector)
+    return vector * (1.0 / size if size >= EPSILON else 0.0)
+
+
+@inline
+def sines(turns: Vec3f) -> Vec:
+    """sin(2 pi turns) in each lane, to 1e-6, at a fraction of the cost of one call to libm."""
+    x = turns - ((turns + _ROUNDER) - _ROUNDER)
+    square = x * x
+    odd = 41.2036821 - square * 12.2687614
+    return x * (6.28318279 + square * (-41.3414193 + square * (81.5961374 + square * (-76.579674 + square * odd))))
+
+
+@inline
+def circle(turns: float) -> Vec:
+    """(cos, sin, 0) of an angle."""
+    return sines(vec3f(turns, turns, 0.0) + vec3f(0.25, 0.0, 0.0))
+
+
+@routine
+def turned(rotation: Vec4, by: Vec3) -> Vec:
+    """A rotation turned further about world axes, by a rotation vector. Tiny turns count: they add up."""
+    angle = length(by)
+    if angle == 0.0:
+        return rotation
+    result = compose(quaternion(math.cos(angle / 2), by * (math.sin(angle / 2) / angle)), rotation)
+    return result / length(result)
+
+
+@routine
+def part_frame(state: State, owner: ObjectRow, part: int) -> tuple[Vec, Vec]:
+    """The world origin and rotation of a part; of the object itself for a part that it lacks."""
+    if not 0 <= part < owner.part_count:
+        return owner.origin, owner.rotation
+    origin, rotation = part_pose(state, owner, part)
+    return owner.origin + rotate(owner.rotation, origin * owner.scale), compose(owner.rotation, rotation)
+
+
+@inline
+def part_pose(state: State, owner: ObjectRow, part: int) -> tuple[Vec, Vec]:
+    """A part's origin and rotation within its object."""
+    frame = state.frames[owner.frame]
+    if part < frame.part_count:
+        animated = state.poses[frame.first_pose + part]
+        return animated.origin, animated.rotation
+    placed = state.parts[owner.first_part + part]
+    return placed.origin, placed.rotation
