@@ -130,6 +130,8 @@ def _gather(assets: Assets, kind: Kind, id: AssetId) -> Exported:
                 raise
             exported.left_out[key] = str(error)
             continue
+        if kind == "scene" and (skipped := assets.skipped_records(id)):
+            exported.left_out[key] = "; ".join(map(str, skipped))
         for target_kind, target, _ in references(definition):
             if (target_kind, target) not in seen:
                 seen.add((target_kind, target))

@@ -77,4 +77,5 @@ def texture_file(folder: Path, name: str) -> Path:
 
 def _neighbours(root: Path, path: Path) -> list[str]:
     nearest = next((parent for parent in path.parents if parent.is_relative_to(root) and parent.is_dir()), root)
-    return [file.relative_to(root).as_posix() for pattern in ("*.*", "*/*.*") for file in nearest.glob(pattern)]
+    files = [*nearest.glob("*.*"), *(file for file in nearest.glob("*/*.*") if not file.parent.is_symlink())]
+    return [file.relative_to(root).as_posix() for file in files]

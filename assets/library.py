@@ -8,6 +8,7 @@ from typing import Any, Protocol, Self, cast
 import numpy as np
 
 from acecs.assets.base import AssetId, ContentError, Definition, MissingAsset
+from acecs.assets.dat.container import CELL, PORTAL
 from acecs.assets.dat.cursor import Fields
 from acecs.assets.dat.records import read_record, record_type
 from acecs.assets.dat.source import DatSource
@@ -40,6 +41,8 @@ class Assets:
     def __init__(self, sources: Sequence[Source], files: Iterable[Path] = ()) -> None:
         self.sources = tuple(sources)
         self.files = tuple(dict.fromkeys(files))  # Every pack and texture file, for watching.
+        self._dat_files = [source.file for source in sources if isinstance(source, DatSource)]
+        self._packs = [source for source in sources if not isinstance(source, DatSource)]
         self._cache: dict[tuple[Kind, AssetId], Definition] = {}
 
     def __enter__(self) -> Self:
@@ -50,9 +53,8 @@ class Assets:
 
     def close(self) -> None:
         """Let go of the DAT files. Records that have not been read yet can no longer be."""
-        for source in self.sources:
-            if isinstance(source, DatSource):
-                source.file.close()
+        for file in self._dat_files:
+            file.close()
 
     def setup(self, id: AssetId) -> Setup:
         """A Setup. A bare mesh serves as a Setup of one part."""
@@ -135,7 +137,7 @@ class Assets:
     def record(self, id: AssetId) -> Fields | None:
         """A DAT record's fields as they are stored, or None if no file has a record of a known type with this id."""
         id = asset_id(id)
-        for file in (source.file for source in reversed(self.sources) if isinstance(source, DatSource)):
+        for file in reversed(self._dat_files):
             if isinstance(id, int) and record_type(file, id) and (entry := file.find(id)):
                 return read_record(file, entry)
         return None
@@ -146,21 +148,21 @@ class Assets:
         return next((source for source in reversed(self.sources) if source.has(kind, id)), None)
 
     def missing_message(self, kinds: Sequence[Kind], id: AssetId, written: str = "") -> str:
-        """Say that no source has the id as any of these kinds, and offer the nearest name."""
-        hint = ""
-        if isinstance(id, str):
-            packs = [source for source in self.sources if not isinstance(source, DatSource)]
-            hint = suggestion(
-                id, (name for pack in packs for kind in kinds for name in pack.ids(kind) if isinstance(name, str))
-            )
-        if re.fullmatch("[0-9a-fA-F]{4,8}", written) and any(self.has(kind, int(written, 16)) for kind in kinds):
-            hint = f"; did you mean {format_id(int(written, 16))}?"
-        if other := next((kind for kind in KINDS if kind not in kinds and self._surely_has(kind, id)), None):
-            hint = f"; there is only the {describe(other, id)}"
-        return f"no {describe(kinds[0] if kinds is not KINDS else 'asset', id)} in the sources{hint}"
+        """Say that no source has the id as any of these kinds, with a likely reason. `written` is what a user typed."""
+        return (
+            f"no {describe('asset' if kinds == KINDS else kinds[0], id)} in the sources{self._hint(kinds, id, written)}"
+        )
 
-    def _surely_has(self, kind: Kind, id: AssetId) -> bool:
-        return any(not isinstance(source, DatSource) and source.has(kind, id) for source in self.sources)
+    def _hint(self, kinds: Sequence[Kind], id: AssetId, written: str) -> str:
+        if other := next((kind for kind in KINDS for pack in self._packs if pack.has(kind, id)), None):
+            return f"; there is only the {describe(other, id)}"
+        if re.fullmatch("[0-9a-fA-F]{4,8}", written) and any(self.has(kind, int(written, 16)) for kind in kinds):
+            return f"; did you mean {format_id(int(written, 16))}?"
+        if isinstance(id, str):
+            names = (name for pack in self._packs for kind in kinds for name in pack.ids(kind))
+            return suggestion(id, (name for name in names if isinstance(name, str)))
+        needed, name = (CELL, "client_cell_1.dat") if id <= LAST_LANDBLOCK else (PORTAL, "client_portal.dat")
+        return f"; {name} is not among them" if written and all(file.kind != needed for file in self._dat_files) else ""
 
     def _missing(self, kinds: Sequence[Kind], id: AssetId, written: str = "") -> MissingAsset:
         return MissingAsset(self.missing_message(kinds, id, written))

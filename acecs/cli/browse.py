@@ -1,5 +1,6 @@
 """The commands that look inside sources: list, show, check, export and schema."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -77,6 +78,8 @@ def show(
             table = {"width": width, "height": height}
         else:
             table = as_written(assets.definition(found, key))
+        for error in assets.skipped_records(key) if found == "scene" else ():
+            print(printable(f"Left out: {error}"), file=sys.stderr)
         source = assets.source_of(found, key)
     name = source.name if source else None
     if as_json:

@@ -10,7 +10,6 @@ from acecs.assets.dat.cursor import Fields
 from acecs.assets.dat.hook_records import hook_fields, part_index, seconds
 from acecs.assets.emitters import EmitterDef, Motion, Retail
 from acecs.assets.objects import Animation, Scene, Script, ScriptTable, Setup, Static
-from acecs.assets.rules import check_rules
 
 T = TypeVar("T")
 
@@ -92,9 +91,7 @@ def animation(record: Fields) -> Animation:
         {"parts": list(map(_frame, pose["parts"])), "hooks": list(map(hook_fields, pose["hooks"]))}
         for pose in record["frames"]
     ]
-    definition = checked({"frames": frames}, Animation)
-    check_rules(definition, ())
-    return definition
+    return checked({"frames": frames}, Animation)
 
 
 def statics(id: int, record: Fields) -> tuple[Static, ...]:

@@ -34,6 +34,7 @@ class Cursor:
     def __init__(self, data: bytes) -> None:
         self.data = data
         self.position = 0
+        self.hooks_read = 0  # Their limit is on the whole record, not on each list.
 
     def skip(self, size: int) -> int:
         """Step over `size` bytes and return where they began."""

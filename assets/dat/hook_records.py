@@ -3,6 +3,7 @@
 from acecs.assets import limits
 from acecs.assets.base import INT32_MAX, Fault
 from acecs.assets.dat.cursor import Cursor, Fields, Layout
+from acecs.assets.forms import check_count
 from acecs.assets.hooks import HOOK_TYPES
 
 _NOTHING = Layout()
@@ -45,6 +46,8 @@ _FIRST_GFXOBJ = 0x01000000
 
 
 def read_hook(cursor: Cursor) -> Fields:
+    cursor.hooks_read += 1
+    check_count(cursor.hooks_read, limits.MAX_HOOKS, "hooks")
     number, direction = cursor.unpack("Ii")
     if number >= len(HOOK_TYPES):
         raise Fault(f"unknown hook type {number} at byte {cursor.position - 8:,}")

@@ -63,7 +63,7 @@ def _script_table(cursor: Cursor) -> Fields:
 def _pose(cursor: Cursor, parts: int) -> Fields:
     return {
         "parts": cursor.rows(_FRAME, parts),
-        "hooks": cursor.repeat(read_hook, cursor.count(limits.MAX_HOOKS, "hooks")),
+        "hooks": cursor.repeat(read_hook, cursor.u32()),
     }
 
 

@@ -150,7 +150,5 @@ class DatSource:
         if damage:
             if not statics:
                 raise damage[0]
-            if landblock not in self.skipped:
-                _log.warning("left %d damaged record(s) out of landblock 0x%04X: %s", len(damage), landblock, damage[0])
             self.skipped[landblock] = tuple(damage)
         return Scene(statics=tuple(statics))

@@ -53,6 +53,8 @@ def test_find_prefers_a_setup_and_suggests_the_nearest_name():
         assets.find("Brasier")
     with pytest.raises(MissingAsset, match="did you mean 0x02000F01"):
         assets.find("02000F01")
+    with pytest.raises(MissingAsset, match=r"client_cell_1\.dat is not among them"):
+        load(PORTAL).find(0xA9B4)
 
 
 def test_an_install_folder_gives_its_portal_and_cell_files_in_any_case(tmp_path):

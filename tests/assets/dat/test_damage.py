@@ -142,6 +142,12 @@ def test_a_damaged_record_is_named_and_the_others_still_load(tmp_path, record, m
     assert assets.setup(made.SETUP).default_script == made.SCRIPT
 
 
+def test_the_limit_on_hooks_covers_a_whole_animation(tmp_path):
+    record = struct.pack("<4I", 0x03000001, 0, 0, 2) + (struct.pack("<I", 6000) + bytes(8 * 6000)) * 2
+    with pytest.raises(ContentError, match="10,001 hooks is more than the limit"):
+        load_with(tmp_path, {0x03000001: record}).animation(0x03000001)
+
+
 def test_compressed_records_read_the_same(tmp_path):
     plain = load(made.write_small(tmp_path / "plain.dat"))
     compressed = load(made.write_dat(tmp_path / "zlib.dat", RECORDS, compress=True))

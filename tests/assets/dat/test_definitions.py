@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from acecs.assets import ContentError, Frame, Level, MissingAsset, Part, Retail, Scene, Setup, hooks, load
+from acecs.assets.export import export_pack
 from acecs.bench import synthetic_dat as made
 from tests.assets.samples import CELL, EXPECTED, IDS, PORTAL, load_with, patched, records_of, stored
 
@@ -175,11 +176,11 @@ def test_rooms_are_found_by_id_and_only_outdoor_objects_must_be_in_their_block(t
     assert [static.position[0] for static in scene.statics] == [0, 191.5, -1, 0, 191.5, 192]
 
 
-def test_a_damaged_room_does_not_take_its_landblock_with_it(synthetic, tmp_path, caplog):
+def test_a_damaged_room_does_not_take_its_landblock_with_it(synthetic, tmp_path):
     records = records_of(CELL) | {0xA9B40102: records_of(CELL)[0xA9B40102][:-3]}
     assets = load(PORTAL, made.write_dat(tmp_path / "cell.dat", records, kind=made.CELL))
     others = tuple(static for static in synthetic.scene(0xA9B4).statics if static.cell != 0xA9B40102)
     assert assets.scene(0xA9B4).statics == others
     (error,) = assets.skipped_records(0xA9B4)
     assert "record 0xA9B40102" in str(error)
-    assert "record 0xA9B40102" in caplog.text
+    assert export_pack(assets, "scene", 0xA9B4, tmp_path / "e.toml").left_out == {("scene", 0xA9B4): str(error)}
