@@ -15,34 +15,13 @@ from acecs.components.jit import (
     inline,
     kernel,
     struct,
-    u16,
 )
+from acecs.components.particles import Instance, Style
 from acecs.systems.render.tables import LevelRow, MeshRow, MeshTables
 
 LOOK_SHIFT = 32  # An item is `instance | look << LOOK_SHIFT`.
 ALL_LAYERS = -1
 _FULL_DETAIL_DISTANCE = 50.0
-
-
-@struct
-class Instance(Struct):
-    """A row of `Buffers.instances`. A part takes the same form."""
-
-    position: Vec3f
-    scale: f32
-    translucency: f32
-    mesh: u16
-    layer: u16
-
-
-@struct
-class Style(Struct):
-    """A row of `Buffers.styles`."""
-
-    color: Vec3f
-    frame: f32
-    stretch: Vec3f
-    roll: f32
 
 
 @struct

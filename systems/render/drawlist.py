@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from acecs.components.buffers import Buffers, Drawable, Parts
 from acecs.components.jit import Struct, Table, kernel, struct, u32
+from acecs.components.particles import Instance
 from acecs.systems.render.blending import Stage
-from acecs.systems.render.culling import ALL_LAYERS, LOOK_SHIFT, Culler, Instance, PartDetail, cull
+from acecs.systems.render.culling import ALL_LAYERS, LOOK_SHIFT, Culler, PartDetail, cull
 from acecs.systems.render.library import Library
 from acecs.systems.render.sorting import DepthSorter
 from acecs.systems.render.tables import MeshTables
@@ -17,7 +18,7 @@ from acecs.systems.render.viewpoint import Viewpoint
 
 
 class Instances(NamedTuple):
-    """Particles or parts, as contiguous arrays of the rows in culling.py."""
+    """Particles or parts, as contiguous arrays in the layout of `Buffers`."""
 
     instances: NDArray[Any]
     rotations: NDArray[Any]

@@ -1,0 +1,144 @@
+"""What the viewer draws over the effect: status, timeline, parts and anchors, messages and help."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyglet
+
+from acecs.assets import format_id
+from acecs.viewer.camera import Camera, Floats
+from acecs.viewer.player import Player
+
+Rgba: TypeAlias = tuple[int, int, int, int]
+
+HELP = (
+    ("Drag", "orbit"),
+    ("Right or Shift drag", "pan"),
+    ("Wheel", "zoom"),
+    ("F", "frame the effect"),
+    ("Space", "pause"),
+    ("Left, Right", "step back, forward"),
+    ("Down, Up", "slower, faster"),
+    ("R", "restart"),
+    ("Drag the timeline", "scrub"),
+    ("N, P", "next, previous effect"),
+    ("O", "parts, anchors, counts"),
+    ("M", "part meshes"),
+    ("G", "grid"),
+    ("S", "screenshot"),
+    ("H", "this help"),
+    ("Esc", "quit"),
+)
+TIMELINE_HEIGHT = 36
+_MARGIN = 16
+_MOST_POINTS, _MOST_CAPTIONS = 400, 40
+_INK, _DIM, _PANEL = (232, 234, 240, 255), (160, 166, 180, 255), (10, 11, 16, 215)
+_PART, _ANCHOR, _WRONG = (110, 200, 255, 255), (255, 196, 90, 255), (120, 22, 28, 235)
+_MARK_COLORS = {
+    "CreateParticle": _ANCHOR,
+    "CreateBlockingParticle": _ANCHOR,
+    "StopParticle": (255, 105, 105, 255),
+    "DestroyParticle": (255, 105, 105, 255),
+    "CallPES": (190, 140, 255, 255),
+}
+
+
+def timeline_fraction(x: float, width: int) -> float:
+    return min(max((x - _MARGIN) / max(width - 2 * _MARGIN, 1), 0.0), 1.0)
+
+
+class Overlay:
+    """Redrawn from scratch every frame. Labels and shapes are slow to make, so those that repeat are kept."""
+
+    def __init__(self) -> None:
+        self.details = False
+        self.help = False
+        self.notice = ""
+        self.pointer: tuple[float, float] | None = None
+        self._batch = pyglet.graphics.Batch()
+        self._layers = [pyglet.graphics.Group(order) for order in range(4)]
+        self._kept: dict[Hashable, Any] = {}
+        self._stale: dict[Hashable, Any] = {}
+
+    def draw(self, player: Player, camera: Camera, width: int, height: int) -> None:
+        self._stale, self._kept = self._kept, {}
+        state = " · paused" * player.paused + f" · {player.speed:g}x" * (player.speed != 1)
+        self._text(format_id(player.subject.id), _MARGIN, height - 28, size=14)
+        self._text(f"{player.time:.2f} s{state}", _MARGIN, height - 48, _DIM)
+        self._text(self.notice or "H for help", width - _MARGIN, height - 26, _DIM, anchor_x="right")
+        self._draw_timeline(player, width)
+        if self.details:
+            self._draw_details(player, camera, width, height)
+        if player.problem:
+            self._draw_problem(player.problem, width)
+        if self.help:
+            self._draw_help(width, height)
+        for drawing in self._stale.values():
+            drawing.delete()
+        self._batch.draw()
+
+    def _draw_timeline(self, player: Player, width: int) -> None:
+        span, seconds = width - 2 * _MARGIN, player.timeline
+        self._box(_MARGIN, 16, span, 2, (255, 255, 255, 60))
+        marks = {mark: _MARGIN + round(span * mark.time / seconds) for mark in sorted(player.marks)}
+        for mark, x in marks.items():
+            if mark.time <= seconds:
+                self._box(x - 1, 11, 2, 12, _MARK_COLORS.get(mark.name, _PART))
+        self._box(_MARGIN + round(span * min(player.time / seconds, 1)) - 1, 7, 3, 20, _INK)
+        self._text(f"{seconds:g} s", width - _MARGIN, 28, _DIM, size=9, anchor_x="right")
+        if self.pointer and self.pointer[1] < TIMELINE_HEIGHT:
+            near = [f"{mark.name} {mark.time:.2f} s" for mark, x in marks.items() if abs(x - self.pointer[0]) < 5]
+            side = "left" if self.pointer[0] < width / 2 else "right"
+            self._text(", ".join(near[:4]), round(self.pointer[0]), TIMELINE_HEIGHT + 6, size=9, anchor_x=side)
+
+    def _draw_details(self, player: Player, camera: Camera, width: int, height: int) -> None:
+        world = player.playback.world
+        for row, name in enumerate(("entities", "scripts", "emitters", "particles", "dropped", "missing")):
+            self._text(f"{getattr(world.stats, name):,} {name}", _MARGIN, height - 76 - 18 * row, _DIM)
+        parts, emitters = world.parts(), world.emitters()
+        anchors = np.array([emitter.anchor for emitter in emitters], np.float64).reshape(-1, 3)
+        kinds: list[tuple[Floats, Rgba, int, Callable[[int], str]]] = [
+            (parts.position, _PART, 7, lambda i: f"part {parts.index[i]}"),
+            (anchors, _ANCHOR, 3, lambda i: f"{format_id(emitters[i].asset)}: {emitters[i].live}"),
+        ]
+        taken: set[tuple[int, int]] = set()
+        for points, color, side, caption in kinds:
+            pixels = camera.to_screen(points, width, height)
+            seen = np.flatnonzero(((pixels >= 0) & (pixels < (width, height))).all(axis=1))
+            nearest = seen[np.argsort(np.linalg.norm(points[seen] - camera.eye, axis=1))][:_MOST_POINTS]
+            for rank, index in enumerate(nearest.tolist()):
+                x, y = pixels[index].astype(int).tolist()
+                self._box(x - side // 2, y - side // 2, side, side, color, layer=int(color is _ANCHOR))
+                if rank < _MOST_CAPTIONS:
+                    column, line = x // 100, y // 14
+                    while taken & {(column - 1, line), (column, line), (column + 1, line)}:
+                        line -= 1
+                    taken.add((column, line))
+                    self._text(caption(index), x + 8, 14 * line + 3, color, size=9)
+
+    def _draw_problem(self, problem: str, width: int) -> None:
+        bottom = TIMELINE_HEIGHT + 28
+        wrap = max(width - 4 * _MARGIN, 50)
+        label = self._text(problem[:1000], 2 * _MARGIN, bottom + 10, anchor_y="bottom", multiline=True, width=wrap)
+        self._box(_MARGIN, bottom, width - 2 * _MARGIN, label.content_height + 20, _WRONG)
+
+    def _draw_help(self, width: int, height: int) -> None:
+        x, top = width // 2, height // 2 + 11 * len(HELP)
+        self._box(x - 210, top - 22 * len(HELP) - 20, 420, 22 * len(HELP) + 32, _PANEL, layer=2)
+        for row, (control, action) in enumerate(HELP, 1):
+            self._text(control, x - 16, top - 22 * row, _ANCHOR, layer=3, anchor_x="right")
+            self._text(action, x, top - 22 * row, layer=3)
+
+    def _keep(self, make: Callable[..., Any], *arguments: Hashable, layer: int, **options: Hashable) -> Any:
+        key = (make, arguments, layer, *options.items())
+        if key not in self._kept:
+            drawing = self._stale.pop(key, None)
+            self._kept[key] = drawing or make(*arguments, **options, batch=self._batch, group=self._layers[layer])
+        return self._kept[key]
+
+    def _text(self, text: str, x: int, y: int, color: Rgba = _INK, size: int = 11, layer: int = 1, **more: Any) -> Any:
+        return self._keep(pyglet.text.Label, text, x, y, layer=layer, color=color, font_size=size, **more)
+
+    def _box(self, x: int, y: int, width: int, height: int, color: Rgba, layer: int = 0) -> None:
+        self._keep(pyglet.shapes.Rectangle, x, y, width, height, color, layer=layer)
