@@ -7,13 +7,13 @@ from acecs.viewer.setting import Setting, Shot
 SCENE = "village"
 
 SHOT = Shot(
-    camera=Camera.looking(eye=(6.0, -18.0, 4.5), target=(0.0, 0.0, 2.5), fov=42.0),
+    camera=Camera.looking(eye=(0.0, -21.0, 3.9), target=(0.0, 0.0, 3.6), fov=38.0),
     setting=Setting(
-        background=(0.09, 0.08, 0.17, 1.0),
-        ambient=(0.24, 0.24, 0.38),
-        light=Light(direction=(0.8, 0.45, -0.3), color=(0.65, 0.42, 0.28)),
-        fog=Fog(color=(0.2, 0.16, 0.28), start=30.0, end=400.0),
+        background=(0.06, 0.07, 0.17, 1.0),  # The top of the sky, which adds the sunset to it.
+        ambient=(0.27, 0.27, 0.44),
+        light=Light(direction=(-0.85, 0.15, -0.5), color=(0.62, 0.36, 0.22)),
+        fog=Fog(color=(0.42, 0.27, 0.42), start=24.0, end=420.0),
         grid=False,
     ),
-    time=8.0,
+    time=11.9,  # The spell is in flight.
 )
