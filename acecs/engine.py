@@ -5,6 +5,8 @@ import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import numpy as np
+
 from acecs import events
 from acecs.assets import Assets, hooks
 from acecs.components import limits
@@ -34,8 +36,7 @@ class Engine:
         self.simulation = Simulation(state, state.rosters)
         self.integration = Integration(state, threads)
         self.skipped_seconds = 0.0
-        self.events_lost = 0
-        self._events_read = 0
+        self._events_lost = 0
         self._time_owed = 0.0
         self._troubles = dict(_TROUBLES)
         self._alone: tuple[Rosters, Simulation] | None = None
@@ -80,24 +81,20 @@ class Engine:
 
     def take_events(self) -> list[events.Event]:
         posted, ring = self.state.counts.events, self.state.events.array[1:]
-        if posted == self._events_read:
+        if not posted:
             return []
-        first = max(self._events_read, posted - limits.UNREAD_EVENTS)
-        self.events_lost += first - self._events_read
-        self._events_read = posted
-        start = first % limits.UNREAD_EVENTS
-        stop = start + posted - first
-        taken: list[events.Event] = []
-        for rows in (ring[start : min(stop, limits.UNREAD_EVENTS)], ring[: max(stop - limits.UNREAD_EVENTS, 0)]):
-            if len(rows):
-                positions = map(tuple, self.space.points_out(rows["position"]).tolist())
-                common = zip(*(rows[name].tolist() for name in ("time", "entity", "guid")), positions, strict=True)
-                details = (rows[name].tolist() for name in ("happening", "item", "serial", "emitted", "ending"))
-                taken += map(self._event, common, *details)
-        return taken
+        self._events_lost, self.state.counts.events = self.events_lost, 0
+        rows = ring[:posted]
+        if posted > limits.UNREAD_EVENTS:
+            rows = np.roll(ring[: limits.UNREAD_EVENTS], -posted)
+        positions = map(tuple, self.space.points_out(rows["position"]).tolist())
+        common = zip(*(rows[name].tolist() for name in ("time", "entity", "guid")), positions, strict=True)
+        details = (rows[name].tolist() for name in ("happening", "item", "serial", "emitted", "ending"))
+        return list(map(self._event, common, *details))
 
-    def unread_events_lost(self) -> int:
-        return max(self.state.counts.events - self._events_read - limits.UNREAD_EVENTS, 0)
+    @property
+    def events_lost(self) -> int:
+        return self._events_lost + max(self.state.counts.events - limits.UNREAD_EVENTS, 0)
 
     def _event(self, common: Any, happening: int, item: int, serial: int, emitted: int, ending: int) -> events.Event:
         time, entity, guid, at = common

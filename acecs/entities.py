@@ -111,7 +111,7 @@ class Entities:
         self, link: EntityLink, setup: int, at: Vec3, turn: Quat, scale: float, cell: int, static: bool, layer: int
     ) -> None:
         key = link.guid or self._random_key(link.identity)
-        state: Any = self.engine.state
+        state = self.engine.state
         link.row = activation.spawn(state, link.entity, link.guid, key, setup, at, turn, scale, cell, static, layer)
         self.links[link.entity] = link
         if link.guid:

@@ -51,7 +51,7 @@ class EntityLink:
         state, space = self.engine.state, self.engine.space
         if scale is not None:
             state.objects[self.row].scale = scale
-        origin: Any = space.point_in(position) if position else tuple(state.objects[self.row].origin)
+        origin = space.point_in(position) if position else tuple(state.objects[self.row].origin)
         move(state, self.row, origin, space.rotation_in(rotation) if rotation else SAME_ROTATION, SAME_CELL, False)
 
     def parts(self) -> tuple[Rows, Rows, Rows]:

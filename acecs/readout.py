@@ -78,7 +78,7 @@ class Readout:
         engine, state = self._engine, self._engine.state
         engine.settle()
         if focus is not None:
-            set_focus(state, focus)  # type: ignore[arg-type]
+            set_focus(state, focus)
         if state.stale or self._buffers is None:
             engine.integration.process(state.output)
             state.stale = False
@@ -132,7 +132,7 @@ class Readout:
             entities=entities,
             particles=visible,
             out_of_range=counts.particles - visible,
-            events_lost=engine.events_lost + engine.unread_events_lost(),
+            events_lost=engine.events_lost,
             skipped_seconds=engine.skipped_seconds,
             seconds=dict(engine.simulation.seconds or {}),
             **{

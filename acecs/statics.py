@@ -55,7 +55,7 @@ class Statics:
             if viewer is None:
                 return
             window = math.floor(viewer[0] / LANDBLOCK), math.floor(viewer[1] / LANDBLOCK), radius
-        if window == self._window:
+        if window == self._window and self.streamed <= self.loaded.keys():
             return
         self._window, wanted = window, set()
         if window:

@@ -6,7 +6,8 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from acecs.assets import AssetId, Assets, ContentError, Frame, Mesh, Setup, format_id, hooks
+from acecs.assets import AssetId, Assets, ContentError, Frame, Mesh, Setup, hooks
+from acecs.assets.ids import describe
 from acecs.components import limits
 from acecs.components.content import Action
 from acecs.components.recipes import write_keys, write_plain, write_retail
@@ -82,7 +83,7 @@ class Catalog:
             if len(self._logged) >= _REMEMBERED_MISSES:
                 self._logged.clear()
             self._logged.add((kind, asset))
-            log.warning("skipping %s %s: %s", kind, format_id(asset) if isinstance(asset, int | str) else asset, cause)
+            log.warning("skipping %s: %s", describe(kind, asset) if isinstance(asset, int | str) else kind, cause)
 
     def read(self, kind: str, reader: Callable[[AssetId], T], asset: AssetId) -> T | None:
         try:

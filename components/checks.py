@@ -100,7 +100,7 @@ def points(name: str, values: ArrayLike, count: int | None = None) -> Rows:
 
 def amounts(name: str, values: ArrayLike, count: int) -> Rows:
     """`count` numbers, none negative; one stands for all."""
-    array = _rows(name, np.reshape(values, (-1, 1)) if np.ndim(values) else [values], (1,), count)[:, 0]
+    array = _rows(name, np.reshape(values, (-1, 1) if np.ndim(values) else 1), (1,), count)[:, 0]
     if count:
         number(name, array.min())
     return array

@@ -7,6 +7,7 @@ import numpy as np
 from acecs.assets import EmitterDef, Mesh, Motion, Retail, curve_keys, parse_color
 from acecs.assets.base import Vec3
 from acecs.assets.emitters import Curve
+from acecs.components import limits
 from acecs.components.content import SPIN, STYLE, WAVE, Key, Pace, Ranged, Recipe, Shape
 from acecs.components.jit import Table
 from acecs.components.state import TOLERANCE
@@ -71,8 +72,8 @@ _SAME_IN_RETAIL = (
 def write_plain(recipe: Recipe, plain: EmitterDef, mesh: Mesh, keys: Table[Key]) -> None:
     recipe.law, recipe.follow = Motion.ParabolicLVGA, plain.follow
     recipe.pace = Pace.SPACING if plain.spacing else Pace.RATE if plain.rate or not plain.burst else Pace.BURST
-    recipe.rate = 1 / plain.spacing if plain.spacing else plain.rate
-    recipe.interval = plain.spacing or (1 / plain.rate if plain.rate else math.inf)
+    recipe.rate = min(1 / plain.spacing if plain.spacing else plain.rate, limits.BIRTH_RATE)
+    recipe.interval = 1 / recipe.rate if recipe.rate else math.inf
     recipe.endless = recipe.pace != Pace.BURST and not plain.duration
     recipe.initial_particles, recipe.total_seconds = plain.burst, plain.duration
     recipe.lifespan, recipe.lifespan_rand = plain.lifespan, plain.lifespan_jitter
@@ -141,7 +142,7 @@ def write_keys(table: Table[Key], curves: list[list[tuple[float, float]]]) -> in
     times = np.array(sorted({0.0, 1.0, *(at for curve in curves for at, _ in curve)}))
     # Each stretch is sampled just inside its ends, so that two keys at one time make a clean step.
     starts, ends = np.nextafter(times[:-1], 1), np.nextafter(times[1:], 0)
-    before, after = (np.array([np.interp(at, *zip(*curve, strict=True)) for curve in curves]) for at in (starts, ends))
+    before, after = (np.array([np.interp(at, *np.transpose(curve)) for curve in curves]) for at in (starts, ends))
     for values in (before, after):
         values[5] *= values[3]
     slopes = (after - before) / np.maximum(np.diff(times), _SHORTEST)

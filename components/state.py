@@ -78,7 +78,7 @@ class Counts(Struct):
     missing: int
     misplaced: int
     cut: int
-    events: int  # Ever posted.
+    events: int  # Posted since the host last read them.
 
 
 @struct

@@ -158,7 +158,8 @@ class DefaultScript(Component):
     __slots__ = ("_refire_after", "_script")
 
     def __init__(self, script: AssetId, *, refire_after: float | None = None) -> None:
-        self.link, self._script, self._refire_after = None, asset_id(script), None
+        self.link, self._script = None, asset_id(script)
+        self._refire_after: float | None = None
         if refire_after is not None:
             self.refire_after = refire_after
 

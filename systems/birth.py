@@ -21,7 +21,8 @@ _HEADING, _TILT, _ROLL, _ROLL_RATE, _FIRST_FRAME = range(12, 17)
 
 _ZERO: Any = np.float32(0.0)  # A Python float would widen float32 arithmetic.
 _ONE: Any = np.float32(1.0)
-_SHORTEST_LIFE = 1e-30
+_SHORTEST_LIFE = 1e-12
+_INSTANT = 1e-4  # Seconds. A shorter life is lost in the rounding of float32 ages.
 
 
 @inline
@@ -142,6 +143,13 @@ def _draw_fade(state: State, recipe: Recipe, dice: u64, particle: Particle) -> N
 
 
 @inline
+def _skip_to_end(particle: Particle) -> None:
+    particle.start = joined(particle.start.xyz, particle.start.w + particle.velocity.w)
+    particle.velocity = joined(particle.velocity.xyz, 0.0)
+    particle.translucency, particle.fade = particle.translucency + particle.fade, 0.0
+
+
+@inline
 def _give_birth(state: State, row: int, pool: Pool, dice: u64, time: float) -> None:
     emitter = state.emitters[row]
     recipe = state.recipes[emitter.recipe]
@@ -164,6 +172,8 @@ def _give_birth(state: State, row: int, pool: Pool, dice: u64, time: float) -> N
     particle.pull = joined(pull, 0.0)
     particle.born, particle.per_life = born, _ONE / np.float32(lifespan)
     _draw_fade(state, recipe, dice, particle)
+    if lifespan < _INSTANT:
+        _skip_to_end(particle)
     if pool.kind & STYLE:
         _set_flair(state, pool.flairs[index], recipe, dice)
 

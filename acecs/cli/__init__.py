@@ -3,6 +3,7 @@
 import logging
 import os
 import sys
+from collections.abc import Callable
 from typing import NoReturn
 
 import typer
@@ -16,11 +17,20 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for _command in (pictures.demo, pictures.view, pictures.render, trace.trace):
-    app.command()(_command)
-app.command("list")(browse.list_assets)
-for _command in (browse.show, browse.check, browse.export, browse.schema, bench.bench):
-    app.command()(_command)
+_COMMANDS: dict[str, Callable[..., None]] = {
+    "demo": pictures.demo,
+    "view": pictures.view,
+    "render": pictures.render,
+    "trace": trace.trace,
+    "list": browse.list_assets,
+    "show": browse.show,
+    "check": browse.check,
+    "export": browse.export,
+    "schema": browse.schema,
+    "bench": bench.bench,
+}
+for _name, _command in _COMMANDS.items():
+    app.command(_name)(_command)
 
 
 class _Notices(logging.Handler):

@@ -48,8 +48,8 @@ class Posing(WorldBase):
     ) -> None:
         """Move an entity. Trails fill in its path over the next step, unless it teleports."""
         space = self._space
-        at: Any = space.point_in(checks.point("position", position))
-        turn: Any = SAME_ROTATION if rotation is None else space.rotation_in(checks.rotation(rotation))
+        at = space.point_in(checks.point("position", position))
+        turn = SAME_ROTATION if rotation is None else space.rotation_in(checks.rotation(rotation))
         if cell is not None:
             cell = checks.whole("cell", cell)
             at = in_world(at, cell)
@@ -120,8 +120,8 @@ class Posing(WorldBase):
         if isinstance(location, str):
             location = choose(location, Location.__members__, "location")
         part = checks.part(-1 if part is None else part)
-        at: Any = self._space.point_in(checks.point("offset", offset))
-        turn: Any = self._space.rotation_in(checks.rotation(rotation))
+        at = self._space.point_in(checks.point("offset", offset))
+        turn = self._space.rotation_in(checks.rotation(rotation))
         held, holder = self._entities.find(child), self._entities.find(parent)
         if not held or not holder:
             return False
@@ -149,5 +149,4 @@ class Posing(WorldBase):
         """Let go of an attached entity, where it is."""
         if link := self._entities.find(child):
             self._engine.settle()
-            nothing: Any = ZERO, IDENTITY
-            activation.attach(self._state, link.row, 0, -1, *nothing)
+            activation.attach(self._state, link.row, 0, -1, ZERO, IDENTITY)

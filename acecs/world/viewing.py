@@ -26,7 +26,7 @@ class Viewing(WorldBase):
 
     @viewer.setter
     def viewer(self, position: Vector | None) -> None:
-        at: Any = None if position is None else self._space.point_in(checks.point("viewer", position))
+        at = None if position is None else self._space.point_in(checks.point("viewer", position))
         self._entities.sync()
         if self._state.has_viewer != (at is not None):
             self._state.has_viewer = at is not None

@@ -21,6 +21,7 @@ from numba.core.registry import CPUDispatcher
 from acecs.components.jit.scalars import numba_type
 
 F = TypeVar("F", bound=Callable[..., Any])
+R = TypeVar("R")
 
 KERNELS: list["Kernel"] = []  # All that have been imported.
 log = logging.getLogger("acecs.compile")
@@ -100,14 +101,14 @@ class Kernel:
     __call__ = property(attrgetter("compiled"))  # A call then costs no Python frame.
 
 
-def kernel(function: F) -> F:
-    """Compile a function that Python calls. It cannot allocate, and it checks no bounds."""
-    return cast(F, Kernel(function, nogil=False))
+def kernel(function: Callable[..., R]) -> Callable[..., R]:
+    """Compile a function that Python calls, with tuples for vectors. It cannot allocate, and it checks no bounds."""
+    return cast(Callable[..., R], Kernel(function, nogil=False))
 
 
-def parallel_kernel(function: F) -> F:
+def parallel_kernel(function: Callable[..., R]) -> Callable[..., R]:
     """A `kernel` that releases the GIL, so that threads can share its work."""
-    return cast(F, Kernel(function, nogil=True))
+    return cast(Callable[..., R], Kernel(function, nogil=True))
 
 
 def inline(function: F) -> F:

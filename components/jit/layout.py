@@ -54,6 +54,7 @@ class Struct(ctypes.Structure):
     """Zeroed named fields. Making one also makes the tables and structs that it links to."""
 
     kernel_type: ClassVar[StructType]
+    _numba_type_: ClassVar[StructType]
     links: ClassVar[dict[str, Any]]
 
     def __init__(self) -> None:
@@ -90,6 +91,7 @@ def struct(cls: type[S]) -> type[S]:
     cls._fields_ = [(stored[name], field.ctype) for name, field in fields.items()]
     cls.links = {name: annotations[name] for name, field in fields.items() if field.linked}
     cls.kernel_type = StructType(f"{cls.__module__.rpartition('.')[2]}.{cls.__name__}")
+    cls._numba_type_ = cls.kernel_type  # How numba's dispatcher recognises an instance.
     StructType.sizes_by_name[cls.kernel_type.name] = ctypes.sizeof(cls)
     StructType.fields_by_name[cls.kernel_type.name] = {
         name: field._replace(offset=getattr(cls, stored[name]).offset) for name, field in fields.items()
@@ -149,8 +151,11 @@ class Table(_TableHeader, Generic[T]):
                 ctypes.memmove(grown.ctypes.data, self.data, self.array.nbytes)
                 self.array = grown
         finally:
-            self.data, self.capacity = self.array.ctypes.data, len(self.array)
-            self._rows = (self._ctype * self.capacity).from_buffer(self.array)
+            self._publish()
+
+    def _publish(self) -> None:
+        self.data, self.capacity = self.array.ctypes.data, len(self.array)
+        self._rows = (self._ctype * self.capacity).from_buffer(self.array)
 
     def extend(self, rows: int = 1) -> int:
         """Put `rows` more rows in use, and return the index of the first."""

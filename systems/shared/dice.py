@@ -22,8 +22,8 @@ def branch(key: u64, number: u64) -> u64:
     mixed = key + number * _GOLDEN + _GOLDEN
     mixed = (mixed ^ (mixed >> _SHIFTS[0])) * _MIXERS[0]
     mixed = (mixed ^ (mixed >> _SHIFTS[1])) * _MIXERS[1]
-    key = mixed ^ (mixed >> _SHIFTS[2])
-    return key
+    branched: int = mixed ^ (mixed >> _SHIFTS[2])
+    return branched
 
 
 @inline
@@ -39,5 +39,5 @@ def uniform(state: State, dice: u64, draw: int) -> f32:
 def signed(state: State, dice: u64, draw: int) -> f32:
     """The same, in [-1, 1)."""
     value = uniform(state, dice, draw)
-    value = value + value - _ONE
-    return value
+    stretched: float = value + value - _ONE
+    return stretched

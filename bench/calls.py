@@ -1,0 +1,167 @@
+"""Timings of everything but the steady step: calls at small and large sizes, loading, and starting up."""
+
+import struct
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import esper
+import numpy as np
+
+import acecs
+from acecs import DefaultScript, Emitter, EmitterDef, Pack, Part, Script, Setup, Transform, World, hooks
+from acecs.assets.audit import audit
+from acecs.bench import scenes
+from acecs.bench import synthetic_dat as dat
+from acecs.bench.drawing import time_draw_list
+from acecs.bench.fountain import STEP, grid
+from acecs.bench.timing import typical
+from acecs.bench.workloads import CITY, TOWN
+from acecs.context import Context
+from acecs.systems.render.sorting import DepthSorter
+
+Timing = tuple[str, float]  # What was timed, and its seconds.
+_BATCH = 1000
+_TRIVIAL_KERNEL = "import numba\n@numba.njit(cache=True)\ndef add(x):\n    return x + 1\nadd(1)\n"
+_FIRST_STEP = "import acecs\nw = acecs.World()\nw.spawn('torch')\nw.step(1 / 60)\nw.buffers()\n"
+
+
+def _lamps() -> World:
+    script = Script(hooks=(hooks.CreateParticle(emitter="glow", part=1), hooks.Sound(wave=1)))
+    setups = {"lamp": Setup(parts=(Part(),) * 34, default_script="light")}
+    return World(acecs.load(Pack(emitters={"glow": EmitterDef(rate=15)}, scripts={"light": script}, setups=setups)))
+
+
+def _each(call: Callable[[Any], object], items: list[Any], before: Callable[[], object] = lambda: None) -> float:
+    return typical(lambda: list(map(call, items)), before=before) / max(len(items), 1)
+
+
+def _bare_esper() -> Iterator[Timing]:
+    first, second, third = (type(name, (), {}) for name in "ABC")
+    context = Context()
+    with context:
+        each = _each(lambda _: esper.create_entity(first(), second(), third()), [0] * _BATCH, esper.clear_database)
+    context.close()
+    yield "esper.create_entity of three new components (yardstick)", each
+
+
+def _single_calls(others: int) -> Iterator[Timing]:
+    world = _lamps()
+    world.spawn_many("lamp", grid(others))
+    world.step(1.0)
+    places, made = [(x + 0.5, y, z) for x, y, z in grid(_BATCH).tolist()], list[int]()
+    pose = np.ones((34, 3)), np.ones((34, 4))
+
+    def clear() -> None:
+        world.despawn_many(made)
+        made.clear()
+        world.step(STEP)
+
+    def refill() -> None:
+        clear()
+        made.extend(world.spawn_many("lamp", places, guids=range(1, _BATCH + 1)).tolist())
+        world.step(0.2)
+
+    message = struct.pack("<3I", 0xF754, 1, 0)
+    makers: dict[str, Callable[[Any], int]] = {
+        "spawn": lambda at: world.spawn("lamp", at),
+        "create": lambda at: world.create(Transform(at), DefaultScript("light")),
+        "create with an Emitter": lambda at: world.create(Transform(at), Emitter("glow")),
+        "play_at": lambda at: world.play_at("light", at),
+    }
+    users: dict[str, Callable[[int], object]] = {
+        "move": lambda entity: world.move(entity, (1.0, 2.0, 3.0)),
+        "play": lambda entity: world.play(entity, "light"),
+        "set_parts of 34": lambda entity: world.set_parts(entity, *pose),
+        "feed": lambda _: world.feed(message),
+        "despawn": world.despawn,
+    }
+    for name, maker in makers.items():
+        yield f"{name}, among {others:,}", _each(lambda at, make=maker: made.append(make(at)), places, clear)  # type: ignore[misc]
+    refill()
+    for name, user in users.items():
+        yield f"{name}, among {others:,}", _each(user, made, refill)
+    refill()
+    yield f"prewarm 5 s, among {others:,}", typical(lambda: world.prewarm(made[0], 5))
+
+
+def _bulk_calls(count: int) -> Iterator[Timing]:
+    world, places, made = _lamps(), grid(count), list[int]()
+
+    def spawn() -> None:
+        made[:] = world.spawn_many("lamp", places).tolist()
+
+    def refill() -> None:
+        world.despawn_many(made)
+        world.events()
+        spawn()
+        world.step(0.2)
+
+    yield f"spawn_many of {count:,}", typical(spawn, before=lambda: world.despawn_many(made))
+    yield f"despawn_many of {count:,}", typical(lambda: world.despawn_many(made), before=refill)
+    yield f"events, {min(count, 65_536):,} of them", typical(world.events, before=refill)
+    yield f"move_many of {count:,}", typical(lambda: world.move_many(made, places))
+    yield f"parts, {34 * count:,} of them", typical(world.parts)
+
+
+def _reading() -> Iterator[Timing]:
+    for size in (TOWN, CITY):
+        world = scenes.fountain(*size, None).world
+        yield f"particles, {size[0] * size[1]:,} of them", typical(world.particles)
+        yield f"cull and sort {size[0] * size[1]:,} alpha particles", time_draw_list(world, 0.3)
+    depths = np.random.default_rng(0).uniform(1, 200, 300_000).astype(np.float32)
+    items, out, sorter = np.arange(len(depths)), np.arange(len(depths)), DepthSorter()
+    yield "the sort alone, of 300,000", typical(lambda: sorter.sort(depths, items, out=out))
+    yield "numpy.argsort of 300,000 (yardstick)", typical(lambda: np.argsort(depths))
+
+
+def _files(folder: Path) -> Iterator[Timing]:
+    def play(path: Path) -> None:
+        with acecs.load(path) as assets, World(assets) as world:
+            world.spawn(dat.SETUP)
+            world.step(STEP)
+
+    small, large = dat.write_small(folder / "small.dat"), dat.write_retail_sized(folder / "large.dat")
+    yield "load the built-in pack", typical(acecs.load)
+    yield "open a DAT of 9 entries and play from it", typical(lambda: play(small))
+    yield "open a DAT of 800,000 entries and play from it", typical(lambda: play(large))
+    cell = dat.write_landblock(folder / "cell.dat", 2000, landblocks=200)
+    with acecs.load(small, cell) as assets, World(assets) as world:
+        unread = iter(range(dat.LANDBLOCK, dat.LANDBLOCK + 200))
+
+        def unload() -> None:
+            for landblock in world.landblocks:
+                world.unload_landblock(landblock)
+
+        def load() -> None:
+            world.load_landblock(dat.LANDBLOCK)
+
+        yield (
+            "load_landblock of 2,000 statics, from the file",
+            typical(lambda: world.load_landblock(next(unread)), before=unload),
+        )
+        yield "unload_landblock of them", typical(unload, before=load)
+        yield "decode a 32 x 32 texture", typical(lambda: assets.pixels(dat.SURFACE))
+    with acecs.load(dat.write_retail_counts(folder / "counts.dat", 0.1)) as assets:
+        yield "check a tenth of retail's record counts", typical(lambda: audit(assets))
+
+
+def _start_up(folder: Path) -> Iterator[Timing]:
+    def python(*arguments: str) -> float:
+        return typical(lambda: subprocess.run([sys.executable, *arguments], check=True, capture_output=True), 2.0)
+
+    (folder / "trivial.py").write_text(_TRIVIAL_KERNEL)
+    yield "acecs --help", python("-m", "acecs", "--help")
+    yield "start Python and take a first step", python("-c", _FIRST_STEP)
+    yield "start Python and call a trivial cached kernel (yardstick)", python(str(folder / "trivial.py"))
+
+
+def time_calls() -> list[dict[str, Any]]:
+    acecs.warm_up()
+    with tempfile.TemporaryDirectory() as folder:
+        groups = [_bare_esper(), *map(_single_calls, (100, 50_000)), *map(_bulk_calls, (100, 50_000)), _reading()]
+        groups += [_files(Path(folder)), _start_up(Path(folder))]
+        return [{"call": name, "microseconds": seconds * 1e6} for group in groups for name, seconds in group]

@@ -1,0 +1,77 @@
+"""What must be true of a World's tables between calls."""
+
+import numpy as np
+
+
+def chain(table, row, link="next"):
+    rows = []
+    while row:
+        assert len(rows) < table.count, "a list loops"
+        rows.append(row)
+        row = getattr(table[row], link)
+    return rows
+
+
+def rows_in_use(table):
+    return set(range(1, table.count)) - set(chain(table, table.free))
+
+
+def rosters_of(state):
+    rosters = state.rosters
+    shifts = (rosters.dynamic, rosters.static)
+    of_objects = [getattr(shift, name) for shift in shifts for name in ("animation", "scripts", "delays")]
+    of_emitters = [rosters.flow, rosters.range, *(shift.emission for shift in shifts)]
+    return [*of_objects, rosters.moved, rosters.endings], of_emitters
+
+
+def check_tables(world):
+    stats, state = world.stats, world._state
+    objects = rows_in_use(state.objects)
+    assert {row for row in objects if not state.objects[row].ghost} == {
+        link.row for link in world._entities.links.values()
+    }
+
+    owned = {name: [] for name in ("emitters", "lanes", "entries", "delays", "clips")}
+    parts = []
+    for row in objects:
+        owner = state.objects[row]
+        emitters, lanes = chain(state.emitters, owner.first_emitter), chain(state.lanes, owner.first_lane)
+        entries = [entry for lane in lanes for entry in chain(state.entries, state.lanes[lane].head)]
+        delays, clips = chain(state.delays, owner.first_delay), chain(state.clips, owner.first_clip)
+        assert (len(emitters), len(entries), len(delays)) == (
+            owner.emitter_count,
+            owner.queued_count,
+            owner.delay_count,
+        )
+        assert all(state.emitters[emitter].object == row for emitter in emitters)
+        assert all(state.objects[child].parent == row for child in chain(state.objects, owner.first_child, "sibling"))
+        assert not owner.parent or row in chain(state.objects, state.objects[owner.parent].first_child, "sibling")
+        for rows, found in zip(owned.values(), (emitters, lanes, entries, delays, clips), strict=True):
+            rows += found
+        parts += range(owner.first_part, owner.first_part + owner.part_count * owner.owns_parts)
+    for name, rows in owned.items():
+        assert sorted(rows) == sorted(rows_in_use(getattr(state, name))), f"{name} are leaked or shared"
+    assert len(set(parts)) == len(parts)
+    assert (stats.emitters, stats.scripts) == (len(owned["emitters"]), len(owned["entries"]))
+
+    for rosters, allowed in zip(rosters_of(state), (objects, set(owned["emitters"])), strict=True):
+        for roster in rosters:
+            rows = roster.rows.array[: roster.count]
+            assert set(rows.tolist()) <= allowed
+            assert roster.places.array[rows].tolist() == list(range(1, roster.count + 1))
+            assert np.count_nonzero(roster.places.array) == roster.count
+
+    live = np.zeros(state.emitters.count, int)
+    for number, pool in enumerate(state.pools.members):
+        owners = pool.owners.array[: pool.count]
+        assert (state.tallies.array["pool"][owners] == number).all()
+        live += np.bincount(owners, minlength=len(live))
+    assert live[owned["emitters"]].tolist() == state.tallies.array["live"][owned["emitters"]].tolist()
+    assert live[owned["emitters"]].sum() == live.sum() == stats.particles + stats.out_of_range
+
+
+def check_empty(world):
+    check_tables(world)
+    stats = world.stats
+    assert (stats.entities, stats.scripts, stats.emitters, stats.particles, stats.out_of_range) == (0, 0, 0, 0, 0)
+    assert not rows_in_use(world._state.objects)
