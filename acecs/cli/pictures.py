@@ -1,9 +1,10 @@
 """The commands that show effects: `demo`, `view` and `render`."""
 
+import logging
 import math
 import re
-from collections.abc import Iterable
-from contextlib import closing
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
 from enum import StrEnum
 from itertools import count
 from pathlib import Path
@@ -88,7 +89,7 @@ def _show(effect: str | None, sources: Sources, seed: int, size: str | None, ski
     pixels = _size(size or "")
     if not has_display():
         raise GLError("there is no display to open a window on; `acecs render` makes pictures without one")
-    with closing(Player(lambda: open_assets(sources), effect, seed)) as player:
+    with _each_warning_once(), closing(Player(lambda: open_assets(sources), effect, seed)) as player:
         if skip_ahead:
             player.seek(player.survey.shot(1.0).time)
         Viewer(player, pixels).run()
@@ -120,6 +121,9 @@ def render(
     background: Annotated[str | None, typer.Option(help="'#rrggbb', '#rrggbbaa' or 'transparent'.")] = None,
     parts: Annotated[bool, typer.Option(help="Draw objects' own meshes as well as their particles.")] = True,
     grid: Annotated[bool | None, typer.Option("--grid/--no-grid", help="Draw a ground grid.")] = None,
+    move: Annotated[
+        bool | None, typer.Option("--move/--no-move", help="Carry it round a circle.", show_default="trails only")
+    ] = None,
     seed: Seed = 0,
 ) -> None:
     """Write a picture, an animation, a sprite sheet or a contact sheet. It needs no display."""
@@ -142,9 +146,9 @@ def render(
         raise ValueError("--seconds is for a .gif, a .webp or --sheet; --time picks the moment of a still")
     pixels = _size(size or ("160x160" if contact else "128x128" if sheet else "640x360" if animated else "1280x720"))
     paper = _color(background or ("transparent" if sheet else None))
-    wishes = Wishes(time, _point("--eye", eye), _point("--target", target), fov, paper, grid, parts, seed)
+    wishes = Wishes(time, _point("--eye", eye), _point("--target", target), fov, paper, grid, parts, seed, move)
 
-    with open_assets(sources) as assets:
+    with _each_warning_once(), open_assets(sources) as assets:
         kinds = [kind for kind in PLAYABLE if every in (Every.EFFECTS, kind + "s")]
         ids = playable(assets, kinds) if every else [assets.find(effect)[1] for effect in effects or ()]
         if not ids:
@@ -189,6 +193,24 @@ def _write_contact_sheets(
             files.save_still(files.sheet(cards, columns), path)
             typer.echo(f"Wrote {path}")
             cards = []
+
+
+@contextmanager
+def _each_warning_once() -> Iterator[None]:
+    """Rehearsing and scrubbing make many Worlds, and each would warn of the same content again."""
+    said: set[str] = set()
+
+    def is_new(record: logging.LogRecord) -> bool:
+        new = record.getMessage() not in said
+        said.add(record.getMessage())
+        return new
+
+    log = logging.getLogger("acecs")
+    log.addFilter(is_new)
+    try:
+        yield
+    finally:
+        log.removeFilter(is_new)
 
 
 def _with_progress(items: Iterable[T], total: int) -> Iterable[T]:

@@ -23,6 +23,7 @@ HELP = (
     ("R", "restart"),
     ("Drag the timeline", "scrub"),
     ("N, P", "next, previous effect"),
+    ("T", "move it, as for a trail"),
     ("O", "parts, anchors, counts"),
     ("M", "part meshes"),
     ("G", "grid"),
@@ -57,7 +58,7 @@ class Overlay:
         self.notice = ""
         self.pointer: tuple[float, float] | None = None
         self._batch = pyglet.graphics.Batch()
-        self._layers = [pyglet.graphics.Group(order) for order in range(4)]
+        self._layers = [pyglet.graphics.Group(order) for order in range(5)]
         self._kept: dict[Hashable, Any] = {}
         self._stale: dict[Hashable, Any] = {}
 
@@ -84,7 +85,8 @@ class Overlay:
         marks = {mark: _MARGIN + round(span * mark.time / seconds) for mark in sorted(player.marks)}
         for mark, x in marks.items():
             if mark.time <= seconds:
-                self._box(x - 1, 11, 2, 12, _MARK_COLORS.get(mark.name, _PART))
+                color = _MARK_COLORS.get(mark.name, _PART)
+                self._box(x - 1, 17 if color is _ANCHOR else 8, 2, 9, color)  # Births above the line, the rest below.
         self._box(_MARGIN + round(span * min(player.time / seconds, 1)) - 1, 7, 3, 20, _INK)
         self._text(f"{seconds:g} s", width - _MARGIN, 28, _DIM, size=9, anchor_x="right")
         if self.pointer and self.pointer[1] < TIMELINE_HEIGHT:
@@ -94,13 +96,14 @@ class Overlay:
 
     def _draw_details(self, player: Player, camera: Camera, width: int, height: int) -> None:
         world = player.playback.world
+        stats = world.stats
         for row, name in enumerate(("entities", "scripts", "emitters", "particles", "dropped", "missing")):
-            self._text(f"{getattr(world.stats, name):,} {name}", _MARGIN, height - 76 - 18 * row, _DIM)
+            self._text(f"{name}: {getattr(stats, name):,}", _MARGIN, height - 76 - 18 * row, _DIM)
         parts, emitters = world.parts(), world.emitters()
         anchors = np.array([emitter.anchor for emitter in emitters], np.float64).reshape(-1, 3)
         kinds: list[tuple[Floats, Rgba, int, Callable[[int], str]]] = [
-            (parts.position, _PART, 7, lambda i: f"part {parts.index[i]}"),
-            (anchors, _ANCHOR, 3, lambda i: f"{format_id(emitters[i].asset)}: {emitters[i].live}"),
+            (parts.position, _PART, 9, lambda i: f"part {parts.index[i]}"),
+            (anchors, _ANCHOR, 5, lambda i: f"{format_id(emitters[i].asset)}: {emitters[i].live}"),
         ]
         taken: set[tuple[int, int]] = set()
         for points, color, side, caption in kinds:
@@ -109,13 +112,15 @@ class Overlay:
             nearest = seen[np.argsort(np.linalg.norm(points[seen] - camera.eye, axis=1))][:_MOST_POINTS]
             for rank, index in enumerate(nearest.tolist()):
                 x, y = pixels[index].astype(int).tolist()
-                self._box(x - side // 2, y - side // 2, side, side, color, layer=int(color is _ANCHOR))
+                self._box(x - 6, y - 6, 13, 13, _PANEL)
+                self._box(x - side // 2, y - side // 2, side, side, color, layer=1 + (color is _ANCHOR))
                 if rank < _MOST_CAPTIONS:
                     column, line = x // 100, y // 14
                     while taken & {(column - 1, line), (column, line), (column + 1, line)}:
                         line -= 1
                     taken.add((column, line))
-                    self._text(caption(index), x + 8, 14 * line + 3, color, size=9)
+                    label = self._text(caption(index), x + 12, 14 * line + 3, color, size=9)
+                    self._box(x + 9, 14 * line, label.content_width + 6, 14, _PANEL)
 
     def _draw_problem(self, problem: str, width: int) -> None:
         bottom = TIMELINE_HEIGHT + 28
@@ -125,10 +130,10 @@ class Overlay:
 
     def _draw_help(self, width: int, height: int) -> None:
         x, top = width // 2, height // 2 + 11 * len(HELP)
-        self._box(x - 210, top - 22 * len(HELP) - 20, 420, 22 * len(HELP) + 32, _PANEL, layer=2)
+        self._box(x - 210, top - 22 * len(HELP) - 20, 420, 22 * len(HELP) + 32, _PANEL, layer=3)
         for row, (control, action) in enumerate(HELP, 1):
-            self._text(control, x - 16, top - 22 * row, _ANCHOR, layer=3, anchor_x="right")
-            self._text(action, x, top - 22 * row, layer=3)
+            self._text(control, x - 16, top - 22 * row, _ANCHOR, layer=4, anchor_x="right")
+            self._text(action, x, top - 22 * row, layer=4)
 
     def _keep(self, make: Callable[..., Any], *arguments: Hashable, layer: int, **options: Hashable) -> Any:
         key = (make, arguments, layer, *options.items())

@@ -27,11 +27,16 @@ class Subject:
     id: AssetId
     seed: int = 0
     replay: bool = False  # A finite effect starts again a second after it ends.
-    travel: float = 0.0  # The radius of a circle to carry it round, for emitters that follow distance.
+    moving: bool | None = None  # Carry it round a circle. None leaves that to the survey, which moves trails.
+    travel: float = 0.0  # The radius of that circle, which the survey sets.
 
     @property
     def is_scene(self) -> bool:
         return self.assets.find(self.id)[0] == "scene"
+
+    @property
+    def is_animated(self) -> bool:
+        return self.assets.has("setup", self.id) and bool(self.assets.setup(self.id).default_animation)
 
     def position(self, time: float) -> tuple[float, float, float]:
         angle = math.tau * time / _LAP_SECONDS

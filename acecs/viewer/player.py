@@ -38,7 +38,7 @@ class Player:
         self._watcher = Watcher(assets.files)
 
     def _open(self, subject: Subject) -> tuple[Survey, Playback]:
-        found = survey(replace(subject, travel=0.0))
+        found = survey(subject)
         playback = Playback(found.subject, self._note)
         self.marks = set(sorted(found.marks)[:_MOST_MARKS])
         return found, playback
@@ -89,9 +89,15 @@ class Player:
         place = effects.index(self._cursor) if self._cursor in effects else -1
         self._cursor = effects[(place + offset) % len(effects)]
         try:
-            self._switch(replace(self.subject, id=self._cursor))
+            self._switch(replace(self.subject, id=self._cursor, moving=None))
         except ContentError as error:
             self.problem = str(error)
+
+    def toggle_moving(self) -> None:
+        """Start again, carried round a circle if it stood still, and the other way about."""
+        problem = self.problem
+        self._switch(replace(self.subject, moving=not self.subject.travel))
+        self.problem = problem
 
     def reload(self) -> None:
         """Read the sources again, and come back to the same moment, or to an early one that is quick to reach."""

@@ -18,7 +18,7 @@ from acecs.viewer.setting import Setting, Shot
 from acecs.viewer.survey import Survey, survey
 
 _LOOP_SECONDS = 3.0
-_MOST_PIXELS = 1 << 29  # Of all the frames together, which are held in memory.
+_MOST_PIXELS = 1 << 28  # Of all the frames together, which are held in memory.
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,9 +33,10 @@ class Wishes:
     grid: bool | None = None
     parts: bool = True
     seed: int = 0
+    moving: bool | None = None
 
-    def shot(self, found: Survey, aspect: float) -> Shot:
-        camera, setting, time = found.shot(aspect, self.parts)
+    def shot(self, found: Survey, aspect: float, still: bool) -> Shot:
+        camera, setting, time = found.shot(aspect, self.parts, best_moment=still and self.time is None)
         if self.fov is not None:  # Step back or forward, to frame as much as before.
             wider = replace(camera, fov=self.fov)
             camera = wider.zoomed(wider.lens(1.0)[0] / camera.lens(1.0)[0])
@@ -58,9 +59,11 @@ class Studio:
         self._canvas = Canvas(*size)
         self._assets, self._wishes, self._size = assets, wishes, size
 
-    def _plan(self, effect: AssetId) -> tuple[Survey, Shot]:
-        found = survey(Subject(self._assets, self._assets.find(effect)[1], self._wishes.seed))
-        return found, self._wishes.shot(found, self._size[0] / self._size[1])
+    def _plan(self, effect: AssetId, *, still: bool) -> tuple[Survey, Shot]:
+        found = survey(
+            Subject(self._assets, self._assets.find(effect)[1], self._wishes.seed, moving=self._wishes.moving)
+        )
+        return found, self._wishes.shot(found, self._size[0] / self._size[1], still)
 
     def _shoot(self, found: Survey, shot: Shot, times: list[float]) -> Iterator[Image.Image]:
         with closing(Playback(found.subject)) as playback:
@@ -69,13 +72,13 @@ class Studio:
                 yield self._canvas.picture(playback.world, shot.camera, shot.setting)
 
     def still(self, effect: AssetId) -> Image.Image:
-        found, shot = self._plan(effect)
+        found, shot = self._plan(effect, still=True)
         (picture,) = self._shoot(found, shot, [shot.time])
         return picture
 
     def frames(self, effect: AssetId, fps: float, seconds: float | None = None) -> tuple[int, Iterator[Image.Image]]:
         """How many, and the frames: by default the whole of a finite effect, or a stretch of a lasting one."""
-        found, shot = self._plan(effect)
+        found, shot = self._plan(effect, still=False)
         start = 0.0 if found.finite and self._wishes.time is None else shot.time
         if seconds is None:
             seconds = found.seconds - start if found.finite else _LOOP_SECONDS

@@ -20,7 +20,7 @@ _STEP = 1 / 15
 _USUAL_SECONDS = 8.0
 _LONGEST_SECONDS = 40.0  # To wait for an effect that has shown nothing yet, or that is sure to end.
 _SAMPLE = 200  # Particles looked at in each step.
-_FAINTEST = 0.04
+_FAINTEST = 0.1  # Of the greatest opacity.
 
 
 class Mark(NamedTuple):
@@ -41,14 +41,16 @@ class Survey:
     finite: bool
     best_time: float
     marks: frozenset[Mark]
-    particles: Floats  # Spheres, as rows of x, y, z and radius.
+    particles: Floats  # Spheres, as rows of x, y, z and radius: where they go over the whole time.
+    best_particles: Floats  # Those of `best_time` alone.
     parts: Floats
     ground: float
 
-    def shot(self, aspect: float, parts: bool = True) -> Shot:
+    def shot(self, aspect: float, parts: bool = True, *, best_moment: bool = False) -> Shot:
         if self.subject.id == demo.SCENE and any(path.is_relative_to(BUILTIN) for path in self.subject.assets.files):
             return demo.SHOT._replace(setting=replace(demo.SHOT.setting, parts=parts))
-        spheres = [self.particles, self.parts] if parts or not len(self.particles) else [self.particles]
+        particles = self.best_particles if best_moment and self.finite else self.particles
+        spheres = [particles, self.parts] if parts or not len(particles) else [particles]
         # Each kind gets the same weight, or framing would take a few parts among many particles for strays.
         rows = max(len(each) for each in spheres)
         both = np.concatenate([np.resize(each, (rows, 4)) if len(each) else each for each in spheres])
@@ -57,51 +59,75 @@ class Survey:
 
 
 def survey(subject: Subject) -> Survey:
-    """Raises ContentError if the subject's id is unknown."""
-    found, idle_spacing = _rehearse(subject)
-    if idle_spacing is not None and not subject.is_scene:
-        found, _ = _rehearse(replace(subject, travel=max(1.5, 2 * idle_spacing)))
-    return found
+    """Raises ContentError if the subject is unknown or damaged."""
+    rehearsal = _Rehearsal(replace(subject, travel=0.0))
+    spacing = _idle_spacing(subject.assets, rehearsal.births)
+    is_trail = spacing is not None or "trail" in str(subject.id).lower()
+    if not subject.is_scene and (is_trail if subject.moving is None else subject.moving):
+        rehearsal = _Rehearsal(replace(subject, travel=max(1.5, 2 * (spacing or 0.0))))
+    return rehearsal.findings()
 
 
-def _rehearse(subject: Subject) -> tuple[Survey, float | None]:
-    """Also gives the widest spacing of the emitters that follow distance, if all of them wait to be moved."""
-    marks: set[Mark] = set()
-    ramps_end = 0.0
+class _Rehearsal:
+    """Plays the subject once, taking notes at every step."""
 
-    def note(trace: Trace) -> None:
-        nonlocal ramps_end
+    def __init__(self, subject: Subject) -> None:
+        self.births: dict[AssetId, int] = {}  # The most that any one emitter of each kind made.
+        self._subject, self._is_scene, self._is_animated = subject, subject.is_scene, subject.is_animated
+        self._shapes = _Shapes(subject.assets)
+        self._marks: set[Mark] = set()
+        self._busy_until = 0.0  # When the last ramp or timer is sure to be over.
+        self._particles: list[Floats] = []  # With their opacity as a fifth column.
+        self._parts: list[Floats] = []
+        self._scores: list[float] = []
+        with closing(Playback(subject, self._note_hook)) as playback:
+            while True:
+                self._note_step(playback.world)
+                self._seconds = playback.time
+                if self._is_over(playback.world):
+                    break
+                playback.seek(len(self._scores) * _STEP)
+
+    def _note_hook(self, trace: Trace) -> None:
         if trace.hook is not None:
-            marks.add(Mark.of(trace))
-            ramps_end = max(ramps_end, trace.time + getattr(trace.hook, "duration", 0.0))
+            self._marks.add(Mark.of(trace))
+            wait = getattr(trace.hook, "duration", 0.0) + getattr(trace.hook, "pause", 0.0)
+            self._busy_until = max(self._busy_until, trace.time + wait + _STEP * bool(wait))
 
-    shapes, is_scene = _Shapes(subject.assets), subject.is_scene
-    particles, parts, scores = [], [], []
-    births: dict[AssetId, int] = {}
-    with closing(Playback(subject, note)) as playback:
-        world = playback.world
-        while True:
-            spheres, opacity = _visible_particles(world, shapes)
-            particles.append(spheres)
-            scores.append(_score(spheres, opacity))
-            emitters = [] if is_scene else world.emitters()
-            for emitter in emitters:
-                births[emitter.asset] = max(births.get(emitter.asset, 0), emitter.emitted)
-            if len(scores) == 1 or (len(scores) % 5 == 0 and not is_scene):
-                parts.append(_part_corners(world, None if is_scene else shapes))
-            ended = not (world.stats.scripts or world.stats.emitters) and playback.time > ramps_end
-            finite = ended and (any(scores) or ramps_end > _STEP)
-            ending = not (world.stats.scripts or subject.replay or any(each.endless for each in emitters))
-            patient = not (is_scene or ended) and (ending or not any(scores))
-            if finite or playback.time >= (_LONGEST_SECONDS if patient else _USUAL_SECONDS):
-                break
-            playback.seek(len(scores) * _STEP)
+    def _note_step(self, world: World) -> None:
+        sample, stride = _sample_particles(world, self._shapes)
+        self._particles.append(sample)
+        self._scores.append(stride * _score(sample))
+        if not self._parts or (len(self._scores) % 5 == 0 and not self._is_scene):
+            self._parts.append(_part_corners(world, None if self._is_scene else self._shapes))
+        for emitter in [] if self._is_scene else world.emitters():
+            self.births[emitter.asset] = max(self.births.get(emitter.asset, 0), emitter.emitted)
 
-    best_time = _STEP * int(np.argmax(np.array(scores) >= 0.97 * max(scores)))
-    ground = float(parts[0][:, 2].min()) if is_scene and len(parts[0]) else 0.0
-    spheres, corners = np.concatenate(particles), np.concatenate(parts)
-    found = Survey(subject, playback.time, finite, best_time, frozenset(marks), spheres, corners, ground)
-    return found, _idle_spacing(subject.assets, births)
+    def _is_over(self, world: World) -> bool:
+        stats, seen = world.stats, any(self._scores)
+        scripted = bool(stats.scripts) or self._seconds < self._busy_until
+        ended = not (scripted or stats.emitters)
+        self._finite = ended and not (self._is_animated or self._is_scene) and (seen or self._busy_until > _STEP)
+        if self._finite or self._seconds < _USUAL_SECONDS:
+            return self._finite
+        if self._is_scene or ended or self._seconds >= _LONGEST_SECONDS:
+            return True
+        return seen and (scripted or self._is_animated or any(emitter.endless for emitter in world.emitters()))
+
+    def findings(self) -> Survey:
+        best = int(np.argmax(np.array(self._scores) >= 0.97 * max(self._scores)))
+        parts = np.concatenate(self._parts)
+        return Survey(
+            subject=self._subject,
+            seconds=self._seconds,
+            finite=self._finite,
+            best_time=best * _STEP,
+            marks=frozenset(self._marks),
+            particles=_noticeable(np.concatenate(self._particles)),
+            best_particles=_noticeable(self._particles[best]),
+            parts=parts,
+            ground=float(parts[:, 2].min()) if self._is_scene and len(parts) else 0.0,
+        )
 
 
 class _Shapes:
@@ -124,25 +150,28 @@ class _Shapes:
         return self._corners[mesh_id]
 
 
-def _visible_particles(world: World, shapes: _Shapes) -> tuple[Floats, Floats]:
-    """A sample of them as spheres, and their opacities, which are scaled up to stand for them all."""
+def _sample_particles(world: World, shapes: _Shapes) -> tuple[Floats, int]:
+    """Rows of x, y, z, radius and opacity; and how many particles each stands for."""
     buffers = world.buffers()
     stride = len(buffers.instances) // _SAMPLE + 1
     sample = buffers.instances[::stride]
-    sample = sample[sample["translucency"] < 1 - _FAINTEST]
     meshes, which = np.unique(sample["mesh"], return_inverse=True)
-    radii = np.array([np.abs(shapes.corners(world.meshes[mesh])).max() for mesh in meshes])
-    spheres = np.column_stack([sample["position"] + np.array(buffers.origin), radii[which] * sample["scale"]])
-    usable = np.isfinite(spheres).all(axis=1)
-    return spheres[usable], stride * (1.0 - sample["translucency"][usable].astype(np.float64))
+    radii = np.array([np.abs(shapes.corners(world.meshes[mesh])).max() for mesh in meshes])[which] * sample["scale"]
+    rows = np.column_stack([sample["position"] + np.array(buffers.origin), radii, 1 - sample["translucency"]])
+    return rows[np.isfinite(rows).all(axis=1) & (rows[:, 4] > 0)], stride
 
 
-def _score(spheres: Floats, opacity: Floats) -> float:
+def _noticeable(particles: Floats) -> Floats:
+    """The spheres of those that have not all but faded."""
+    return particles[particles[:, 4] >= _FAINTEST * particles[:, 4].max(initial=0), :4]
+
+
+def _score(particles: Floats) -> float:
     """High when there is much to see and it has spread out: a burst is opaque at birth, but is then one dot."""
-    if not len(spheres):
+    if not len(particles):
         return 0.0
-    spread = np.linalg.norm(spheres[:, :3].std(axis=0)) + spheres[:, 3].mean()
-    return float(opacity @ spheres[:, 3] * spread)
+    radii, opacity = particles[:, 3:].T
+    return float(opacity @ radii * (np.linalg.norm(particles[:, :3].std(axis=0)) + radii.mean()))
 
 
 def _part_corners(world: World, shapes: _Shapes | None) -> Floats:

@@ -73,6 +73,7 @@ class Viewer:
             key.R: player.restart,
             key.N: lambda: self._browse(1),
             key.P: lambda: self._browse(-1),
+            key.T: self._toggle_moving,
             key.F: self._frame,
             key.O: lambda: setattr(overlay, "details", not overlay.details),
             key.H: lambda: setattr(overlay, "help", not overlay.help),
@@ -112,10 +113,15 @@ class Viewer:
         self.camera = self.camera.zoomed(_ZOOM_PER_NOTCH ** min(max(notches, -20), 20))
 
     def _browse(self, offset: int) -> None:
+        before = self.player.survey
         self.player.browse(offset)
-        if not self.player.problem:
+        if self.player.survey is not before:
             self.setting = self.player.survey.shot(self._aspect, self.setting.parts).setting
             self._frame()
+
+    def _toggle_moving(self) -> None:
+        self.player.toggle_moving()
+        self._frame()
 
     def _frame(self) -> None:
         self.camera = self.player.survey.shot(self._aspect, self.setting.parts).camera

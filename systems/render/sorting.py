@@ -52,10 +52,11 @@ def _sort(depth_bits: I32, items: I64, out: I64, spare: I64, low_places: U32, hi
         low_places[key & _DIGIT_MASK] = place + 1
         spare[place] = (items[i] & _ITEM_MASK) | (key >> _DIGIT_BITS) << ITEM_BITS
     for i in range(len(items)):
-        digit = (spare[i] >> ITEM_BITS) & _DIGIT_MASK
+        item = spare[i]
+        digit = (item >> ITEM_BITS) & _DIGIT_MASK
         place = high_places[digit]
         high_places[digit] = place + 1
-        out[place] = spare[i] & _ITEM_MASK
+        out[place] = item & _ITEM_MASK
 
 
 class DepthSorter:

@@ -1,0 +1,39 @@
+"""Runs the viewer on a pack. For each line on stdin it prints its state, and saves its window as window.png."""
+
+import json
+import queue
+import sys
+import threading
+from contextlib import closing
+from dataclasses import asdict
+
+import pyglet
+
+from acecs.assets import load
+from acecs.viewer.player import Player
+from acecs.viewer.window import Viewer
+
+
+def report(_dt):
+    if questions.empty():
+        return
+    questions.get()
+    viewer.window.switch_to()
+    viewer.on_draw()
+    pyglet.image.get_buffer_manager().get_color_buffer().save("window.png")
+    state = {name: getattr(player, name) for name in ("time", "paused", "speed", "problem", "timeline")}
+    print(json.dumps({**state, **asdict(viewer.camera), "id": player.subject.id}), flush=True)
+
+
+def listen():
+    for line in sys.stdin:
+        questions.put(line)
+
+
+questions = queue.Queue()
+threading.Thread(target=listen, daemon=True).start()
+with closing(Player(lambda: load(sys.argv[1]), sys.argv[2])) as player:
+    viewer = Viewer(player, (640, 480))
+    viewer.window.set_location(0, 0)
+    pyglet.clock.schedule_interval(report, 0.02)
+    viewer.run()
