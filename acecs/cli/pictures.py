@@ -34,7 +34,7 @@ class Every(StrEnum):
 
 
 def _number(value: float | None) -> float | None:
-    if value is not None and math.isnan(value):  # It passes every range check.
+    if value is not None and math.isnan(value):  # It passes the range checks of older typers.
         raise typer.BadParameter("nan is not a number")
     return value
 
@@ -172,7 +172,7 @@ def render(
     else:
         files.save_animation(frames, output, fps)
         layout = ""
-    typer.echo(f"Wrote {output}: {total} frames at {fps:g} a second{layout}")
+    typer.echo(f"Wrote {output}: {total} frame{'s' * (total > 1)} at {fps:g} a second{layout}")
 
 
 def _write_contact_sheets(

@@ -70,7 +70,7 @@ class DrawLister:
     def build(self, world: Drawable, view: Viewpoint, *, layer: int | None = None, parts: bool = False) -> DrawList:
         """Cull, choose levels and sort. Meshes met for the first time are loaded."""
         batches = (
-            _of_particles(world.buffers(), view),
+            _of_particles(world.buffers(near=view.host_eye), view),
             _of_parts(world.parts(effect_space=True), view) if parts else _NO_PARTS,
         )
         self.library.follow(world)

@@ -12,6 +12,7 @@ class Viewpoint(NamedTuple):
     """A camera in effect space. `clip` and `planes` take positions relative to `eye`, so float32 is enough."""
 
     eye: NDArray[np.float64]
+    host_eye: list[float]  # The same point in the host's axes and units.
     clip: NDArray[np.float64]  # (4, 4), acting as `M @ v`.
     planes: NDArray[np.float64]  # (4, 4): the sides of the view, with unit normals that point inward.
     right: NDArray[np.float64]
@@ -53,7 +54,8 @@ class Viewpoint(NamedTuple):
         host_origin = finite("origin", np.append(origin, 0.0) if np.size(origin) == 2 else origin, 3)
         eye = eye + np.linalg.solve(to_host[:3, :3], host_origin)
         mirrored = bool(np.linalg.det(rows[:, :3]) > 0)
-        return cls(eye, clip, planes, right, _cross(right, forward), forward, orthographic, mirrored)
+        host_eye = (to_host[:3, :3] @ eye).tolist()
+        return cls(eye, host_eye, clip, planes, right, _cross(right, forward), forward, orthographic, mirrored)
 
 
 def _matrix(name: str, value: ArrayLike) -> NDArray[np.float64]:

@@ -77,7 +77,7 @@ class Still:
             self.meshes.append(mesh)
         return self.meshes.index(mesh)
 
-    def buffers(self):
+    def buffers(self, near=None):
         rotations = np.array(self._rotations, np.float32).reshape(-1, 4)
         arrays = np.array(self._instances, INSTANCE), rotations, np.array(self._styles, STYLE)
         for array in arrays:

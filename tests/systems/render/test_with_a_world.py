@@ -47,8 +47,8 @@ def test_a_2d_world_draws_particles_and_parts_at_their_pixels(screen):
 def test_a_particle_49_km_out_is_where_it_would_be_at_home(screen):
     def picture(place):
         world = world_of(EmitterDef(mesh="speck", burst=1, velocity=(0.1, 0, 0)))
-        world.viewer = place
-        world.play_at("e", place)
+        for each in (-30_000, 0, 0), place, (0, -30_000, 0):
+            world.play_at("e", each)
         world.step(0.1)
         view = np.array([[1, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, -0.03], [0, 0, 0, 1]])
         return screen.show(world, view, Mat4.perspective_projection(1, 0.001, 10, 90), origin=place)
