@@ -8,7 +8,7 @@ from tools.modelling import Model, Paint, Table, halo, shining
 from tools.props import STONE
 
 _PLASTER, _TIMBER = Paint("#e8d4b8"), Paint("#54362a")
-_WINDOW, _WINDOW_LIGHT = shining("#ffffff", "window"), halo("#d87020")
+_WINDOW, _WINDOW_LIGHT = shining("#ffffff", "window"), halo("#d06018")
 _EAVES = 0.45
 
 

@@ -11,6 +11,20 @@ from tools.painting import rgb
 _SKY_RADIUS = 400
 _BARK = Paint("#503828")
 
+# Bearing, distance and height.
+_PEAKS = ((-38, 300, 52), (-22, 320, 44), (-8, 330, 33), (4, 340, 21), (21, 340, 17), (33, 300, 36), (46, 290, 48))
+_FOOTHILLS = ((-14, 170, 14), (0, 190, 9), (14, 180, 7), (30, 160, 13))
+# X, y and size.
+_PLANTED: tuple[tuple[str, list[tuple[float, float, float]]], ...] = (
+    ("pine", [(-14.2, 2.5, 9.5), (-15.5, 8, 11.5), (16.4, 1.5, 8.5), (19.5, 5, 11), (-7, 24, 10), (24, 24, 10)]),
+    ("oak", [(8.2, 14, 5.6), (-17.5, -1.5, 6)]),
+    ("bush", [(-11, -2.6, 1.3), (-11.9, -3.4, 0.9), (11.4, -1.8, 1.2), (11.2, -3.4, 0.8), (4.6, 7.4, 1.3)]),
+    ("bush", [(5.6, 8, 0.9), (8.8, 7.6, 1.2), (-7.4, -9.8, 1.0), (-6.5, -10.2, 0.65), (7.3, -9.9, 0.8)]),
+    ("rock", [(6.2, -9.8, 0.8), (5.6, -10, 0.4), (9.9, -6, 0.9), (-4.6, -8.6, 0.6), (-4.1, -8.9, 0.3)]),
+)
+_FENCES = ((-8.4, -7.6, -12), (6.6, 6.4, 8), (13, 0, -30))  # X, y and degrees.
+_MEADOWS = ((-8, -3.2, -10.5, -6), (2.2, 8.5, -10.5, -8.2), (8, 11, -7, -4))  # West, east, south and north.
+
 
 def _bearing(degrees: float, distance: float, z: float = 0) -> tuple[float, float, float]:
     """Clockwise from north."""
@@ -89,13 +103,16 @@ def rock() -> Table:
 
 
 def tussocks() -> Table:
-    """A patch of them, about a metre across."""
+    """A patch of grass and flowers, about a metre across."""
     model, dice = Model(), Random(8)
     for _ in range(5):
         x, y = dice.uniform(-0.6, 0.6), dice.uniform(-0.6, 0.6)
         for lean in (-0.11, -0.02, 0.1):
             tip = (x + lean, y, dice.uniform(0.13, 0.28))
             model.face(Paint("#5c8450", two_sided=True), (x - 0.025, y, 0), (x + 0.025, y, 0), tip)
+    for color in ("#b8a8e0", "#e0c890", "#b8a8e0"):
+        with model.at(dice.uniform(-0.6, 0.6), dice.uniform(-0.6, 0.6), dice.uniform(0.1, 0.18)):
+            model.lathe(Paint(color, luminosity=0.15), [(0, -0.03), (0.035, 0), (0, 0.02)], 4)
     return model.mesh()
 
 
@@ -113,49 +130,24 @@ def landscape() -> Table:
     parts: list[Table] = [{"mesh": "village_ground"}, {"mesh": "village_sky"}]
 
     def put(mesh: str, x: float, y: float, scale: float | tuple[float, ...], degrees: float | None = None) -> None:
-        turn = {"degrees": dice.randrange(360) if degrees is None else degrees}
-        parts.append(
-            {"mesh": f"village_{mesh}", "origin": (round(x, 1), round(y, 1), 0), "rotation": turn, "scale": scale}
-        )
+        origin, turn = (round(x, 1), round(y, 1), 0), dice.randrange(360) if degrees is None else degrees
+        parts.append({"mesh": f"village_{mesh}", "origin": origin, "rotation": {"degrees": turn}, "scale": scale})
 
-    peaks = [(-38, 300, 52), (-22, 320, 44), (-8, 330, 33), (4, 340, 21), (21, 340, 17), (33, 300, 36), (46, 290, 48)]
-    peaks += [(-14, 170, 14), (0, 190, 9), (14, 180, 7), (30, 160, 13)]
-    peaks += [(degrees, 290, dice.randrange(30, 55)) for degrees in range(70, 310, 26)]
-    for degrees, distance, height in peaks:
-        spread = distance * 0.3
-        put("mountain", *_bearing(degrees, distance)[:2], (spread, spread, height))
-    for degrees in range(-60, 60, 3):
+    southern_peaks = [(bearing, 290, dice.randrange(30, 55)) for bearing in range(70, 310, 26)]
+    for bearing, distance, height in (*_PEAKS, *_FOOTHILLS, *southern_peaks):
+        put("mountain", *_bearing(bearing, distance)[:2], (distance * 0.3, distance * 0.3, height))
+    for bearing in range(-60, 60, 3):
         # The wood is lower in the north-east, to let the afterglow through.
-        height = dice.uniform(4.5, 7) if 0 < degrees < 36 else dice.uniform(7, 11)
-        put("pine", *_bearing(degrees + dice.uniform(-1, 1), dice.uniform(34, 62))[:2], round(height, 1))
-    for degrees in range(64, 300, 11):
-        put("pine", *_bearing(degrees, dice.uniform(30, 42))[:2], dice.randrange(7, 12))
-    for x, y, height in (
-        (-13.2, 2.5, 9.5),
-        (-11.5, 7, 11),
-        (13.4, 0.5, 8.5),
-        (16, 3.5, 10.5),
-        (-2.6, 14, 8),
-        (19, 14, 10),
-    ):
-        put("pine", x, y, height)
-    for x, y, height in ((7.2, 14, 5.6), (-2.2, 6.5, 4.6), (-15.5, -1.5, 6)):
-        put("oak", x, y, height, dice.randrange(-30, 30))
-    bushes = (
-        (-11, -2.6, 1.3),
-        (-11.9, -3.4, 0.9),
-        (10.2, -2.6, 1.1),
-        (11.2, -3.4, 0.8),
-        (4.6, 7.4, 1.3),
-        (5.6, 8, 0.9),
-    )
-    for x, y, size in (*bushes, (8.8, 7.6, 1.2), (-7.4, -9.8, 1.0), (-6.5, -10.2, 0.65), (7.3, -9.9, 0.8)):
-        put("bush", x, y, size)
-    for x, y, size in ((6.2, -9.8, 0.8), (5.6, -10, 0.4), (9.6, -5, 1.0), (-4.6, -8.6, 0.6), (-4.1, -8.9, 0.3)):
-        put("rock", x, y, size)
-    for x, y, degrees in ((-8.4, -7.6, -12), (6.6, 6.4, 8), (12.2, -2.2, -30)):
+        size = dice.uniform(4.5, 7) if 0 < bearing < 36 else dice.uniform(7, 11)
+        put("pine", *_bearing(bearing + dice.uniform(-1, 1), dice.uniform(34, 62))[:2], round(size, 1))
+    for bearing in range(64, 300, 11):
+        put("pine", *_bearing(bearing, dice.uniform(30, 42))[:2], dice.randrange(7, 12))
+    for mesh, places in _PLANTED:
+        for x, y, size in places:
+            put(mesh, x, y, size, dice.randrange(-30, 30) if mesh == "oak" else None)
+    for x, y, degrees in _FENCES:
         put("fence", x, y, 1, degrees)
-    for west, east, south, north in ((-8, -3.2, -10.5, -6), (2.2, 8.5, -10.5, -8.2), (8, 11, -7, -4)):
+    for west, east, south, north in _MEADOWS:
         for _ in range(9):
             put("tussocks", dice.uniform(west, east), dice.uniform(south, north), 1, dice.randrange(-40, 40))
     return {"parts": parts}

@@ -22,22 +22,22 @@ GROUND = (-16.0, 16.0, -13.0, 15.0)  # The west, east, south and north edges of 
 GRASS, GROUND_LIGHT = "#48684c", "#505884"
 
 # A building's origin is the middle of its front wall, which looks south.
-INN = Place("inn", -6.6, -1.2, 8)
-COTTAGES = (Place("cottage", 1.7, 9.5, -28), Place("farmhouse", 12.6, 8.0, -12), Place("cottage", -15.5, 7.0, 40))
-PORTAL = Place("portal", 6.9, -3.0, -16)
+INN = Place("inn", -6.9, -1.2, 3)
+COTTAGES = (Place("cottage", 2.2, 9.5, -28), Place("farmhouse", -3.9, 19.0, 14), Place("cottage", 19.0, 14.0, -62))
+PORTAL = Place("portal", 7.5, -3.0, -18)
 FOUNTAIN = Place("fountain", -0.3, -2.2)
-CASTER = Place("caster", 2.0, -7.6, -62)
+CASTER = Place("caster", 1.7, -7.4, -106)
 TORCHES = (
-    INN.holding("torch", -3.3, -2.0),
-    INN.holding("torch", 3.5, -1.7),
-    Place("torch", 3.3, 2.6),
-    Place("torch", 10.9, -0.6),
+    INN.holding("torch", -3.1, -2.0),
+    INN.holding("torch", 3.95, -1.5),
+    Place("torch", 5.6, 4.6),
+    Place("torch", 10.3, -3.4),
 )
 PLACES = (
     Place("landscape", 0, 0),
     INN,
     INN.holding("fireplace", 0, INN_DEPTH - 0.2, INN_FLOOR),
-    INN.holding("chimney", 1.9, 1.9, 6.3),
+    INN.holding("chimney", 1.3, 1.6, 6.35),
     *COTTAGES,
     COTTAGES[0].holding("chimney", 0.9, 3.4, 3.3),
     PORTAL,
@@ -52,8 +52,9 @@ PLACES = (
 SQUARE_RADIUS = 3.7  # Of the paving round the fountain.
 LANES = (
     ((-0.3, -2.2), (-0.2, -7.0), (-1.6, -10.0), (-1.2, -14.0)),
-    ((-0.3, -2.2), (-3.0, -3.6), (-6.2, -3.0), (-6.5, -1.0)),
-    ((-0.3, -2.2), (2.5, -5.2), (5.4, -5.8), (6.9, -3.0)),
-    ((-0.3, -2.2), (1.0, 3.0), (1.4, 9.5)),
-    ((1.0, 3.0), (6.0, 4.5), (12.6, 7.5)),
+    ((-0.3, -2.2), (-3.0, -3.6), (-7.0, -2.8), (-7.0, -1.0)),
+    ((-0.3, -2.2), (2.5, -5.2), (6.2, -5.9), (7.5, -3.0)),
+    ((-0.3, -2.2), (1.0, 3.0), (2.0, 9.5)),
+    ((1.0, 3.0), (6.0, 3.2), (13.0, 7.5)),
+    ((1.0, 3.0), (-2.0, 8.0), (-3.6, 15.0)),
 )

@@ -3,7 +3,7 @@
 from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from PIL import Image, ImageColor
 
 Field: TypeAlias = NDArray[np.float64]
@@ -60,7 +60,7 @@ def masonry(x: Field, y: Field, seed: int, joint: float = 0.12, period: int = _L
 
 
 def rgb(color: str) -> Field:
-    return np.array(ImageColor.getrgb(color)) / 255
+    return np.array([level / 255 for level in ImageColor.getrgb(color)])
 
 
 def ramp(value: Field, stops: dict[float, str]) -> Field:
@@ -72,7 +72,7 @@ def mix(under: Field, over: Field, cover: Field) -> Field:
     return np.asarray(under + (over - under) * cover[..., None])
 
 
-def image(color: ArrayLike, alpha: Field | None = None, step: int = 1) -> Image.Image:
+def image(color: Field | float, alpha: Field | None = None, step: int = 1) -> Image.Image:
     """Grey or RGB, with or without alpha. A coarser `step` between levels makes a smaller file."""
     layers = [color] if alpha is None else [np.ones_like(alpha) * color if np.ndim(color) < 3 else color, alpha]
     levels = np.minimum(np.rint(np.clip(np.dstack(layers), 0, 1) * 255 / step) * step, 255)

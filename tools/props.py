@@ -139,17 +139,19 @@ def caster_staff() -> Table:
 
 
 def flat_ring() -> Table:
-    return _lying(Paint(texture="ring", luminosity=1, blend="additive", two_sided=True))
+    return _lying(Paint(texture="ring", luminosity=1, blend="additive", two_sided=True)).mesh()
 
 
 def flat_runes() -> Table:
-    return _lying(Paint("#60d8ff", "runes", luminosity=1, blend="additive", two_sided=True))
+    model = _lying(Paint("#70e0ff", "runes", luminosity=1, blend="additive", two_sided=True))
+    model.mat(halo("#1868c0"), -1.1, 1.1, -1.1, 1.1, 0)
+    return model.mesh()
 
 
-def _lying(paint: Paint) -> Table:
+def _lying(paint: Paint) -> Model:
     model = Model()
     model.mat(paint, -0.5, 0.5, -0.5, 0.5, 0)
-    return model.mesh()
+    return model
 
 
 def tumbling_gem() -> Table:

@@ -27,7 +27,7 @@ def shingles() -> Image.Image:
 
 def window() -> Image.Image:
     x, y = grid(32, 40, -1, 1, -1, 1)
-    light = ramp(np.hypot(x, y + 0.35), {0: "#fff0b0", 0.7: "#ffbe54", 1.5: "#e8742c"})
+    light = ramp(np.hypot(x, y + 0.35), {0: "#ffe0a8", 0.7: "#f8a850", 1.5: "#d06428"})
     bars = (np.abs(x) < 0.07) | (np.abs(y - 0.15) < 0.05) | (np.abs(x) > 0.82) | (np.abs(y) > 0.86)
     return image(mix(light, rgb("#38201a"), bars.astype(float)), step=3)
 
@@ -75,8 +75,8 @@ def veil() -> Image.Image:
 def moon() -> Image.Image:
     x, y = grid(96, 96, -1, 1, -1, 1)
     disc = smooth(0.4, 0.375, np.hypot(x, y))
-    crescent = disc * smooth(0.35, 0.39, np.hypot(x + 0.15, y - 0.09))
-    return image(1.0, crescent + 0.04 * disc + 0.1 * smooth(1, 0.1, np.hypot(x, y)))
+    crescent = disc * smooth(0.35, 0.39, np.hypot(x - 0.13, y - 0.11))
+    return image(1.0, crescent + 0.025 * disc + 0.1 * smooth(1, 0.1, np.hypot(x, y)))
 
 
 def sky() -> Image.Image:
@@ -120,11 +120,16 @@ def _ground_light(x: Field, y: Field) -> Field:
     light = np.ones_like(x)[..., None] * rgb(layout.GROUND_LIGHT)
     lamps = [(torch, "#ff8c34", 1.5, 1.5) for torch in layout.TORCHES]
     lamps += [(house.holding("", 0, -0.8), "#ff9838", 0.9, 1.7) for house in layout.COTTAGES]
-    lamps += [(layout.INN.holding("", 0, -1.0), "#ff8428", 1.2, 2.7), (layout.FOUNTAIN, "#70b0d8", 0.45, 2.4)]
-    lamps += [(layout.PORTAL.holding("", 0, -1.2), "#a040ff", 2.0, 2.3)]
+    lamps += [(layout.INN.holding("", 0, -1.0), "#ff8428", 1.3, 3.1), (layout.FOUNTAIN, "#80b0d8", 0.55, 3.0)]
+    lamps += [(layout.PORTAL.holding("", 0, -1.2), "#a040ff", 2.2, 2.6)]
     for place, color, strength, reach in lamps:
         light += rgb(color) * (strength / (1 + (distance(place) / reach) ** 2) ** 1.6)[..., None]
-    shadows = [(layout.FOUNTAIN, 1.75), (layout.CASTER, 0.3), *((torch, 0.05) for torch in layout.TORCHES)]
+    shadows = [
+        (layout.FOUNTAIN, 1.75),
+        (layout.CASTER, 0.3),
+        (layout.PORTAL, 2.55),
+        *((torch, 0.05) for torch in layout.TORCHES),
+    ]
     for place, radius in shadows:
         light *= 1 - 0.6 * smooth(radius + 0.45, radius - 0.1, distance(place))[..., None]
     return light

@@ -7,11 +7,11 @@ from acecs.viewer.setting import Setting, Shot
 SCENE = "village"
 
 SHOT = Shot(
-    camera=Camera.looking(eye=(0.0, -21.0, 3.9), target=(0.0, 0.0, 3.6), fov=38.0),
+    camera=Camera.looking(eye=(0.0, -21.5, 3.9), target=(0.0, 0.0, 3.95), fov=38.0),
     setting=Setting(
         background=(0.06, 0.07, 0.17, 1.0),  # The top of the sky, which adds the sunset to it.
         ambient=(0.27, 0.27, 0.44),
-        light=Light(direction=(-0.85, 0.15, -0.5), color=(0.62, 0.36, 0.22)),
+        light=Light(direction=(-0.82, 0.3, -0.48), color=(0.62, 0.36, 0.22)),
         fog=Fog(color=(0.42, 0.27, 0.42), start=24.0, end=420.0),
         grid=False,
     ),
