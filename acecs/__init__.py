@@ -57,13 +57,14 @@ if TYPE_CHECKING:
     )
     from acecs.handles import EmitterHandle
     from acecs.readout import Particles, Stats
-    from acecs.systems.render import Renderer
+    from acecs.systems.render import Fog, GLError, Light, Renderer
     from acecs.world import Clip, World, warm_up
 
 __all__ = [
     "BUILTIN", "Animation", "AnimationDone", "Assets", "AttackEvent", "Buffers", "Clip", "ContentError",
     "DefaultScript", "Emitter", "EmitterDef", "EmitterFinished", "EmitterHandle", "EntityError", "EtherealEvent",
-    "Event", "Frame", "Holding", "Level", "LightEvent", "Location", "Mesh", "MissingAsset", "Motion", "Pack", "Part",
+    "Event", "Fog", "Frame", "GLError",
+    "Holding", "Level", "Light", "LightEvent", "Location", "Mesh", "MissingAsset", "Motion", "Pack", "Part",
     "PartTransforms", "Particles", "Parts", "Placement", "PlayScript", "Pose", "Renderer", "Retail", "Scene",
     "Script", "ScriptTable", "Setup", "SoundEvent", "SoundTableEvent", "Static", "Stats", "Surface", "TableRow",
     "Trace", "Transform", "World", "hooks", "load", "warm_up",

@@ -100,7 +100,7 @@ def _draw_motion(state: State, emitter: EmitterRow, dice: u64, pool: Pool, index
     place, outward = emitter.offset, vec3f(0.0, 0.0, 0.0)
     if recipe.shape != Shape.POINT:
         offset, outward = _draw_place(state, recipe, dice)
-        place += offset
+        place += offset * emitter.size
     start = rotate(emitter.rotation, place)
     heading = _draw_heading(state, recipe, dice) + outward * recipe.radial_speed
     a = _draw_vector(state, recipe.a, emitter, dice, _A, heading)
@@ -114,7 +114,7 @@ def _draw_motion(state: State, emitter: EmitterRow, dice: u64, pool: Pool, index
         _set_wave(pool.waves[index], start * c, vec3f(a.x, a.x, a.x), 0.25)
         return start * c, a * 0.0, b
     if recipe.law == Motion.Swarm:
-        _set_wave(pool.waves[index], c, b, 0.0)
+        _set_wave(pool.waves[index], c * emitter.size, b, 0.0)
         return start, a, b * 0.0
     _set_spin(pool.spins[index], emitter, recipe.follow, c)
     return start, a, b * 0.5
@@ -168,8 +168,8 @@ def _give_birth(state: State, row: int, pool: Pool, dice: u64, time: float) -> N
     start_scale, final_scale = _draw_scales(state, recipe, dice)
     particle = pool.particles[index]
     particle.start = joined(start + emitter.base, start_scale * emitter.size)
-    particle.velocity = joined(velocity, (final_scale - start_scale) * emitter.size)
-    particle.pull = joined(pull, 0.0)
+    particle.velocity = joined(velocity, final_scale - start_scale) * emitter.size
+    particle.pull = joined(pull, 0.0) * emitter.size
     particle.born, particle.per_life = born, _ONE / np.float32(lifespan)
     _draw_fade(state, recipe, dice, particle)
     if lifespan < _INSTANT:

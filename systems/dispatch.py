@@ -22,7 +22,8 @@ def _run_emitter_hook(state: State, fired: Fired, hook: HookRow) -> None:
     elif existing and hook.action != Action.CREATE_BLOCKING:
         remove_emitter(state, existing, Ending.DESTROYED)
     if hook.action == Action.CREATE or (hook.action == Action.CREATE_BLOCKING and not existing):
-        created = create_emitter(state, fired.object, hook.target, hook.part, hook.vector, fired.cause)
+        offset = hook.vector * fired.cause.size
+        created = create_emitter(state, fired.object, hook.target, hook.part, offset, fired.cause)
         state.emitters[created].id = hook.id
 
 
@@ -70,7 +71,7 @@ def _trace(state: State, fired: Fired) -> None:
     hook, owner = state.hooks[fired.hook], state.objects[fired.object]
     anchor, rotation = part_frame(state, owner, hook.part)
     if Action.CREATE <= hook.action <= Action.CREATE_BLOCKING:
-        anchor += rotate(rotation, hook.vector)
+        anchor += rotate(rotation, hook.vector * fired.cause.size)
     trace(state, owner, Happening.HOOK, fired.hook, fired.script, anchor)
 
 

@@ -43,8 +43,8 @@ class Playing(WorldBase):
     ) -> bool:
         """Play a script, or an emitter, in place of an earlier `play` of it on this entity. False if it cannot be.
 
-        With `queue` it joins the retail queue instead (rule S2). `tint`, `size` and `rate` multiply the colour, size
-        and number of its particles.
+        With `queue` it joins the retail queue instead (rule S2). `tint`, `size` and `rate` multiply its colour, the
+        size of the whole effect, and the number of its particles.
         """
         script, tuning = asset_id(script), checks.tuning(tint, size, rate)
         link = self._entities.find(entity)

@@ -168,3 +168,14 @@ def test_a_particle_with_no_lifespan_shows_its_final_values():
     world.create(Emitter("it"))
     assert world.particles().scale.tolist() == [3]
     assert world.particles().translucency.tolist() == [0.75]
+
+
+@pytest.mark.parametrize("motion", range(1, 13))
+def test_size_scales_the_whole_effect_about_its_entity(motion):
+    script = [hooks.CreateParticle(emitter=NAMES[f"emitter_type_{motion}"], offset=(1, 2, 3))]
+    plain, tripled = (make_world(PORTAL_DAT, scripts={"it": script}) for _ in range(2))
+    for world, size in ((plain, 1), (tripled, 3)):
+        world.play_at("it", (0, 0, 0), QUARTER_TURN, size=size)
+        run(world, 1)
+    assert tripled.particles().position == approx(3 * plain.particles().position, abs=1e-4)
+    assert tripled.particles().scale == approx(3 * plain.particles().scale)

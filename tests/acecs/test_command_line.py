@@ -1,0 +1,69 @@
+import json
+import signal
+import subprocess
+import sys
+
+import pytest
+from pytest import approx
+
+from tests.kit import BRAZIER, PORTAL_DAT, ROOT
+
+ACECS = [sys.executable, "-m", "acecs"]
+
+
+def acecs(*arguments):
+    return subprocess.run([*ACECS, *map(str, arguments)], cwd=ROOT, capture_output=True, text=True, check=False)
+
+
+def test_trace_prints_the_ten_hooks_of_the_portal():
+    lines = [
+        line for line in acecs("trace", "-s", PORTAL_DAT, "0x02000F01").stdout.splitlines() if "CreateParticle" in line
+    ]
+    assert [line.split()[0] for line in lines] == ["0.000"] * 4 + ["0.267"] * 4 + ["0.500"] * 2
+    assert "at (1.094, 0.203, 0.625)" in lines[0]  # Part 0 at (1.25, 0, 0.5), plus its hook's offset.
+
+
+def test_trace_as_json():
+    trace = json.loads(acecs("trace", "-s", BRAZIER, "brazier", "--seconds", "4.2", "--json").stdout)
+    assert [play["script"] for play in trace["plays"]] == ["burn", "flare"]
+    assert [hook["time"] for hook in trace["hooks"]] == approx([0, 0.5, 2.5, 4, 4], abs=0.001)
+    assert trace["hooks"][0]["anchor"] == approx([0, 0, 1.4])
+    assert trace["counts"][1] == {"time": 1, "emitters": 2, "particles": 4 + 199}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (("trace", "portl"), "did you mean 'portal'"),
+        (("trace", "x", "-s", "no such.toml"), "no such.toml"),
+        (("trace", "portal", "--seconds", "nan"), "--seconds"),
+        (("bench", "hamlet"), "choose from town"),
+        (("bench", "--plot", "chart.txt"), "--plot takes"),
+        (("bench", "--emitters", "1000000", "--per-emitter", "1000000"), "limit"),
+    ],
+)
+def test_a_failure_is_one_line(arguments, words):
+    done = acecs(*arguments)
+    assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (1, "", 1)
+    assert words in done.stderr
+
+
+def started_listing():
+    command = [*ACECS, "trace", "-s", str(BRAZIER), "brazier", "--seconds", "3600"]
+    process = subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    assert process.stdout.readline()  # It has more to say than a pipe holds, so it is still running.
+    return process
+
+
+def test_a_closed_pipe_ends_it_quietly():
+    with started_listing() as process:
+        process.stdout.close()
+        assert "Traceback" not in (errors := process.stderr.read())
+        assert ("Error" in errors, process.wait()) == (False, 1)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="there is no SIGINT to send")
+def test_ctrl_c_ends_it_quietly():
+    with started_listing() as process:
+        process.send_signal(signal.SIGINT)
+        assert ("Traceback" in process.communicate()[1], process.returncode) == (False, 130)

@@ -1,0 +1,72 @@
+"""Whatever the readers accept can be played: the frame goes on, and the tables stay whole."""
+
+import copy
+import math
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import acecs
+from acecs import Clip, ContentError, Pack, World
+from acecs.bench.synthetic_dat import write_dat
+from acecs.staging import stage
+from tests.assets.samples import EVERYTHING, PORTAL, records_of
+from tests.assets.test_mutations import EDITS, QUICK, WRITTEN, mutated, places
+from tests.invariants import check_empty, check_tables
+
+EXTREMES = st.sampled_from([0, 1e-320, 1e-9, -1e-9, 1, -1, 180, 1023, 1e6, -1e6, 10**7, 1e9, 2**31 - 1, math.pi])
+
+
+def value_at(table, place):
+    for key in place:
+        table = table[key]
+    return table
+
+
+NUMBERS = [place for place in places(WRITTEN) if type(value_at(WRITTEN, place)) in (int, float)]
+
+
+def play_everything(assets):
+    with World(assets, max_particles=20_000) as world:
+        entities = []
+        for id in (id for kind in ("setup", "script", "emitter") for id in assets.ids(kind)):
+            try:
+                entities += stage(world, id, replay=True)
+            except ContentError:
+                entities.append(world.spawn(id))
+        for entity, animation in zip(entities, assets.ids("animation"), strict=False):
+            world.animate(entity, Clip(animation, rate=-70), animation)
+        for entity, table in zip(entities, assets.ids("script_table"), strict=False):
+            world.set_state(entity, script_table=table, default_play=(4, 1), hidden=True)
+        for number, dt in enumerate((0.01, 0.3, 1.0, 2.0)):
+            world.move_many(entities, (number * 7, 0, 0))
+            world.viewer = (0, 150 * (number % 2), 0)
+            world.step(dt)
+            assert len(world.buffers().instances) == len(world.particles())
+            world.parts(), world.events()
+        check_tables(world)
+        world.despawn_many(entities)
+        check_empty(world)
+
+
+@settings(QUICK, max_examples=25)
+@given(st.dictionaries(st.sampled_from(list(records_of(PORTAL))), EDITS, min_size=50))
+def test_mutated_records_play(tmp_path_factory, edits):
+    records = {id: mutated(data, edits.get(id, [])) for id, data in records_of(PORTAL).items()}
+    with acecs.load(write_dat(tmp_path_factory.mktemp("dat") / "p.dat", records)) as assets:
+        play_everything(assets)
+
+
+@settings(QUICK, max_examples=50)
+@given(st.lists(st.tuples(st.sampled_from(NUMBERS), EXTREMES), min_size=10, max_size=20))
+def test_packs_with_extreme_numbers_play(changes):
+    accepted = WRITTEN
+    assets = acecs.load(Pack(**accepted, folder=EVERYTHING.parent))
+    for place, value in changes:
+        sections = copy.deepcopy(accepted)
+        value_at(sections, place[:-1])[place[-1]] = value
+        try:
+            assets, accepted = acecs.load(Pack(**sections, folder=EVERYTHING.parent)), sections
+        except ContentError:
+            continue
+    play_everything(assets)

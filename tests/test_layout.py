@@ -1,0 +1,83 @@
+"""Who may import whom, and what importing costs."""
+
+import ast
+import os
+import subprocess
+import sys
+import tomllib
+
+import pytest
+
+import acecs
+from tests.kit import ROOT
+
+MAY_IMPORT = {
+    "assets": ("acecs.assets",),
+    "components": ("acecs.assets", "acecs.components"),
+    "systems": ("acecs.assets", "acecs.components", "acecs.systems.shared"),
+}
+
+
+def imports_of(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, f"{path} has a relative import"
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+@pytest.mark.parametrize("folder", MAY_IMPORT)
+def test_a_folder_imports_only_what_lies_below_it_and_no_system_imports_another(folder):
+    for path in (ROOT / folder).rglob("*.py"):
+        allowed = MAY_IMPORT[folder]
+        if path.name == "schedule.py":
+            allowed += ("acecs.systems",)
+        if "render" in path.parent.parts[-1:]:
+            allowed += ("acecs.systems.render",)
+        assert [name for name in imports_of(path) if name.startswith("acecs") and not name.startswith(allowed)] == [], (
+            path
+        )
+
+
+def test_only_the_command_line_loads_the_benchmarks():
+    users = [path for path in (ROOT / "acecs").rglob("*.py") if any("acecs.bench" in name for name in imports_of(path))]
+    assert users == [ROOT / "acecs" / "cli" / "bench.py"]
+
+
+def test_every_package_is_installed():
+    folders = [
+        path.parent.relative_to(ROOT)
+        for top in (*MAY_IMPORT, "bench", "acecs")
+        for path in (ROOT / top).rglob("__init__.py")
+    ]
+    found = {".".join(("acecs", *folder.parts)).replace("acecs.acecs", "acecs") for folder in folders}
+    assert found == set(tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"])
+
+
+def test_every_public_name_exists():
+    assert all(getattr(acecs, name) is not None for name in acecs.__all__)
+    assert not hasattr(acecs, "np")
+
+
+def run_without_a_display(code):
+    env = {name: value for name, value in os.environ.items() if name != "DISPLAY"}
+    subprocess.run([sys.executable, "-c", code], cwd=ROOT, env=env, check=True, stdout=subprocess.DEVNULL)
+
+
+def test_help_imports_neither_numba_nor_pyglet():
+    run_without_a_display(
+        "import sys, acecs.cli\n"
+        "acecs.cli.app(['--help'], standalone_mode=False)\n"
+        "assert not {'numba', 'pyglet'} & set(sys.modules)"
+    )
+
+
+def test_importing_the_api_needs_no_pyglet_and_compiles_nothing():
+    run_without_a_display(
+        "import sys\n"
+        "from acecs import *\n"
+        "from acecs.components.jit import KERNELS\n"
+        "assert 'pyglet' not in sys.modules\n"
+        "assert KERNELS and not any('compiled' in vars(kernel) for kernel in KERNELS)"
+    )
