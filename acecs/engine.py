@@ -53,9 +53,10 @@ class Engine:
             self._time_owed = dt - (end - start)
         self.simulation.process(end)
 
-    def settle(self) -> None:
-        """Finish what the host's calls have begun, so that the tables can be read."""
-        self.simulation.run(self.simulation.phases.settle)
+    def settle(self, particles: bool = False) -> None:
+        """Finish what the host's calls have begun. Settling the particles too may take a pass over them."""
+        phases = self.simulation.phases
+        self.simulation.run(phases.settle_particles if particles else phases.settle)
 
     def report(self) -> None:
         """Log each kind of trouble once, and hand on the trace."""

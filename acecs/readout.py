@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from acecs.assets.base import IDENTITY, Vec3
 from acecs.components.buffers import Buffers, Parts
-from acecs.components.jit import Table
+from acecs.components.particles import HIDDEN, VISIBLE, Style
 from acecs.engine import Engine
 from acecs.systems.integration import set_focus
-from acecs.systems.survey import Survey, count_visible, survey_particles, survey_parts
+from acecs.systems.survey import Survey, survey_particles, survey_parts
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,47 +50,37 @@ class Stats:
     seconds: dict[str, float]  # Spent in each system while `World.profiling` was on.
 
 
-class _ReadOnly:
-    """A table's rows in use, through a read-only alias that is made again only when the table has moved."""
+def _read_only(rows: NDArray[Any]) -> NDArray[Any]:
+    rows.setflags(False)
+    return rows
 
-    def __init__(self, table: Table[Any], field: str | None = None) -> None:
-        self._table, self._field = table, field
-        self._array: Any = None
 
-    def used(self) -> NDArray[Any]:
-        table = self._table
-        if table.array is not self._array:
-            self._array = table.array
-            self._alias: NDArray[Any] = table.array[self._field] if self._field else table.array.view()
-            self._alias.flags.writeable = False
-        return self._alias[: table.count]
+_NO_ROTATIONS, _NO_STYLES = _read_only(np.empty((0, 4), np.float32)), _read_only(np.empty(0, np.dtype(Style)))
 
 
 class Readout:
     def __init__(self, engine: Engine) -> None:
         self._engine, self._survey = engine, Survey()
-        output = engine.state.output
-        self._instances, self._styles = _ReadOnly(output.instances), _ReadOnly(output.styles)
-        self._rotations = _ReadOnly(output.rotations, "quaternion")
         self._buffers: Buffers | None = None
 
     def buffers(self, focus: Vec3 | None) -> Buffers:
         engine, state = self._engine, self._engine.state
-        engine.settle()
+        engine.settle(particles=True)
         if focus is not None:
             set_focus(state, focus)
         if state.stale or self._buffers is None:
+            self._buffers = None  # A table that nothing views can grow in place.
             engine.integration.process(state.output)
             state.stale = False
-            origin: Any = tuple(state.origin[:])  # type: ignore[index]
-            self._buffers = Buffers(
-                self._instances.used(), self._rotations.used(), self._styles.used(), origin, engine.space.basis
-            )
+            output, origin = state.output, tuple(state.origin[:])  # type: ignore[index]
+            rotations = _read_only(output.rotations.used["quaternion"]) if output.rotations.count else _NO_ROTATIONS
+            styles = _read_only(output.styles.used) if output.styles.count else _NO_STYLES
+            self._buffers = Buffers(_read_only(output.instances.used), rotations, styles, origin, engine.space.basis)
         return self._buffers
 
     def particles(self) -> Particles:
         engine, survey = self._engine, Survey()
-        engine.settle()
+        engine.settle(particles=True)
         engine.integration.process(survey.output)
         survey_particles(engine.state, survey)
         facts, instances = survey.particles.used, survey.output.instances.used
@@ -126,8 +116,8 @@ class Readout:
 
     def stats(self, entities: int) -> Stats:
         engine, counts = self._engine, self._engine.state.counts
-        engine.settle()
-        visible = count_visible(engine.state)
+        engine.settle(particles=True)
+        visible = sum(pool.count for pool in engine.state.pools.members[VISIBLE:HIDDEN])
         return Stats(
             entities=entities,
             particles=visible,

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 import acecs
@@ -83,20 +84,15 @@ def fountain(emitters: int, per_emitter: int, threads: int | None, *, idle: int 
 
 
 def mixed(emitters: int, threads: int | None) -> Scene:
-    """Retail emitters of all 12 motion types, with jitter on everything, 40% parent-local, over 300 meshes."""
+    """Retail emitters of all 12 motion types, 40% parent-local, over 300 meshes. Lives, speeds and places vary."""
+    common = Retail(
+        birthrate=0.05, max_particles=45, lifespan=LIFE, lifespan_rand=0.5, final_scale=2, final_trans=1,
+        offset_dir=(0, 0, 1), min_offset=0.1, max_offset=0.4,
+        a=(0.5, 0.3, 2), min_a=0.5, b=(1, 2, -3), c=(0.5, 0.6, 0.7), min_c=0.8,
+    )  # fmt: skip
     definitions = {
-        f"e{number}": EmitterDef(
-            mesh=f"m{number}",
-            retail=Retail(
-                particle_type=number % 12 + 1,
-                is_parent_local=number % 5 < 2,
-                **{"birthrate": 0.05, "max_particles": 45, "lifespan": LIFE, "lifespan_rand": 0.5},
-                **{"offset_dir": (0, 0, 1), "min_offset": 0.1, "max_offset": 0.4},
-                **{"a": (0.5, 0.3, 2), "min_a": 0.5, "b": (1, 2, -3), "min_b": 0.7, "c": (0.5, 0.6, 0.7), "min_c": 0.8},
-                **{"final_scale": 2, "scale_rand": 0.2, "final_trans": 1, "trans_rand": 0.1},  # type: ignore[arg-type]
-            ),
-        )
-        for number in range(300)
+        f"e{n}": EmitterDef(mesh=f"m{n}", retail=replace(common, particle_type=n % 12 + 1, is_parent_local=n % 5 < 2))
+        for n in range(300)
     }
     meshes = {f"m{number}": Mesh(blend="additive" if number % 3 else "alpha") for number in range(300)}
     world = World(acecs.load(Pack(meshes=meshes, emitters=definitions)), threads=threads)

@@ -21,8 +21,11 @@ _SHORTEST_QUATERNION = 1e-9
 
 def number(name: str, value: float, low: float = 0.0, high: float = MAGNITUDE) -> float:
     try:
-        if low <= value <= high:
-            return float(value)
+        exact = math.ldexp(value, 0)  # Unlike `float`, it refuses text. In float16, the limits would be infinite.
+        if low <= exact <= high:
+            return exact
+    except OverflowError:
+        pass
     except (TypeError, ValueError):
         raise TypeError(f"{name} must be a number, not {value!r}") from None
     raise ValueError(f"{name} must be from {low:g} to {high:g}, not {value!r}")
@@ -45,11 +48,11 @@ def point(name: str, value: Vector) -> Vec3:
     """Three coordinates, or two with z = 0."""
     try:
         x, y, z = (*value, 0.0) if len(value) == 2 else value
-        if -MAGNITUDE <= x <= MAGNITUDE and -MAGNITUDE <= y <= MAGNITUDE and -MAGNITUDE <= z <= MAGNITUDE:
+        if math.hypot(x, y, z) <= MAGNITUDE:
             return float(x), float(y), float(z)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         pass
-    raise ValueError(f"{name} must be 2 or 3 finite numbers, none beyond {MAGNITUDE:g}, not {value!r}")
+    raise ValueError(f"{name} must be 2 or 3 finite numbers, no further than {MAGNITUDE:g} from the origin, not {value!r}")
 
 
 def rotation(value: Vector) -> Quat:
@@ -59,7 +62,7 @@ def rotation(value: Vector) -> Quat:
         length = math.hypot(w, x, y, z)
         if _SHORTEST_QUATERNION < length <= MAGNITUDE:
             return float(w) / length, float(x) / length, float(y) / length, float(z) / length
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         pass
     raise ValueError(f"rotation must be a finite, non-zero quaternion (w, x, y, z), not {value!r}")
 

@@ -2,7 +2,7 @@
 
 from enum import IntEnum
 
-from acecs.components.jit import Struct, Vec3, Vec3f, Vec4, f32, i32, struct
+from acecs.components.jit import Struct, Vec3, Vec3w, Vec4, f32, i32, struct
 
 
 class Pace(IntEnum):
@@ -48,16 +48,16 @@ class Action(IntEnum):
     CHILD_DEFAULT = 16
 
 
-# What a particle needs besides a parabola and two ramps. Each mix has pools of its own, so that others do not pay.
-WAVE, SPIN, STYLE = 1, 2, 4
-KINDS = 8
+# What a particle needs besides a start, a velocity and a life. Each mix has pools of its own, so others do not pay.
+OWN_COURSE, WAVE, SPIN, STYLE = 1, 2, 4, 8
+KINDS = 16
 
 
 @struct
 class Ranged(Struct):
     """A vector, and the range of the one number that multiplies it."""
 
-    vector: Vec3f
+    vector: Vec3w
     low: f32
     span: f32
     local: bool  # It is in the parent's frame, not in world axes.
@@ -86,6 +86,7 @@ class Recipe(Struct):
     lifespan: float
     lifespan_rand: float
     a: Ranged
+    pull: Ranged  # `b`, scaled to multiply the square of the age.
     b: Ranged
     c: Ranged
     start_scale: f32
@@ -98,15 +99,15 @@ class Recipe(Struct):
     final_trans: f32
     trans_rand: f32
 
-    axis: Vec3f  # Retail's offset_dir, or a box's half edges.
-    ring_x: Vec3f  # With `ring_y`, the plane of a ring.
-    ring_y: Vec3f
+    axis: Vec3w  # Retail's offset_dir, or a box's half edges.
+    ring_x: Vec3w  # With `ring_y`, the plane of a ring.
+    ring_y: Vec3w
     min_offset: f32
     max_offset: f32
     radial_speed: f32
     cone_depth: f32  # 1 - cos(half-angle).
-    cone_x: Vec3f  # With `cone_y`, square to `a` and as long.
-    cone_y: Vec3f
+    cone_x: Vec3w  # With `cone_y`, square to `a` and as long.
+    cone_y: Vec3w
 
     drag: f32
     stretch: f32
@@ -125,8 +126,8 @@ class Key(Struct):
     """A straight stretch of a recipe's curves: a value is `base + slope * fraction of life`."""
 
     until: f32  # The last key of a recipe reaches 1.
-    color: Vec3f
-    color_slope: Vec3f
+    color: Vec3w
+    color_slope: Vec3w
     scale: f32
     scale_slope: f32
     opacity: f32

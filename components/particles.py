@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 from acecs.components.content import KINDS
-from acecs.components.jit import Struct, Table, Vec3, Vec3f, Vec4f, f32, i32, struct, u16, u64
+from acecs.components.jit import Struct, Table, Vec2f, Vec3, Vec3f, Vec3w, Vec4f, f32, i32, struct, u16, u64
 
 # Pools come in sets of KINDS; these are the first pool of each set.
 VISIBLE = 0
@@ -24,39 +24,41 @@ class Ending(IntEnum):
 
 @struct
 class EmitterRow(Struct):
-    """A running emitter. What a birth reads comes first, to share cache lines."""
+    """A running emitter. All that a birth reads lies in its first two cache lines."""
+
+    fills_cache_lines = True
 
     recipe: i32
-    size: f32
+    site: i32
     key: u64
     emitted: int
     flowed: int  # Births since `flow_start`.
     flow_start: float
     interval: float  # Seconds or metres between births.
     stop_at: float
-    rotation: Vec4f  # Of the parent frame.
-    base: Vec3f  # The parent's origin, measured from the emitter's site.
-    offset: Vec3f  # The hook's.
-    tint: Vec3f
-    object: i32
+    size: f32
     lagging: bool  # It has moved, so births may lie behind the anchor.
-
-    last_birth: float
-    max_particles: int
-    phantoms: int
     stopped: bool
-    endless: bool
     in_range: bool
     frozen: bool
+    rotation: Vec4f  # Of the parent frame.
+    base: Vec3w  # The parent's origin, measured from the site.
+    arm: Vec3w  # From the parent's origin to the anchor.
+    last_birth: float
+    max_particles: i32
+    phantoms: i32
+
+    object: i32
+    endless: bool
     ending: i32
+    tint: Vec3f
     last_anchor: Vec3  # At `last_birth`.
     carry: float  # How far it has come towards its next birth, as a fraction.
     rate: float
 
-    exact_offset: Vec3
+    offset: Vec3  # The hook's.
     origin: Vec3  # Of the parent frame.
     anchor: Vec3
-    home: Vec3  # A grid point nearby. Particles are stored relative to it, which keeps float32 precise.
     move_lag: Vec3  # From the anchor to where it was before the host's move.
     move_step: int  # The step over which that lag runs out.
     pose_lag: Vec3  # The same for animation, which runs out over one tick.
@@ -77,17 +79,36 @@ class EmitterRow(Struct):
 
 
 @struct
-class Site(Struct):
-    """What integration needs of an emitter, in the emitter's row of a table that stays in cache."""
+class Course(Struct):
+    """How particles bend, grow and fade. Unless it is drawn at random, they share their site's."""
 
-    position: Vec3f  # Its home, or the parent if particles follow that, from the origin of the buffers.
+    pull: Vec3w  # Half the acceleration.
+    look: Vec2f  # Scale and translucency at birth.
+    change: Vec2f  # In them, over a life.
+
+
+@struct
+class Site(Struct):
+    """What the particles of like emitters in one neighbourhood have in common. Being few, sites stay in cache."""
+
+    fills_cache_lines = True
+
+    position: Vec3w  # `home`, from the origin of the buffers.
+    course: Course
     mesh: u16
     layer: u16
+    recipe: i32
+    users: i32
+    next: i32
+    carrier: Vec4f  # The parent's rotation if particles follow the parent, else zero.
+    tint: Vec3f
+    size: f32
+    home: Vec3  # What its particles are stored relative to: a grid point, or the parent if they follow that.
 
 
 @struct
 class Tally(Struct):
-    """Likewise, what deaths and sweeps need."""
+    """What deaths and sweeps need of an emitter, in a table small enough to stay in cache."""
 
     live: i32
     pool: i32  # Where its particles belong.
@@ -106,31 +127,24 @@ class Order(Struct):
 
 @struct
 class Particle(Struct):
-    """One cache line. Position is `start + t(velocity + t * pull)`; the fourth lanes ramp the scale."""
+    """At age t it is at `start + t(velocity + t * pull)` from its site. Bytes are what limit speed, so this is all."""
 
-    start: Vec4f
-    velocity: Vec4f
-    pull: Vec4f  # Half the acceleration.
-    born: f32  # Seconds from the epoch.
-    per_life: f32  # 1 / lifespan.
-    translucency: f32
-    fade: f32
+    start: Vec4f  # The fourth lane is the time of birth, in seconds from the epoch.
+    velocity: Vec4f  # The fourth lane is 1 / lifespan.
 
 
 @struct
 class Wave(Struct):
     """The oscillation of Swarm and Implode."""
 
-    amplitude: Vec3f
-    frequency: Vec3f  # Turns a second.
-    phase: Vec3f
+    amplitude: Vec3w
+    frequency: Vec4f  # Turns a second. The fourth lane is the phase of y, in turns.
 
 
 @struct
 class Spin(Struct):
     start: Vec4f  # The parent's rotation at birth; zero if the particle follows the parent.
-    axis: Vec3f
-    frequency: f32  # Of the half-angle, in turns a second.
+    axis: Vec4f  # The fourth lane is the frequency of the half-angle, in turns a second.
 
 
 @struct
@@ -151,8 +165,10 @@ class Pool(Struct):
     kind: int
     unswept: int  # How many of its first particles the next sweep must look at.
     particles: Table[Particle]
+    sites: Table[i32]
     owners: Table[i32]  # Emitter rows.
     deaths: Table[i32]  # Ticks from the epoch.
+    courses: Table[Course]
     waves: Table[Wave]
     spins: Table[Spin]
     flairs: Table[Flair]
@@ -199,4 +215,4 @@ class Output(Struct):
     rotations: Table[Rotation]
     styles: Table[Style]
     jobs: Table[Job]
-    jobs_claimed: Table[int]  # One counter, which threads share.
+    progress: Table[int]  # Counters that threads share: the jobs not yet claimed, and those not yet done.

@@ -8,7 +8,7 @@ from acecs.assets import EmitterDef, Mesh, Motion, Retail, curve_keys, parse_col
 from acecs.assets.base import Vec3
 from acecs.assets.emitters import Curve
 from acecs.components import limits
-from acecs.components.content import SPIN, STYLE, WAVE, Key, Pace, Ranged, Recipe, Shape
+from acecs.components.content import OWN_COURSE, SPIN, STYLE, WAVE, Key, Pace, Ranged, Recipe, Shape
 from acecs.components.jit import Table
 from acecs.components.state import TOLERANCE
 
@@ -57,6 +57,11 @@ def write_retail(recipe: Recipe, retail: Retail, tick_length: float) -> None:
         if use != "-":
             bounds = getattr(retail, "min_" + name), getattr(retail, "max_" + name)
             _write_ranged(getattr(recipe, name), getattr(retail, name), *bounds, local=use == "L")
+    if law != Motion.Swarm and _VECTORS[law][1] != "-":
+        factor = 1.0 if law in (Motion.Explode, Motion.Implode) else 0.5
+        _write_ranged(recipe.pull, retail.b, retail.min_b * factor, retail.max_b * factor, local=recipe.b.local)
+    if retail.scale_rand or retail.trans_rand or (any(recipe.pull.vector) and (recipe.pull.span or recipe.pull.local)):
+        recipe.kind |= OWN_COURSE
     # Explode's own draws come after the offset's, so it makes them even when they move nothing.
     recipe.shape = Shape.RETAIL if retail.min_offset or retail.max_offset or law == Motion.Explode else Shape.POINT
     recipe.axis[:] = retail.offset_dir
@@ -78,7 +83,8 @@ def write_plain(recipe: Recipe, plain: EmitterDef, mesh: Mesh, keys: Table[Key])
     recipe.initial_particles, recipe.total_seconds = plain.burst, plain.duration
     recipe.lifespan, recipe.lifespan_rand = plain.lifespan, plain.lifespan_jitter
     _write_ranged(recipe.a, plain.velocity, 1 - plain.speed_jitter, 1 + plain.speed_jitter, local=True)
-    _write_ranged(recipe.b, plain.acceleration, 1.0, 1.0, local=False)
+    _write_ranged(recipe.pull, plain.acceleration, 0.5, 0.5, local=False)
+    recipe.kind = OWN_COURSE if plain.scale_jitter else 0
     if plain.spread and any(plain.velocity):
         recipe.cone_depth = 1 - math.cos(math.radians(min(plain.spread, 180.0)))
         recipe.cone_x[:], recipe.cone_y[:] = _square_to(plain.velocity, math.hypot(*plain.velocity))

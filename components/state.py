@@ -6,11 +6,12 @@ from acecs.components import limits
 from acecs.components.content import KINDS, FrameRow, HookRow, Key, MeshRow, PoseRow, Recipe, ScriptRow, SetupRow
 from acecs.components.jit import Group, Struct, Table, Vec3, f64, i32, i64, struct, u64
 from acecs.components.objects import Cause, ClipRow, Delay, Entry, Fired, Lane, ObjectRow, PartRow
-from acecs.components.particles import PREWARMING, EmitterRow, Order, Output, Pool, Rotation, Site, Tally
+from acecs.components.particles import PREWARMING, EmitterRow, Order, Output, Pool, Site, Tally
 
 TICK = 0.033334  # Rule T3.
 TOLERANCE = 1e-7  # Seconds. A sum of steps drifts, so times this close are the same time.
 EPSILON = 0.0002  # Rule C4.
+RECENT_SITES = 4096
 SCRATCH_HOOK = 1  # The hook row that a host's `fire` overwrites.
 
 
@@ -86,6 +87,7 @@ class State(Struct):
     now: float
     tick: int  # The latest that has run.
     tick_length: float
+    ticks_per_second: float
     epoch_tick: int  # Particles measure time from a recent tick, which keeps float32 precise.
     epoch: float
     step: int  # Counts the steps that took time.
@@ -134,8 +136,8 @@ class State(Struct):
 
     emitters: Table[EmitterRow]
     sites: Table[Site]
+    recent_sites: Table[i32]  # By hash. A collision only loses a chance to share.
     tallies: Table[Tally]
-    carriers: Table[Rotation]  # By emitter: the parent's rotation if particles follow it, else zero.
     orders: Table[Order]
     pools: Group[Pool]
     dead: Table[i32]  # Scratch for one pool's deaths.
@@ -155,13 +157,14 @@ def new_state(seed: int = 0, tick_length: float = TICK, budget: int = limits.PAR
     """An empty world, just before its first tick."""
     state = State()
     state.seed, state.tick_length, state.budget = seed, tick_length, budget
-    state.tick = -1
+    state.tick, state.ticks_per_second = -1, 1 / tick_length
     state.neutral.tint[:] = (1.0, 1.0, 1.0)
     state.neutral.size = state.neutral.rate = 1.0
     state.output.site_weight = 1.0
     linked = (state.objects, state.parts, state.clips, state.lanes, state.entries, state.delays, state.emitters)
-    for table in (*linked, state.recipes, state.scripts, state.frames, state.setups):
+    for table in (*linked, state.sites, state.recipes, state.scripts, state.frames, state.setups):
         table.extend()
+    state.recent_sites.extend(RECENT_SITES)
     state.hooks.extend(SCRATCH_HOOK + 1)
     blank = state.parts[0]  # What an added part starts as.
     blank.rotation[:], blank.scale[:], blank.mesh, blank.diffuse = (1.0, 0.0, 0.0, 0.0), (1.0, 1.0, 1.0), -1, 1.0

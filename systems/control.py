@@ -11,6 +11,7 @@ from acecs.systems.shared.clips import drop_clips, push_clip, start_clips
 from acecs.systems.shared.emitter_slots import create_emitter, remove_emitter, set_rate, stop_emitter
 from acecs.systems.shared.parts import hold_pose, mark_moved, own_parts, set_ramped
 from acecs.systems.shared.script_queue import cancel, enqueue, note_ending
+from acecs.systems.shared.sites import change_site
 
 
 @inline
@@ -116,8 +117,8 @@ def set_translucency(state: State, row: int, value: float) -> None:
 
 @kernel
 def set_layer(state: State, row: int, layer: int) -> None:
-    state.objects[row].layer, state.stale = layer, True
+    state.objects[row].layer = layer
     emitter = state.objects[row].first_emitter
     while emitter:
-        state.sites[emitter].layer = layer
+        change_site(state, emitter, state.sites[state.emitters[emitter].site].home)
         emitter = state.emitters[emitter].next

@@ -1,12 +1,12 @@
 """Hook dispatch: carries out the hooks that scripts, animations and the host have fired."""
 
 from acecs.components.content import Action, HookRow
-from acecs.components.jit import inline, kernel
+from acecs.components.jit import inline, kernel, rotate
 from acecs.components.objects import Fired, ObjectRow
 from acecs.components.particles import Ending
 from acecs.components.state import EPSILON, Happening, State
 from acecs.systems.shared.emitter_slots import create_emitter, find_emitter, remove_emitter, stop_emitter
-from acecs.systems.shared.frames import part_frame, rotate
+from acecs.systems.shared.frames import part_frame
 from acecs.systems.shared.outbox import fire, post, trace
 from acecs.systems.shared.parts import own_parts, part_span, set_ramped
 from acecs.systems.shared.rosters import AT_ONCE, enroll, shift_of, withdraw

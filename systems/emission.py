@@ -5,22 +5,21 @@ from math import inf
 
 from acecs.components import limits
 from acecs.components.content import Pace
-from acecs.components.jit import inline, kernel, prefetch
+from acecs.components.jit import inline, kernel, length, prefetch
+from acecs.components.jit.layout import CACHE_LINE
 from acecs.components.particles import EmitterRow, Ending
 from acecs.components.state import TOLERANCE, Roster, State
 from acecs.systems.shared.emitter_slots import lag_at, order_births, remove_emitter, stop_emitter
-from acecs.systems.shared.frames import length
 from acecs.systems.shared.rosters import AT_ONCE, collect, postpone
 
-_LOOK_AHEAD = 6  # Emitters. In a large world their rows have left the cache since the last step.
+_LOOK_AHEAD = 16  # Emitters. In a large world their rows have left the cache since the last step.
 
 
 @inline
 def _fetch_ahead(state: State, roster: Roster, index: int, ready: int) -> None:
     row = roster.ready[min(index + _LOOK_AHEAD, ready - 1)]
     prefetch(state.emitters, row, 0)
-    prefetch(state.emitters, row, 64)
-    prefetch(state.emitters, row, 128)
+    prefetch(state.emitters, row, CACHE_LINE)
 
 
 @inline

@@ -5,84 +5,115 @@ from typing import Any
 
 import numpy as np
 
-from acecs.components.content import KINDS, SPIN, STYLE, WAVE, Recipe
+from acecs.components.content import KINDS, OWN_COURSE, SPIN, STYLE, WAVE, Recipe
 from acecs.components.jit import (
     Vec,
     Vec3,
+    Vec3f,
+    Vec4f,
     append,
-    claim,
+    atomic_add,
+    atomic_read,
+    atomic_swap,
+    compose,
     dot,
     f32,
     inline,
-    joined,
     kernel,
+    last_lanes,
+    least,
     parallel_kernel,
     prefetch,
     quaternion,
     reserve,
     vec3f,
-    vec4,
+    vec4f,
+    write_five,
 )
-from acecs.components.particles import VISIBLE, Instance, Job, Output, Particle, Pool, Style
+from acecs.components.jit.layout import CACHE_LINE
+from acecs.components.particles import VISIBLE, Course, Instance, Job, Output, Pool, Site, Style
 from acecs.components.state import State
-from acecs.systems.shared.emitter_slots import site_of, snapped
-from acecs.systems.shared.frames import circle, compose, sines
-from acecs.systems.shared.pools import sweep
+from acecs.systems.shared.frames import sines
+from acecs.systems.shared.sites import snapped
 
-_JOB_SIZE = 8192  # A job's later passes find its particles still in cache.
-_LOOK_AHEAD = 48  # Particles.
+_JOB_SIZE = 8192  # Styling then finds a job's particles still in cache.
+_LOOK_AHEAD = 128  # Particles.
+_UNCLAIMED, _UNFINISHED = 0, 8  # Rows of `Output.progress`, a cache line apart.
 _NEAR = 512.0  # Metres. The origin of the buffers moves when its reference point is further off.
 _ONE: Any = np.float32(1.0)
 _ZERO: Any = np.float32(0.0)
 
 
 @inline
-def _life_fraction(particle: Particle, age: f32) -> f32:
-    return min(age * particle.per_life, _ONE)
+def _course(pool: Pool, index: int, site: Site, kind: int) -> Course:
+    return pool.courses[index] if kind & OWN_COURSE else site.course
 
 
 @inline
-def _fly(state: State, output: Output, pool: Pool, job: Job, now: f32) -> None:
-    """The parabola and the two ramps, which every particle has."""
-    for index in range(job.start, job.stop):
-        prefetch(pool.particles, index + _LOOK_AHEAD, 0)
-        particle, site = pool.particles[index], state.sites[pool.owners[index]]
-        age = now - particle.born
-        fraction = _life_fraction(particle, age)
-        pace = particle.velocity + particle.pull * age
-        placed = (
-            joined(site.position, 0.0) * output.site_weight
-            + particle.start
-            + pace * joined(vec3f(age, age, age), fraction)
-        )
-        instance = output.instances[index + job.shift]
-        instance.position, instance.scale = placed.xyz, placed.w
-        instance.translucency = particle.translucency + particle.fade * fraction
-        instance.mesh, instance.layer = site.mesh, site.layer
+def _fly(state: State, output: Output, pool: Pool, job: Job, index: int, age: f32, fraction: f32, kind: int) -> None:
+    """The parabola and the two ramps, which every particle has, and any wave."""
+    particle, site = pool.particles[index], state.sites[pool.sites[index]]
+    instance, course = output.instances[index + job.shift], _course(pool, index, site, kind)
+    start = site.position * output.site_weight + particle.start.xyz
+    position = start + (particle.velocity.xyz + course.pull * age) * age
+    if kind & WAVE:
+        wave = pool.waves[index]
+        position += wave.amplitude * sines(wave.frequency.xyz * age + vec3f(0.25, wave.frequency.w, 0.25))
+    write_five(instance, position, course.look + course.change * fraction)
+    instance.mesh, instance.layer = site.mesh, site.layer
 
 
 @inline
-def _wave(output: Output, pool: Pool, job: Job, now: f32) -> None:
-    for index in range(job.start, job.stop):
-        prefetch(pool.waves, index + _LOOK_AHEAD, 0)
-        wave, age = pool.waves[index], now - pool.particles[index].born
-        output.instances[index + job.shift].position += wave.amplitude * sines(wave.frequency * age + wave.phase)
+def _spin(state: State, output: Output, pool: Pool, job: Job, index: int, cosine: f32, sine: f32) -> None:
+    spin = pool.spins[index]
+    parent = spin.start + state.sites[pool.sites[index]].carrier
+    output.rotations[index + job.shift].quaternion = compose(parent, quaternion(cosine, spin.axis.xyz * sine))
 
 
 @inline
-def _spin(state: State, output: Output, pool: Pool, job: Job, now: f32) -> None:
-    for index in range(job.start, job.stop):
-        prefetch(pool.spins, index + _LOOK_AHEAD, 0)
-        spin = pool.spins[index]
-        half = circle(spin.frequency * (now - pool.particles[index].born))
-        parent = spin.start + state.carriers[pool.owners[index]].quaternion
-        output.rotations[index + job.shift].quaternion = compose(parent, quaternion(half.x, spin.axis * half.y))
+def _spin_four(state: State, output: Output, pool: Pool, job: Job, first: int, step: int, ages: Vec4f) -> None:
+    a, b, c, d = first, first + step, first + 2 * step, first + 3 * step
+    turns = ages * last_lanes(pool.spins[a].axis, pool.spins[b].axis, pool.spins[c].axis, pool.spins[d].axis)
+    cosine, sine = sines(turns + 0.25), sines(turns)
+    _spin(state, output, pool, job, a, cosine.x, sine.x)
+    _spin(state, output, pool, job, b, cosine.y, sine.y)
+    _spin(state, output, pool, job, c, cosine.z, sine.z)
+    _spin(state, output, pool, job, d, cosine.w, sine.w)
 
 
 @inline
-def _drag(recipe: Recipe, particle: Particle, instance: Instance, age: float) -> Vec:
+def _fetch_ahead(output: Output, pool: Pool, job: Job, first: int, kind: int) -> None:
+    soon = first + _LOOK_AHEAD
+    for line in (0, CACHE_LINE):
+        prefetch(pool.particles, soon, line)
+        prefetch(output.instances, soon + job.shift, line)
+        if kind & OWN_COURSE:
+            prefetch(pool.courses, soon, line)
+        if kind & WAVE:
+            prefetch(pool.waves, soon, line)
+        if kind & SPIN:
+            prefetch(pool.spins, soon, line)
+
+
+@inline
+def _do_four(state: State, output: Output, pool: Pool, job: Job, first: int, step: int, now: f32, kind: int) -> None:
+    """Four particles at once, whose ages and angles then share each instruction. With a step of 0 they are all one."""
+    _fetch_ahead(output, pool, job, first, kind)
+    a, b = pool.particles[first], pool.particles[first + step]
+    c, d = pool.particles[first + 2 * step], pool.particles[first + 3 * step]
+    ages = now - last_lanes(a.start, b.start, c.start, d.start)
+    fractions = least(ages * last_lanes(a.velocity, b.velocity, c.velocity, d.velocity), 1.0)
+    _fly(state, output, pool, job, first, ages.x, fractions.x, kind)
+    _fly(state, output, pool, job, first + step, ages.y, fractions.y, kind)
+    _fly(state, output, pool, job, first + 2 * step, ages.z, fractions.z, kind)
+    _fly(state, output, pool, job, first + 3 * step, ages.w, fractions.w, kind)
+    if kind & SPIN:
+        _spin_four(state, output, pool, job, first, step, ages)
+
+
+@inline
+def _drag(recipe: Recipe, velocity: Vec3f, pull: Vec3f, instance: Instance, age: float) -> Vec:
     """Trade the parabola for motion under linear drag, and return the velocity."""
-    velocity, pull = particle.velocity.xyz, particle.pull.xyz
     if recipe.drag * age < 1e-5:
         return velocity + pull * (2 * age)
     lost = -math.expm1(-recipe.drag * age)
@@ -106,43 +137,62 @@ def _apply_curves(state: State, recipe: Recipe, instance: Instance, style: Style
 @inline
 def _style(state: State, output: Output, pool: Pool, job: Job, now: f32) -> None:
     for index in range(job.start, job.stop):
-        particle, flair, emitter = pool.particles[index], pool.flairs[index], state.emitters[pool.owners[index]]
+        particle, flair, site = pool.particles[index], pool.flairs[index], state.sites[pool.sites[index]]
         instance, style = output.instances[index + job.shift], output.styles[index + job.shift]
-        recipe, age = state.recipes[emitter.recipe], max(now - particle.born, _ZERO)
-        fraction = _life_fraction(particle, age)
+        recipe, age = state.recipes[site.recipe], max(now - particle.start.w, _ZERO)
+        fraction = min(age * particle.velocity.w, _ONE)
         _apply_curves(state, recipe, instance, style, fraction)
-        style.color *= emitter.tint
-        style.stretch = _drag(recipe, particle, instance, age) * recipe.stretch
+        style.color *= site.tint
+        pull = _course(pool, index, site, pool.kind).pull
+        style.stretch = _drag(recipe, particle.velocity.xyz, pull, instance, age) * recipe.stretch
         style.roll = flair.roll + flair.roll_rate * age
         style.frame = flair.first_frame + recipe.frames_per_second * age + recipe.frames_per_life * fraction
         if not pool.kind & SPIN:
-            output.rotations[index + job.shift].quaternion = vec4(1.0, 0.0, 0.0, 0.0)
+            output.rotations[index + job.shift].quaternion = vec4f(1.0, 0.0, 0.0, 0.0)
+
+
+@inline
+def _do_job(state: State, output: Output, job: Job) -> None:
+    now: Any = np.float32(state.now - state.epoch)
+    pool = state.pools[job.pool]
+    if pool.kind & (OWN_COURSE | WAVE | SPIN):
+        for first in range(job.start, job.stop - 3, 4):
+            _do_four(state, output, pool, job, first, 1, now, pool.kind)
+    else:
+        for first in range(job.start, job.stop - 3, 4):
+            _do_four(state, output, pool, job, first, 1, now, 0)  # A constant, so that this loop tests nothing.
+    for index in range(job.stop - (job.stop - job.start) % 4, job.stop):
+        _do_four(state, output, pool, job, index, 0, now, pool.kind)
+    if pool.kind & STYLE:
+        _style(state, output, pool, job, now)
 
 
 @parallel_kernel
-def integrate(state: State, output: Output) -> None:
-    """Do planned jobs until none is left. Any number of threads may run this at once."""
-    now: Any = np.float32(state.now - state.epoch)
-    number = claim(output.jobs_claimed, 0)
-    while number < output.jobs.count:
-        job = output.jobs[number]
-        pool = state.pools[job.pool]
-        _fly(state, output, pool, job, now)
-        if pool.kind & WAVE:
-            _wave(output, pool, job, now)
-        if pool.kind & SPIN:
-            _spin(state, output, pool, job, now)
-        if pool.kind & STYLE:
-            _style(state, output, pool, job, now)
-        number = claim(output.jobs_claimed, 0)
+def integrate(state: State, output: Output, leads: bool) -> None:
+    """Do planned jobs until none is left. The thread that `leads` offers them, and returns once all are done.
+
+    Any other may call this at any time: unless jobs are on offer, it touches nothing but a counter.
+    """
+    progress = output.progress
+    if leads:
+        progress[_UNFINISHED] = output.jobs.count
+        atomic_swap(progress, _UNCLAIMED, output.jobs.count)
+    while True:
+        left = atomic_add(progress, _UNCLAIMED, -1)
+        if left <= 0:
+            break
+        _do_job(state, output, output.jobs[output.jobs.count - left])
+        atomic_add(progress, _UNFINISHED, -1)
+    while leads and atomic_read(progress, _UNFINISHED):
+        pass  # At most one job's time.
 
 
 @inline
 def _keep_origin_near(state: State, point: Vec3) -> None:
     if dot(point - state.origin, point - state.origin) > _NEAR * _NEAR:
         state.origin, state.stale = snapped(point), True
-        for row in range(1, state.emitters.count):
-            state.sites[row].position = site_of(state, state.emitters[row]) - state.origin
+        for row in range(1, state.sites.count):
+            state.sites[row].position = state.sites[row].home - state.origin
 
 
 @inline
@@ -156,8 +206,6 @@ def _add_jobs(output: Output, number: int, count: int, shift: int) -> None:
 @kernel
 def plan(state: State, output: Output) -> int:
     """Lay the visible pools end to end in the output, cut them into jobs, and count the particles."""
-    if state.unsettled.count:
-        sweep(state)
     total = output.jobs.count = output.rotations.count = output.styles.count = 0
     for kind in range(KINDS - 1, -1, -1):  # Styled, then spinning, then the rest.
         pool = state.pools[VISIBLE + kind]
@@ -168,11 +216,11 @@ def plan(state: State, output: Output) -> int:
     reserve(output.instances, total)
     reserve(output.rotations, output.rotations.count)
     reserve(output.styles, output.styles.count)
-    reserve(output.jobs_claimed, 1)
-    output.instances.count, output.jobs_claimed[0] = total, 0
+    reserve(output.progress, _UNFINISHED + 1)
+    output.instances.count = total
     if total and not state.has_focus:
-        first = state.emitters[state.pools[output.jobs[0].pool].owners[0]]
-        _keep_origin_near(state, state.viewer if state.has_viewer else first.origin)
+        first = state.sites[state.pools[output.jobs[0].pool].sites[0]]
+        _keep_origin_near(state, state.viewer if state.has_viewer else first.home)
     return total
 
 

@@ -1,14 +1,14 @@
 """Pose: carries attached children and emitters along with the objects that have moved (rules P2 and P6)."""
 
 from acecs.components.content import Pace
-from acecs.components.jit import Vec3, dot, inline, kernel
+from acecs.components.jit import Vec3, compose, dot, inline, kernel, rotate
 from acecs.components.objects import ObjectRow
 from acecs.components.particles import EmitterRow
 from acecs.components.state import State
-from acecs.systems.shared.emitter_slots import place_emitter, snapped
-from acecs.systems.shared.frames import compose, part_frame, rotate
-from acecs.systems.shared.pools import destination, sweep, unsettle
+from acecs.systems.shared.emitter_slots import place_emitter
+from acecs.systems.shared.frames import part_frame
 from acecs.systems.shared.rosters import AT_ONCE, enroll, is_enrolled, withdraw
+from acecs.systems.shared.sites import change_site, snapped
 
 _STRAYED = 256.0  # Metres from home, past which float32 offsets would lose a tenth of a millimetre.
 
@@ -31,16 +31,14 @@ def _jump(emitter: EmitterRow) -> None:
 
 
 @inline
-def _follow(state: State, owner: ObjectRow, row: int) -> bool:
-    """Returns whether the emitter took a new home, which its particles must then be measured from."""
+def _follow(state: State, owner: ObjectRow, row: int) -> None:
     emitter = state.emitters[row]
     recipe, before = state.recipes[emitter.recipe], emitter.anchor
     origin, rotation = part_frame(state, owner, emitter.part)
-    rehomed = not recipe.follow and dot(origin - emitter.home, origin - emitter.home) > _STRAYED * _STRAYED
-    if rehomed:
-        emitter.place_shift += emitter.home - snapped(origin)
-        emitter.home = snapped(origin)
-        unsettle(state, row, destination(state, row))
+    home = state.sites[emitter.site].home
+    if not recipe.follow and dot(origin - home, origin - home) > _STRAYED * _STRAYED:
+        emitter.place_shift += home - snapped(origin)
+        change_site(state, row, snapped(origin))
     place_emitter(state, row, origin, rotation)
     if recipe.pace >= Pace.RATE:
         if owner.teleported:
@@ -49,7 +47,6 @@ def _follow(state: State, owner: ObjectRow, row: int) -> bool:
             _glide(state, emitter, before - emitter.anchor)
     if state.has_viewer or state.has_cells or owner.changed_cell:
         enroll(state.rosters.range, row, AT_ONCE)
-    return rehomed
 
 
 @inline
@@ -79,16 +76,14 @@ def _highest_moved(state: State, row: int) -> int:
 
 @kernel
 def pose(state: State) -> None:
-    moved, any_rehomed = state.rosters.moved, False
+    moved = state.rosters.moved
     while moved.count:
         row = _highest_moved(state, moved.rows[moved.count - 1])
         withdraw(moved, row)
         owner = state.objects[row]
         emitter = owner.first_emitter
         while emitter:
-            any_rehomed |= _follow(state, owner, emitter)
+            _follow(state, owner, emitter)
             emitter = state.emitters[emitter].next
         _hang_children(state, owner)
         owner.teleported = owner.changed_cell = False
-    if any_rehomed:
-        sweep(state)

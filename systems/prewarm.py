@@ -6,7 +6,7 @@ from acecs.components.objects import ObjectRow
 from acecs.components.particles import EmitterRow
 from acecs.components.state import State
 from acecs.systems.shared.emitter_slots import pool_for, schedule, unschedule
-from acecs.systems.shared.pools import destination, sweep, unsettle
+from acecs.systems.shared.pools import destination, unsettle
 from acecs.systems.shared.rosters import AT_ONCE, enroll, shift_of, withdraw
 
 
@@ -69,4 +69,3 @@ def put_down(state: State, row: int, seconds: float, old_epoch: float) -> None:
         schedule(state, current)
         enroll(state.rosters.range, current, AT_ONCE)
         current = emitter.next
-    sweep(state)

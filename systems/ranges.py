@@ -1,12 +1,11 @@
 """Range: hides or freezes the emitters that the viewer has left, and wakes those it has reached (E12 and E13)."""
 
 from acecs.components.content import KINDS, Pace
-from acecs.components.jit import Vec3, inline, kernel
+from acecs.components.jit import Vec3, inline, kernel, length
 from acecs.components.particles import EmitterRow
 from acecs.components.state import State
 from acecs.systems.shared.emitter_slots import ageing_clock, cell_is_visible, check_range, pool_for, schedule
-from acecs.systems.shared.frames import length
-from acecs.systems.shared.pools import destination, sweep, unsettle
+from acecs.systems.shared.pools import destination, unsettle
 from acecs.systems.shared.rosters import AT_ONCE, collect, enroll
 
 
@@ -21,13 +20,12 @@ def _thaw(state: State, emitter: EmitterRow) -> None:
 
 
 @inline
-def _update(state: State, row: int) -> bool:
-    """Returns whether the emitter's particles have to change pools."""
+def _update(state: State, row: int) -> None:
     emitter = state.emitters[row]
     in_range = check_range(state, row)
     frozen = emitter.endless and not in_range
     if in_range == emitter.in_range and frozen == emitter.frozen:
-        return False
+        return
     if frozen and not emitter.frozen:
         emitter.frozen_at, emitter.frozen_epoch = ageing_clock(state, emitter), state.epoch
     elif emitter.frozen and not frozen:
@@ -35,16 +33,13 @@ def _update(state: State, row: int) -> bool:
     emitter.in_range, emitter.frozen = in_range, frozen
     unsettle(state, row, pool_for(state, emitter, destination(state, row) % KINDS))
     schedule(state, row)
-    return True
 
 
 @kernel
 def update_ranges(state: State) -> None:
-    roster, any_changed = state.rosters.range, False
+    roster = state.rosters.range
     for index in range(collect(roster, state.odometer)):
-        any_changed |= _update(state, roster.ready[index])
-    if any_changed:
-        sweep(state)
+        _update(state, roster.ready[index])
 
 
 @kernel

@@ -3,8 +3,8 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from queue import SimpleQueue
+from threading import Thread
 from time import perf_counter
 from typing import Any, NamedTuple, Protocol
 
@@ -23,6 +23,7 @@ from acecs.systems.pose import pose
 from acecs.systems.ramps import step_delays
 from acecs.systems.ranges import update_ranges
 from acecs.systems.scripts import run_scripts
+from acecs.systems.sweep import sweep
 
 PARTICLES_PER_THREAD = 40_000  # With fewer, waking a thread costs more than it saves.
 
@@ -42,6 +43,7 @@ class Phase(NamedTuple):
 
 class Phases(NamedTuple):
     settle: list[Phase]  # What the host's calls have left to do.
+    settle_particles: list[Phase]
     tick: list[Phase]
     frame: list[Phase]  # After a step's last tick.
 
@@ -56,6 +58,7 @@ def list_phases(state: State, rosters: Rosters) -> Phases:
     all_hooks = Phase("dispatch", state.fired, dispatch, (state, True))
     posing = Phase("pose", rosters.moved, pose, (state,))
     ranging = Phase("range", rosters.range, update_ranges, (state,))
+    sweeping = Phase("sweep", state.unsettled, sweep, (state,))
     flowing = over("emission", flow, rosters.flow)
     tick = [
         Phase("expiry", state.pools, begin_tick, (state,)),
@@ -63,23 +66,24 @@ def list_phases(state: State, rosters: Rosters) -> Phases:
         over("animation", advance_animations, dynamic.animation),
         over("ramps", step_delays, dynamic.delays),
         all_hooks, births,
-        over("animation", move_animated, dynamic.animation), posing,
+        over("animation", move_animated, dynamic.animation), posing, sweeping,
         over("emission", emit, dynamic.emission), births,
         over("scripts", run_scripts, dynamic.scripts), script_hooks, births,
 
         over("animation", advance_animations, static.animation),
-        over("animation", move_animated, static.animation), posing,
+        over("animation", move_animated, static.animation), posing, sweeping,
         over("scripts", run_scripts, static.scripts), script_hooks, births,
         over("emission", emit, static.emission),
         over("ramps", step_delays, static.delays),
         all_hooks, births,
 
-        posing, ranging,
+        posing, ranging, sweeping,
         over("endings", check_endings, rosters.endings),
     ]  # fmt: skip
     if rosters is state.rosters:  # Scrolling belongs to meshes, so an entity that runs alone leaves it be.
         tick.append(over("animation", scroll_textures, state.scrolling))
-    return Phases([all_hooks, births, posing, ranging], tick, [flowing, births])
+    settle = [all_hooks, births, posing, ranging]
+    return Phases(settle, [*settle, sweeping], tick, [flowing, births])
 
 
 class System(esper.Processor):
@@ -111,7 +115,7 @@ class Simulation(System):
     def process(self, end: float, last_tick: int | None = None) -> None:
         """Run up to a time; by default with all the ticks that lie at or before it."""
         state, phases = self.state, self.phases
-        self.run(phases.settle)
+        self.run(phases.settle_particles)
         start = state.step_start = state.now
         state.step_end = end
         if last_tick is None:
@@ -129,13 +133,35 @@ class Simulation(System):
         state.stale = True
 
 
-@cache
-def _helpers() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(thread_name_prefix="acecs")
+class _Helpers:
+    """Threads that join in with integration when told. Nobody waits for one that is slow to wake."""
+
+    def __init__(self) -> None:
+        self.reset()
+
+    def reset(self) -> None:
+        self._calls: SimpleQueue[tuple[Callable[..., Any], State, Output]] = SimpleQueue()
+        self._count = 0
+
+    def call(self, count: int, state: State, output: Output) -> None:
+        while self._count < count:
+            self._count += 1
+            Thread(target=self._serve, args=(self._calls,), name="acecs", daemon=True).start()
+        compiled = integrate.compiled  # type: ignore[attr-defined]  # Here, so that threads never race to compile it.
+        for _ in range(count - self._calls.qsize()):
+            self._calls.put((compiled, state, output))
+
+    @staticmethod
+    def _serve(calls: SimpleQueue[tuple[Callable[..., Any], State, Output]]) -> None:
+        while True:
+            kernel, state, output = calls.get()
+            kernel(state, output, False)
+            del state, output  # Or an idle thread would keep a closed World's tables.
 
 
+_helpers = _Helpers()
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_helpers.cache_clear)  # A child inherits the executor without its threads.
+    os.register_at_fork(after_in_child=_helpers.reset)  # A child inherits none of the threads.
 
 
 class Integration(System):
@@ -146,22 +172,10 @@ class Integration(System):
         self.threads = threads
 
     def process(self, output: Output) -> None:
-        began = perf_counter()
-        state = self.state
+        state, began = self.state, 0.0 if self.seconds is None else perf_counter()
         count = plan(state, output)
-        if count < 2 * PARTICLES_PER_THREAD or self.threads == 1:
-            integrate(state, output)
-        else:
-            self._share(output, min(self.threads, count // PARTICLES_PER_THREAD) - 1)
+        if count >= 2 * PARTICLES_PER_THREAD and self.threads > 1:
+            _helpers.call(min(self.threads, count // PARTICLES_PER_THREAD) - 1, state, output)
+        integrate(state, output, True)
         if self.seconds is not None:
             self.seconds["integration"] += perf_counter() - began
-
-    def _share(self, output: Output, helpers: int) -> None:
-        integrate.compiled  # type: ignore[attr-defined]  # noqa: B018  # Compile before threads race to.
-        futures = [_helpers().submit(integrate, self.state, output) for _ in range(helpers)]
-        try:
-            integrate(self.state, output)
-        finally:
-            for future in futures:
-                if not future.cancel():
-                    future.result()

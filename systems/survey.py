@@ -1,13 +1,10 @@
 """Survey: copies out what the host asks to see of particles and parts."""
 
-from acecs.components.content import KINDS
 from acecs.components.jit import Struct, Table, Vec3, Vec4, append, f32, i32, inline, kernel, reserve, struct
 from acecs.components.objects import NOWHERE, ObjectRow
-from acecs.components.particles import VISIBLE, Output
+from acecs.components.particles import Output
 from acecs.components.state import State
-from acecs.systems.shared.emitter_slots import site_of
 from acecs.systems.shared.frames import part_frame
-from acecs.systems.shared.pools import sweep
 
 
 @struct
@@ -52,8 +49,8 @@ def survey_particles(state: State, survey: Survey) -> None:
         pool = state.pools[job.pool]
         for index in range(job.start, job.stop):
             emitter, facts = state.emitters[pool.owners[index]], survey.particles[index + job.shift]
-            facts.position = site_of(state, emitter) + output.instances[index + job.shift].position
-            facts.age = max(state.now - state.epoch - pool.particles[index].born, 0.0)
+            facts.position = state.sites[pool.sites[index]].home + output.instances[index + job.shift].position
+            facts.age = max(state.now - state.epoch - pool.particles[index].start.w, 0.0)
             facts.entity = state.objects[emitter.object].entity
 
 
@@ -77,13 +74,3 @@ def survey_parts(state: State, survey: Survey, first: int, stop: int) -> None:
     for row in range(first, stop):
         if not state.objects[row].ghost:
             _survey_object(state, survey, state.objects[row])
-
-
-@kernel
-def count_visible(state: State) -> int:
-    if state.unsettled.count:
-        sweep(state)
-    total = 0
-    for kind in range(KINDS):
-        total += state.pools[VISIBLE + kind].count
-    return total

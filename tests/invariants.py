@@ -1,5 +1,7 @@
 """What must be true of a World's tables between calls."""
 
+from collections import Counter
+
 import numpy as np
 
 
@@ -61,10 +63,14 @@ def check_tables(world):
             assert roster.places.array[rows].tolist() == list(range(1, roster.count + 1))
             assert np.count_nonzero(roster.places.array) == roster.count
 
+    users = Counter(state.emitters[row].site for row in owned["emitters"])
+    assert users == {row: state.sites[row].users for row in rows_in_use(state.sites)}
+
     live = np.zeros(state.emitters.count, int)
     for number, pool in enumerate(state.pools.members):
         owners = pool.owners.array[: pool.count]
         assert (state.tallies.array["pool"][owners] == number).all()
+        assert (pool.sites.array[: pool.count] == state.emitters.array["site"][owners]).all()
         live += np.bincount(owners, minlength=len(live))
     assert live[owned["emitters"]].tolist() == state.tallies.array["live"][owned["emitters"]].tolist()
     assert live[owned["emitters"]].sum() == live.sum() == stats.particles + stats.out_of_range

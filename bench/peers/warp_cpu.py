@@ -1,6 +1,8 @@
 """NVIDIA Warp's CPU back end: one bare kernel with a recorded launch. A slot is reborn in place, with no emitters."""
 
 import itertools
+import sys
+from contextlib import redirect_stdout
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,6 @@ from numpy.typing import NDArray
 
 from acecs.bench.fountain import GRAVITY, LIFE, SPEED, STEP, grid, phases
 
-wp.config.quiet = True
 wp.config.enable_backward = False
 Floats: Any = wp.array(dtype=float)
 Pairs: Any = wp.array(dtype=wp.vec2)
@@ -48,7 +49,7 @@ class Peer:
     def __init__(self, emitters: int, per_emitter: int) -> None:
         slots = emitters * per_emitter
         ages = (np.arange(per_emitter) + phases(emitters)[:, None]).ravel() * LIFE / per_emitter
-        with wp.ScopedDevice("cpu"):
+        with redirect_stdout(sys.stderr), wp.ScopedDevice("cpu"):
             self.ages, self.position = wp.array(ages, dtype=float), wp.zeros(slots, dtype=wp.vec3)
             start = wp.array(grid(emitters).repeat(per_emitter, axis=0), dtype=wp.vec3)
             same = (wp.vec3(0, 0, SPEED), wp.vec3(0, 0, GRAVITY / 2), wp.vec2(1, 1), wp.vec2(1, -1))

@@ -20,6 +20,7 @@ from numba.extending import (
 )
 
 from acecs.components.jit.layout import Field, StructType, TableType
+from acecs.components.jit.vectors import VectorType, shuffle
 
 
 @register_model(StructType)
@@ -42,33 +43,45 @@ def _loaded_type(field: Field) -> Any:
     return types.int64 if isinstance(field.type, types.Integer) and field.type.bitwidth < 64 else field.type
 
 
-def _tag(builder: Any, access: Any, name: str) -> None:
-    """Tell LLVM that fields of different names never overlap, so that it can keep them in registers."""
-    module = builder.module
-    node = module.add_metadata([name, module.add_metadata(["acecs"]), ir.IntType(64)(0)])
-    access.set_metadata("tbaa", module.add_metadata([node, node, ir.IntType(64)(0)]))
+def tag(builder: Any, access: Any, path: str) -> None:
+    """Tell LLVM what is accessed: "struct" or "struct/field". What cannot overlap can stay in registers."""
+    module, zero = builder.module, ir.IntType(64)(0)
+    node = module.add_metadata(["acecs"])
+    for name in path.split("/"):
+        node = module.add_metadata([name, node, zero])
+    access.set_metadata("tbaa", module.add_metadata([node, node, zero]))
+
+
+def _is_packed(field: Field) -> bool:
+    return isinstance(field.type, VectorType) and field.type.lanes < 4 and not field.wide
 
 
 def _load(context: Any, builder: Any, address: Any, field: Field, name: str) -> Any:
     if isinstance(field.type, StructType) and not field.linked:
         return address
     model = context.data_model_manager[field.type]
-    pointer = builder.bitcast(address, model.get_data_type().as_pointer())
-    value = builder.load(pointer, align=ctypes.alignment(field.ctype))
-    _tag(builder, value, name)
+    stored = (
+        ir.VectorType(model.get_data_type().element, field.type.lanes) if _is_packed(field) else model.get_data_type()
+    )
+    value = builder.load(builder.bitcast(address, stored.as_pointer()), align=ctypes.alignment(field.ctype))
+    tag(builder, value, name)
+    if _is_packed(field):
+        value = shuffle(builder, value, range(4))
     return context.cast(builder, model.from_data(builder, value), field.type, _loaded_type(field))
 
 
 def _store(context: Any, builder: Any, address: Any, field: Field, name: str, given: Any, value: Any) -> None:
     data = context.data_model_manager[field.type].as_data(builder, context.cast(builder, value, given, field.type))
+    if _is_packed(field):
+        data = shuffle(builder, data, range(field.type.lanes))
     assert not isinstance(field.type, StructType), f"use copy() to assign {name}"
     pointer = builder.bitcast(address, data.type.as_pointer())
-    _tag(builder, builder.store(data, pointer, align=ctypes.alignment(field.ctype)), name)
+    tag(builder, builder.store(data, pointer, align=ctypes.alignment(field.ctype)), name)
 
 
 def _field_place(builder: Any, owner: StructType, pointer: Any, name: str) -> tuple[Any, Field, str]:
     field = StructType.fields_by_name[owner.name][name]
-    return builder.gep(pointer, [cgutils.intp_t(field.offset)], inbounds=True), field, f"{owner.name}.{name}"
+    return builder.gep(pointer, [cgutils.intp_t(field.offset)], inbounds=True), field, f"{owner.name}/{name}"
 
 
 @infer_getattr

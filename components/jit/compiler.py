@@ -26,7 +26,7 @@ R = TypeVar("R")
 KERNELS: list["Kernel"] = []  # All that have been imported.
 log = logging.getLogger("acecs.compile")
 
-_OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "fastmath": {"contract"}}
 
 
 @cache

@@ -5,6 +5,7 @@ A struct is a ctypes structure declared by annotations. A table is a numpy array
 
 import ctypes
 import inspect
+import math
 from contextlib import suppress
 from typing import Annotated, Any, ClassVar, Generic, NamedTuple, TypeAlias, TypeVar, cast, get_args, get_origin
 
@@ -13,7 +14,7 @@ from numba import types
 from numpy.typing import NDArray
 
 from acecs.components.jit.scalars import numba_type
-from acecs.components.jit.vectors import VectorType
+from acecs.components.jit.vectors import WIDE, VectorType
 
 F32: TypeAlias = Annotated[NDArray[np.float32], types.float32[::1]]
 F64: TypeAlias = Annotated[NDArray[np.float64], types.float64[::1]]
@@ -25,7 +26,8 @@ U32: TypeAlias = Annotated[NDArray[np.uint32], types.uint32[::1]]
 
 T = TypeVar("T")
 S = TypeVar("S", bound="Struct")
-_LARGE_BYTES = 1 << 26
+CACHE_LINE = 64
+_LARGE_BYTES = 1 << 22
 
 
 class Field(NamedTuple):
@@ -35,6 +37,7 @@ class Field(NamedTuple):
     ctype: Any
     offset: int = 0
     linked: bool = False  # Stored as the address of a struct or table, rather than in place.
+    wide: bool = False
 
 
 class StructType(types.Type):  # type: ignore[misc]
@@ -56,6 +59,7 @@ class Struct(ctypes.Structure):
     kernel_type: ClassVar[StructType]
     _numba_type_: ClassVar[StructType]
     links: ClassVar[dict[str, Any]]
+    fills_cache_lines: ClassVar[bool] = False  # Pad it, so that its first fields always share a line.
 
     def __init__(self) -> None:
         self.address = ctypes.addressof(self)
@@ -79,7 +83,8 @@ def _describe(annotation: Any) -> Field:
     if isinstance(declared, StructType):
         return Field(declared, ctypes.c_void_p, linked=True) if annotation.links else Field(declared, annotation)
     if isinstance(declared, VectorType):
-        return Field(declared, np.ctypeslib.as_ctypes_type(declared.dtype.name) * declared.lanes)
+        lanes = np.ctypeslib.as_ctypes_type(declared.dtype.name) * declared.lanes
+        return Field(declared, lanes, wide=WIDE in annotation.__metadata__)
     return Field(declared, np.ctypeslib.as_ctypes_type(declared.name))
 
 
@@ -88,7 +93,13 @@ def struct(cls: type[S]) -> type[S]:
     annotations = inspect.get_annotations(cls)
     fields = {name: _describe(annotation) for name, annotation in annotations.items()}
     stored = {name: "_" + name if field.linked else name for name, field in fields.items()}
-    cls._fields_ = [(stored[name], field.ctype) for name, field in fields.items()]
+    members: list[tuple[str, Any]] = []
+    for name, field in fields.items():
+        members += [(stored[name], field.ctype), *[(f"_after_{name}", ctypes.c_float)] * field.wide]
+    if cls.fills_cache_lines:
+        size = np.dtype([(name, ctype) for name, ctype in members], align=True).itemsize
+        members.append(("_filler", ctypes.c_int64 * (-size % CACHE_LINE // 8)))
+    cls._fields_ = members
     cls.links = {name: annotations[name] for name, field in fields.items() if field.linked}
     cls.kernel_type = StructType(f"{cls.__module__.rpartition('.')[2]}.{cls.__name__}")
     cls._numba_type_ = cls.kernel_type  # How numba's dispatcher recognises an instance.
@@ -97,6 +108,15 @@ def struct(cls: type[S]) -> type[S]:
         name: field._replace(offset=getattr(cls, stored[name]).offset) for name, field in fields.items()
     }
     return cls
+
+
+def _zeros(shape: tuple[int, ...], dtype: np.dtype[Any]) -> NDArray[Any]:
+    """A small array starts on a cache line. A large one owns its memory instead, so that it can be resized."""
+    size = math.prod(shape) * dtype.itemsize
+    if size >= _LARGE_BYTES:
+        return np.zeros(shape, dtype)
+    memory = np.zeros(size + CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, memory, -memory.ctypes.data % CACHE_LINE)
 
 
 @struct
@@ -147,7 +167,7 @@ class Table(_TableHeader, Generic[T]):
                 with suppress(ValueError):  # numpy refuses while someone holds a view.
                     self.array.resize(shape)  # Remaps the pages, so the old and new never both exist.
             if len(self.array) < capacity:
-                grown = np.zeros(shape, self.array.dtype)
+                grown = _zeros(shape, self.array.dtype)
                 ctypes.memmove(grown.ctypes.data, self.data, self.array.nbytes)
                 self.array = grown
         finally:

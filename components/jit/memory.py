@@ -8,9 +8,10 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from acecs.components.jit.access import get_field, row_address
+from acecs.components.jit.access import get_field, row_address, tag
 from acecs.components.jit.compiler import inline
 from acecs.components.jit.layout import Struct, StructType, Table, TableType
+from acecs.components.jit.vectors import Vec, VectorType, shuffle
 
 RUN = 32
 
@@ -61,42 +62,66 @@ def _prefetch(_context: Any, table: TableType, _row: Any, _offset: Any) -> Any:
     return types.none(table, types.int64, types.int64), emit
 
 
-def _claim(_context: Any, table: TableType, _row: Any) -> Any:
-    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        counter = builder.bitcast(row_address(context, builder, table, *values), ir.IntType(64).as_pointer())
-        return builder.atomic_rmw("add", counter, ir.IntType(64)(1), "monotonic")
+def _counter(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    address = row_address(context, builder, signature.args[0], *values[:2])
+    return builder.bitcast(address, ir.IntType(64).as_pointer())
+
+
+def _atomic(operation: str) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.atomic_rmw(operation, _counter(context, builder, signature, values), values[2], "acq_rel")
+
+    return intrinsic(lambda _, table, row, value: (types.int64(table, types.int64, types.int64), emit))
+
+
+def _atomic_read(_context: Any, table: TableType, _row: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load_atomic(_counter(context, builder, signature, values), "acquire", 8)
 
     return types.int64(table, types.int64), emit
 
 
 def _at_most(_context: Any, table: TableType, _start: Any, _limit: Any) -> Any:
+    number = TableType.items_by_name[table.name].type
+
     def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        run = ir.VectorType(ir.IntType(32), RUN)
-        numbers = builder.load(
-            builder.bitcast(row_address(context, builder, table, *values[:2]), run.as_pointer()), align=4
-        )
-        limit = builder.insert_element(ir.Constant(run, None), builder.trunc(values[2], run.element), run.element(0))
-        passes = builder.icmp_signed("<=", numbers, builder.shuffle_vector(limit, limit, ir.Constant(run, None)))
+        run = ir.VectorType(values[2].type, RUN)
+        address = builder.bitcast(row_address(context, builder, table, *values[:2]), run.as_pointer())
+        limits = shuffle(builder, builder.insert_element(run(None), values[2], ir.IntType(32)(0)), [0] * RUN)
+        compare = builder.fcmp_ordered if isinstance(number, types.Float) else builder.icmp_signed
+        passes = compare("<=", builder.load(address, align=4), limits)
         return builder.zext(builder.bitcast(passes, ir.IntType(RUN)), ir.IntType(64))
 
-    return types.int64(table, types.int64, types.int64), emit
+    return types.int64(table, types.int64, number), emit
+
+
+def _write_five(_context: Any, struct: StructType, three: VectorType, two: VectorType) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> None:
+        for offset, lanes in ((0, values[1]), (12, shuffle(builder, values[2], range(2)))):
+            address = builder.bitcast(builder.gep(values[0], [cgutils.intp_t(offset)]), lanes.type.as_pointer())
+            tag(builder, builder.store(lanes, address, align=4), struct.name)
+
+    return types.none(struct, VectorType(types.float32, 3), VectorType(types.float32, 2)), emit
 
 
 def _lowest_bit(_context: Any, _bits: Any) -> Any:
     return types.int64(types.int64), lambda _, builder, __, values: builder.cttz(values[0], cgutils.true_bit)
 
 
-# Of RUN rows of int32 from a start, all of which must exist, a bit for each that is at most a limit.
-at_most: Callable[[Table[int], int, int], int] = intrinsic(_at_most)
-lowest_bit: Callable[[int], int] = intrinsic(_lowest_bit)
+# Write a struct's first five floats in two stores, of which the second covers the spare lane of the first.
+write_five: Callable[[Struct, Vec, Vec], None] = intrinsic(_write_five)
+_bits_at_most = intrinsic(_at_most)
+_first_bit = intrinsic(_lowest_bit)
 # Make room for so many rows, by a call to `Table.grow` if need be.
 reserve: Callable[[Table[Any], int], None] = intrinsic(_reserve)
 clear: Callable[[Struct], None] = intrinsic(_clear)
 copy: Callable[[Struct, Struct], None] = intrinsic(_copy)  # To the first, from the second.
 # Start to fetch the cache line so many bytes into a row. The row need not exist.
 prefetch: Callable[[Table[Any], int, int], None] = intrinsic(_prefetch)
-# Atomically add one to a row, and return what it held.
-claim: Callable[[Table[int], int], int] = intrinsic(_claim)
+# Each returns what a row held. A thread that sees another's value also sees all that it wrote before.
+atomic_add: Callable[[Table[int], int, int], int] = _atomic("add")
+atomic_swap: Callable[[Table[int], int, int], int] = _atomic("xchg")
+atomic_read: Callable[[Table[int], int], int] = intrinsic(_atomic_read)
 
 
 @inline
@@ -125,3 +150,17 @@ def release(table: Table[Any], row: int) -> None:
     """Give a row back for `take` to reuse. This overwrites its `next`."""
     table[row].next = table.free
     table.free = row
+
+
+@inline
+def find_at_most(table: Table[Any], count: int, limit: Any, found: Table[int]) -> int:
+    """List those of the first `count` rows that are at most `limit`, and count them. RUN more rows must exist."""
+    total = 0
+    for start in range(0, count, RUN):
+        reserve(found, total + RUN)
+        bits = _bits_at_most(table, start, limit) & ((1 << min(count - start, RUN)) - 1)
+        while bits:
+            found[total] = start + _first_bit(bits)
+            total += 1
+            bits &= bits - 1
+    return total

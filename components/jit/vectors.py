@@ -1,7 +1,8 @@
-"""Vectors of three or four floats that live in SIMD registers.
+"""Vectors of two to four floats that live in SIMD registers.
 
 numba does not vectorise straight-line code, so these map directly to LLVM's portable vector types.
 Arithmetic with a number keeps the vector's precision; two vectors take the wider of theirs.
+In registers every vector has four lanes, since LLVM loads and shuffles three badly. A spare one holds any float.
 """
 
 import operator
@@ -26,6 +27,7 @@ from numba.extending import (
 
 _INDEX = ir.IntType(32)
 _FUSED = ("contract",)
+WIDE = "wide"  # Marks three lanes that are stored in the room of four, so that one instruction loads them.
 
 
 class Vec:
@@ -37,6 +39,9 @@ class Vec:
     w: float  # The fourth lane, whatever it holds.
     xyz: "Vec"
     tail: "Vec"  # The last three of four lanes: the vector part of a (w, x, y, z) quaternion.
+    yxwz: "Vec"  # The lanes in that order.
+    zwxy: "Vec"
+    wzyx: "Vec"
 
     if TYPE_CHECKING:
 
@@ -67,14 +72,16 @@ class VectorType(types.Type):  # type: ignore[misc]
 
 Vec3: TypeAlias = Annotated[Vec, VectorType(types.float64, 3)]
 Vec4: TypeAlias = Annotated[Vec, VectorType(types.float64, 4)]
+Vec2f: TypeAlias = Annotated[Vec, VectorType(types.float32, 2)]
 Vec3f: TypeAlias = Annotated[Vec, VectorType(types.float32, 3)]
+Vec3w: TypeAlias = Annotated[Vec, VectorType(types.float32, 3), WIDE]
 Vec4f: TypeAlias = Annotated[Vec, VectorType(types.float32, 4)]
 
 
 @register_model(VectorType)
 class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, vector: VectorType) -> None:
-        super().__init__(manager, vector, ir.VectorType(manager.lookup(vector.dtype).get_value_type(), vector.lanes))
+        super().__init__(manager, vector, ir.VectorType(manager.lookup(vector.dtype).get_value_type(), 4))
 
 
 @lower_cast(VectorType, VectorType)
@@ -84,22 +91,25 @@ def _change_precision(context: Any, builder: Any, source: VectorType, target: Ve
 
 
 def _pack(context: Any, builder: Any, vector: VectorType, values: Iterable[Any]) -> Any:
-    packed = ir.Constant(context.get_value_type(vector), ir.Undefined)
+    packed = ir.Constant(context.get_value_type(vector), None)
     for lane, value in enumerate(values):
         packed = builder.insert_element(packed, value, _INDEX(lane))
     return packed
 
 
-def _shuffle(builder: Any, value: Any, lanes: Iterable[int]) -> Any:
+def shuffle(builder: Any, value: Any, lanes: Iterable[int]) -> Any:
+    """Lanes past the last are zero."""
     order = list(lanes)
-    return builder.shuffle_vector(value, value, ir.Constant(ir.VectorType(_INDEX, len(order)), order))
+    return builder.shuffle_vector(
+        value, ir.Constant(value.type, None), ir.Constant(ir.VectorType(_INDEX, len(order)), order)
+    )
 
 
 def _operands(context: Any, builder: Any, signature: Any, values: Any, vector: VectorType) -> list[Any]:
     return [
         context.cast(builder, value, given, vector)
         if isinstance(given, VectorType)
-        else _pack(context, builder, vector, [context.cast(builder, value, given, vector.dtype)] * vector.lanes)
+        else _pack(context, builder, vector, [context.cast(builder, value, given, vector.dtype)] * 4)
         for given, value in zip(signature.args, values, strict=True)
     ]
 
@@ -133,7 +143,8 @@ for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truedi
     _define_arithmetic(getattr(operator, _name), _instruction)
     _define_arithmetic(getattr(operator, "i" + _name), _instruction)
 
-_LANES = {"x": (0,), "y": (1,), "z": (2,), "w": (3,), "xyz": (0, 1, 2), "tail": (1, 2, 3)}
+_LANES = {name: ["xyzw".index(lane) for lane in name] for name in ("x", "y", "z", "w", "xyz", "yxwz", "zwxy", "wzyx")}
+_LANES["tail"] = [1, 2, 3]
 
 
 @infer_getattr
@@ -141,15 +152,17 @@ class _LaneTypes(AttributeTemplate):  # type: ignore[misc]
     key = VectorType
 
     def generic_resolve(self, vector: VectorType, name: str) -> Any:
-        if name not in _LANES or _LANES[name][-1] >= vector.lanes:
+        if name not in _LANES or max(_LANES[name]) >= vector.lanes:
             return None
-        return vector.dtype if len(_LANES[name]) == 1 else VectorType(vector.dtype, 3)
+        return vector.dtype if len(_LANES[name]) == 1 else VectorType(vector.dtype, len(_LANES[name]))
 
 
 @lower_getattr_generic(VectorType)
 def _get_lanes(_context: Any, builder: Any, _vector: VectorType, value: Any, name: str) -> Any:
     lanes = _LANES[name]
-    return builder.extract_element(value, _INDEX(lanes[0])) if len(lanes) == 1 else _shuffle(builder, value, lanes)
+    if len(lanes) == 1:
+        return builder.extract_element(value, _INDEX(lanes[0]))
+    return shuffle(builder, value, [*lanes, (lanes[-1] + 1) % 4][:4])
 
 
 def _build(vector: VectorType) -> Any:
@@ -158,14 +171,14 @@ def _build(vector: VectorType) -> Any:
 
 def _joined(_context: Any, head: VectorType, _last: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        return builder.insert_element(_shuffle(builder, values[0], (0, 1, 2, 2)), values[1], _INDEX(3))
+        return builder.insert_element(values[0], values[1], _INDEX(3))
 
     return VectorType(head.dtype, 4)(head, head.dtype), emit
 
 
 def _quaternion(_context: Any, _first: Any, tail: VectorType) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        return builder.insert_element(_shuffle(builder, values[1], (0, 0, 1, 2)), values[0], _INDEX(0))
+        return builder.insert_element(shuffle(builder, values[1], (3, 0, 1, 2)), values[0], _INDEX(0))
 
     return VectorType(tail.dtype, 4)(tail.dtype, tail), emit
 
@@ -183,23 +196,47 @@ def _dot(context: Any, left: VectorType, right: VectorType) -> Any:
     return vector.dtype(vector, vector), emit
 
 
+def _last_lanes(_context: Any, vector: VectorType, _b: Any, _c: Any, _d: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        def mix(first: Any, second: Any, lanes: list[int]) -> Any:
+            return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(_INDEX, 4), lanes))
+
+        return mix(mix(*values[:2], [2, 6, 3, 7]), mix(*values[2:], [2, 6, 3, 7]), [2, 3, 6, 7])
+
+    return vector(vector, vector, vector, vector), emit
+
+
+def _least(_context: Any, vector: VectorType, limit: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        lanes, limits = _operands(context, builder, signature, values, vector)
+        return builder.select(builder.fcmp_ordered("<", lanes, limits), lanes, limits)
+
+    return vector(vector, limit), emit
+
+
 def _cross(context: Any, left: VectorType, right: VectorType) -> Any:
     vector = left.unify(context, right)
 
     def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         a, b = values
-        rolled = builder.fmul(a, _shuffle(builder, b, (1, 2, 0))), builder.fmul(b, _shuffle(builder, a, (1, 2, 0)))
-        return _shuffle(builder, builder.fsub(*rolled), (1, 2, 0))
+        rolled = [builder.fmul(p, shuffle(builder, q, (1, 2, 0, 3)), flags=_FUSED) for p, q in ((a, b), (b, a))]
+        return shuffle(builder, builder.fsub(*rolled, flags=_FUSED), (1, 2, 0, 3))
 
     return vector(vector, vector), emit
 
 
 vec3: Callable[[float, float, float], Vec] = intrinsic(lambda _, x, y, z: _build(VectorType(types.float64, 3)))
+vec2f: Callable[[float, float], Vec] = intrinsic(lambda _, x, y: _build(VectorType(types.float32, 2)))
 vec3f: Callable[[float, float, float], Vec] = intrinsic(lambda _, x, y, z: _build(VectorType(types.float32, 3)))
 vec4: Callable[[float, float, float, float], Vec] = intrinsic(
     lambda _, x, y, z, w: _build(VectorType(types.float64, 4))
 )
+vec4f: Callable[[float, float, float, float], Vec] = intrinsic(
+    lambda _, x, y, z, w: _build(VectorType(types.float32, 4))
+)
 joined: Callable[[Vec, float], Vec] = intrinsic(_joined)  # Three lanes and a fourth.
 quaternion: Callable[[float, Vec], Vec] = intrinsic(_quaternion)  # One lane and three more.
+last_lanes: Callable[[Vec, Vec, Vec, Vec], Vec] = intrinsic(_last_lanes)  # The `w` of each.
+least: Callable[[Vec, float], Vec] = intrinsic(_least)  # Each lane, held to a limit.
 dot: Callable[[Vec, Vec], float] = intrinsic(_dot)
 cross: Callable[[Vec, Vec], Vec] = intrinsic(_cross)

@@ -1,7 +1,5 @@
 """Decides what is drawn: culling (rule E14), distance (D2), level of detail (D3) and stage (D9)."""
 
-import math
-
 from acecs.components.jit import (
     Group,
     Struct,
@@ -9,11 +7,12 @@ from acecs.components.jit import (
     Vec3f,
     Vec4f,
     append,
-    cross,
     dot,
     f32,
     inline,
     kernel,
+    length,
+    rotate,
     struct,
 )
 from acecs.components.particles import Instance, Style
@@ -69,11 +68,6 @@ class Culler(Struct):
 
 
 @inline
-def _length(vector: Vec3f) -> float:
-    return math.sqrt(dot(vector, vector))
-
-
-@inline
 def _outside(plane: Plane, position: Vec3f, radius: f32) -> bool:
     return not dot(plane.normal, position) + plane.offset >= -radius
 
@@ -83,12 +77,6 @@ def _in_view(planes: Table[Plane], position: Vec3f, radius: f32) -> bool:
     """The near and far planes are left to GL, since a 2D host's must lose nothing."""
     sideways = _outside(planes[0], position, radius) | _outside(planes[2], position, radius)
     return not (sideways | _outside(planes[1], position, radius) | _outside(planes[3], position, radius))
-
-
-@inline
-def _rotate(rotation: Vec4f, vector: Vec3f) -> Vec3f:
-    twice = cross(rotation.tail, vector) * 2
-    return vector + twice * rotation.x + cross(rotation.tail, twice)
 
 
 @inline
@@ -129,15 +117,15 @@ def cull(culler: Culler, tables: MeshTables, first_instance: int) -> bool:
         position = it.position + culler.shift
         center, radius = mesh.sort_center * it.scale, mesh.radius * abs(it.scale)
         if i < culler.styles.count:
-            radius += _length(culler.styles[i].stretch)
+            radius += length(culler.styles[i].stretch)
         if i < culler.part_details.count:
             scale = culler.part_details[i].scale
             center, radius = mesh.sort_center * scale, mesh.radius * max(abs(scale.x), abs(scale.y), abs(scale.z))
         if mesh.first_level == mesh.end_level or not _in_view(culler.planes, position, radius):
             continue
 
-        sight = position + (_rotate(culler.rotations[i], center) if i < culler.rotations.count else center)
-        depth = dot(sight, culler.forward) if culler.orthographic else _length(sight)
+        sight = position + (rotate(culler.rotations[i], center) if i < culler.rotations.count else center)
+        depth = dot(sight, culler.forward) if culler.orthographic else length(sight)
         level = _level(tables.levels, mesh, 0.0 if culler.orthographic else depth, abs(it.scale))
         for look in range(level.first_look + (it.translucency > 0), level.end_look, 2):
             _enqueue(culler, tables, look, first_instance + i, depth)

@@ -1,5 +1,6 @@
 """Random numbers with no running state: a birth's draws follow from its emitter's key and its number."""
 
+from enum import IntEnum
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,28 @@ _SHIFTS: Any = (np.uint64(30), np.uint64(27), np.uint64(31), np.uint64(40))
 _MULTIPLIERS = np.array([pow(0xF1357AEA2E62A9C5, draw, 2**64) for draw in range(20)], np.uint64)
 _PER_UNIT: Any = np.float32(2.0**-24)
 _ONE: Any = np.float32(1.0)
+
+
+class Draw(IntEnum):
+    """The draws of a birth: first those of rule E1, in its order. Plain emitters use them where they mean the same."""
+
+    LIFESPAN = 0
+    FINAL_TRANS = 1
+    START_TRANS = 2
+    FINAL_SCALE = 3
+    START_SCALE = 4
+    C = 5
+    B = 6
+    A = 7
+    Z = 8
+    Y = 9
+    X = 10
+    RADIUS = 11
+    HEADING = 12
+    TILT = 13
+    ROLL = 14
+    ROLL_RATE = 15
+    FIRST_FRAME = 16
 
 
 @inline

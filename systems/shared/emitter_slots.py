@@ -5,30 +5,17 @@ from math import inf
 
 from acecs.components import limits
 from acecs.components.content import STYLE, Pace
-from acecs.components.jit import Vec, Vec3, Vec4, append, inline, release, reserve, routine, take, vec3
+from acecs.components.jit import Vec, Vec3, Vec4, append, inline, length, release, reserve, rotate, routine, take
 from acecs.components.objects import NOWHERE, Cause, ObjectRow
 from acecs.components.particles import FROZEN, HIDDEN, NO_POOL, EmitterRow, Ending
 from acecs.components.state import Happening, State
 from acecs.systems.shared.dice import branch
-from acecs.systems.shared.frames import length, part_frame, rotate
+from acecs.systems.shared.frames import part_frame
 from acecs.systems.shared.outbox import note_cut, post
 from acecs.systems.shared.pools import unsettle
 from acecs.systems.shared.rosters import AT_ONCE, enroll, shift_of, withdraw
 from acecs.systems.shared.script_queue import note_ending
-
-_GRID = 32.0  # Homes, and the origin of the buffers, lie on it, so that float32 holds their differences exactly.
-
-
-@inline
-def snapped(point: Vec3) -> Vec:
-    cells = point / _GRID + 0.5
-    return vec3(math.floor(cells.x), math.floor(cells.y), math.floor(cells.z)) * _GRID
-
-
-@inline
-def site_of(state: State, emitter: EmitterRow) -> Vec:
-    """The world position that an emitter's particles are stored relative to."""
-    return emitter.origin if state.recipes[emitter.recipe].follow else emitter.home
+from acecs.systems.shared.sites import join_site, leave_site, snapped
 
 
 @routine
@@ -36,11 +23,11 @@ def place_emitter(state: State, row: int, origin: Vec3, rotation: Vec4) -> None:
     """Put an emitter in its parent frame."""
     emitter = state.emitters[row]
     emitter.origin, emitter.rotation = origin, rotation
-    emitter.anchor = origin + rotate(rotation, emitter.exact_offset)
-    emitter.base = origin - site_of(state, emitter)
-    state.sites[row].position = site_of(state, emitter) - state.origin
-    state.carriers[row].quaternion = rotation * (1.0 if state.recipes[emitter.recipe].follow else 0.0)
-    state.stale = True
+    arm, site = rotate(rotation, emitter.offset), state.sites[emitter.site]
+    if state.recipes[emitter.recipe].follow:
+        site.home, site.position, site.carrier = origin, origin - state.origin, rotation
+        state.stale = True
+    emitter.anchor, emitter.arm, emitter.base = origin + arm, arm, origin - site.home
 
 
 @inline
@@ -155,10 +142,7 @@ def set_rate(state: State, row: int, rate: float) -> None:
 
 @inline
 def _take_emitter(state: State, owner_row: int) -> int:
-    for_all = state.emitters.count + 1
-    reserve(state.sites, for_all)
-    reserve(state.tallies, for_all)
-    reserve(state.carriers, for_all)
+    reserve(state.tallies, state.emitters.count + 1)
     row = take(state.emitters)
     emitter, owner = state.emitters[row], state.objects[owner_row]
     emitter.object, emitter.next = owner_row, owner.first_emitter
@@ -188,12 +172,11 @@ def create_emitter(state: State, owner_row: int, recipe_row: int, part: int, off
         state.troubled = True
     row = _take_emitter(state, owner_row)
     emitter, recipe = state.emitters[row], state.recipes[recipe_row]
-    emitter.recipe, emitter.part, emitter.offset, emitter.exact_offset = recipe_row, part, offset, offset
+    emitter.recipe, emitter.part, emitter.offset = recipe_row, part, offset
     emitter.source, emitter.tint, emitter.size = cause.source, cause.tint, cause.size
     origin, rotation = part_frame(state, owner, part)
-    emitter.home = snapped(origin)
+    join_site(state, emitter, snapped(origin))
     place_emitter(state, row, origin, rotation)
-    state.sites[row].mesh, state.sites[row].layer = recipe.mesh, owner.layer
 
     emitter.created = emitter.last_birth = emitter.frozen_at = state.now
     emitter.last_anchor, emitter.frozen_epoch = emitter.anchor, state.epoch
@@ -246,6 +229,7 @@ def remove_emitter(state: State, row: int, ending: int) -> None:
     owner.emitter_count -= 1
     state.counts.emitters -= 1
     emitter.serial = 0
+    leave_site(state, emitter)
     note_ending(state, emitter.object)
     if state.tallies[row].live or state.tallies[row].pool < 0:
         unsettle(state, row, NO_POOL)

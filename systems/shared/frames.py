@@ -2,30 +2,25 @@
 
 import math
 
-from acecs.components.jit import Vec, Vec3, Vec3f, Vec4, cross, dot, inline, quaternion, routine, vec3f
+from acecs.components.jit import (
+    Vec,
+    Vec3,
+    Vec3f,
+    Vec4,
+    compose,
+    f32,
+    inline,
+    length,
+    quaternion,
+    rotate,
+    routine,
+    vec3f,
+)
 from acecs.components.objects import ObjectRow
 from acecs.components.state import EPSILON, State
 
 TURN = 2 * math.pi
 _ROUNDER = 12582912.0  # Adding and subtracting 1.5 * 2**23 rounds a float32 to a whole number.
-
-
-@inline
-def rotate(rotation: Vec, vector: Vec) -> Vec:
-    twice = 2.0 * cross(rotation.tail, vector)
-    return vector + rotation.x * twice + cross(rotation.tail, twice)
-
-
-@inline
-def compose(first: Vec, second: Vec) -> Vec:
-    """The Hamilton product. Quaternions are (w, x, y, z), so lane `x` is the scalar part."""
-    vector = first.x * second.tail + second.x * first.tail + cross(first.tail, second.tail)
-    return quaternion(first.x * second.x - dot(first.tail, second.tail), vector)
-
-
-@inline
-def length(vector: Vec) -> float:
-    return math.sqrt(dot(vector, vector))
 
 
 @inline
@@ -35,18 +30,19 @@ def unit(vector: Vec3f) -> Vec:
 
 
 @inline
-def sines(turns: Vec3f) -> Vec:
+def sines(turns: Vec) -> Vec:
     """sin(2 pi turns) in each lane, to 1e-6, at a fraction of the cost of one call to libm."""
     x = turns - ((turns + _ROUNDER) - _ROUNDER)
     square = x * x
-    odd = 41.2036821 - square * 12.2687614
-    return x * (6.28318279 + square * (-41.3414193 + square * (81.5961374 + square * (-76.579674 + square * odd))))
+    fourth = square * square  # The terms are paired, so that fewer of them wait for each other.
+    upper = (81.5961374 - square * 76.579674) + fourth * (41.2036821 - square * 12.2687614)
+    return x * ((6.28318279 - square * 41.3414193) + fourth * upper)
 
 
 @inline
-def circle(turns: float) -> Vec:
+def circle(turns: f32) -> Vec:
     """(cos, sin, 0) of an angle."""
-    return sines(vec3f(turns, turns, 0.0) + vec3f(0.25, 0.0, 0.0))
+    return sines(vec3f(0.25, 0.0, 0.0) + vec3f(1.0, 1.0, 0.0) * turns)
 
 
 @routine

@@ -1,12 +1,12 @@
-"""Slots in the particle pools, and the sweep that moves particles when their emitter's lot has changed."""
+"""Slots in the particle pools, and the marks that tell a sweep which particles to move."""
 
 import math
 
-from acecs.components.content import SPIN, STYLE, WAVE
-from acecs.components.jit import RUN, copy, inline, joined, release, reserve, routine, vec3
-from acecs.components.particles import NO_POOL, EmitterRow, Pool
+from acecs.components.content import OWN_COURSE, SPIN, STYLE, WAVE
+from acecs.components.jit import RUN, copy, inline, reserve, routine
+from acecs.components.particles import Pool
 from acecs.components.state import TOLERANCE, State
-from acecs.systems.shared.rosters import AT_ONCE, enroll, withdraw
+from acecs.systems.shared.rosters import AT_ONCE, enroll
 
 _LATEST_TICK = 2.0**30
 _ALL = 2**62
@@ -16,7 +16,7 @@ _LEAVING = -2  # An unsettled tally holds this less its destination, so that a s
 @inline
 def ticks_in(state: State, seconds: float) -> int:
     """The number of the first tick at or after a time."""
-    return math.ceil(min((seconds - TOLERANCE) / state.tick_length, _LATEST_TICK))
+    return math.ceil(min((seconds - TOLERANCE) * state.ticks_per_second, _LATEST_TICK))
 
 
 @routine
@@ -24,7 +24,9 @@ def make_room(pool: Pool, count: int) -> None:
     reserve(pool.particles, count)
     count = pool.particles.capacity
     reserve(pool.owners, count)
-    reserve(pool.deaths, count + RUN)  # They are scanned a whole run at a time.
+    reserve(pool.sites, count)
+    reserve(pool.deaths, count + RUN)
+    reserve(pool.courses, count if pool.kind & OWN_COURSE else 0)
     reserve(pool.waves, count if pool.kind & WAVE else 0)
     reserve(pool.spins, count if pool.kind & SPIN else 0)
     reserve(pool.flairs, count if pool.kind & STYLE else 0)
@@ -32,9 +34,12 @@ def make_room(pool: Pool, count: int) -> None:
 
 
 @inline
-def _copy_particle(target: Pool, to: int, source: Pool, index: int) -> None:
+def copy_particle(target: Pool, to: int, source: Pool, index: int) -> None:
     copy(target.particles[to], source.particles[index])
     target.owners[to], target.deaths[to] = source.owners[index], source.deaths[index]
+    target.sites[to] = source.sites[index]
+    if source.kind & OWN_COURSE:
+        copy(target.courses[to], source.courses[index])
     if source.kind & WAVE:
         copy(target.waves[to], source.waves[index])
     if source.kind & SPIN:
@@ -47,7 +52,7 @@ def _copy_particle(target: Pool, to: int, source: Pool, index: int) -> None:
 def remove_particle(pool: Pool, index: int) -> None:
     """Fill a slot with the last particle. Go through a pool backwards, and that one has already been seen."""
     pool.count -= 1
-    _copy_particle(pool, index, pool, pool.count)
+    copy_particle(pool, index, pool, pool.count)
 
 
 @routine
@@ -66,48 +71,3 @@ def destination(state: State, row: int) -> int:
     """The pool that an emitter's particles are in, or will be in after the next sweep."""
     pool = state.tallies[row].pool
     return pool if pool >= 0 else _LEAVING - pool
-
-
-@inline
-def _relocate(state: State, emitter: EmitterRow, source: Pool, index: int, target: Pool) -> None:
-    to = target.count
-    if to == target.room:
-        make_room(target, to + 1)
-    target.count = to + 1
-    _copy_particle(target, to, source, index)
-    particle = target.particles[to]
-    particle.start += joined(emitter.place_shift, 0.0)
-    particle.born += emitter.time_shift
-    target.deaths[to] += ticks_in(state, emitter.time_shift)
-
-
-@inline
-def _sweep_pool(state: State, pool: Pool) -> None:
-    for index in range(pool.unswept - 1, -1, -1):
-        row = pool.owners[index]
-        if state.tallies[row].pool < 0:
-            target = destination(state, row)
-            if target == NO_POOL:
-                state.counts.particles -= 1
-            else:
-                _relocate(state, state.emitters[row], pool, index, state.pools[target])
-            remove_particle(pool, index)
-    pool.unswept = 0
-
-
-@routine
-def sweep(state: State) -> None:
-    """Settle every unsettled emitter, in one pass over the pools that they have particles in."""
-    for index in range(state.pools.count):
-        pool = state.pools[index]
-        pool.unswept = min(pool.unswept, pool.count)  # Fixed first, so that no particle is shifted twice.
-    for index in range(state.pools.count):
-        _sweep_pool(state, state.pools[index])
-    while state.unsettled.count:
-        row = state.unsettled.rows[state.unsettled.count - 1]
-        withdraw(state.unsettled, row)
-        emitter, tally = state.emitters[row], state.tallies[row]
-        tally.pool = destination(state, row)
-        emitter.time_shift, emitter.place_shift = 0.0, vec3(0.0, 0.0, 0.0)
-        if tally.pool == NO_POOL:
-            release(state.emitters, row)

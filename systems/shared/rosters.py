@@ -2,7 +2,7 @@
 
 from math import inf
 
-from acecs.components.jit import inline, reserve, routine
+from acecs.components.jit import RUN, find_at_most, inline, reserve, routine
 from acecs.components.objects import ObjectRow
 from acecs.components.state import Roster, Shift, State
 
@@ -26,7 +26,7 @@ def enroll(roster: Roster, row: int, due: float) -> None:
         count = roster.count + 1
         reserve(roster.places, row + 1)
         reserve(roster.rows, count)
-        reserve(roster.dues, count)
+        reserve(roster.dues, count + RUN)
         roster.rows[count - 1] = row
         roster.places[row] = roster.count = count
     postpone(roster, row, due)
@@ -54,11 +54,9 @@ def collect(roster: Roster, now: float) -> int:
     """Copy the rows that are due into `ready`, so that the roster may change while they are visited; count them."""
     if roster.soonest > now:
         return 0
-    reserve(roster.ready, roster.count)
-    ready = 0
-    for place in range(roster.count):  # With no branch to mispredict.
-        roster.ready[ready] = roster.rows[place]
-        ready += roster.dues[place] <= now
+    ready = find_at_most(roster.dues, roster.count, now, roster.ready)
+    for index in range(ready):
+        roster.ready[index] = roster.rows[roster.ready[index]]
     if ready == 0:
         soonest = inf
         for place in range(roster.count):

@@ -28,7 +28,7 @@ def test_a_workload_has_the_particles_that_it_states(name):
     assert (stats.missing, stats.dropped, stats.cut, stats.misplaced) == (0, 0, 0, 0)
 
 
-@pytest.mark.parametrize("peer", filter(is_installed, PEERS))
+@pytest.mark.parametrize("peer", list(filter(is_installed, PEERS)))
 def test_a_peer_does_the_same_work(peer):
     assert verify(peer, make_peer(peer, 100, 30), 3000, True) == pytest.approx(3000, rel=0.05)
 

@@ -88,7 +88,7 @@ def probe(install, **env):
 
 def test_an_edit_to_a_callee_in_another_file_is_never_served_from_the_cache(install):
     assert [probe(install), probe(install)] == [(True, 5), (False, 5)]
-    callee = install / "systems" / "shared" / "frames.py"
+    callee = install / "components" / "jit" / "geometry.py"
     callee.write_text(callee.read_text().replace("math.sqrt(dot(vector, vector))", "dot(vector, vector)"))
     assert probe(install) == (True, 25)
 

@@ -86,19 +86,19 @@ def born(case, draws, **changes):
 @cases("birth")
 def test_birth(case):
     expect, draws = case["expect"], case["draws"]
-    particle = born(case, draws).particles.array[0]
-    assert 1 / particle["per_life"] == approx(expect["lifespan"], **CLOSE)
-    assert particle["translucency"] == approx(expect["start_trans"], **CLOSE)
-    assert particle["translucency"] + particle["fade"] == approx(expect["final_trans"], **CLOSE)
-    assert particle["start"] == approx([*expect["offset"], expect["start_scale"]], **CLOSE)
-    assert particle["start"][3] + particle["velocity"][3] == approx(expect["final_scale"], **CLOSE)
+    pool = born(case, draws)
+    particle, course = pool.particles.array[0], pool.courses.array[0]
+    assert 1 / particle["velocity"][3] == approx(expect["lifespan"], **CLOSE)
+    assert particle["start"][:3] == approx(expect["offset"], **CLOSE)
+    assert course["look"] == approx([expect["start_scale"], expect["start_trans"]], **CLOSE)
+    assert course["look"] + course["change"] == approx([expect["final_scale"], expect["final_trans"]], **CLOSE)
     a = np.array(expect["a"])
     if "direction" in expect:
         assert particle["velocity"][:3] == approx(a[0] * np.array(expect["direction"]) + (0, 0, a[2]), **CLOSE)
-        assert particle["pull"][:3] == approx(expect["b"], **CLOSE)
+        assert course["pull"] == approx(expect["b"], **CLOSE)
     else:
         assert particle["velocity"][:3] == approx(a, **CLOSE)
-        assert particle["pull"][:3] * 2 == approx(expect["b"], **CLOSE)
+        assert course["pull"] * 2 == approx(expect["b"], **CLOSE)
     swarming = born(case, draws, particle_type=5)  # Swarm keeps c' as it was drawn.
     assert swarming.waves.array[0]["amplitude"] == approx(expect["c"], **CLOSE)
 

@@ -1,0 +1,51 @@
+"""The sweep: one pass that removes or moves the particles of every emitter whose lot has changed."""
+
+from acecs.components.jit import inline, joined, kernel, release, vec3
+from acecs.components.particles import NO_POOL, EmitterRow, Pool
+from acecs.components.state import State
+from acecs.systems.shared.pools import copy_particle, destination, make_room, remove_particle, ticks_in
+from acecs.systems.shared.rosters import withdraw
+
+
+@inline
+def _relocate(state: State, emitter: EmitterRow, source: Pool, index: int, target: Pool) -> None:
+    to = target.count
+    if to == target.room:
+        make_room(target, to + 1)
+    target.count = to + 1
+    copy_particle(target, to, source, index)
+    target.particles[to].start += joined(emitter.place_shift, emitter.time_shift)
+    target.sites[to] = emitter.site
+    target.deaths[to] += ticks_in(state, emitter.time_shift)
+
+
+@inline
+def _sweep_pool(state: State, pool: Pool) -> None:
+    for index in range(pool.unswept - 1, -1, -1):
+        row = pool.owners[index]
+        if state.tallies[row].pool < 0:
+            target = destination(state, row)
+            if target == NO_POOL:
+                state.counts.particles -= 1
+            else:
+                _relocate(state, state.emitters[row], pool, index, state.pools[target])
+            remove_particle(pool, index)
+    pool.unswept = 0
+
+
+@kernel
+def sweep(state: State) -> None:
+    """An emitter that waits for this must not give birth, and none may have births on order."""
+    for index in range(state.pools.count):
+        pool = state.pools[index]
+        pool.unswept = min(pool.unswept, pool.count)  # Fixed first, so that no particle is shifted twice.
+    for index in range(state.pools.count):
+        _sweep_pool(state, state.pools[index])
+    while state.unsettled.count:
+        row = state.unsettled.rows[state.unsettled.count - 1]
+        withdraw(state.unsettled, row)
+        emitter, tally = state.emitters[row], state.tallies[row]
+        tally.pool = destination(state, row)
+        emitter.time_shift, emitter.place_shift = 0.0, vec3(0.0, 0.0, 0.0)
+        if tally.pool == NO_POOL:
+            release(state.emitters, row)
