@@ -1,6 +1,9 @@
 """A World's esper context: its own, or the host's, which it then watches for changes."""
 
+import gc
 import itertools
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, ClassVar
 
 import esper
@@ -32,6 +35,18 @@ class Context:
     def close(self) -> None:
         if self.name in esper.list_worlds() and self.name != esper.current_world:
             esper.delete_world(self.name)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """For making many objects at once. None is garbage, yet Python would keep scanning all that it holds."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 class _Watcher(set[int]):

@@ -13,6 +13,7 @@ from acecs.components import limits
 from acecs.components.catalog import Catalog
 from acecs.components.particles import FROZEN, PREWARMING, VISIBLE
 from acecs.components.state import TOLERANCE, Happening, Rosters, State, add_pools
+from acecs.context import collector_paused
 from acecs.space import Space
 from acecs.systems.prewarm import lift, put_down
 from acecs.systems.schedule import Integration, Simulation
@@ -91,7 +92,8 @@ class Engine:
         positions = map(tuple, self.space.points_out(rows["position"]).tolist())
         common = zip(*(rows[name].tolist() for name in ("time", "entity", "guid")), positions, strict=True)
         details = (rows[name].tolist() for name in ("happening", "item", "serial", "emitted", "ending"))
-        return list(map(self._event, common, *details))
+        with collector_paused():
+            return list(map(self._event, common, *details))
 
     @property
     def events_lost(self) -> int:

@@ -2,7 +2,8 @@
 
 import copy
 import zlib
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
+from functools import lru_cache
 from typing import Any
 
 import esper
@@ -13,7 +14,7 @@ from acecs.assets import AssetId
 from acecs.assets.base import Quat, Vec3
 from acecs.components.catalog import NO_SETUP, SetupEntry
 from acecs.components.objects import ANYWHERE
-from acecs.components.views import COMPONENT_TYPES, DefaultScript, Emitter, PartTransforms, Transform, blank_components
+from acecs.components.views import COMPONENT_TYPES, DefaultScript, Emitter, PartTransforms, Transform, views_of
 from acecs.context import Context, HostContext
 from acecs.engine import Engine
 from acecs.link import EntityLink
@@ -25,6 +26,11 @@ _REMEMBERED_SPAWNS = 4096  # Besides those of living entities.
 
 class EntityError(LookupError, ValueError):
     """An entity that has been despawned, or that never existed."""
+
+
+@lru_cache(1024)
+def _number_for(asset: Hashable) -> int:
+    return zlib.crc32(ascii(asset).encode())
 
 
 class Entities:
@@ -105,7 +111,7 @@ class Entities:
             counts = self._spawn_counts = {each: counts[each] for each in living}
         ordinal = counts[identity] = counts.get(identity, 0) + 1
         asset = identity[0]
-        return (asset if type(asset) is int else zlib.crc32(ascii(asset).encode())) << 31 | ordinal & 0x7FFFFFFF
+        return (asset if type(asset) is int else _number_for(asset)) << 31 | ordinal & 0x7FFFFFFF
 
     def _add_row(
         self, link: EntityLink, setup: int, at: Vec3, turn: Quat, scale: float, cell: int, static: bool, layer: int
@@ -133,12 +139,8 @@ class Entities:
         if guid in self.by_guid:
             self.despawn(self.by_guid[guid].entity, False)
         link = EntityLink(self.engine, guid, entry.definition, None if guid else (asset, at))
-        transform, parts, emitter = blank_components(link)
-        components = link.components = {Transform: transform, PartTransforms: parts, Emitter: emitter}
-        if entry.definition.default_script:
-            script = components[DefaultScript] = DefaultScript(entry.definition.default_script)
-            script.link = link
-        link.entity = self._newest = esper.create_entity(*components.values())
+        link.components = views_of(link, entry.definition.default_script)
+        link.entity = self._newest = esper.create_entity(*link.components.values())
         self._add_row(link, entry.row, at, turn, scale, cell, static, layer)
         if entry.missing:
             self.engine.state.counts.missing += entry.missing

@@ -41,11 +41,14 @@ class EntityLink:
         self.adopted = False  # The host made the entity with esper's own calls.
 
     def frame(self) -> tuple[Vec3, Quat, float]:
-        engine = self.engine
-        if engine.state.objects[self.row].parent:
-            engine.settle()
+        engine, space = self.engine, self.engine.space
         owner: Any = engine.state.objects[self.row]
-        return engine.space.point_out(owner.origin), engine.space.rotation_out(owner.rotation), owner.scale
+        if owner.parent:
+            engine.settle()  # It appends no objects, so `owner` stays where it is.
+        origin, rotation = tuple(owner.origin[:]), tuple(owner.rotation[:])
+        if space.is_effect_space:
+            return origin, rotation, owner.scale
+        return space.point_out(origin), space.rotation_out(rotation), owner.scale
 
     def move(self, position: Vec3 | None, rotation: Quat | None, scale: float | None) -> None:
         state, space = self.engine.state, self.engine.space

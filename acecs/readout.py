@@ -51,7 +51,7 @@ class Stats:
 
 
 def _read_only(rows: NDArray[Any]) -> NDArray[Any]:
-    rows.setflags(False)
+    rows.setflags(write=False)
     return rows
 
 

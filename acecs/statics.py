@@ -6,6 +6,7 @@ from acecs.assets import AssetId, Scene
 from acecs.assets.base import Vec3
 from acecs.components import checks
 from acecs.components.objects import ANYWHERE
+from acecs.context import collector_paused
 from acecs.entities import Entities
 from acecs.space import LANDBLOCK, in_world, outdoor_cell
 
@@ -32,7 +33,7 @@ class Statics:
 
     def _place(self, scene: Scene, landblock: int | None, layer: int) -> list[int]:
         entities, made = self._entities, []
-        with entities.context:
+        with entities.context, collector_paused():
             for static in scene.statics:
                 at, cell = static.position, static.cell or ANYWHERE
                 if landblock is not None:

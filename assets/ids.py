@@ -40,6 +40,8 @@ def asset_id(value: str | SupportsIndex) -> AssetId:
     Raises `TypeError` for any other type, and `ValueError` for a number outside 32 bits.
     """
     if isinstance(value, str):
+        if value.isidentifier() and value.isascii():
+            return value  # Most names, and quickly.
         if not _NUMBER.fullmatch(value):
             return unicodedata.normalize("NFC", value)
         number = int(value, 16 if value[:2] in ("0x", "0X") else 10)

@@ -33,7 +33,7 @@ def grid(count: int) -> NDArray[np.float64]:
 
 def phases(count: int) -> NDArray[np.float64]:
     """Where each emitter is between two births, spread so that every step has its share of them."""
-    return np.arange(count) * ((5**0.5 - 1) / 2) % 1
+    return np.asarray(np.arange(count) * ((5**0.5 - 1) / 2) % 1, np.float64)
 
 
 def verify(name: str, contender: Contender, expected: int | None, is_fountain: bool) -> int:

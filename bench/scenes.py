@@ -50,7 +50,7 @@ class Scene:
 
     def heights(self) -> NDArray[Any]:
         buffers = self.world.buffers()
-        return np.add(buffers.instances["position"][:, 2], buffers.origin[2])
+        return np.asarray(buffers.instances["position"][:, 2] + buffers.origin[2])
 
 
 def fountain(emitters: int, per_emitter: int, threads: int | None, *, idle: int = 0, far: int = 0) -> Scene:

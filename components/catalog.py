@@ -73,7 +73,8 @@ class Catalog:
         self._scripts: dict[AssetId, int] = {}
         self._animations: dict[AssetId, AnimationEntry] = {}
         self._setups: dict[tuple[AssetId, int], SetupEntry] = {}
-        self._host_events: dict[hooks.BaseHook, int] = {}
+        self._event_rows: list[int] = []  # A ring, as long as the host's unread events need.
+        self._event_turn = -1
         self._calls: list[tuple[int, AssetId]] = []
         self._logged: set[tuple[str, object]] = set()
         write_keys(state.keys, [[]] * 6)
@@ -86,6 +87,8 @@ class Catalog:
             log.warning("skipping %s: %s", describe(kind, asset) if isinstance(asset, int | str) else kind, cause)
 
     def read(self, kind: str, reader: Callable[[AssetId], T], asset: AssetId) -> T | None:
+        if (kind, asset) in self._logged:
+            return None  # Looking again would be slow, and would fail again.
         try:
             return reader(asset)
         except ContentError as error:
@@ -173,14 +176,16 @@ class Catalog:
         return self._setups.setdefault((asset, placement), entry)
 
     def host_hook(self, hook: hooks.BaseHook) -> int:
-        """A row for a hook that is about to be fired. Only an event's row has to outlast the call."""
+        """A row for a hook that is about to be fired. An event's row must last while the event may still be read."""
+        row = SCRATCH_HOOK
         if _ACTIONS[type(hook)] in (Action.EVENT, Action.ETHEREAL):
-            if hook not in self._host_events:
-                self._host_events[hook] = self._add_hooks([hook])
-            return self._host_events[hook]
-        self._write_hook(SCRATCH_HOOK, hook)
+            self._event_turn = (self._event_turn + 1) % limits.UNREAD_EVENTS if self.state.counts.events else 0
+            if self._event_turn == len(self._event_rows):
+                self._event_rows.append(self.state.hooks.extend())
+            row = self._event_rows[self._event_turn]
+        self._write_hook(row, hook)
         self._resolve_calls()
-        return SCRATCH_HOOK
+        return row
 
     def _add_setup(self, setup: Setup, pose: Sequence[Frame]) -> SetupEntry:
         count = len(setup.parts)

@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Sequence
+from enum import IntEnum
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from acecs.assets import parse_color
 from acecs.assets.base import Quat, Vec3
+from acecs.assets.ids import choose
 from acecs.components.limits import MAGNITUDE, MULTIPLIER
 
 Vector: TypeAlias = Sequence[float] | NDArray[Any]
@@ -40,6 +42,11 @@ def whole(name: str, value: int, low: int = 0, high: int = 0xFFFFFFFF) -> int:
     raise ValueError(f"{name} must be from {low} to {high}, not {value!r}")
 
 
+def named(name: str, value: int | str, names: type[IntEnum]) -> int:
+    """A number, or one of these names in any case."""
+    return whole(name, choose(value, names.__members__, name) if isinstance(value, str) else value)
+
+
 def part(value: int) -> int:
     return whole("part", value, -1, 2**31 - 1)
 
@@ -52,7 +59,9 @@ def point(name: str, value: Vector) -> Vec3:
             return float(x), float(y), float(z)
     except (TypeError, ValueError, OverflowError):
         pass
-    raise ValueError(f"{name} must be 2 or 3 finite numbers, no further than {MAGNITUDE:g} from the origin, not {value!r}")
+    raise ValueError(
+        f"{name} must be 2 or 3 finite numbers, no further than {MAGNITUDE:g} from the origin, not {value!r}"
+    )
 
 
 def rotation(value: Vector) -> Quat:

@@ -218,9 +218,14 @@ COMPONENT_TYPES = (Transform, PartTransforms, DefaultScript, Emitter)  # In the 
 _NO_PARTS, _NO_EMITTERS = PartTransforms().values, Emitter().values
 
 
-def blank_components(link: Link) -> tuple[Transform, PartTransforms, Emitter]:
-    """Views of rows that already exist, made without the constructors' checks: a spawn has to be cheap."""
-    transform, parts, emitter = object.__new__(Transform), object.__new__(PartTransforms), object.__new__(Emitter)
+def views_of(link: Link, script: AssetId | None) -> dict[type, Component]:
+    """Components for rows that already exist, made without the constructors' checks: a spawn has to be cheap."""
+    new = object.__new__
+    transform, parts, emitter = new(Transform), new(PartTransforms), new(Emitter)
     transform.link = parts.link = emitter.link = link
     parts.values, emitter.values, emitter.linger = _NO_PARTS, _NO_EMITTERS, False
-    return transform, parts, emitter
+    if not script:
+        return {Transform: transform, PartTransforms: parts, Emitter: emitter}
+    default = new(DefaultScript)
+    default.link, default._script, default._refire_after = link, script, None
+    return {Transform: transform, PartTransforms: parts, Emitter: emitter, DefaultScript: default}

@@ -13,7 +13,6 @@ from acecs.cli.common import printable
 
 app = typer.Typer(
     help="Play, draw, browse and benchmark particle effects.",
-    no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
@@ -57,19 +56,22 @@ def main() -> None:
     log.setLevel(logging.INFO)
     try:
         try:
-            app(prog_name="acecs")
+            status = app(sys.argv[1:] or ["--help"], prog_name="acecs", standalone_mode=False)
         finally:
             sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or the flush at exit would complain.
         sys.exit(1)
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, typer.Abort):
         sys.exit(130)
     except MemoryError:
         _fail("error: out of memory", 1)
     except Exception as error:
         from acecs.assets import ContentError
 
+        if hasattr(error, "format_message"):  # A usage error. Its class is click's or typer's, by typer's version.
+            _fail(f"error: {error.format_message()}", 2)
         if not isinstance(error, ContentError | ValueError | OSError | RuntimeError):
             raise
         _fail(f"error: {error}", 1)
+    sys.exit(status)

@@ -4,6 +4,7 @@ import os
 import sys
 import weakref
 from collections.abc import Callable
+from functools import cache
 from math import inf
 from typing import Any, Literal, Self
 
@@ -30,6 +31,11 @@ class StepWorld(esper.Processor):
 
     def process(self, dt: float, *_: Any, **__: Any) -> None:
         self.world.step(dt)
+
+
+@cache
+def _builtin_assets() -> Assets:
+    return load()
 
 
 def _with_dump(trace: Callable[[Trace], None] | None) -> Callable[[Trace], None]:
@@ -74,7 +80,7 @@ class WorldBase:
         priority = checks.whole("priority", priority, -(2**63), 2**63)
         if os.environ.get("ACECS_DUMP_PLAYSCRIPT", "0") not in ("", "0"):
             trace = _with_dump(trace)
-        self._engine = Engine(self._state, load() if assets is None else assets, self._space, threads, trace)
+        self._engine = Engine(self._state, _builtin_assets() if assets is None else assets, self._space, threads, trace)
         self._catalog = self._engine.catalog
         self._context = Context() if esper_world is None else HostContext(esper_world)
         self._entities = Entities(self._engine, self._context)

@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from acecs.assets import AssetId, Location, asset_id
 from acecs.assets.base import IDENTITY, ZERO
-from acecs.assets.ids import choose
 from acecs.components import checks, limits
 from acecs.components.checks import Vector
 from acecs.components.views import checked_parts
@@ -117,8 +116,7 @@ class Posing(WorldBase):
         """
         if location is not None and (part is not None or offset is not ZERO or rotation is not IDENTITY):
             raise ValueError("a location has its own part, offset and rotation: give either it or them")
-        if isinstance(location, str):
-            location = choose(location, Location.__members__, "location")
+        location = None if location is None else checks.named("location", location, Location)
         part = checks.part(-1 if part is None else part)
         at = self._space.point_in(checks.point("offset", offset))
         turn = self._space.rotation_in(checks.rotation(rotation))
@@ -127,10 +125,10 @@ class Posing(WorldBase):
             return False
         self._check_ancestry(held.row, holder.row)
         if location is not None:
-            holding = holder.setup.holding.get(checks.whole("location", location))
+            holding = holder.setup.holding.get(location)
             if holding is None:
                 self._state.counts.missing += 1
-                self._catalog.report("holding location", str(int(location)), "the parent's Setup has no such location")
+                self._catalog.report("holding location", str(location), "the parent's Setup has no such location")
                 return False
             part, at, turn = holding.part, holding.origin, checks.rotation(holding.rotation)
         activation.attach(self._state, held.row, holder.row, part, at, turn)

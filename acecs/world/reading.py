@@ -75,7 +75,7 @@ class Reading(WorldBase):
     def report_missing(self, asset: Any, cause: str) -> None:
         """For renderers: count a mesh or texture that cannot be used in `stats.missing`, and log it once."""
         self._state.counts.missing += 1
-        self._catalog.report("mesh", asset, cause)
+        self._catalog.report("drawing of mesh", asset, cause)
 
     @property
     def stats(self) -> Stats:

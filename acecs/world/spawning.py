@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from acecs.assets import AssetId, Placement, asset_id
 from acecs.assets.base import IDENTITY, ZERO
-from acecs.assets.ids import choose
 from acecs.components import checks, limits
 from acecs.components.catalog import RESTING
 from acecs.components.checks import Tint, Vector
 from acecs.components.objects import ANYWHERE
 from acecs.components.views import COMPONENT_TYPES, Component
+from acecs.context import collector_paused
 from acecs.entities import BARE
 from acecs.link import EntityLink
 from acecs.space import in_world
@@ -29,7 +29,7 @@ def listed(entities: Iterable[int | None] | NDArray[Any]) -> list[int | None]:
 
 
 def _checked_layer(layer: int) -> int:
-    return checks.whole("layer", layer, high=limits.LAYERS - 1) if layer else 0
+    return checks.whole("layer", layer, high=limits.LAYERS - 1)
 
 
 def _check_components(components: Iterable[object]) -> None:
@@ -75,14 +75,12 @@ class Spawning(Playing):
         space, entities = self._space, self._entities
         setup, at = asset_id(setup), space.point_in(checks.point("position", position))
         turn = IDENTITY if rotation is IDENTITY else space.rotation_in(checks.rotation(rotation))
-        scale, layer = checks.number("scale", scale), _checked_layer(layer)
+        scale, layer = checks.number("scale", scale), _checked_layer(layer) if layer else 0
         guid = checks.whole("guid", guid) if guid else 0
         if cell is not None:
             cell = checks.whole("cell", cell)
             at = in_world(at, cell)
-        if isinstance(placement, str):
-            placement = choose(placement, Placement.__members__, "placement")
-        placement = RESTING if placement is None else checks.whole("placement", placement)
+        placement = RESTING if placement is None else checks.named("placement", placement, Placement)
         table = script_table if script_table is UNCHANGED or script_table is None else asset_id(script_table)
         default = checked_default_play(default_play) if default_play else None
         translucency = checks.number("translucency", translucency, high=1.0) if translucency else 0.0
@@ -97,7 +95,8 @@ class Spawning(Playing):
             self._set_defaults(link, link.script_table if table is UNCHANGED else table, default)
         if translucency or hidden or no_draw:
             self.set_state(link.entity, translucency=translucency or None, hidden=hidden, no_draw=no_draw)
-        self._welcome(link)
+        if guid or self._state.tracing:
+            self._welcome(link)
         return link.entity
 
     def _welcome(self, link: EntityLink) -> None:
@@ -132,7 +131,7 @@ class Spawning(Playing):
         self._entities.sync()
         entry, spawn = self._catalog.setup(setup), self._entities.spawn
         each = zip(map(tuple, points.tolist()), map(tuple, turns.tolist()), scales, numbers, strict=True)
-        with self._context:
+        with self._context, collector_paused():
             links = [spawn(setup, entry, *values, cell, bool(static), layer) for values in each]
         for link in links if self._held.by_guid or self._state.tracing else ():
             if self._entities.links.get(link.entity):  # A guid may have been given twice.

@@ -17,7 +17,7 @@ Pairs: Any = wp.array(dtype=wp.vec2)
 Points: Any = wp.array(dtype=wp.vec3)
 
 
-def _advance(
+def _advance(  # type: ignore[no-untyped-def]
     seed: int,
     ages: Floats,
     per_life: Floats,
@@ -28,7 +28,7 @@ def _advance(
     look_change: Pairs,
     position: Points,
     look: Pairs,
-):  # type: ignore[no-untyped-def]
+):
     slot = wp.tid()
     age = ages[slot] + STEP
     if age * per_life[slot] >= 1.0:

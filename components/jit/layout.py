@@ -7,6 +7,7 @@ import ctypes
 import inspect
 import math
 from contextlib import suppress
+from functools import cache
 from typing import Annotated, Any, ClassVar, Generic, NamedTuple, TypeAlias, TypeVar, cast, get_args, get_origin
 
 import numpy as np
@@ -63,8 +64,8 @@ class Struct(ctypes.Structure):
 
     def __init__(self) -> None:
         self.address = ctypes.addressof(self)
-        for name, annotation in self.links.items():
-            self.link(name, (get_origin(annotation) or annotation)(*get_args(annotation)))
+        for name, (kind, arguments) in self.links.items():
+            self.link(name, kind(*arguments))
 
     def link(self, name: str, target: "Struct | Table[Any]") -> None:
         """Point a table or struct field at `target`, for Python and kernels alike."""
@@ -100,7 +101,8 @@ def struct(cls: type[S]) -> type[S]:
         size = np.dtype([(name, ctype) for name, ctype in members], align=True).itemsize
         members.append(("_filler", ctypes.c_int64 * (-size % CACHE_LINE // 8)))
     cls._fields_ = members
-    cls.links = {name: annotations[name] for name, field in fields.items() if field.linked}
+    linked = {name: annotations[name] for name, field in fields.items() if field.linked}
+    cls.links = {name: (get_origin(each) or each, get_args(each)) for name, each in linked.items()}
     cls.kernel_type = StructType(f"{cls.__module__.rpartition('.')[2]}.{cls.__name__}")
     cls._numba_type_ = cls.kernel_type  # How numba's dispatcher recognises an instance.
     StructType.sizes_by_name[cls.kernel_type.name] = ctypes.sizeof(cls)
@@ -108,6 +110,13 @@ def struct(cls: type[S]) -> type[S]:
         name: field._replace(offset=getattr(cls, stored[name]).offset) for name, field in fields.items()
     }
     return cls
+
+
+@cache
+def _storage(item: Any) -> tuple[Any, NDArray[Any]]:
+    """The C type of a table's rows, and an array of none."""
+    ctype = _describe(item).ctype
+    return ctype, np.zeros(0, np.dtype(ctype))
 
 
 def _zeros(shape: tuple[int, ...], dtype: np.dtype[Any]) -> NDArray[Any]:
@@ -131,15 +140,9 @@ class _TableHeader(Struct):
 class Table(_TableHeader, Generic[T]):
     """Rows that grow on demand. Growing moves them, so hold a row's index, never the row, across an append."""
 
-    _storage: ClassVar[dict[Any, tuple[Any, np.dtype[Any]]]] = {}
-
     def __init__(self, item: Any) -> None:
         super().__init__()
-        if item not in self._storage:
-            ctype = _describe(item).ctype
-            self._storage[item] = ctype, np.dtype(ctype)
-        self._ctype, dtype = self._storage[item]
-        self.array: NDArray[Any] = np.zeros(0, dtype)
+        self._ctype, self.array = _storage(item)
         self._rows: Any = ()
         self.owner = id(self)
 

@@ -201,7 +201,8 @@ def _last_lanes(_context: Any, vector: VectorType, _b: Any, _c: Any, _d: Any) ->
         def mix(first: Any, second: Any, lanes: list[int]) -> Any:
             return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(_INDEX, 4), lanes))
 
-        return mix(mix(*values[:2], [2, 6, 3, 7]), mix(*values[2:], [2, 6, 3, 7]), [2, 3, 6, 7])
+        a, b, c, d = values
+        return mix(mix(a, b, [2, 6, 3, 7]), mix(c, d, [2, 6, 3, 7]), [2, 3, 6, 7])
 
     return vector(vector, vector, vector, vector), emit
 
@@ -212,6 +213,14 @@ def _least(_context: Any, vector: VectorType, limit: Any) -> Any:
         return builder.select(builder.fcmp_ordered("<", lanes, limits), lanes, limits)
 
     return vector(vector, limit), emit
+
+
+def _none_negative(_context: Any, vector: VectorType) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        failures = builder.fcmp_unordered("<", values[0], values[0].type(None))
+        return builder.icmp_unsigned("==", builder.bitcast(failures, ir.IntType(4)), ir.IntType(4)(0))
+
+    return types.boolean(vector), emit
 
 
 def _cross(context: Any, left: VectorType, right: VectorType) -> Any:
@@ -238,5 +247,6 @@ joined: Callable[[Vec, float], Vec] = intrinsic(_joined)  # Three lanes and a fo
 quaternion: Callable[[float, Vec], Vec] = intrinsic(_quaternion)  # One lane and three more.
 last_lanes: Callable[[Vec, Vec, Vec, Vec], Vec] = intrinsic(_last_lanes)  # The `w` of each.
 least: Callable[[Vec, float], Vec] = intrinsic(_least)  # Each lane, held to a limit.
+none_negative: Callable[[Vec], bool] = intrinsic(_none_negative)  # Of four lanes; nor is any NaN.
 dot: Callable[[Vec, Vec], float] = intrinsic(_dot)
 cross: Callable[[Vec, Vec], Vec] = intrinsic(_cross)

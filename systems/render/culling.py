@@ -5,13 +5,15 @@ from acecs.components.jit import (
     Struct,
     Table,
     Vec3f,
+    Vec3w,
     Vec4f,
-    append,
     dot,
     f32,
     inline,
     kernel,
     length,
+    none_negative,
+    reserve,
     rotate,
     struct,
 )
@@ -21,6 +23,7 @@ from acecs.systems.render.tables import LevelRow, MeshRow, MeshTables
 LOOK_SHIFT = 32  # An item is `instance | look << LOOK_SHIFT`.
 ALL_LAYERS = -1
 _FULL_DETAIL_DISTANCE = 50.0
+_BATCH = 256
 
 
 @struct
@@ -46,9 +49,13 @@ class Queue(Struct):
 
 
 @struct
-class Plane(Struct):
-    normal: Vec3f
-    offset: f32
+class Planes(Struct):
+    """The four sides of the view, one in each lane."""
+
+    x: Vec4f
+    y: Vec4f
+    z: Vec4f
+    offset: Vec4f
 
 
 @struct
@@ -59,24 +66,18 @@ class Culler(Struct):
     rotations: Table[Vec4f]
     styles: Table[Style]
     part_details: Table[PartDetail]
-    planes: Table[Plane]
+    planes: Planes
     queues: Group[Queue]  # By stage.
-    shift: Vec3f  # From the eye to the origin of the instances.
-    forward: Vec3f
+    shift: Vec3w  # From the eye to the origin of the instances.
+    forward: Vec3w
     orthographic: bool
     layer: int
 
 
 @inline
-def _outside(plane: Plane, position: Vec3f, radius: f32) -> bool:
-    return not dot(plane.normal, position) + plane.offset >= -radius
-
-
-@inline
-def _in_view(planes: Table[Plane], position: Vec3f, radius: f32) -> bool:
+def _in_view(planes: Planes, position: Vec3f, radius: f32) -> bool:
     """The near and far planes are left to GL, since a 2D host's must lose nothing."""
-    sideways = _outside(planes[0], position, radius) | _outside(planes[2], position, radius)
-    return not (sideways | _outside(planes[1], position, radius) | _outside(planes[3], position, radius))
+    return none_negative(planes.offset + radius + planes.x * position.x + planes.y * position.y + planes.z * position.z)
 
 
 @inline
@@ -93,40 +94,59 @@ def _level(levels: Table[LevelRow], mesh: MeshRow, distance: f32, scale: f32) ->
 def _enqueue(culler: Culler, tables: MeshTables, look: int, instance: int, depth: f32) -> None:
     row = tables.looks[look]
     queue = culler.queues[row.stage]
-    queue.items[append(queue.items)] = instance | look << LOOK_SHIFT
-    queue.depths[append(queue.depths)] = depth
+    place = queue.items.count
+    queue.items[place], queue.depths[place] = instance | look << LOOK_SHIFT, depth
+    queue.items.count = queue.depths.count = place + 1
     queue.patches += row.patches
     queue.order_matters |= row.order_matters
+
+
+@inline
+def _consider(culler: Culler, tables: MeshTables, i: int, number: int, mesh: MeshRow) -> None:
+    it = culler.instances[i]
+    position = it.position + culler.shift
+    center, radius = mesh.sort_center * it.scale, mesh.radius * abs(it.scale)
+    if i < culler.styles.count:
+        radius += length(culler.styles[i].stretch)
+    if i < culler.part_details.count:
+        scale = culler.part_details[i].scale
+        center, radius = mesh.sort_center * scale, mesh.radius * max(abs(scale.x), abs(scale.y), abs(scale.z))
+    if mesh.first_level == mesh.end_level or not _in_view(culler.planes, position, radius):
+        return
+    sight = position + (rotate(culler.rotations[i], center) if i < culler.rotations.count else center)
+    depth = dot(sight, culler.forward) if culler.orthographic else length(sight)
+    level = _level(tables.levels, mesh, 0.0 if culler.orthographic else depth, abs(it.scale))
+    look = level.first_look + (it.translucency > 0)
+    while look < level.end_look:
+        _enqueue(culler, tables, look, number, depth)
+        look += 2
+
+
+@inline
+def _cull_batch(culler: Culler, tables: MeshTables, start: int, first_instance: int) -> bool:
+    complete = True
+    for i in range(start, min(start + _BATCH, culler.instances.count)):
+        it = culler.instances[i]
+        on_layer = (culler.layer == ALL_LAYERS) | (culler.layer == it.layer)
+        if on_layer and it.translucency < 1 and it.mesh < tables.meshes.count:
+            mesh = tables.meshes[it.mesh]
+            if mesh.loaded:
+                _consider(culler, tables, i, first_instance + i, mesh)
+            else:
+                mesh.wanted, complete = True, False
+    return complete
 
 
 @kernel
 def cull(culler: Culler, tables: MeshTables, first_instance: int) -> bool:
     """Queue an item for each surface in view. False if a mesh must be loaded first; it is marked as wanted."""
-    complete = True
-    for i in range(culler.instances.count):
-        it = culler.instances[i]
-        if culler.layer != ALL_LAYERS and culler.layer != it.layer:
-            continue
-        if it.translucency >= 1 or it.mesh >= tables.meshes.count:
-            continue
-        mesh = tables.meshes[it.mesh]
-        if not mesh.loaded:
-            mesh.wanted, complete = True, False
-            continue
-
-        position = it.position + culler.shift
-        center, radius = mesh.sort_center * it.scale, mesh.radius * abs(it.scale)
-        if i < culler.styles.count:
-            radius += length(culler.styles[i].stretch)
-        if i < culler.part_details.count:
-            scale = culler.part_details[i].scale
-            center, radius = mesh.sort_center * scale, mesh.radius * max(abs(scale.x), abs(scale.y), abs(scale.z))
-        if mesh.first_level == mesh.end_level or not _in_view(culler.planes, position, radius):
-            continue
-
-        sight = position + (rotate(culler.rotations[i], center) if i < culler.rotations.count else center)
-        depth = dot(sight, culler.forward) if culler.orthographic else length(sight)
-        level = _level(tables.levels, mesh, 0.0 if culler.orthographic else depth, abs(it.scale))
-        for look in range(level.first_look + (it.translucency > 0), level.end_look, 2):
-            _enqueue(culler, tables, look, first_instance + i, depth)
+    most_surfaces, complete = 0, True
+    for level in range(tables.levels.count):
+        most_surfaces = max(most_surfaces, (tables.levels[level].end_look - tables.levels[level].first_look) // 2)
+    for start in range(0, culler.instances.count, _BATCH):
+        for stage in range(culler.queues.count):  # Room for a whole batch, so that its loop holds no call.
+            queue = culler.queues[stage]
+            reserve(queue.items, queue.items.count + _BATCH * most_surfaces)
+            reserve(queue.depths, queue.items.count + _BATCH * most_surfaces)
+        complete &= _cull_batch(culler, tables, start, first_instance)
     return complete

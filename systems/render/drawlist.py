@@ -62,7 +62,6 @@ class DrawLister:
     def __init__(self, library: Library) -> None:
         self.library = library
         self._culler = Culler()
-        self._culler.planes.extend(4)
         self._queues = [self._culler.queues.add() for _ in Stage]
         self._sorter = DepthSorter()
         self._ordered = _Ordered()
@@ -86,7 +85,8 @@ class DrawLister:
 
     def _aim(self, view: Viewpoint, layer: int | None) -> None:
         culler = self._culler
-        culler.planes.used.view(np.float32)[:] = view.planes.ravel()
+        planes = culler.planes
+        planes.x[:], planes.y[:], planes.z[:], planes.offset[:] = view.planes.T.tolist()
         culler.forward[:] = view.forward.tolist()
         culler.orthographic = view.orthographic
         culler.layer = ALL_LAYERS if layer is None else layer

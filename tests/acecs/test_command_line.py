@@ -36,7 +36,6 @@ def test_trace_as_json():
     [
         (("trace", "portl"), "did you mean 'portal'"),
         (("trace", "x", "-s", "no such.toml"), "no such.toml"),
-        (("trace", "portal", "--seconds", "nan"), "--seconds"),
         (("bench", "hamlet"), "choose from town"),
         (("bench", "--plot", "chart.txt"), "--plot takes"),
         (("bench", "--emitters", "1000000", "--per-emitter", "1000000"), "limit"),
@@ -46,6 +45,16 @@ def test_a_failure_is_one_line(arguments, words):
     done = acecs(*arguments)
     assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (1, "", 1)
     assert words in done.stderr
+
+
+@pytest.mark.parametrize("arguments", [("trace",), ("trace", "portal", "--seconds", "-1"), ("tarce",), ("list", "-z")])
+def test_a_mistake_in_the_arguments_is_one_line(arguments):
+    done = acecs(*arguments)
+    assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (2, "", 1)
+
+
+def test_no_arguments_give_the_help():
+    assert "bench" in acecs().stdout
 
 
 def started_listing():

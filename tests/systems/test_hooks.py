@@ -173,3 +173,12 @@ def test_a_dat_script_fires_all_twenty_six_hooks_in_time_order():
     assert {type(line.hook) for line in fired} == set(hooks.HOOK_TYPES[1:])
     assert all(0 <= line.time - line.hook.time < TICK for line in fired)
     assert len(sounds(world)) == 2
+
+
+def test_firing_ever_new_hooks_uses_no_more_rows(world):
+    body = world.spawn("body")
+    for wave in range(1, 300):
+        world.fire(body, hooks.Sound(wave=wave)), world.fire(body, hooks.Sound(wave=1000 + wave))
+        world.fire(body, hooks.SetOmega(omega=(0, 0, wave)))
+        assert [event.wave for event in world.events()] == [wave, 1000 + wave]
+    assert world._state.hooks.count < 10
