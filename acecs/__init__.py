@@ -42,6 +42,7 @@ if TYPE_CHECKING:
         load,
     )
     from acecs.components.buffers import Buffers, Parts
+    from acecs.components.checks import turn
     from acecs.components.views import DefaultScript, Emitter, PartTransforms, Transform
     from acecs.entities import EntityError
     from acecs.events import (
@@ -67,12 +68,13 @@ __all__ = [
     "Holding", "Level", "Light", "LightEvent", "Location", "Mesh", "MissingAsset", "Motion", "Pack", "Part",
     "PartTransforms", "Particles", "Parts", "Placement", "PlayScript", "Pose", "Renderer", "Retail", "Scene",
     "Script", "ScriptTable", "Setup", "SoundEvent", "SoundTableEvent", "Static", "Stats", "Surface", "TableRow",
-    "Trace", "Transform", "World", "hooks", "load", "warm_up",
+    "Trace", "Transform", "World", "hooks", "load", "turn", "warm_up",
 ]  # fmt: skip
 
 # The lightest first: a name is looked for in each in turn.
 _HOMES = (
-    "assets", "events", "components.buffers", "components.views", "world", "entities", "handles", "readout",
+    "assets", "events", "components.buffers", "components.checks",
+    "components.views", "world", "entities", "handles", "readout",
     "systems.render",
 )  # fmt: skip
 

@@ -23,7 +23,7 @@ log = logging.getLogger("acecs")
 _REASONS: Any = ("ended", "stopped", "destroyed", "despawned")
 _TROUBLES = {
     "dropped": "the particle budget is full, so births are being dropped",
-    "misplaced": "an emitter names a part that its entity lacks, and is placed on the entity itself",
+    "misplaced": "an emitter or child was put on a part that its entity lacks, and is on the entity itself",
     "cut": "a script or animation loops without end or has passed a limit, and was cut short",
 }
 

@@ -1,9 +1,7 @@
 """The entities of a World: esper's ids, the server's guids, and the links to their rows."""
 
 import copy
-import zlib
 from collections.abc import Hashable, Iterable
-from functools import lru_cache
 from typing import Any
 
 import esper
@@ -18,19 +16,14 @@ from acecs.components.views import COMPONENT_TYPES, DefaultScript, Emitter, Part
 from acecs.context import Context, HostContext
 from acecs.engine import Engine
 from acecs.link import EntityLink
+from acecs.random_keys import RandomKeys
 from acecs.systems import activation
 
 BARE = NO_SETUP._replace(missing=0)
-_REMEMBERED_SPAWNS = 4096  # Besides those of living entities.
 
 
 class EntityError(LookupError, ValueError):
     """An entity that has been despawned, or that never existed."""
-
-
-@lru_cache(1024)
-def _number_for(asset: Hashable) -> int:
-    return zlib.crc32(ascii(asset).encode())
 
 
 class Entities:
@@ -42,39 +35,54 @@ class Entities:
         self.scenes: dict[AssetId, list[int]] = {}  # The statics of each that is loaded.
         self.closed = False
         self._newest = 0
-        self._spawn_counts: dict[Any, int] = {}
+        self._keys = RandomKeys(engine.state)
+        self._dropped: set[int] = set()
 
-    def sync(self) -> None:
-        """Catch up with what the host has done through esper."""
+    def sync(self, *, deletions: bool = True) -> None:
+        """Catch up with what the host has done through esper. Its deferred `deletions` take a pass over them."""
         if self.closed:
             raise RuntimeError("this World is closed")
         host = self.host
-        if host:
-            if host.was_cleared():
-                for link in list(self.links.values()):
-                    self._release(link, False)
-                self._newest = 0
-                self.scenes.clear()
-                host.watch()
-            if host.doomed:
-                host.changed.update(self.links.keys() & host.doomed)
-            if host.changed:
-                with host:
-                    for entity in sorted(host.changed):
-                        self.reconcile(entity)
+        if not host:
+            return
+        if host.was_cleared():
+            self.clear(delete=False)
+            self._newest = 0
+            host.watch()
+        if deletions and host.doomed:
+            host.changed.update(self.links.keys() & host.doomed)
+        if host.changed:
+            changed = sorted(host.changed)
+            with host:
+                for entity in changed:  # First, since a component may have gone from one of them to another.
+                    self._drop_removed(entity)
+                for entity in changed:
+                    self.reconcile(entity)
+
+    def existing(self, entity: int | None) -> EntityLink | None:
+        """The link of a living entity; None if it has none of our components."""
+        if self.host or self.closed:
+            self.sync(deletions=self.host is not None and entity in self.host.doomed)
+        link = self.links.get(entity)  # type: ignore[arg-type]
+        if not link and entity is not None:
+            with self.context:
+                self.require(entity)
+        return link
 
     def find(self, entity: int | None) -> EntityLink | None:
-        """The link of a living entity, made now if it has none of our components yet."""
-        if self.host or self.closed:
-            self.sync()
-        link = self.links.get(entity)  # type: ignore[arg-type]
+        """The link of a living entity, which is given a Transform now if it needs one."""
+        link = self.existing(entity)
         if link or entity is None:
             return link
         with self.context:
-            self.require(entity)
             esper.add_component(entity, Transform())
             self.reconcile(int(entity))
         return self.links[entity]
+
+    def with_guid(self, guid: int) -> EntityLink | None:
+        self.sync(deletions=False)
+        link = self.by_guid.get(guid)
+        return None if link and self.host and link.entity in self.host.doomed else link
 
     def rows(self, entities: list[Any]) -> NDArray[np.int64]:
         """The row of each entity; 0 for None."""
@@ -103,20 +111,19 @@ class Entities:
         if not 0 < entity <= self._newest:
             raise EntityError(f"there has never been an entity {entity}; for a guid, use world.entity(guid)")
 
-    def _random_key(self, identity: Any) -> int:
-        """A number for the asset, and for how many spawns of it there have been at that very place."""
-        counts = self._spawn_counts
-        if len(counts) > 2 * len(self.links) + _REMEMBERED_SPAWNS:
-            living = (link.identity for link in self.links.values() if link.identity)
-            counts = self._spawn_counts = {each: counts[each] for each in living}
-        ordinal = counts[identity] = counts.get(identity, 0) + 1
-        asset = identity[0]
-        return (asset if type(asset) is int else _number_for(asset)) << 31 | ordinal & 0x7FFFFFFF
-
     def _add_row(
-        self, link: EntityLink, setup: int, at: Vec3, turn: Quat, scale: float, cell: int, static: bool, layer: int
+        self,
+        link: EntityLink,
+        asset: Hashable,
+        setup: int,
+        at: Vec3,
+        turn: Quat,
+        scale: float,
+        cell: int,
+        static: bool,
+        layer: int,
     ) -> None:
-        key = link.guid or self._random_key(link.identity)
+        key = link.guid or self._keys.next(asset, at)
         state = self.engine.state
         link.row = activation.spawn(state, link.entity, link.guid, key, setup, at, turn, scale, cell, static, layer)
         self.links[link.entity] = link
@@ -137,11 +144,11 @@ class Entities:
     ) -> EntityLink:
         """Within the context, make an entity from a Setup. The frame is in effect space."""
         if guid in self.by_guid:
-            self.despawn(self.by_guid[guid].entity, False)
-        link = EntityLink(self.engine, guid, entry.definition, None if guid else (asset, at))
+            self.despawn(self.by_guid[guid].entity, None)
+        link = EntityLink(self.engine, guid, entry.definition)
         link.components = views_of(link, entry.definition.default_script)
         link.entity = self._newest = esper.create_entity(*link.components.values())
-        self._add_row(link, entry.row, at, turn, scale, cell, static, layer)
+        self._add_row(link, asset, entry.row, at, turn, scale, cell, static, layer)
         if entry.missing:
             self.engine.state.counts.missing += entry.missing
         if self.host:
@@ -151,28 +158,47 @@ class Entities:
     def create(self, components: Iterable[object], guid: int, layer: int) -> int:
         """Within the context, make an entity from components that have been checked."""
         if guid in self.by_guid:
-            self.despawn(self.by_guid[guid].entity, False)
+            self.despawn(self.by_guid[guid].entity, None)
         entity = self._newest = esper.create_entity(*components)
         if guid and not esper.has_component(entity, Transform):
             esper.add_component(entity, Transform())
         self.reconcile(entity, guid, layer, adopted=False)
         return entity
 
+    def _drop_removed(self, entity: int) -> None:
+        """Take out of effect the components that esper no longer holds for an entity."""
+        link = self.links.get(entity)
+        if not link:
+            return
+        if not esper.entity_exists(entity) or not esper.has_component(entity, Transform):
+            self._release(link, None)
+            self._dropped.add(entity)
+            return
+        for kind, component in list(link.components.items()):
+            if esper.try_component(entity, kind) is not component:
+                link.unbind(kind)
+                if kind is PartTransforms and not esper.has_component(entity, kind):
+                    link.set_parts(*PartTransforms().values, keep_rest=False)
+
     def reconcile(self, entity: int, guid: int = 0, layer: int = 0, *, adopted: bool = True) -> None:
         """Within the context, bring an entity's rows into line with the components that esper holds for it."""
-        held: dict[type, Any] = {}
-        if esper.entity_exists(entity):
-            held = {kind: each for kind in COMPONENT_TYPES if (each := esper.try_component(entity, kind))}
-        link = self.links.get(entity)
-        if link and Transform not in held:
-            self._release(link, False)
-        elif link or held:
+        self._drop_removed(entity)
+        if entity in self._dropped:  # Its other components must not bring it back.
+            self._dropped.remove(entity)
+        elif esper.entity_exists(entity):
+            held: dict[type, Any] = {
+                kind: each for kind in COMPONENT_TYPES if (each := esper.try_component(entity, kind))
+            }
+            link = self.links.get(entity)
             for kind, component in held.items():
                 if component.link not in (None, link):
                     held[kind] = _unshared(component)
                     esper.add_component(entity, held[kind], kind)
-            link = link or self._adopt(entity, held, guid, layer, adopted)
-            self._rebind(link, held)
+            if held:
+                link = link or self._adopt(entity, held, guid, layer, adopted)
+                for kind in COMPONENT_TYPES:
+                    if kind in held and kind not in link.components:
+                        link.bind(kind, held[kind])
         self.context.changed.discard(entity)
 
     def _adopt(self, entity: int, held: dict[type, Any], guid: int, layer: int, adopted: bool) -> EntityLink:
@@ -182,28 +208,19 @@ class Entities:
                 esper.add_component(entity, held[kind])
         space, (position, rotation, scale) = self.engine.space, held[Transform].values
         asset = (held[DefaultScript].script if DefaultScript in held else None, held[Emitter].values[0])
-        link = EntityLink(self.engine, guid, BARE.definition, None if guid else (asset, position))
+        link = EntityLink(self.engine, guid, BARE.definition)
         link.entity, link.adopted, link.components = entity, adopted, {Transform: held[Transform]}
         self._newest = max(self._newest, entity)
         self._add_row(
-            link, BARE.row, space.point_in(position), space.rotation_in(rotation), scale, ANYWHERE, False, layer
+            link, asset, BARE.row, space.point_in(position), space.rotation_in(rotation), scale, ANYWHERE, False, layer
         )
         held[Transform].link = link
         return link
 
-    def _rebind(self, link: EntityLink, held: dict[type, Any]) -> None:
-        for kind in COMPONENT_TYPES:
-            old, new = link.components.get(kind), held.get(kind)
-            if old is not new:
-                if old:
-                    link.unbind(kind)
-                if new:
-                    link.bind(kind, new)
-                elif kind is PartTransforms:
-                    link.set_parts(*PartTransforms().values, keep_rest=False)
-
-    def _release(self, link: EntityLink, fade: bool) -> None:
-        fade = link.let_go() or fade
+    def _release(self, link: EntityLink, fade: bool | None) -> None:
+        """With None for `fade`, the entity's Emitter decides."""
+        lingers = link.let_go()
+        fade = lingers if fade is None else fade
         if fade or self.engine.state.objects[link.row].first_child:
             self.engine.settle()  # What stays behind keeps the latest pose.
         activation.despawn(self.engine.state, link.row, fade)
@@ -215,7 +232,7 @@ class Entities:
         if entity is not None and entity not in self.links and not esper.entity_exists(entity):
             self._require_issued(entity)
 
-    def despawn(self, entity: int, fade: bool) -> None:
+    def despawn(self, entity: int, fade: bool | None) -> None:
         """Within the context, remove an entity if it is still there."""
         link = self.links.get(entity)
         if link:
@@ -235,6 +252,20 @@ class Entities:
                 else:
                     self.despawn(state.objects[row].entity, False)
 
+    def clear(self, *, delete: bool) -> None:
+        """End every effect at once, and forget all that was waiting. With `delete`, esper's entities go too."""
+        state = self.engine.state
+        with self.context:
+            for link in list(self.links.values()):
+                self._release(link, False)
+                if delete:
+                    self.despawn(link.entity, False)
+        objects = state.objects.used
+        for row in np.flatnonzero(objects["ghost"] & objects["transient"]).tolist():
+            activation.despawn(state, row, False)  # It was fading.
+        state.counts.events = 0
+        self.scenes.clear()
+
     def close(self) -> None:
         """Entities that the host made with esper's own calls stay, as plain data."""
         self.closed = True
@@ -243,6 +274,7 @@ class Entities:
             link.let_go()
         self.links.clear()
         self.by_guid.clear()
+        self.engine.state.emitters.used["serial"] = 0  # So that handles know.
         if self.host and not self.host.was_cleared():
             with self.host:
                 for entity in ours:

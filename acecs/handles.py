@@ -59,6 +59,11 @@ class EmitterHandle:
         return self._read().in_range and self.alive
 
     @property
+    def base_rate(self) -> float:
+        """The `rate` of its definition, for a throttle: `handle.rate = throttle * handle.base_rate`."""
+        return self._engine.state.recipes[self._seen.recipe].rate
+
+    @property
     def rate(self) -> float:
         """Births a second; or a metre, for an emitter that follows distance. Set it to 0 to pause."""
         return self._read().rate

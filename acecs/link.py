@@ -24,7 +24,6 @@ class EntityLink:
         "engine",
         "entity",
         "guid",
-        "identity",
         "row",
         "script_table",
         "setup",
@@ -34,8 +33,8 @@ class EntityLink:
     entity: int
     components: dict[type, Component]  # Those of ours that are in effect.
 
-    def __init__(self, engine: Engine, guid: int, setup: Setup, identity: Any) -> None:
-        self.engine, self.guid, self.setup, self.identity = engine, guid, setup, identity
+    def __init__(self, engine: Engine, guid: int, setup: Setup) -> None:
+        self.engine, self.guid, self.setup = engine, guid, setup
         self.script_table: AssetId | None = setup.script_table
         self.default_play: tuple[int, float] | None = None
         self.adopted = False  # The host made the entity with esper's own calls.
@@ -92,6 +91,17 @@ class EntityLink:
         self.engine.settle()
         return [EmitterHandle(self.engine, row) for row in self.emitter_rows()]
 
+    def start_emitter(
+        self, source: int, name: AssetId, part: int, offset: Vec3, tuning: tuple[Vec3, float, float]
+    ) -> int:
+        """Returns its row, or 0."""
+        engine = self.engine
+        engine.settle()
+        recipe, at = engine.catalog.recipe(name), engine.space.point_in(offset)
+        row = control.start_emitter(engine.state, self.row, source, recipe, part, at, *tuning)
+        engine.settle()
+        return row
+
     def bind(self, kind: type, component: Component) -> None:
         """Put a component into effect."""
         engine, state = self.engine, self.engine.state
@@ -106,12 +116,8 @@ class EntityLink:
             self.set_refire(component.refire_after)
         elif isinstance(component, Emitter) and component.values[0]:
             names, part, offset, tuning = component.values
-            engine.settle()
             for name in names:
-                control.start_emitter(
-                    state, self.row, engine.catalog.recipe(name), part, engine.space.point_in(offset), *tuning
-                )
-            engine.settle()
+                self.start_emitter(COMPONENT, name, part, offset, tuning)
         component.link = self
         self.components[kind] = component
 

@@ -43,7 +43,7 @@ class Stats:
     out_of_range: int  # The other particles; they too count against the budget.
     dropped: int  # Births refused by a budget.
     missing: int  # Effects skipped for missing or damaged content.
-    misplaced: int  # Emitters that named a part that their entity lacks.
+    misplaced: int  # Emitters and children put on a part that the entity lacks.
     cut: int  # Scripts, hooks, emitters, ramps and laps refused by a limit.
     events_lost: int
     skipped_seconds: float  # Of steps that were too long to simulate whole.

@@ -16,6 +16,7 @@ class Statics:
         self._entities = entities
         self.loaded = entities.scenes
         self.streamed: set[int] = set()  # The others were loaded by hand, and stay.
+        self._wanted: set[int] = set()
         self._window: tuple[int, int, int] | None = None
 
     def load(self, scene_id: AssetId, layer: int = 0) -> list[int]:
@@ -44,7 +45,6 @@ class Statics:
         return made
 
     def unload(self, scene_id: AssetId) -> None:
-        self.streamed.discard(scene_id)
         with self._entities.context:
             for entity in self.loaded.pop(scene_id, ()):
                 self._entities.despawn(entity, False)
@@ -56,14 +56,16 @@ class Statics:
             if viewer is None:
                 return
             window = math.floor(viewer[0] / LANDBLOCK), math.floor(viewer[1] / LANDBLOCK), radius
-        if window == self._window and self.streamed <= self.loaded.keys():
+        if window == self._window and self._wanted <= self.loaded.keys():
             return
         self._window, wanted = window, set()
         if window:
             columns, rows = (range(max(at - window[2], 0), min(at + window[2], 255) + 1) for at in window[:2])
             wanted = {column << 8 | row for column in columns for row in rows}
+        self._wanted = wanted
         for landblock in sorted(self.streamed - wanted):
             self.unload(landblock)
+            self.streamed.remove(landblock)
         for landblock in sorted(wanted - self.loaded.keys()):
             self.load(landblock)
             self.streamed.add(landblock)

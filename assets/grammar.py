@@ -33,6 +33,18 @@ class Field:
         return {"description": self.description, **self.form.schema(shared), **default}
 
 
+# What other engines call our keys. By spelling alone, the nearest key would mislead.
+_SYNONYMS = {
+    **dict.fromkeys(("life", "lifetime"), ("lifespan",)),
+    **dict.fromkeys(("color", "colour", "tint"), ("color", "color_over_life")),
+    **dict.fromkeys(("size", "scale"), ("size", "scale_over_life")),
+    **dict.fromkeys(("alpha", "opacity"), ("opacity_over_life",)),
+    **dict.fromkeys(("count", "amount"), ("burst",)),
+    "gravity": ("acceleration",),
+    "speed": ("velocity",),
+}
+
+
 class Record(Form):
     """A table with the fields of one definition class, or an instance of that class."""
 
@@ -161,7 +173,8 @@ class Poses(Form):
 def check_keys(table: Mapping[Any, Any], known: Mapping[str, Any]) -> None:
     for key in table:
         if key not in known:
-            raise Fault(f"unknown key{suggestion(str(key), known) or '; the keys are ' + ', '.join(known)}", str(key))
+            meant = next((name for name in _SYNONYMS.get(str(key), ()) if name in known), str(key))
+            raise Fault(f"unknown key{suggestion(meant, known) or '; the keys are ' + ', '.join(known)}", str(key))
 
 
 def check_hook(hook: Hook) -> Hook:

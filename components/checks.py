@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from acecs.assets import parse_color
 from acecs.assets.base import Quat, Vec3
 from acecs.assets.ids import choose
-from acecs.components.limits import MAGNITUDE, MULTIPLIER
+from acecs.components.limits import MAGNITUDE, MULTIPLIER, TINT
 
 Vector: TypeAlias = Sequence[float] | NDArray[Any]
 Tint: TypeAlias = str | Vector  # "#rrggbb", or red, green and blue from 0 to 1.
@@ -78,15 +78,25 @@ def rotation(value: Vector) -> Quat:
 
 def tuning(tint: Tint | None, size: float, rate: float) -> tuple[Vec3, float, float]:
     """The multipliers of a play."""
-    color = (1.0, 1.0, 1.0)
-    if isinstance(tint, str):
-        color = parse_color(tint)[:3]
-    elif tint is not None:
-        if len(tint) != 3:
-            raise ValueError(f'tint must be "#rrggbb" or (red, green, blue), not {tint!r}')
-        red, green, blue = (number("tint", each, high=MULTIPLIER) for each in tint)
-        color = (red, green, blue)
+    color = (1.0, 1.0, 1.0) if tint is None else _tint(tint)
     return color, number("size", size, high=MULTIPLIER), number("rate", rate, high=MULTIPLIER)
+
+
+def _tint(tint: Tint) -> Vec3:
+    channels = parse_color(tint) if isinstance(tint, str) else tuple(tint)
+    if len(channels) < 3 or channels[3:] not in ((), (1,)):
+        raise ValueError(f'tint must be "#rrggbb" or (red, green, blue), with no alpha, not {tint!r}')
+    red, green, blue = (number("tint, in which 1 is unchanged,", each, high=TINT) for each in channels[:3])
+    return red, green, blue
+
+
+def turn(degrees: float, axis: Vector = (0.0, 0.0, 1.0)) -> Quat:
+    """The rotation by an angle, anticlockwise as seen from the tip of the axis. In 2D, leave the axis as it is."""
+    half, (x, y, z) = math.radians(number("degrees", degrees, -MAGNITUDE)) / 2, point("axis", axis)
+    length = math.hypot(x, y, z)
+    if not length:
+        raise ValueError("axis must not be zero")
+    return math.cos(half), x / length * math.sin(half), y / length * math.sin(half), z / length * math.sin(half)
 
 
 def _rows(name: str, values: ArrayLike, widths: tuple[int, ...], count: int | None) -> Rows:

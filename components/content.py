@@ -43,9 +43,9 @@ class Action(IntEnum):
     LUMINOSITY = 11
     DIFFUSE = 12
     SCALE = 13
-    CALL = 14  # From here on, those that queue a script.
-    OWN_DEFAULT = 15
-    CHILD_DEFAULT = 16
+    CHILD_DEFAULT = 14
+    CALL = 15  # From here on, those that queue a script on the same object.
+    OWN_DEFAULT = 16
 
 
 # What a particle needs besides a start, a velocity and a life. Each mix has pools of its own, so others do not pay.

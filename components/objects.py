@@ -3,7 +3,8 @@
 from acecs.components.jit import Struct, Vec3, Vec3f, Vec4, f32, i32, struct, u64
 
 RETAIL_QUEUE = 0  # The source of whatever a DefaultScript, a message or an animation starts.
-COMPONENT = -1  # The source of an Emitter component's own emitters. A host's play is known by its script's row.
+COMPONENT = -1  # The source of an Emitter component's own emitters.
+EMITTED = -2  # Of those from `World.emit`. A host's play is known by its script's row.
 ANYWHERE = -1  # The cell of an object that was given none.
 NOWHERE = 0  # The cell of an object that is out of the world (rule S11).
 

@@ -48,6 +48,7 @@ class EmitterRow(Struct):
     max_particles: i32
     phantoms: i32
 
+    total_particles: int
     object: i32
     endless: bool
     ending: i32

@@ -144,14 +144,15 @@ def _write_curves(recipe: Recipe, plain: EmitterDef, table: Table[Key]) -> None:
 
 def write_keys(table: Table[Key], curves: list[list[tuple[float, float]]]) -> int:
     """Merge the curves of red, green, blue, alpha, scale and opacity, an empty one being 1, into rows of keys."""
-    curves = [curve or [(0.0, 1.0)] for curve in curves]
+    # Keys closer than a millionth of a life become one step, or the slope between them could be infinite.
+    curves = [[(round(at, 6), value) for at, value in curve] or [(0.0, 1.0)] for curve in curves]
     times = np.array(sorted({0.0, 1.0, *(at for curve in curves for at, _ in curve)}))
     # Each stretch is sampled just inside its ends, so that two keys at one time make a clean step.
     starts, ends = np.nextafter(times[:-1], 1), np.nextafter(times[1:], 0)
     before, after = (np.array([np.interp(at, *np.transpose(curve)) for curve in curves]) for at in (starts, ends))
     for values in (before, after):
         values[5] *= values[3]
-    slopes = (after - before) / np.maximum(np.diff(times), _SHORTEST)
+    slopes = (after - before) / np.diff(times)
     bases = before - slopes * times[:-1]
     first = table.extend(len(starts))
     rows = table.used[first:]

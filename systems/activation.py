@@ -147,7 +147,7 @@ def despawn(state: State, row: int, fade: bool) -> None:
     shift = shift_of(state, owner)
     for roster in (shift.animation, shift.scripts, shift.delays, state.rosters.endings, state.rosters.moved):
         withdraw(roster, row)
-    owner.ghost = owner.transient = True
+    owner.ghost, owner.transient = True, owner.first_emitter != 0
     if not owner.first_emitter:
         release_parts(state, owner)
         release(state.objects, row)

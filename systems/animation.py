@@ -78,6 +78,7 @@ def move_animated(state: State, roster: Roster) -> None:
         if not (turns or owner.first_clip):
             withdraw(roster, row)
         elif not _is_paused(owner):
+            turns = turns and not owner.parent  # Its parent holds it still.
             if turns:
                 owner.rotation = turned(owner.rotation, owner.omega * (1.0 if owner.static else state.tick_length))
             if show_frame(state, owner) or turns:

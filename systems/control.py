@@ -4,7 +4,7 @@ from math import inf
 
 from acecs.components.content import Action
 from acecs.components.jit import Vec3, Vec3f, inline, kernel
-from acecs.components.objects import COMPONENT, RETAIL_QUEUE, Cause
+from acecs.components.objects import RETAIL_QUEUE, Cause
 from acecs.components.particles import Ending
 from acecs.components.state import State
 from acecs.systems.shared.clips import drop_clips, push_clip, start_clips
@@ -61,9 +61,9 @@ def cancel_default(state: State, row: int) -> None:
 
 @kernel
 def start_emitter(
-    state: State, row: int, recipe: int, part: int, offset: Vec3, tint: Vec3f, size: float, rate: float
-) -> None:
-    create_emitter(state, row, recipe, part, offset, _cause(state, COMPONENT, tint, size, rate))
+    state: State, row: int, source: int, recipe: int, part: int, offset: Vec3, tint: Vec3f, size: float, rate: float
+) -> int:
+    return create_emitter(state, row, recipe, part, offset, _cause(state, source, tint, size, rate))
 
 
 @kernel

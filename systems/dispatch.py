@@ -45,7 +45,7 @@ def _run(state: State, fired: Fired) -> None:
     owner, action = state.objects[row], hook.action
     if Action.CREATE <= action <= Action.STOP:
         _run_emitter_hook(state, fired, hook)
-    elif Action.EVENT <= action <= Action.ETHEREAL:
+    elif Action.EVENT <= action <= Action.ETHEREAL and hook.part < owner.part_count:
         owner.ethereal = hook.on if action == Action.ETHEREAL else owner.ethereal
         post(state, owner, Happening.HOOK, fired.hook, owner.origin)
     elif Action.TRANSLUCENCY <= action <= Action.SCALE:
@@ -62,7 +62,7 @@ def _run(state: State, fired: Fired) -> None:
         enroll(shift_of(state, owner).animation, row, AT_ONCE)
     elif action == Action.SCROLL:
         _scroll(state, owner, hook)
-    elif action >= Action.CALL and not fired.script:  # The script phase has run its own.
+    elif action == Action.CHILD_DEFAULT or (action >= Action.CALL and not fired.script):  # Scripts run their own calls.
         run_call(state, row, hook, fired.cause, 0)
 
 

@@ -4,7 +4,7 @@ import math
 from math import inf
 
 from acecs.components import limits
-from acecs.components.content import Pace
+from acecs.components.content import Pace, Recipe
 from acecs.components.jit import inline, kernel, length, prefetch
 from acecs.components.jit.layout import CACHE_LINE
 from acecs.components.particles import EmitterRow, Ending
@@ -23,11 +23,20 @@ def _fetch_ahead(state: State, roster: Roster, index: int, ready: int) -> None:
 
 
 @inline
+def _is_spent(recipe: Recipe, emitter: EmitterRow) -> bool:
+    """Whether it has made its total, or never can: phantoms hold their slots for ever (rule E13)."""
+    if recipe.total_particles == 0:
+        return False
+    is_blocked = emitter.phantoms >= max(emitter.max_particles, 1) and emitter.stop_at == inf
+    return emitter.emitted >= emitter.total_particles or is_blocked
+
+
+@inline
 def _birth_is_due(state: State, emitter: EmitterRow, live: int) -> bool:
     recipe = state.recipes[emitter.recipe]
     if live + emitter.phantoms >= emitter.max_particles or emitter.interval == inf:
         return False
-    if recipe.total_particles != 0 and emitter.emitted >= recipe.total_particles:
+    if _is_spent(recipe, emitter):
         return False
     if recipe.pace == Pace.TIMED:
         return state.now - emitter.last_birth > emitter.interval + TOLERANCE
@@ -53,8 +62,7 @@ def _update(state: State, roster: Roster, row: int) -> None:
         else:
             emitter.phantoms += 1
             emitter.emitted += 1
-    is_spent = recipe.total_particles != 0 and emitter.emitted >= recipe.total_particles
-    if is_spent or state.now > emitter.stop_at + TOLERANCE:
+    if _is_spent(recipe, emitter) or state.now > emitter.stop_at + TOLERANCE:
         stop_emitter(state, row, Ending.ENDED, False)
     elif recipe.pace != Pace.DISTANCE:
         next_birth = emitter.last_birth + emitter.interval if recipe.pace == Pace.TIMED else inf

@@ -21,7 +21,6 @@ def _step(state: State, row: int, delay: Delay) -> bool:
         set_ramped(state, row, delay.action, delay.part, value)
     elif has_ended:
         enqueue(state, row, delay.script, delay.cause, 0)
-        note_ending(state, row)
     return has_ended
 
 
@@ -34,6 +33,7 @@ def _step_object(state: State, roster: Roster, row: int) -> None:
         following = delay.next
         if _step(state, row, delay):
             remove_delay(state, owner, previous, current)
+            note_ending(state, row)
         else:
             previous = current
             due = min(due, delay.armed + delay.duration if delay.action == Action.CALL else AT_ONCE)
@@ -42,7 +42,6 @@ def _step_object(state: State, roster: Roster, row: int) -> None:
         enroll(roster, row, due)
     else:
         withdraw(roster, row)
-        note_ending(state, row)
 
 
 @kernel

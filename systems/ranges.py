@@ -17,6 +17,7 @@ def _thaw(state: State, emitter: EmitterRow) -> None:
     emitter.flow_start += slept
     if state.recipes[emitter.recipe].pace == Pace.SPACING:
         emitter.last_anchor, emitter.last_birth, emitter.move_step = emitter.anchor, state.now, -1
+        emitter.pose_lag *= 0.0
 
 
 @inline

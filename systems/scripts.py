@@ -23,7 +23,7 @@ def _fire_next(state: State, row: int, lane: int) -> None:
     hook, script = state.entries[head].hook, state.entries[head].script
     copy(state.cause, state.entries[head].cause)
     fire(state, row, hook, script, state.cause)
-    if state.hooks[hook].action >= Action.CALL:
+    if state.hooks[hook].action >= Action.CALL:  # Not left to dispatch: this phase runs on into the callee.
         run_call(state, row, state.hooks[hook], state.cause, head)
     state.entries[head].hook += 1
     if hook + 1 == state.scripts[script].first_hook + state.scripts[script].hook_count:
@@ -71,9 +71,24 @@ def _run_object(state: State, roster: Roster, row: int) -> None:
         withdraw(roster, row)
 
 
+@inline
+def _limit_backlog(state: State, row: int) -> None:
+    """An object that is out of the world catches up when it returns, but on no more than the longest step."""
+    lane = state.objects[row].first_lane
+    while lane:
+        entry = state.lanes[lane].head
+        excess = state.now - _due(state, state.entries[entry]) - limits.STEP_SECONDS
+        while entry and excess > 0:
+            state.entries[entry].start += excess
+            entry = state.entries[entry].next
+        lane = state.lanes[lane].next
+
+
 @kernel
 def run_scripts(state: State, roster: Roster) -> None:
     for index in range(collect(roster, state.now + TOLERANCE)):
         row = roster.ready[index]
         if state.objects[row].cell != NOWHERE:
             _run_object(state, roster, row)
+        else:
+            _limit_backlog(state, row)

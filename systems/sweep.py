@@ -2,21 +2,32 @@
 
 from acecs.components.jit import inline, joined, kernel, release, vec3
 from acecs.components.particles import NO_POOL, EmitterRow, Pool
-from acecs.components.state import State
+from acecs.components.state import TOLERANCE, State
 from acecs.systems.shared.pools import copy_particle, destination, make_room, remove_particle, ticks_in
 from acecs.systems.shared.rosters import withdraw
 
 
 @inline
-def _relocate(state: State, emitter: EmitterRow, source: Pool, index: int, target: Pool) -> None:
-    to = target.count
+def _shifted_death(state: State, pool: Pool, index: int, shift: float) -> int:
+    ticks, particle = ticks_in(state, shift), pool.particles[index]
+    if abs(ticks * state.tick_length - shift) < 10 * TOLERANCE:
+        return pool.deaths[index] + ticks
+    return ticks_in(state, particle.start.w + shift + 1.0 / particle.velocity.w)  # Rounded shifts would add up.
+
+
+@inline
+def _relocate(state: State, emitter: EmitterRow, source: Pool, index: int, target: Pool) -> bool:
+    """False for a particle that turns out to be dead, because its emitter has been frozen at every tick."""
+    death, to = _shifted_death(state, source, index, emitter.time_shift), target.count
+    if death < state.tick - state.epoch_tick and not emitter.frozen:
+        return False
     if to == target.room:
         make_room(target, to + 1)
     target.count = to + 1
     copy_particle(target, to, source, index)
     target.particles[to].start += joined(emitter.place_shift, emitter.time_shift)
-    target.sites[to] = emitter.site
-    target.deaths[to] += ticks_in(state, emitter.time_shift)
+    target.sites[to], target.deaths[to] = emitter.site, death
+    return True
 
 
 @inline
@@ -25,10 +36,9 @@ def _sweep_pool(state: State, pool: Pool) -> None:
         row = pool.owners[index]
         if state.tallies[row].pool < 0:
             target = destination(state, row)
-            if target == NO_POOL:
+            if target == NO_POOL or not _relocate(state, state.emitters[row], pool, index, state.pools[target]):
+                state.tallies[row].live -= 1
                 state.counts.particles -= 1
-            else:
-                _relocate(state, state.emitters[row], pool, index, state.pools[target])
             remove_particle(pool, index)
     pool.unswept = 0
 

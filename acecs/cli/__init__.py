@@ -4,7 +4,7 @@ import logging
 import os
 import sys
 from collections.abc import Callable
-from typing import NoReturn
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -12,7 +12,6 @@ from acecs.cli import bench, browse, pictures, trace
 from acecs.cli.common import printable
 
 app = typer.Typer(
-    help="Play, draw, browse and benchmark particle effects.",
     add_completion=False,
     pretty_exceptions_enable=False,
 )
@@ -30,6 +29,21 @@ _COMMANDS: dict[str, Callable[..., None]] = {
 }
 for _name, _command in _COMMANDS.items():
     app.command(_name)(_command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print("acecs", version("acecs"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Play, draw, browse and benchmark particle effects."""
 
 
 class _Notices(logging.Handler):

@@ -69,7 +69,7 @@ def _described(line: "Trace") -> dict[str, Any]:
 
 def _row(line: dict[str, Any]) -> str:
     if "type" not in line:
-        return f"entity {line['entity']} plays {line['script']}"
+        return f"entity {line['entity']} queues {line['script']}"
     fields = " ".join(f"{name}={_shown(value)}" for name, value in line["fields"].items())
     origin = f"{line['script']} +{line['due']:g} s" if line["script"] else "animation"
     return f"entity {line['entity']} {line['type']} {fields} at {_shown(line['anchor'])}  [{origin}]"

@@ -4,9 +4,11 @@ from enum import Enum
 from typing import Final
 
 from acecs.assets import AssetId, Hook, PlayScript, asset_id, check_hook, play_script
+from acecs.assets.base import ZERO
 from acecs.components import checks, limits
-from acecs.components.checks import Tint
-from acecs.components.objects import NOWHERE
+from acecs.components.checks import Tint, Vector
+from acecs.components.objects import EMITTED, NOWHERE
+from acecs.handles import EmitterHandle
 from acecs.link import NEUTRAL, EntityLink
 from acecs.messages import Message, decode
 from acecs.systems import activation, control
@@ -54,6 +56,25 @@ class Playing(WorldBase):
         self._finish()
         return played
 
+    def emit(
+        self,
+        entity: int | None,
+        emitter: AssetId,
+        *,
+        part: int = -1,
+        offset: Vector = ZERO,
+        tint: Tint | None = None,
+        size: float = 1.0,
+        rate: float = 1.0,
+    ) -> EmitterHandle | None:
+        """Start one more emitter on the entity, at once, and return its handle. None if it cannot be made."""
+        placing = asset_id(emitter), checks.part(part), checks.point("offset", offset), checks.tuning(tint, size, rate)
+        link = self._entities.find(entity)
+        row = link.start_emitter(EMITTED, *placing) if link else 0
+        handle = EmitterHandle(self._engine, row) if row else None
+        self._finish()
+        return handle
+
     def play_type(self, entity: int | None, type: PlayType, intensity: float = 1.0) -> bool:
         """Queue the script that the entity's table gives for a PlayScript type (rule S9). False if there is none."""
         kind, intensity = play_script(type), checks.number("intensity", intensity, -limits.MAGNITUDE)
@@ -66,8 +87,7 @@ class Playing(WorldBase):
         """Take a server's 0xF754 or 0xF755 message; False for any other. One for an unknown object waits for it."""
         message = decode(data)
         if message:
-            self._entities.sync()
-            if link := self._entities.by_guid.get(message.guid):
+            if link := self._entities.with_guid(message.guid):
                 self._deliver(link, message)
                 self._finish()
             elif message.guid:
@@ -75,6 +95,7 @@ class Playing(WorldBase):
         return message is not None
 
     def _deliver(self, link: EntityLink, message: Message) -> bool:
+        self._engine.settle()  # A child that has just been attached takes its parent's cell.
         if self._state.objects[link.row].cell == NOWHERE:
             return False  # Rule S11.
         if message.intensity is not None:
@@ -97,13 +118,13 @@ class Playing(WorldBase):
 
     def stop(self, entity: int | None, fade: bool = True) -> None:
         """End the entity's scripts, timers and emitters. With `fade`, live particles finish."""
-        if link := self._entities.find(entity):
+        if link := self._entities.existing(entity):
             activation.stop(self._state, link.row, bool(fade))
 
     def prewarm(self, entity: int | None, seconds: float) -> None:
         """Make the entity as it would be had it stood there so much longer, in whole ticks and with no events."""
         seconds = checks.number("seconds", seconds, high=limits.PREWARM_SECONDS)
-        if link := self._entities.find(entity):
+        if link := self._entities.existing(entity):
             self._engine.prewarm(link.row, seconds)
             self._finish()
 

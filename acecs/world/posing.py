@@ -56,6 +56,8 @@ class Posing(WorldBase):
             activation.move(
                 self._state, link.row, at, turn, activation.SAME_CELL if cell is None else cell, bool(teleport)
             )
+            if teleport:
+                self._engine.settle()  # So that a further move in this frame leaves its trail.
 
     def move_many(
         self,
@@ -72,6 +74,8 @@ class Posing(WorldBase):
             _NO_ROTATIONS if rotations is None else self._space.rotations_in(checks.rotations(rotations, len(moved)))
         )
         activation.move_many(self._state, self._entities.rows(moved), points.ravel(), turns.ravel(), bool(teleport))
+        if teleport:
+            self._engine.settle()
 
     def set_parts(
         self,
@@ -120,10 +124,15 @@ class Posing(WorldBase):
         part = checks.part(-1 if part is None else part)
         at = self._space.point_in(checks.point("offset", offset))
         turn = self._space.rotation_in(checks.rotation(rotation))
-        held, holder = self._entities.find(child), self._entities.find(parent)
-        if not held or not holder:
+        held, holder = self._entities.existing(child), self._entities.existing(parent)
+        if child is not None and child == parent:
+            raise ValueError("an entity cannot be attached to itself")
+        if holder:
+            self._check_ancestry(held.row if held else -1, holder.row)
+        if child is None or parent is None:
             return False
-        self._check_ancestry(held.row, holder.row)
+        held, holder = self._entities.find(child), self._entities.find(parent)
+        assert held is not None and holder is not None
         if location is not None:
             holding = holder.setup.holding.get(location)
             if holding is None:
@@ -131,13 +140,17 @@ class Posing(WorldBase):
                 self._catalog.report("holding location", str(location), "the parent's Setup has no such location")
                 return False
             part, at, turn = holding.part, holding.origin, checks.rotation(holding.rotation)
+        if part >= self._state.objects[holder.row].part_count:
+            self._state.counts.misplaced += 1
+            self._state.troubled = True
         activation.attach(self._state, held.row, holder.row, part, at, turn)
+        self._finish()
         return True
 
     def _check_ancestry(self, child: int, ancestor: int) -> None:
         for _ in range(limits.ATTACHMENT_DEPTH + 1):
             if ancestor == child:
-                raise ValueError("an entity cannot be attached to itself or to one of its own children")
+                raise ValueError("an entity cannot be attached to one of its own children")
             if not ancestor:
                 return
             ancestor = self._state.objects[ancestor].parent
@@ -145,6 +158,6 @@ class Posing(WorldBase):
 
     def detach(self, child: int | None) -> None:
         """Let go of an attached entity, where it is."""
-        if link := self._entities.find(child):
+        if link := self._entities.existing(child):
             self._engine.settle()
             activation.attach(self._state, link.row, 0, -1, ZERO, IDENTITY)

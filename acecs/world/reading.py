@@ -42,20 +42,20 @@ class Reading(WorldBase):
 
     def parts(self, entity: int | None = ALL, *, effect_space: bool = False) -> Parts:
         """The world frame and ramped values of the parts of one entity, or of all: what a host needs to draw them."""
-        self._entities.sync()
         if entity is ALL:
+            self._entities.sync()
             return self._readout.parts(range(1, self._state.objects.count), effect_space)
-        link = self._entities.find(entity)
+        link = self._entities.existing(entity)
         return self._readout.parts(range(link.row, link.row + 1) if link else range(0), effect_space)
 
     def emitters(self, entity: int | None = ALL) -> list[EmitterHandle]:
         """The live emitters of one entity, or of all, oldest first."""
-        self._entities.sync()
         if entity is ALL:
+            self._entities.sync()
             serials = self._state.emitters.used["serial"]
             rows = np.flatnonzero(serials)
             return [EmitterHandle(self._engine, row) for row in rows[serials[rows].argsort()].tolist()]
-        link = self._entities.find(entity)
+        link = self._entities.existing(entity)
         return link.emitters() if link else []
 
     def events(self) -> list[Event]:

@@ -17,6 +17,7 @@ from acecs.components.views import COMPONENT_TYPES, Component
 from acecs.context import collector_paused
 from acecs.entities import BARE
 from acecs.link import EntityLink
+from acecs.messages import HeldMessages
 from acecs.space import in_world
 from acecs.systems import control
 from acecs.world.playing import UNCHANGED, Playing, PlayType, Unchanged, checked_default_play
@@ -85,7 +86,7 @@ class Spawning(Playing):
         default = checked_default_play(default_play) if default_play else None
         translucency = checks.number("translucency", translucency, high=1.0) if translucency else 0.0
         if entities.host or entities.closed:
-            entities.sync()
+            entities.sync(deletions=False)
         entry = self._catalog.setup(setup, placement)
         with self._context:
             link = entities.spawn(
@@ -128,7 +129,7 @@ class Spawning(Playing):
             raise ValueError(f"there are {count} positions and {len(numbers)} guids")
         cell = ANYWHERE if cell is None else checks.whole("cell", cell)
         points += in_world(ZERO, max(cell, 0))
-        self._entities.sync()
+        self._entities.sync(deletions=False)
         entry, spawn = self._catalog.setup(setup), self._entities.spawn
         each = zip(map(tuple, points.tolist()), map(tuple, turns.tolist()), scales, numbers, strict=True)
         with self._context, collector_paused():
@@ -141,7 +142,7 @@ class Spawning(Playing):
     def create(self, *components: object, guid: int | None = 0, layer: int = 0) -> int:
         """Make an entity from components, ours or the host's. Effects start at once."""
         guid, layer = checks.whole("guid", guid or 0), _checked_layer(layer)
-        self._entities.sync()
+        self._entities.sync(deletions=False)
         _check_components(components)
         with self._context:
             entity = self._entities.create(components, guid, layer)
@@ -164,7 +165,7 @@ class Spawning(Playing):
         """Play a script or an emitter on a new entity, which removes itself when the effect has ended."""
         script, tuning, layer = asset_id(script), checks.tuning(tint, size, rate), _checked_layer(layer)
         at, turn = self._space.point_in(checks.point("position", position)), checks.rotation(rotation)
-        self._entities.sync()
+        self._entities.sync(deletions=False)
         with self._context:
             link = self._entities.spawn(script, BARE, at, self._space.rotation_in(turn), 1.0, 0, ANYWHERE, False, layer)
         self._state.objects[link.row].transient = True
@@ -172,36 +173,41 @@ class Spawning(Playing):
         self._finish()
         return link.entity
 
-    def despawn(self, entity: int | None, fade: bool = False) -> None:
-        """Remove an entity with its effects; with `fade`, live particles finish. Doing it twice is harmless."""
+    def despawn(self, entity: int | None, fade: bool | None = None) -> None:
+        """Remove an entity with its effects; twice is harmless. Live particles finish with `fade`, or if it lingers."""
         self.despawn_many((entity,), fade)
 
-    def despawn_many(self, entities: Iterable[int | None] | NDArray[Any], fade: bool = False) -> None:
+    def despawn_many(self, entities: Iterable[int | None] | NDArray[Any], fade: bool | None = None) -> None:
         doomed, table = listed(entities), self._entities
-        table.sync()
+        table.sync(deletions=False)
         with self._context:
             for entity in doomed:
                 if entity not in table.links:
                     table.check_despawn(entity)
             for entity in doomed:
                 if entity is not None:
-                    table.despawn(entity, bool(fade))
+                    table.despawn(entity, None if fade is None else bool(fade))
+
+    def clear(self) -> None:
+        """Remove at once every entity that has effects, every particle, and the events and messages that wait."""
+        self._entities.sync()
+        self._entities.clear(delete=True)
+        self._held = HeldMessages()
 
     def entity(self, guid: int) -> int | None:
         """The entity with a server's guid, or None."""
-        self._entities.sync()
-        link = self._entities.by_guid.get(guid)
+        link = self._entities.with_guid(guid)
         return link.entity if link else None
 
     def __contains__(self, entity: int | None) -> bool:
         """Whether an entity is alive."""
-        self._entities.sync()
+        self._entities.sync(deletions=False)
         with self._context:
             return entity is not None and esper.entity_exists(entity)
 
     def get(self, entity: int | None, kind: type[C]) -> C | None:
         """The entity's component of a type, or None if it has none."""
-        self._entities.sync()
+        self._entities.sync(deletions=False)
         if entity is None:
             return None
         with self._context:
@@ -210,14 +216,15 @@ class Spawning(Playing):
 
     def add(self, entity: int | None, *components: object) -> None:
         """Put components on an entity, in place of any of the same types."""
-        self._entities.sync()
+        self._entities.sync(deletions=False)
         _check_components(components)
         if entity is not None:
             with self._context:
                 self._entities.require(entity)
                 for component in components:
                     esper.add_component(entity, component)
-                self._entities.reconcile(int(entity))
+                if any(isinstance(component, Component) for component in components):
+                    self._entities.reconcile(int(entity))
             self._finish()
 
     def remove(self, entity: int | None, kind: type[C]) -> C | None:
@@ -232,7 +239,7 @@ class Spawning(Playing):
 
     def query(self, *kinds: type) -> list[tuple[int, tuple[Any, ...]]]:
         """(entity, components) for each entity that has all these types, as `esper.get_components` gives them."""
-        self._entities.sync()
+        self._entities.sync(deletions=False)
         with self._context:
             found: Any = esper.get_components(*kinds)
         return list(found)

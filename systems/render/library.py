@@ -145,7 +145,7 @@ class Library:
         look.factors[:] = (*blend.src.value, *blend.dst.value)
         look.luminosity, look.diffuse = surface.luminosity, surface.diffuse
         look.middle = (shape.top + shape.bottom) / 2
-        look.per_height = 1 / (shape.top - shape.bottom) if shape.top > shape.bottom else 0.0
+        look.per_height = 1 / (shape.top - shape.bottom) if shape.top - shape.bottom > 1e-9 else 0.0
         look.sort_center[:] = mesh.sort_center
         for name, value in piece.region._asdict().items():
             setattr(look, name, value)

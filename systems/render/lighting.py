@@ -6,7 +6,9 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Shade: TypeAlias = float | Sequence[float]  # A grey level, or red, green and blue; 1 is full brightness.
+from acecs.assets import parse_color
+
+Shade: TypeAlias = float | Sequence[float] | str  # A grey level, or red, green and blue, up to 1; or "#rrggbb".
 
 
 class Light(NamedTuple):
@@ -26,13 +28,18 @@ class Fog(NamedTuple):
 
 def finite(name: str, value: ArrayLike, size: int) -> NDArray[np.float64]:
     """`value` as a flat array, or a ValueError that names the argument."""
-    array = np.asarray(value, np.float64)
+    try:
+        array = np.asarray(value, np.float64)
+    except (TypeError, ValueError):
+        array = np.empty(0)
     if array.size != size or not np.isfinite(array).all():
         raise ValueError(f"{name} must be {size} finite numbers, not {value!r}")
     return array.reshape(size)
 
 
 def rgb(name: str, shade: Shade) -> NDArray[np.float64]:
+    if isinstance(shade, str):
+        return np.array(parse_color(shade)[:3])
     return finite(name, np.repeat(shade, 3) if np.ndim(shade) == 0 else shade, 3)
 
 
@@ -40,6 +47,9 @@ def lighting_uniforms(
     ambient: Shade, light: Light | None, fog: Fog | None, basis: NDArray[np.float64]
 ) -> dict[str, NDArray[np.float64]]:
     """The shaders' light and fog, turned from the host's axes and units into effect space."""
+    for name, given, kind in (("light", light, Light), ("fog", fog, Fog)):
+        if given is not None and not isinstance(given, kind):
+            raise ValueError(f"{name} must be an acecs.{kind.__name__}, not {given!r}")
     direction, light_color = light or Light((0.0, 0.0, -1.0), 0.0)
     to_light = -np.linalg.solve(basis, finite("light.direction", direction, 3))
     if not to_light.any():

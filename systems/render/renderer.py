@@ -1,5 +1,6 @@
 """The renderer that a host calls."""
 
+from numbers import Integral
 from typing import Self
 
 from numpy.typing import ArrayLike
@@ -21,6 +22,8 @@ class Renderer:
 
     def __init__(self, world: Drawable, parts: bool = False) -> None:
         context = current_context()
+        if not hasattr(world, "buffers"):
+            raise TypeError(f"a Renderer draws a World, not a {type(world).__name__}")
         from acecs.systems.render.device import Device
 
         self.world = world
@@ -53,7 +56,7 @@ class Renderer:
             raise GLError("this Renderer is closed")
         if current_context() is not device.context:
             raise GLError("this Renderer belongs to another window: call that window's switch_to() first")
-        if layer is not None and not 0 <= layer <= 0xFFFF:
+        if layer is not None and not (isinstance(layer, Integral) and 0 <= int(layer) <= 0xFFFF):
             raise ValueError(f"layer must be None or from 0 to 65535, not {layer!r}")
         basis = world.buffers().basis
         viewpoint = Viewpoint.from_host(view, projection, origin, basis, reversed_depth)

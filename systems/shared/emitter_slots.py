@@ -141,6 +141,12 @@ def set_rate(state: State, row: int, rate: float) -> None:
 
 
 @inline
+def _multiplied(count: int, factor: float) -> int:
+    """Some stay some, however small the factor, so that thinning an effect loses none of its parts."""
+    return max(math.floor(count * factor + 0.5), 1) if count > 0 and factor > 0 else 0
+
+
+@inline
 def _take_emitter(state: State, owner_row: int) -> int:
     reserve(state.tallies, state.emitters.count + 1)
     row = take(state.emitters)
@@ -190,9 +196,11 @@ def create_emitter(state: State, owner_row: int, recipe_row: int, part: int, off
     tinted = cause.tint.x != 1 or cause.tint.y != 1 or cause.tint.z != 1
     state.tallies[row].live = 0
     state.tallies[row].pool = pool_for(state, emitter, recipe.kind | (STYLE if tinted else 0))
-    burst = math.floor(min(recipe.initial_particles * cause.rate + 0.5, limits.LIVE_PER_EMITTER))
-    if recipe.pace < Pace.BURST:
-        burst = min(burst, emitter.max_particles)
+    emitter.total_particles = _multiplied(recipe.total_particles, cause.rate) or recipe.total_particles
+    burst = (
+        recipe.initial_particles if recipe.pace >= Pace.BURST else min(recipe.initial_particles, recipe.max_particles)
+    )
+    burst = _multiplied(burst, cause.rate)
     if burst > 0:
         order_births(state, row, burst, state.now, 0.0)
     return row

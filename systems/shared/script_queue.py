@@ -11,7 +11,7 @@ from acecs.systems.shared.dice import branch, uniform
 from acecs.systems.shared.outbox import note_cut, trace
 from acecs.systems.shared.rosters import AT_ONCE, enroll, shift_of
 
-EVERY_SOURCE = -2
+EVERY_SOURCE = -3
 
 
 @inline
@@ -182,7 +182,7 @@ def _child_at(state: State, owner: ObjectRow, part: int) -> int:
 
 @routine
 def run_call(state: State, row: int, hook: HookRow, cause: Cause, caller: int) -> None:
-    """Run a hook that queues a script. A script phase cannot leave these to dispatch: it runs on into the callee."""
+    """Run a hook that queues a script."""
     script = hook.target
     if hook.action == Action.CHILD_DEFAULT:
         row, cause, caller = _child_at(state, state.objects[row], hook.part), state.neutral, 0

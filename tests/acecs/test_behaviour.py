@@ -10,6 +10,7 @@ from pytest import approx
 from acecs import DefaultScript, Emitter, EmitterDef, Setup, Transform, hooks
 from acecs.components import limits
 from acecs.components.jit import Table
+from tests.invariants import check_empty
 from tests.kit import (
     BRAZIER,
     CELL_DAT,
@@ -361,3 +362,52 @@ def test_a_step_of_hours_simulates_a_minute_and_counts_the_rest():
     world.spawn("thing")
     world.step(7200)
     assert (world.time, world.stats.skipped_seconds, world.stats.particles) == (60, 7140, 20)
+
+
+def test_a_counted_emitter_whose_slots_fill_out_of_range_still_ends():
+    world = make_world(emitters={"it": {"retail": {"max_particles": 5, "total_particles": 20, "lifespan": 0.1}}})
+    world.viewer = (1000, 0, 0)
+    world.play_at("it", (0, 0, 0))
+    run(world, 1)
+    assert ([event.emitted for event in finished(world)], world.stats.entities) == ([5], 0)
+
+
+def test_particles_die_on_time_however_often_the_viewer_crosses_their_range():
+    world = make_world(emitters={"it": EmitterDef(rate=100, lifespan=1)})
+    world.create(Emitter("it"))
+    for frame in range(1200):
+        world.viewer = (0 if frame % 2 else 1000, 0, 0)
+        world.step(1 / 60)
+    assert world.particles().age.max() == approx(1, abs=2 * TICK)
+
+
+def test_a_move_after_a_teleport_in_one_frame_leaves_its_trail():
+    world = make_world(emitters=TRAILS)
+    rocket = world.create(Emitter("spaced"))
+    world.move(rocket, (50, 0, 0), teleport=True), world.move(rocket, (51, 0, 0))
+    world.step(0.1)
+    assert sorted(world.particles().position[:, 0]) == approx([50.25, 50.5, 50.75, 51])
+
+
+def test_a_replay_in_one_place_does_not_depend_on_what_was_spawned_between():
+    worlds = make_world(), make_world()
+    for others, world in zip((0, 5000), worlds, strict=True):
+        world.play_at("burst", (0, 0, 0))
+        world.step(1)
+        for x in range(others):
+            world.despawn(world.create(Transform((x, 1, 0))))
+        world.play_at("burst", (0, 0, 0))
+        world.step(0.2)
+    assert snapshot(worlds[0]).tolist() == snapshot(worlds[1]).tolist()
+
+
+def test_clear_leaves_nothing_not_even_what_lingers():
+    world = busy_world()
+    world.load_landblock(0xA9B4)
+    rockets = [world.create(Emitter("stream", linger=True)) for _ in range(3)]
+    run(world, 1)
+    world.despawn(rockets[0]), world.despawn(rockets[1], fade=False)
+    assert set(world.particles().entity) & set(rockets) == {rockets[0], rockets[2]}
+    world.clear()
+    check_empty(world)
+    assert (world.events(), world.landblocks, world.query(Transform)) == ([], [], [])

@@ -57,6 +57,8 @@ BAD_CALLS = {
     "rotations must have": lambda w, e: w.set_parts(e, np.ones((2, 3)), np.ones((3, 4))),
     "number of parts": lambda w, e: w.set_parts(e, np.ones((5000, 3))),
     "size must be": lambda w, e: w.play(e, "burst", size=NAN),
+    "1 is unchanged": lambda w, e: w.play(e, "burst", tint=(255, 128, 0)),
+    "no alpha": lambda w, e: w.emit(e, "burst", tint="#ff000010"),
     "#rrggbb": lambda w, e: w.play_at("burst", (0, 0), tint="red"),
     "rate must be": lambda w, e: w.animate(e, Clip("walk", rate=NAN)),
     "rate must be from": lambda w, e: setattr(w.emitters(e)[0], "rate", -1),
@@ -230,3 +232,27 @@ def test_entity_errors_are_lookup_errors():
     with pytest.raises(LookupError) as caught:
         make_world().get(3, Transform)
     assert caught.type is EntityError
+
+
+def test_reading_or_a_refused_call_gives_an_entity_no_effects():
+    world, lamp = lamp_world()
+    plain = world.create("a component of the host's")
+    world.remove(lamp, Transform)
+    for entity in (lamp, plain):
+        world.emitters(entity), world.parts(entity), world.stop(entity), world.detach(entity), world.add(entity, 1.5)
+        with pytest.raises(EntityError):
+            world.attach(entity, 1)
+    assert (world.stats.entities, world.stats.scripts) == (0, 0)
+
+
+def test_turn_makes_the_quaternion_of_an_angle():
+    assert acecs.turn(90) == approx(QUARTER_TURN)
+    assert acecs.turn(-120, (2, 2, 2)) == approx((0.5, -0.5, -0.5, -0.5))
+
+
+def test_a_handle_dies_with_its_world():
+    world, lamp = lamp_world()
+    handle = world.emit(lamp, "halo")
+    assert (handle.alive, handle.base_rate, world.emit(lamp, "nothing")) == (True, 10, None)
+    world.close()
+    assert (handle.alive, handle.live) == (False, 0)

@@ -133,12 +133,13 @@ def test_the_hosts_dead_ids_are_harmless_and_unissued_ones_are_not(world):
 
 
 def test_clearing_the_database_starts_afresh(world):
-    world.spawn("lamp", guid=8)
+    world.add(world.spawn("lamp", guid=8), Emitter("stream", linger=True))
     run(world, 0.2)
     esper.clear_database()
     reused = esper.create_entity(Emitter("dot"))
     esper.process(0.1)
     assert (reused, world.entity(8), [each.asset for each in world.emitters()]) == (1, None, ["dot"])
+    assert world.events() == []
 
 
 def test_a_world_joined_to_another_context_leaves_the_current_one_alone(world):
@@ -158,3 +159,21 @@ def test_closing_leaves_the_hosts_entities_and_lets_another_world_join(world):
     assert (esper.entity_exists(ours), esper.entity_exists(hosts)) == (False, True)
     with make_world(esper_world="game") as successor:
         assert successor.particles().position.tolist() == [[1, 0, 0]]
+
+
+def test_a_component_can_pass_from_one_entity_to_another(world):
+    first, second = (esper.create_entity(Transform((x, 0, 0)), Emitter("halo")) for x in (1, 2))
+    esper.process(0.2)
+    passed = esper.remove_component(second, Transform)
+    esper.add_component(first, passed)
+    esper.process(0)
+    passed.position = (7, 0, 0)
+    assert [(each.entity, each.anchor) for each in world.emitters()] == [(first, (7, 0, 0))]
+
+
+def test_an_entity_that_esper_is_about_to_delete_is_already_gone(world):
+    entity = world.spawn("lamp", guid=4)
+    esper.delete_entity(entity)
+    assert world.entity(4) is None
+    with pytest.raises(EntityError):
+        world.move(entity, (0, 0, 0))

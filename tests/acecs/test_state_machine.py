@@ -94,6 +94,10 @@ class Calls(RuleBasedStateMachine):
         self.world.feed(struct.pack("<3If", 0xF755, guid, kind, 0.5))
         self.world.play_type(self.world.entity(guid), kind)
 
+    @rule(n=picks, emitter=emitters, part=parts)
+    def emit(self, n, emitter, part):
+        self.world.emit(self.pick(n), emitter, part=part)
+
     @rule(n=picks, fade=flags)
     def stop(self, n, fade):
         self.world.stop(self.pick(n), fade)

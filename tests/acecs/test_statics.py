@@ -85,6 +85,9 @@ def test_streaming_follows_the_viewer_and_leaves_what_was_loaded_by_hand(world):
     world.viewer = CORNER + np.array((200, 0, 0))
     assert (world.load_landblock(0x0101), world.query(Transform)) == entities
     assert world.stats.entities == len(STORED)
+    world.unload_landblock(0xA9B4)
+    world.viewer = CORNER + np.array((201, 0, 0))
+    assert world.stats.entities == len(STORED)
     world.viewer = (0, 0, 0)
     assert (set(world.landblocks), world.stats.entities) == ({0x0000, 0x0001, 0x0100, 0x0101}, 0)
     world.stream(None)

@@ -145,3 +145,11 @@ def test_colours_and_curves():
     assert curve_keys((3.0, 4.0, 5.0)) == [(0, 3), (0.5, 4), (1, 5)]
     assert curve_keys(((0.2, "#ffffff"),)) == [(0.2, "#ffffff")]
     assert curve_keys((2.0,)) == [(0, 2)]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"), [("lifetime", "lifespan"), ("gravity", "acceleration"), ("color", "color_over_life")]
+)
+def test_another_engines_word_for_a_key_suggests_ours(typed, meant):
+    with pytest.raises(ContentError, match=f"did you mean '{meant}'"):
+        Pack(emitters={"it": {typed: 1}})

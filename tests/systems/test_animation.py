@@ -137,3 +137,25 @@ def test_any_child_can_leave_and_the_others_still_follow(dropped):
     world.attach(children[3], parent)
     world.move(parent, (1, 0, 0))
     assert [world.get(child, Transform).position[0] for child in children] == [n != dropped for n in range(4)]
+
+
+def test_a_held_object_does_not_turn_by_its_omega_and_takes_messages_at_once():
+    world = figure_world(raising(), scripts={0x33000001: [hooks.Sound(wave=1)]})
+    parent, child = world.spawn("statue", cell=0x01010001), world.spawn("statue", guid=7, cell=0)
+    world.attach(child, parent, 9)
+    world.feed(bytes.fromhex("54f700000700000001000033"))
+    world.fire(child, hooks.SetOmega(omega=(0, 0, 1)))
+    run(world, 1)
+    assert (world.get(child, Transform).rotation, len(sounds(world)), world.stats.misplaced) == ((1, 0, 0, 0), 1, 1)
+
+
+def test_a_trail_that_an_animation_carries_into_range_is_the_same_at_any_frame_rate():
+    counts = set()
+    for hertz in (1, 60, 144):
+        world = figure_world(raising(100), emitters={"trail": acecs.EmitterDef(spacing=0.1, lifespan=9)})
+        world.viewer = (0, 0, 110.5)
+        world.emit(world.spawn("figure"), "trail", part=1)
+        run(world, 1, hertz)
+        counts.add(world.stats.particles)
+    assert len(counts) == 1
+    assert counts.pop() == approx(190, abs=10)

@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 from acecs import Emitter, EmitterDef, Mesh, Transform, hooks
-from tests.kit import NAMES, PORTAL_DAT, QUARTER_TURN, assert_same_particles, make_world, run, snapshot
+from tests.kit import NAMES, PORTAL_DAT, QUARTER_TURN, assert_same_particles, finished, make_world, run, snapshot
 
 
 def started(age=0.0, turn=(1, 0, 0, 0), meshes=None, **definition):
@@ -179,3 +179,22 @@ def test_size_scales_the_whole_effect_about_its_entity(motion):
         run(world, 1)
     assert tripled.particles().position == approx(3 * plain.particles().position, abs=1e-4)
     assert tripled.particles().scale == approx(3 * plain.particles().scale)
+
+
+@pytest.mark.parametrize(("rate", "counted", "burst"), [(0.01, 1, 1), (0.5, 5, 2), (2, 20, 8)])
+def test_a_rate_multiplier_scales_totals_and_bursts_but_never_to_nothing(rate, counted, burst):
+    emitters = {
+        "counted": {"retail": {"max_particles": 50, "total_particles": 10}},
+        "burst": {"retail": {"emitter_type": 0, "max_particles": 4, "initial_particles": 9}},
+    }
+    world = make_world(emitters=emitters)
+    entity = world.create(Transform())
+    handles = [world.emit(entity, name, rate=rate) for name in emitters]
+    assert handles[1].live == burst
+    world.step(10)
+    assert [event.emitted for event in finished(world)] == [counted]
+
+
+def test_keys_too_close_to_tell_apart_make_a_step():
+    particles = started(1, burst=1, scale_over_life=((0, 0), (1e-320, 4), (1, 2))).particles()
+    assert particles.scale[0] == approx(3)

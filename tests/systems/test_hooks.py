@@ -109,6 +109,7 @@ def test_events_come_out_typed_and_in_order(world):
         hooks.AnimationDone(),
         hooks.SoundTable(sound_type=7),
         hooks.Attack(part=1, left_x=1, left_y=2, right_x=3, right_y=4, radius=5, height=6),
+        hooks.Attack(part=2),
         hooks.ReplaceObject(part=0, mesh="b"),
         hooks.SetLight(on=False),
         hooks.Ethereal(on=True),

@@ -181,3 +181,23 @@ def test_the_environment_can_ask_for_a_dump(monkeypatch, capsys):
     lines = capsys.readouterr().err.splitlines()
     assert [line.split()[3] for line in lines] == ["play", "hook", "hook"]
     assert all("entity=1 guid=0x0000ABCD script=0x33000009" in line for line in lines)
+
+
+def test_a_loop_survives_a_long_time_out_of_the_world():
+    loop = [hooks.Sound(wave=1), hooks.CallPES(time=0.1, script="it")]
+    world = make_world(scripts={"it": loop}, setups={"sword": Setup(default_script="it")})
+    sword = world.spawn("sword", cell=0)
+    for _ in range(20):
+        world.step(60)
+    world.move(sword, (0, 0, 0), cell=0x01010001)
+    world.step(1)
+    assert (len(sounds(world)), world.stats.cut, world.stats.scripts) == (approx(610, abs=2), 0, 1)
+
+
+def test_a_hosts_long_ramp_does_not_hold_up_a_refire():
+    world = make_world(
+        scripts={"it": [hooks.Sound(wave=1), hooks.Scale(duration=1)], "slow": [hooks.Scale(duration=20)]}
+    )
+    world.play(world.create(DefaultScript("it", refire_after=1)), "slow")
+    run(world, 5)
+    assert len(sounds(world)) == 3
