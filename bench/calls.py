@@ -107,10 +107,20 @@ def _bulk_calls(count: int) -> Iterator[Timing]:
     yield f"parts, {34 * count:,} of them", typical(world.parts)
 
 
+def _despawn_and_read(world: World, entities: list[int]) -> float:
+    def once() -> None:
+        world.despawn(entities.pop())
+        world.buffers()
+
+    return typical(once, 0.0, before=lambda: world.step(STEP))
+
+
 def _reading() -> Iterator[Timing]:
     for size in (TOWN, CITY):
         world = scenes.fountain(*size, None).world
         yield f"particles, {size[0] * size[1]:,} of them", typical(world.particles)
+        spare = [entity for entity, _ in world.query(Transform)][:100]
+        yield f"despawn one emitter of {size[0]:,} and take the buffers", _despawn_and_read(world, spare)
         yield f"cull and sort {size[0] * size[1]:,} alpha particles", time_draw_list(world, 0.3)
     depths = np.random.default_rng(0).uniform(1, 200, 300_000).astype(np.float32)
     items, out, sorter = np.arange(len(depths)), np.arange(len(depths)), DepthSorter()

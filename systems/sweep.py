@@ -1,6 +1,6 @@
 """The sweep: one pass that removes or moves the particles of every emitter whose lot has changed."""
 
-from acecs.components.jit import inline, joined, kernel, release, vec3
+from acecs.components.jit import RUN, any_between, inline, joined, kernel, release, vec3
 from acecs.components.particles import NO_POOL, EmitterRow, Pool
 from acecs.components.state import TOLERANCE, State
 from acecs.systems.shared.pools import copy_particle, destination, make_room, remove_particle, ticks_in
@@ -31,15 +31,23 @@ def _relocate(state: State, emitter: EmitterRow, source: Pool, index: int, targe
 
 
 @inline
-def _sweep_pool(state: State, pool: Pool) -> None:
-    for index in range(pool.unswept - 1, -1, -1):
-        row = pool.owners[index]
-        if state.tallies[row].pool < 0:
-            target = destination(state, row)
-            if target == NO_POOL or not _relocate(state, state.emitters[row], pool, index, state.pools[target]):
-                state.tallies[row].live -= 1
-                state.counts.particles -= 1
-            remove_particle(pool, index)
+def _settle_particle(state: State, pool: Pool, index: int) -> None:
+    row = pool.owners[index]
+    target = destination(state, row)
+    if target == NO_POOL or not _relocate(state, state.emitters[row], pool, index, state.pools[target]):
+        state.tallies[row].live -= 1
+        state.counts.particles -= 1
+    remove_particle(pool, index)
+
+
+@inline
+def _sweep_pool(state: State, pool: Pool, lowest: int, highest: int) -> None:
+    """The unsettled emitters lie between two rows. When they are few, most runs can be passed over at a glance."""
+    for start in range((pool.unswept - 1) // RUN * RUN, -1, -RUN):
+        if any_between(pool.owners, start, lowest, highest):
+            for index in range(min(start + RUN, pool.unswept) - 1, start - 1, -1):
+                if state.tallies[pool.owners[index]].pool < 0:
+                    _settle_particle(state, pool, index)
     pool.unswept = 0
 
 
@@ -49,8 +57,11 @@ def sweep(state: State) -> None:
     for index in range(state.pools.count):
         pool = state.pools[index]
         pool.unswept = min(pool.unswept, pool.count)  # Fixed first, so that no particle is shifted twice.
+    lowest, highest = state.emitters.count, 0
+    for place in range(state.unsettled.count):
+        lowest, highest = min(lowest, state.unsettled.rows[place]), max(highest, state.unsettled.rows[place])
     for index in range(state.pools.count):
-        _sweep_pool(state, state.pools[index])
+        _sweep_pool(state, state.pools[index], lowest, highest)
     while state.unsettled.count:
         row = state.unsettled.rows[state.unsettled.count - 1]
         withdraw(state.unsettled, row)

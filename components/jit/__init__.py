@@ -8,6 +8,7 @@ from acecs.components.jit.geometry import compose, length, rotate
 from acecs.components.jit.layout import F32, F64, I32, I64, U8, U16, U32, Group, Struct, Table, struct
 from acecs.components.jit.memory import (
     RUN,
+    any_between,
     append,
     atomic_add,
     atomic_read,
@@ -64,6 +65,7 @@ __all__ = [
     "Vec3w",
     "Vec4",
     "Vec4f",
+    "any_between",
     "append",
     "atomic_add",
     "atomic_read",

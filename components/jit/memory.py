@@ -164,3 +164,9 @@ def find_at_most(table: Table[Any], count: int, limit: Any, found: Table[int]) -
             total += 1
             bits &= bits - 1
     return total
+
+
+@inline
+def any_between(table: Table[int], start: int, low: int, high: int) -> bool:
+    """Whether any of the RUN rows from `start`, which must all exist, is from `low` to `high`."""
+    return bool(_bits_at_most(table, start, high) != _bits_at_most(table, start, low - 1))

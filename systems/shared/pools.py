@@ -23,8 +23,8 @@ def ticks_in(state: State, seconds: float) -> int:
 def make_room(pool: Pool, count: int) -> None:
     reserve(pool.particles, count)
     count = pool.particles.capacity
-    reserve(pool.owners, count)
     reserve(pool.sites, count)
+    reserve(pool.owners, count + RUN)  # These two are scanned a whole run at a time.
     reserve(pool.deaths, count + RUN)
     reserve(pool.courses, count if pool.kind & OWN_COURSE else 0)
     reserve(pool.waves, count if pool.kind & WAVE else 0)
