@@ -1,10 +1,7 @@
 """The order of a frame as data (rule T4), and the esper processors that run it."""
 
-import os
 from collections import defaultdict
 from collections.abc import Callable
-from queue import SimpleQueue
-from threading import Thread
 from time import perf_counter
 from typing import Any, NamedTuple, Protocol
 
@@ -23,6 +20,7 @@ from acecs.systems.pose import pose
 from acecs.systems.ramps import step_delays
 from acecs.systems.ranges import update_ranges
 from acecs.systems.scripts import run_scripts
+from acecs.systems.shared.threads import helpers
 from acecs.systems.sweep import sweep
 
 PARTICLES_PER_THREAD = 40_000  # With fewer, waking a thread costs more than it saves.
@@ -133,37 +131,6 @@ class Simulation(System):
         state.stale = True
 
 
-class _Helpers:
-    """Threads that join in with integration when told. Nobody waits for one that is slow to wake."""
-
-    def __init__(self) -> None:
-        self.reset()
-
-    def reset(self) -> None:
-        self._calls: SimpleQueue[tuple[Callable[..., Any], State, Output]] = SimpleQueue()
-        self._count = 0
-
-    def call(self, count: int, state: State, output: Output) -> None:
-        while self._count < count:
-            self._count += 1
-            Thread(target=self._serve, args=(self._calls,), name="acecs", daemon=True).start()
-        compiled = integrate.compiled  # type: ignore[attr-defined]  # Here, so that threads never race to compile it.
-        for _ in range(count - self._calls.qsize()):
-            self._calls.put((compiled, state, output))
-
-    @staticmethod
-    def _serve(calls: SimpleQueue[tuple[Callable[..., Any], State, Output]]) -> None:
-        while True:
-            kernel, state, output = calls.get()
-            kernel(state, output, False)
-            del state, output  # Or an idle thread would keep a closed World's tables.
-
-
-_helpers = _Helpers()
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_helpers.reset)  # A child inherits none of the threads.
-
-
 class Integration(System):
     """Fills an output with every visible particle, on several threads if there are many."""
 
@@ -175,7 +142,8 @@ class Integration(System):
         state, began = self.state, 0.0 if self.seconds is None else perf_counter()
         count = plan(state, output)
         if count >= 2 * PARTICLES_PER_THREAD and self.threads > 1:
-            _helpers.call(min(self.threads, count // PARTICLES_PER_THREAD) - 1, state, output)
+            compiled = integrate.compiled  # type: ignore[attr-defined]  # Here, so that no threads race to compile it.
+            helpers.call(min(self.threads, count // PARTICLES_PER_THREAD) - 1, compiled, state, output, False)
         integrate(state, output, True)
         if self.seconds is not None:
             self.seconds["integration"] += perf_counter() - began

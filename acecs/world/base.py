@@ -9,6 +9,7 @@ from math import inf
 from typing import Any, Literal, Self
 
 import esper
+import numba
 
 from acecs.assets import Assets, load
 from acecs.components import checks, limits
@@ -76,7 +77,8 @@ class WorldBase:
             checks.number("tick", tick, 1e-3, 10.0),
             checks.whole("max_particles", max_particles, high=2**31 - 1),
         )
-        threads = checks.whole("threads", os.cpu_count() or 1 if threads is None else threads, 1, 4096)
+        cores = numba.config.NUMBA_DEFAULT_NUM_THREADS  # Unlike os.cpu_count, only those that this process may use.
+        threads = checks.whole("threads", cores if threads is None else threads, 1, 4096)
         priority = checks.whole("priority", priority, -(2**63), 2**63)
         if os.environ.get("ACECS_DUMP_PLAYSCRIPT", "0") not in ("", "0"):
             trace = _with_dump(trace)

@@ -1,6 +1,5 @@
 """Things that particle engines tend to get wrong."""
 
-import os
 from itertools import pairwise
 
 import numpy as np
@@ -325,36 +324,6 @@ def test_buffers_are_precise_near_the_camera_wherever_else_there_are_particles()
     world.create(Emitter("dot")), world.create(Transform((49_000.0013, 0, 0)), Emitter("dot"))
     buffers = world.buffers(near=(49_010, 0, 0))
     assert float(buffers.instances["position"][:, 0].max()) + buffers.origin[0] == approx(49_000.0013, abs=1e-5)
-
-
-def large_world(threads):
-    world = make_world(PORTAL_DAT, emitters={"rain": EmitterDef(rate=2e5, radius=9, drag=1)}, threads=threads)
-    world.create(Emitter("rain")), world.spawn_many(NAMES["setup_portal"], np.arange(900).reshape(-1, 3))
-    run(world, 1)
-    return world
-
-
-def test_threads_change_nothing():
-    one, four = large_world(1), large_world(4)
-    for left, right in zip(one.buffers()[:3], four.buffers()[:3], strict=True):
-        assert len(left) >= 200_000
-        assert left.tobytes() == right.tobytes()
-
-
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork here")
-@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-def test_a_forked_child_can_step_a_threaded_world():
-    world = large_world(2)
-    world.buffers()
-    child = os.fork()
-    if not child:
-        status = 1
-        try:
-            world.step(0.1)
-            status = int(len(world.buffers().instances) < 200_000)
-        finally:
-            os._exit(status)
-    assert os.waitpid(child, 0)[1] == 0
 
 
 def test_a_step_of_hours_simulates_a_minute_and_counts_the_rest():

@@ -1,0 +1,55 @@
+"""Large worlds, whose particles are shared among threads."""
+
+import os
+import threading
+
+import numpy as np
+import pytest
+
+from acecs import Emitter, EmitterDef
+from acecs.systems.shared import threads
+from tests.kit import NAMES, PORTAL_DAT, make_world, run
+
+CORES = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else set()
+
+
+def large_world(threads):
+    world = make_world(PORTAL_DAT, emitters={"rain": EmitterDef(rate=2e5, radius=9, drag=1)}, threads=threads)
+    world.create(Emitter("rain")), world.spawn_many(NAMES["setup_portal"], np.arange(900).reshape(-1, 3))
+    run(world, 1)
+    return world
+
+
+def test_threads_change_nothing():
+    one, four = large_world(1), large_world(4)
+    for left, right in zip(one.buffers()[:3], four.buffers()[:3], strict=True):
+        assert len(left) >= 200_000
+        assert left.tobytes() == right.tobytes()
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork here")
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_forked_child_can_step_a_threaded_world():
+    world = large_world(2)
+    world.buffers()
+    child = os.fork()
+    if not child:
+        status = 1
+        try:
+            world.step(0.1)
+            status = int(len(world.buffers().instances) < 200_000)
+        finally:
+            os._exit(status)
+    assert os.waitpid(child, 0)[1] == 0
+
+
+@pytest.mark.skipif(len(CORES) < 2, reason="threads cannot be placed on cores here")
+def test_helpers_keep_off_the_core_of_a_host_thread_that_is_left_free(monkeypatch):
+    world = large_world(2)
+    for core in (min(CORES), max(CORES)):
+        monkeypatch.setattr(threads, "_current_core", lambda core=core: core)
+        world.step(0.01)
+        world.buffers()
+        helpers = [thread.native_id for thread in threading.enumerate() if thread.name == "acecs"]
+        assert helpers and all(os.sched_getaffinity(helper) == CORES - {core} for helper in helpers)
+        assert os.sched_getaffinity(0) == CORES
