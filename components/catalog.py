@@ -77,7 +77,7 @@ class Catalog:
         self._event_turn = -1
         self._calls: list[tuple[int, AssetId]] = []
         self._logged: set[tuple[str, object]] = set()
-        write_keys(state.keys, [[]] * 6)
+        write_keys(state, [[]] * 6)
 
     def report(self, kind: str, asset: object, cause: str) -> None:
         if (kind, asset) not in self._logged:
@@ -123,7 +123,7 @@ class Catalog:
         if emitter.retail:
             write_retail(recipe, emitter.retail, self.state.tick_length)
         else:
-            write_plain(recipe, emitter, mesh, self.state.keys)
+            write_plain(recipe, emitter, mesh, self.state)
         return row
 
     def script(self, asset: AssetId) -> int:

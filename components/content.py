@@ -2,7 +2,7 @@
 
 from enum import IntEnum
 
-from acecs.components.jit import Struct, Vec3, Vec3w, Vec4, f32, i32, struct
+from acecs.components.jit import Struct, Vec2f, Vec3, Vec3w, Vec4, f32, i32, struct
 
 
 class Pace(IntEnum):
@@ -51,6 +51,7 @@ class Action(IntEnum):
 # What a particle needs besides a start, a velocity and a life. Each mix has pools of its own, so others do not pay.
 OWN_COURSE, WAVE, SPIN, STYLE = 1, 2, 4, 8
 KINDS = 16
+GUIDE_STEPS = 64  # A life is cut into so many, and `State.key_guide` has the key in which each begins.
 
 
 @struct
@@ -118,7 +119,7 @@ class Recipe(Struct):
     first_frame_rand: f32
     frames_per_second: f32
     frames_per_life: f32
-    first_key: i32
+    first_guide: i32
 
 
 @struct
@@ -128,10 +129,8 @@ class Key(Struct):
     until: f32  # The last key of a recipe reaches 1.
     color: Vec3w
     color_slope: Vec3w
-    scale: f32
-    scale_slope: f32
-    opacity: f32
-    opacity_slope: f32
+    look: Vec2f  # Factors for scale and opacity.
+    look_slope: Vec2f
 
 
 @struct

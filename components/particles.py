@@ -102,7 +102,7 @@ class Site(Struct):
     users: i32
     next: i32
     carrier: Vec4f  # The parent's rotation if particles follow the parent, else zero.
-    tint: Vec3f
+    tint: Vec3w
     size: f32
     home: Vec3  # What its particles are stored relative to: a grid point, or the parent if they follow that.
 

@@ -8,9 +8,8 @@ from acecs.assets import EmitterDef, Mesh, Motion, Retail, curve_keys, parse_col
 from acecs.assets.base import Vec3
 from acecs.assets.emitters import Curve
 from acecs.components import limits
-from acecs.components.content import OWN_COURSE, SPIN, STYLE, WAVE, Key, Pace, Ranged, Recipe, Shape
-from acecs.components.jit import Table
-from acecs.components.state import TOLERANCE
+from acecs.components.content import GUIDE_STEPS, OWN_COURSE, SPIN, STYLE, WAVE, Pace, Ranged, Recipe, Shape
+from acecs.components.state import TOLERANCE, State
 
 # Rule E3, by motion law: how each of a, b and c is used. L is the parent's frame, G is world axes, - is unused.
 _VECTORS = {
@@ -74,7 +73,7 @@ _SAME_IN_RETAIL = (
 )
 
 
-def write_plain(recipe: Recipe, plain: EmitterDef, mesh: Mesh, keys: Table[Key]) -> None:
+def write_plain(recipe: Recipe, plain: EmitterDef, mesh: Mesh, state: State) -> None:
     recipe.law, recipe.follow = Motion.ParabolicLVGA, plain.follow
     recipe.pace = Pace.SPACING if plain.spacing else Pace.RATE if plain.rate or not plain.burst else Pace.BURST
     recipe.rate = min(1 / plain.spacing if plain.spacing else plain.rate, limits.BIRTH_RATE)
@@ -89,7 +88,7 @@ def write_plain(recipe: Recipe, plain: EmitterDef, mesh: Mesh, keys: Table[Key])
         recipe.cone_depth = 1 - math.cos(math.radians(min(plain.spread, 180.0)))
         recipe.cone_x[:], recipe.cone_y[:] = _square_to(plain.velocity, math.hypot(*plain.velocity))
     _write_shape(recipe, plain)
-    _write_curves(recipe, plain, keys)
+    _write_curves(recipe, plain, state)
     _write_sprite(recipe, plain, mesh.flipbook[0] * mesh.flipbook[1])
 
 
@@ -128,7 +127,7 @@ def _ramp_or_keys(curve: Curve) -> tuple[tuple[float, float], list[tuple[float, 
     return (1.0, 1.0), keys
 
 
-def _write_curves(recipe: Recipe, plain: EmitterDef, table: Table[Key]) -> None:
+def _write_curves(recipe: Recipe, plain: EmitterDef, state: State) -> None:
     (recipe.start_scale, recipe.final_scale), scales = _ramp_or_keys(plain.scale_over_life)
     (start_opacity, final_opacity), opacities = _ramp_or_keys(plain.opacity_over_life)
     recipe.start_trans, recipe.final_trans = 1 - start_opacity, 1 - final_opacity
@@ -139,11 +138,14 @@ def _write_curves(recipe: Recipe, plain: EmitterDef, table: Table[Key]) -> None:
     if scales or opacities or colors:
         recipe.kind |= STYLE
         channels = [[(at, rgba[channel]) for at, rgba in colors] for channel in range(4)]
-        recipe.first_key = write_keys(table, [*channels, scales, opacities])
+        recipe.first_guide = write_keys(state, [*channels, scales, opacities])
 
 
-def write_keys(table: Table[Key], curves: list[list[tuple[float, float]]]) -> int:
-    """Merge the curves of red, green, blue, alpha, scale and opacity, an empty one being 1, into rows of keys."""
+def write_keys(state: State, curves: list[list[tuple[float, float]]]) -> int:
+    """Merge the curves of red, green, blue, alpha, scale and opacity, an empty one being 1, into rows of keys.
+
+    Returns where the guide to them begins.
+    """
     # Keys closer than a millionth of a life become one step, or the slope between them could be infinite.
     curves = [[(round(at, 6), value) for at, value in curve] or [(0.0, 1.0)] for curve in curves]
     times = np.array(sorted({0.0, 1.0, *(at for curve in curves for at, _ in curve)}))
@@ -154,12 +156,13 @@ def write_keys(table: Table[Key], curves: list[list[tuple[float, float]]]) -> in
         values[5] *= values[3]
     slopes = (after - before) / np.diff(times)
     bases = before - slopes * times[:-1]
-    first = table.extend(len(starts))
-    rows = table.used[first:]
+    first, first_guide = state.keys.extend(len(starts)), state.key_guide.extend(GUIDE_STEPS + 1)
+    rows = state.keys.used[first:]
     rows["until"] = times[1:]
-    for name, lanes in (("color", slice(3)), ("scale", 4), ("opacity", 5)):
+    for name, lanes in (("color", slice(3)), ("look", slice(4, 6))):
         rows[name], rows[name + "_slope"] = bases[lanes].T, slopes[lanes].T
-    return first
+    state.key_guide.used[first_guide:] = first + np.searchsorted(rows["until"], np.linspace(0, 1, GUIDE_STEPS + 1))
+    return first_guide
 
 
 def _write_sprite(recipe: Recipe, plain: EmitterDef, frames: int) -> None:

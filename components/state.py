@@ -118,6 +118,7 @@ class State(Struct):
 
     recipes: Table[Recipe]
     keys: Table[Key]
+    key_guide: Table[i32]
     hooks: Table[HookRow]
     scripts: Table[ScriptRow]
     poses: Table[PoseRow]

@@ -1,13 +1,13 @@
 """Integration: evaluates every visible particle at the exact time of the frame (rules E3 to E6 and E17)."""
 
-import math
 from typing import Any
 
 import numpy as np
 
-from acecs.components.content import KINDS, OWN_COURSE, SPIN, STYLE, WAVE, Recipe
+from acecs.components.content import KINDS, OWN_COURSE, SPIN, STYLE, WAVE
 from acecs.components.jit import (
     Vec,
+    Vec2f,
     Vec3,
     Vec3f,
     Vec4f,
@@ -22,6 +22,7 @@ from acecs.components.jit import (
     kernel,
     last_lanes,
     least,
+    most,
     parallel_kernel,
     prefetch,
     quaternion,
@@ -31,17 +32,16 @@ from acecs.components.jit import (
     write_five,
 )
 from acecs.components.jit.layout import CACHE_LINE
-from acecs.components.particles import VISIBLE, Course, Instance, Job, Output, Pool, Site, Style
+from acecs.components.particles import VISIBLE, Course, Instance, Job, Output, Pool, Site
 from acecs.components.state import State
 from acecs.systems.shared.frames import sines
 from acecs.systems.shared.sites import snapped
+from acecs.systems.shared.styles import curved, dragged, key_at
 
-_JOB_SIZE = 8192  # Styling then finds a job's particles still in cache.
+_JOB_SIZE = 8192  # Particles. The last thread to finish keeps the others waiting for at most this many.
 _LOOK_AHEAD = 128  # Particles.
 _UNCLAIMED, _UNFINISHED = 0, 8  # Rows of `Output.progress`, a cache line apart.
 _NEAR = 512.0  # Metres. The origin of the buffers moves when its reference point is further off.
-_ONE: Any = np.float32(1.0)
-_ZERO: Any = np.float32(0.0)
 
 
 @inline
@@ -50,17 +50,69 @@ def _course(pool: Pool, index: int, site: Site, kind: int) -> Course:
 
 
 @inline
-def _fly(state: State, output: Output, pool: Pool, job: Job, index: int, age: f32, fraction: f32, kind: int) -> None:
-    """The parabola and the two ramps, which every particle has, and any wave."""
-    particle, site = pool.particles[index], state.sites[pool.sites[index]]
-    instance, course = output.instances[index + job.shift], _course(pool, index, site, kind)
-    start = site.position * output.site_weight + particle.start.xyz
-    position = start + (particle.velocity.xyz + course.pull * age) * age
+def _position(output: Output, pool: Pool, index: int, site: Site, age: f32, reach: f32, lean: f32, kind: int) -> Vec:
+    """The parabola, which every particle has, and any wave. `reach` and `lean` are the age, unless there is drag."""
+    particle, pull = pool.particles[index], _course(pool, index, site, kind).pull
+    position = site.position * output.site_weight + particle.start.xyz + (particle.velocity.xyz + pull * lean) * reach
     if kind & WAVE:
         wave = pool.waves[index]
         position += wave.amplitude * sines(wave.frequency.xyz * age + vec3f(0.25, wave.frequency.w, 0.25))
-    write_five(instance, position, course.look + course.change * fraction)
+    return position
+
+
+@inline
+def _look(course: Course, fraction: f32) -> Vec:
+    return course.look + course.change * fraction
+
+
+@inline
+def _write(instance: Instance, site: Site, position: Vec3f, look: Vec2f) -> None:
+    write_five(instance, position, look)
     instance.mesh, instance.layer = site.mesh, site.layer
+
+
+@inline
+def _fly(state: State, output: Output, pool: Pool, job: Job, index: int, age: f32, fraction: f32, kind: int) -> None:
+    site = state.sites[pool.sites[index]]
+    position = _position(output, pool, index, site, age, age, age, kind)
+    _write(output.instances[index + job.shift], site, position, _look(_course(pool, index, site, kind), fraction))
+
+
+@inline
+def _fly_styled(
+    state: State, output: Output, pool: Pool, job: Job, index: int, age: f32, fraction: f32, reach: f32, lean: f32
+) -> None:
+    site, flair, style = state.sites[pool.sites[index]], pool.flairs[index], output.styles[index + job.shift]
+    recipe, course = state.recipes[site.recipe], _course(pool, index, site, pool.kind)
+    key, velocity = key_at(state, recipe, fraction), pool.particles[index].velocity.xyz
+    position = _position(output, pool, index, site, age, reach, lean, pool.kind)
+    _write(output.instances[index + job.shift], site, position, curved(_look(course, fraction), key, fraction))
+    style.color = (key.color + key.color_slope * fraction) * site.tint
+    style.frame = flair.first_frame + recipe.frames_per_second * age + recipe.frames_per_life * fraction
+    style.stretch = (velocity + (course.pull + course.pull - velocity * recipe.drag) * reach) * recipe.stretch
+    style.roll = flair.roll + flair.roll_rate * age
+    output.rotations[index + job.shift].quaternion = vec4f(1.0, 0.0, 0.0, 0.0)  # A spin is written over it.
+
+
+@inline
+def _drag_of(state: State, pool: Pool, index: int) -> float:
+    return state.recipes[state.sites[pool.sites[index]].recipe].drag
+
+
+@inline
+def _fly_four_styled(
+    state: State, output: Output, pool: Pool, job: Job, first: int, step: int, ages: Vec4f, fractions: Vec4f
+) -> None:
+    a, b, c, d = first, first + step, first + 2 * step, first + 3 * step
+    drags = vec4f(
+        _drag_of(state, pool, a), _drag_of(state, pool, b), _drag_of(state, pool, c), _drag_of(state, pool, d)
+    )
+    ages, fractions = most(ages, 0.0), most(fractions, 0.0)  # Rounding may put a birth just ahead of now.
+    reach, lean = dragged(drags, ages)
+    _fly_styled(state, output, pool, job, a, ages.x, fractions.x, reach.x, lean.x)
+    _fly_styled(state, output, pool, job, b, ages.y, fractions.y, reach.y, lean.y)
+    _fly_styled(state, output, pool, job, c, ages.z, fractions.z, reach.z, lean.z)
+    _fly_styled(state, output, pool, job, d, ages.w, fractions.w, reach.w, lean.w)
 
 
 @inline
@@ -103,68 +155,36 @@ def _do_four(state: State, output: Output, pool: Pool, job: Job, first: int, ste
     c, d = pool.particles[first + 2 * step], pool.particles[first + 3 * step]
     ages = now - last_lanes(a.start, b.start, c.start, d.start)
     fractions = least(ages * last_lanes(a.velocity, b.velocity, c.velocity, d.velocity), 1.0)
-    _fly(state, output, pool, job, first, ages.x, fractions.x, kind)
-    _fly(state, output, pool, job, first + step, ages.y, fractions.y, kind)
-    _fly(state, output, pool, job, first + 2 * step, ages.z, fractions.z, kind)
-    _fly(state, output, pool, job, first + 3 * step, ages.w, fractions.w, kind)
+    if kind & STYLE:
+        _fly_four_styled(state, output, pool, job, first, step, ages, fractions)
+    else:
+        _fly(state, output, pool, job, first, ages.x, fractions.x, kind)
+        _fly(state, output, pool, job, first + step, ages.y, fractions.y, kind)
+        _fly(state, output, pool, job, first + 2 * step, ages.z, fractions.z, kind)
+        _fly(state, output, pool, job, first + 3 * step, ages.w, fractions.w, kind)
     if kind & SPIN:
         _spin_four(state, output, pool, job, first, step, ages)
 
 
 @inline
-def _drag(recipe: Recipe, velocity: Vec3f, pull: Vec3f, instance: Instance, age: float) -> Vec:
-    """Trade the parabola for motion under linear drag, and return the velocity."""
-    if recipe.drag * age < 1e-5:
-        return velocity + pull * (2 * age)
-    lost = -math.expm1(-recipe.drag * age)
-    coasted = lost / recipe.drag
-    instance.position += velocity * (coasted - age) + pull * (2 * (age - coasted) / recipe.drag - age * age)
-    return velocity * (1 - lost) + pull * (2 * coasted)
-
-
-@inline
-def _apply_curves(state: State, recipe: Recipe, instance: Instance, style: Style, fraction: f32) -> None:
-    row = recipe.first_key
-    while state.keys[row].until < fraction:
-        row += 1
-    key = state.keys[row]
-    style.color = key.color + key.color_slope * fraction
-    instance.scale *= key.scale + key.scale_slope * fraction
-    opacity = (_ONE - instance.translucency) * (key.opacity + key.opacity_slope * fraction)
-    instance.translucency = min(max(_ONE - opacity, _ZERO), _ONE)
-
-
-@inline
-def _style(state: State, output: Output, pool: Pool, job: Job, now: f32) -> None:
-    for index in range(job.start, job.stop):
-        particle, flair, site = pool.particles[index], pool.flairs[index], state.sites[pool.sites[index]]
-        instance, style = output.instances[index + job.shift], output.styles[index + job.shift]
-        recipe, age = state.recipes[site.recipe], max(now - particle.start.w, _ZERO)
-        fraction = min(age * particle.velocity.w, _ONE)
-        _apply_curves(state, recipe, instance, style, fraction)
-        style.color *= site.tint
-        pull = _course(pool, index, site, pool.kind).pull
-        style.stretch = _drag(recipe, particle.velocity.xyz, pull, instance, age) * recipe.stretch
-        style.roll = flair.roll + flair.roll_rate * age
-        style.frame = flair.first_frame + recipe.frames_per_second * age + recipe.frames_per_life * fraction
-        if not pool.kind & SPIN:
-            output.rotations[index + job.shift].quaternion = vec4f(1.0, 0.0, 0.0, 0.0)
+def _do_run(state: State, output: Output, pool: Pool, job: Job, now: f32, kind: int) -> None:
+    for first in range(job.start, job.stop - 3, 4):
+        _do_four(state, output, pool, job, first, 1, now, kind)
 
 
 @inline
 def _do_job(state: State, output: Output, job: Job) -> None:
     now: Any = np.float32(state.now - state.epoch)
     pool = state.pools[job.pool]
-    if pool.kind & (OWN_COURSE | WAVE | SPIN):
-        for first in range(job.start, job.stop - 3, 4):
-            _do_four(state, output, pool, job, first, 1, now, pool.kind)
+    # Each loop is given what is known of its kind as constants, so that it tests no more than it must.
+    if pool.kind & STYLE:
+        _do_run(state, output, pool, job, now, pool.kind | STYLE)
+    elif pool.kind:
+        _do_run(state, output, pool, job, now, pool.kind & ~STYLE)
     else:
-        for first in range(job.start, job.stop - 3, 4):
-            _do_four(state, output, pool, job, first, 1, now, 0)  # A constant, so that this loop tests nothing.
+        _do_run(state, output, pool, job, now, 0)
     for index in range(job.stop - (job.stop - job.start) % 4, job.stop):
         _do_four(state, output, pool, job, index, 0, now, pool.kind)
-    if pool.kind & STYLE:
-        _style(state, output, pool, job, now)
 
 
 @parallel_kernel

@@ -207,12 +207,12 @@ def _last_lanes(_context: Any, vector: VectorType, _b: Any, _c: Any, _d: Any) ->
     return vector(vector, vector, vector, vector), emit
 
 
-def _least(_context: Any, vector: VectorType, limit: Any) -> Any:
+def _limited(comparison: str) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        lanes, limits = _operands(context, builder, signature, values, vector)
-        return builder.select(builder.fcmp_ordered("<", lanes, limits), lanes, limits)
+        lanes, limits = _operands(context, builder, signature, values, signature.return_type)
+        return builder.select(builder.fcmp_ordered(comparison, lanes, limits), lanes, limits)
 
-    return vector(vector, limit), emit
+    return intrinsic(lambda _, vector, limit: (vector(vector, limit), emit))
 
 
 def _none_negative(_context: Any, vector: VectorType) -> Any:
@@ -246,7 +246,8 @@ vec4f: Callable[[float, float, float, float], Vec] = intrinsic(
 joined: Callable[[Vec, float], Vec] = intrinsic(_joined)  # Three lanes and a fourth.
 quaternion: Callable[[float, Vec], Vec] = intrinsic(_quaternion)  # One lane and three more.
 last_lanes: Callable[[Vec, Vec, Vec, Vec], Vec] = intrinsic(_last_lanes)  # The `w` of each.
-least: Callable[[Vec, float], Vec] = intrinsic(_least)  # Each lane, held to a limit.
+least: Callable[[Vec, float], Vec] = _limited("<")  # `min` in each lane. A NaN gives the limit.
+most: Callable[[Vec, float], Vec] = _limited(">")
 none_negative: Callable[[Vec], bool] = intrinsic(_none_negative)  # Of four lanes; nor is any NaN.
 dot: Callable[[Vec, Vec], float] = intrinsic(_dot)
 cross: Callable[[Vec, Vec], Vec] = intrinsic(_cross)

@@ -82,6 +82,22 @@ def test_drag_matches_small_steps_of_the_equation_of_motion(drag):
     assert world.buffers().styles["stretch"][0] == approx(velocity * 0.1, abs=1e-4)
 
 
+@pytest.mark.parametrize("drag", [1e-3, 0.1, 1, 4, 15, 1e3, 1e6])
+def test_drag_is_good_to_a_millionth_at_every_age(drag):
+    particles = started(1.9, rate=499, velocity=(1, 0, 0), acceleration=(0, 1, 0), drag=drag).particles()
+    age = particles.age[particles.age > 0.1].astype(float)
+    coasted = -np.expm1(-drag * age) / drag
+    expected = np.column_stack([coasted, (age - coasted) / drag])
+    assert particles.position[particles.age > 0.1, :2] == approx(expected, rel=3e-6, abs=0)
+
+
+def test_a_curve_of_many_uneven_keys_is_followed():
+    times, sizes = np.linspace(0, 1, 200) ** 3, np.random.default_rng(0).uniform(1, 2, 200)
+    keys = tuple(zip(times.round(5).tolist(), sizes.tolist(), strict=True))[10:]
+    particles = started(1.99, rate=5003, scale_over_life=keys).particles()
+    assert particles.scale == approx(np.interp(particles.age / 2, *np.transpose(keys)), abs=2e-3)
+
+
 @pytest.mark.parametrize(
     ("age", "scale", "opacity", "color"),
     [
