@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ import numpy as np
 import acecs
 from acecs import DefaultScript, Emitter, EmitterDef, Pack, Part, Script, Setup, Transform, World, hooks
 from acecs.assets.audit import audit
+from acecs.assets.dat.pixels import decode_pixels
 from acecs.bench import scenes
 from acecs.bench import synthetic_dat as dat
 from acecs.bench.drawing import time_draw_list
@@ -159,6 +161,13 @@ def _files(folder: Path) -> Iterator[Timing]:
         yield "check a tenth of retail's record counts", typical(lambda: audit(assets))
 
 
+def _textures(side: int = 1024) -> Iterator[Timing]:
+    for name, format, pixel_bytes in (("DXT5", 0x35545844, 1), ("palette", 41, 1), ("A4R4G4B4", 26, 2)):
+        data = np.random.default_rng(0).bytes(side * side * pixel_bytes)
+        image = {"width": side, "height": side, "format": format, "data": data}
+        yield f"decode a {side} x {side} {name} texture", typical(partial(decode_pixels, image, range(256)))
+
+
 def _start_up(folder: Path) -> Iterator[Timing]:
     def python(*arguments: str) -> float:
         return typical(lambda: subprocess.run([sys.executable, *arguments], check=True, capture_output=True), 2.0)
@@ -173,5 +182,5 @@ def time_calls() -> list[dict[str, Any]]:
     acecs.warm_up()
     with tempfile.TemporaryDirectory() as folder:
         groups = [_bare_esper(), *map(_single_calls, (100, 50_000)), *map(_bulk_calls, (100, 50_000)), _reading()]
-        groups += [_files(Path(folder)), _start_up(Path(folder))]
+        groups += [_files(Path(folder)), _textures(), _start_up(Path(folder))]
         return [{"call": name, "microseconds": seconds * 1e6} for group in groups for name, seconds in group]
