@@ -4,11 +4,9 @@ from typing import Literal
 
 import numpy as np
 
-from acecs.assets.base import Quat, Vec3
+from acecs.assets.base import LANDBLOCK_METRES, Quat, Vec3
 from acecs.components import checks
 from acecs.components.checks import Rows
-
-LANDBLOCK = 192.0  # Metres a side.
 
 
 class Space:
@@ -64,7 +62,7 @@ class Space:
 
 def in_world(local: Vec3, cell: int) -> Vec3:
     """The world position of a point in a cell's landblock (rule W2)."""
-    return local[0] + LANDBLOCK * (cell >> 24), local[1] + LANDBLOCK * (cell >> 16 & 0xFF), local[2]
+    return local[0] + LANDBLOCK_METRES * (cell >> 24), local[1] + LANDBLOCK_METRES * (cell >> 16 & 0xFF), local[2]
 
 
 def outdoor_cell(landblock: int, local: Vec3) -> int:

@@ -3,12 +3,12 @@
 import math
 
 from acecs.assets import AssetId, Scene
-from acecs.assets.base import Vec3
+from acecs.assets.base import LANDBLOCK_METRES, Vec3
 from acecs.components import checks
 from acecs.components.objects import ANYWHERE
 from acecs.context import collector_paused
 from acecs.entities import Entities
-from acecs.space import LANDBLOCK, in_world, outdoor_cell
+from acecs.space import in_world, outdoor_cell
 
 
 class Statics:
@@ -55,7 +55,7 @@ class Statics:
         if radius is not None:
             if viewer is None:
                 return
-            window = math.floor(viewer[0] / LANDBLOCK), math.floor(viewer[1] / LANDBLOCK), radius
+            window = math.floor(viewer[0] / LANDBLOCK_METRES), math.floor(viewer[1] / LANDBLOCK_METRES), radius
         if window == self._window and self._wanted <= self.loaded.keys():
             return
         self._window, wanted = window, set()

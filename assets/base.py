@@ -15,6 +15,8 @@ from acecs.assets import limits
 
 INT32_MAX = 0x7FFFFFFF
 UINT32_MAX = 0xFFFFFFFF
+EPSILON = 0.0002  # Rule C4.
+LANDBLOCK_METRES = 192.0  # A side.
 
 
 class Spelling(Enum):

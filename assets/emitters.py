@@ -53,6 +53,23 @@ class Motion(IntEnum):
     GlobalVelocity = 12
 
 
+# Rule E3, by motion law: how each of a, b and c is used. L is the parent's frame, G is world axes, - is unused.
+MOTION_VECTORS = {
+    Motion.Still: "---",
+    Motion.LocalVelocity: "L--",
+    Motion.ParabolicLVGA: "LG-",
+    Motion.ParabolicLVGAGR: "LGG",
+    Motion.Swarm: "LGG",
+    Motion.Explode: "GGG",
+    Motion.Implode: "GGG",
+    Motion.ParabolicLVLA: "LL-",
+    Motion.ParabolicLVLALR: "LLL",
+    Motion.ParabolicGVGA: "GG-",
+    Motion.ParabolicGVGAGR: "GGG",
+    Motion.GlobalVelocity: "G--",
+}
+
+
 class Retail(Definition, frozen=True, kw_only=True):
     """An emitter as the retail client defines and paces it (rules E1 to E9)."""
 

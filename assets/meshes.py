@@ -1,5 +1,6 @@
 """What a particle or a part looks like."""
 
+from enum import IntFlag
 from typing import Annotated, Literal, TypeAlias
 
 from msgspec import Meta
@@ -24,6 +25,16 @@ Distance: TypeAlias = Annotated[float, Meta(ge=0, le=limits.MAX_FLOAT32)]
 FlipbookSide: TypeAlias = Annotated[int, Meta(ge=1, le=limits.MAX_FLIPBOOK_SIDE)]
 Facing: TypeAlias = Literal["screen", "fixed", "viewer", "keep_x", "keep_y", "keep_z"]  # Modes 1 to 5 follow screen.
 Blend: TypeAlias = Literal["additive", "alpha", "inverse_alpha", "clip", "opaque"]
+
+
+class Flag(IntFlag):
+    """The Surface flags that matter to drawing."""
+
+    CLIP_MAP = 0x4
+    TRANSLUCENT = 0x10
+    ALPHA = 0x100
+    INV_ALPHA = 0x200
+    ADDITIVE = 0x10000
 
 
 class Material(Definition, frozen=True, kw_only=True):

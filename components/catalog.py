@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from acecs.assets import AssetId, Assets, ContentError, Frame, Mesh, Setup, hooks
+from acecs.assets import AssetId, Assets, ContentError, Frame, Mesh, Placement, Setup, hooks
 from acecs.assets.ids import describe
 from acecs.components import limits
 from acecs.components.content import Action
@@ -14,17 +14,17 @@ from acecs.components.recipes import write_keys, write_plain, write_retail
 from acecs.components.state import SCRATCH_HOOK, State
 
 T = TypeVar("T")
-RESTING = 101
+RESTING = Placement.Resting.value
 log = logging.getLogger("acecs")
 
 _ACTIONS: dict[type[hooks.BaseHook], Action] = {
     **dict.fromkeys((hooks.NoOp, hooks.AnimationDone, hooks.ReplaceObject), Action.NOTHING),
-    **dict.fromkeys((hooks.Sound, hooks.SoundTable, hooks.SoundTweaked, hooks.Attack, hooks.SetLight), Action.EVENT),
+    **dict.fromkeys((hooks.Sound, hooks.SoundTable, hooks.SoundTweaked, hooks.Attack), Action.EVENT),
+    **dict.fromkeys((hooks.SetLight, hooks.Ethereal), Action.EVENT),
     **dict.fromkeys((hooks.Transparent, hooks.TransparentPart), Action.TRANSLUCENCY),
     **dict.fromkeys((hooks.Luminous, hooks.LuminousPart), Action.LUMINOSITY),
     **dict.fromkeys((hooks.Diffuse, hooks.DiffusePart), Action.DIFFUSE),
     **dict.fromkeys((hooks.TextureVelocity, hooks.TextureVelocityPart), Action.SCROLL),
-    hooks.Ethereal: Action.ETHEREAL,
     hooks.Scale: Action.SCALE,
     hooks.CreateParticle: Action.CREATE,
     hooks.CreateBlockingParticle: Action.CREATE_BLOCKING,
@@ -178,7 +178,7 @@ class Catalog:
     def host_hook(self, hook: hooks.BaseHook) -> int:
         """A row for a hook that is about to be fired. An event's row must last while the event may still be read."""
         row = SCRATCH_HOOK
-        if _ACTIONS[type(hook)] in (Action.EVENT, Action.ETHEREAL):
+        if _ACTIONS[type(hook)] == Action.EVENT:
             self._event_turn = (self._event_turn + 1) % limits.UNREAD_EVENTS if self.state.counts.events else 0
             if self._event_turn == len(self._event_rows):
                 self._event_rows.append(self.state.hooks.extend())

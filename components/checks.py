@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 from acecs.assets import parse_color
 from acecs.assets.base import Quat, Vec3
 from acecs.assets.ids import choose
-from acecs.components.limits import MAGNITUDE, MULTIPLIER, TINT
+from acecs.assets.keyframes import AxisAngle
+from acecs.components.limits import LAYERS, MAGNITUDE, MULTIPLIER, TINT
 
 Vector: TypeAlias = Sequence[float] | NDArray[Any]
 Tint: TypeAlias = str | Vector  # "#rrggbb", or red, green and blue from 0 to 1.
@@ -49,6 +50,10 @@ def named(name: str, value: int | str, names: type[IntEnum]) -> int:
 
 def part(value: int) -> int:
     return whole("part", value, -1, 2**31 - 1)
+
+
+def layer(value: int) -> int:
+    return whole("layer", value, high=LAYERS - 1)
 
 
 def point(name: str, value: Vector) -> Vec3:
@@ -92,11 +97,10 @@ def _tint(tint: Tint) -> Vec3:
 
 def turn(degrees: float, axis: Vector = (0.0, 0.0, 1.0)) -> Quat:
     """The rotation by an angle, anticlockwise as seen from the tip of the axis. In 2D, leave the axis as it is."""
-    half, (x, y, z) = math.radians(number("degrees", degrees, -MAGNITUDE)) / 2, point("axis", axis)
-    length = math.hypot(x, y, z)
-    if not length:
+    turning = AxisAngle(degrees=number("degrees", degrees, -MAGNITUDE), axis=point("axis", axis))
+    if not any(turning.axis):
         raise ValueError("axis must not be zero")
-    return math.cos(half), x / length * math.sin(half), y / length * math.sin(half), z / length * math.sin(half)
+    return turning.quaternion()
 
 
 def _rows(name: str, values: ArrayLike, widths: tuple[int, ...], count: int | None) -> Rows:

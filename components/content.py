@@ -31,21 +31,20 @@ class Action(IntEnum):
 
     NOTHING = 0
     EVENT = 1
-    ETHEREAL = 2
-    CREATE = 3
-    CREATE_BLOCKING = 4
-    DESTROY = 5
-    STOP = 6
-    NO_DRAW = 7
-    OMEGA = 8
-    SCROLL = 9
-    TRANSLUCENCY = 10  # From here to SCALE, ramps.
-    LUMINOSITY = 11
-    DIFFUSE = 12
-    SCALE = 13
-    CHILD_DEFAULT = 14
-    CALL = 15  # From here on, those that queue a script on the same object.
-    OWN_DEFAULT = 16
+    CREATE = 2
+    CREATE_BLOCKING = 3
+    DESTROY = 4
+    STOP = 5
+    NO_DRAW = 6
+    OMEGA = 7
+    SCROLL = 8
+    TRANSLUCENCY = 9  # From here to SCALE, ramps.
+    LUMINOSITY = 10
+    DIFFUSE = 11
+    SCALE = 12
+    CHILD_DEFAULT = 13
+    CALL = 14  # From here on, those that queue a script on the same object.
+    OWN_DEFAULT = 15
 
 
 # What a particle needs besides a start, a velocity and a life. Each mix has pools of its own, so others do not pay.

@@ -35,7 +35,6 @@ class ObjectRow(Struct):
     hidden: bool
     no_draw: bool
     cloaked: bool
-    ethereal: bool
     teleported: bool  # Since its emitters last followed it.
     changed_cell: bool
     halted: bool  # The host has stopped it, so its default script does not refire.

@@ -6,26 +6,11 @@ import numpy as np
 
 from acecs.assets import EmitterDef, Mesh, Motion, Retail, curve_keys, parse_color
 from acecs.assets.base import Vec3
-from acecs.assets.emitters import Curve
+from acecs.assets.emitters import MOTION_VECTORS, Curve
 from acecs.components import limits
 from acecs.components.content import GUIDE_STEPS, OWN_COURSE, SPIN, STYLE, WAVE, Pace, Ranged, Recipe, Shape
 from acecs.components.state import TOLERANCE, State
 
-# Rule E3, by motion law: how each of a, b and c is used. L is the parent's frame, G is world axes, - is unused.
-_VECTORS = {
-    Motion.Still: "---",
-    Motion.LocalVelocity: "L--",
-    Motion.ParabolicLVGA: "LG-",
-    Motion.ParabolicLVGAGR: "LGG",
-    Motion.Swarm: "LGG",
-    Motion.Explode: "GGG",
-    Motion.Implode: "GGG",
-    Motion.ParabolicLVLA: "LL-",
-    Motion.ParabolicLVLALR: "LLL",
-    Motion.ParabolicGVGA: "GG-",
-    Motion.ParabolicGVGAGR: "GGG",
-    Motion.GlobalVelocity: "G--",
-}
 _KINDS = {
     Motion.Swarm: WAVE,
     Motion.Implode: WAVE,
@@ -38,7 +23,7 @@ _SHORTEST = 1e-9  # Stands in for an interval of 0 where a rate is needed.
 
 
 def write_retail(recipe: Recipe, retail: Retail, tick_length: float) -> None:
-    law = Motion(int(retail.particle_type)) if retail.particle_type in _VECTORS else Motion.Still
+    law = Motion(int(retail.particle_type)) if retail.particle_type in MOTION_VECTORS else Motion.Still
     recipe.law, recipe.kind = law, _KINDS.get(law, 0)
     recipe.follow = retail.is_parent_local
     recipe.endless = retail.total_particles == 0 and retail.total_seconds == 0
@@ -52,11 +37,11 @@ def write_retail(recipe: Recipe, retail: Retail, tick_length: float) -> None:
     for name in _SAME_IN_RETAIL:
         setattr(recipe, name, getattr(retail, name))
     recipe.min_scale, recipe.max_scale = 0.1, 10.0
-    for name, use in zip("abc", _VECTORS[law], strict=True):
+    for name, use in zip("abc", MOTION_VECTORS[law], strict=True):
         if use != "-":
             bounds = getattr(retail, "min_" + name), getattr(retail, "max_" + name)
             _write_ranged(getattr(recipe, name), getattr(retail, name), *bounds, local=use == "L")
-    if law != Motion.Swarm and _VECTORS[law][1] != "-":
+    if law != Motion.Swarm and MOTION_VECTORS[law][1] != "-":
         factor = 1.0 if law in (Motion.Explode, Motion.Implode) else 0.5
         _write_ranged(recipe.pull, retail.b, retail.min_b * factor, retail.max_b * factor, local=recipe.b.local)
     if retail.scale_rand or retail.trans_rand or (any(recipe.pull.vector) and (recipe.pull.span or recipe.pull.local)):

@@ -10,7 +10,6 @@ from acecs.components.particles import PREWARMING, EmitterRow, Order, Output, Po
 
 TICK = 0.033334  # Rule T3.
 TOLERANCE = 1e-7  # Seconds. A sum of steps drifts, so times this close are the same time.
-EPSILON = 0.0002  # Rule C4.
 RECENT_SITES = 4096
 SCRATCH_HOOK = 1  # The hook row that a host's `fire` overwrites.
 

@@ -1,13 +1,27 @@
 """Birth: what a particle draws, folded into the terms that integration evaluates (rules E1 to E5 and E16)."""
 
 import math
-from typing import Any
 
 import numpy as np
 
 from acecs.assets import Motion
 from acecs.components.content import OWN_COURSE, SPIN, STYLE, WAVE, Recipe, Shape
-from acecs.components.jit import Vec, Vec3f, dot, f32, inline, joined, kernel, length, prefetch, rotate, u64, vec3f
+from acecs.components.jit import (
+    ONE32,
+    ZERO32,
+    Vec,
+    Vec3f,
+    dot,
+    f32,
+    inline,
+    joined,
+    kernel,
+    length,
+    prefetch,
+    rotate,
+    u64,
+    vec3f,
+)
 from acecs.components.jit.layout import CACHE_LINE
 from acecs.components.particles import EmitterRow, Flair, Order, Pool, Spin, Wave
 from acecs.components.state import TOLERANCE, State
@@ -17,8 +31,6 @@ from acecs.systems.shared.emitter_slots import lag_at
 from acecs.systems.shared.frames import TURN, circle, unit
 from acecs.systems.shared.pools import make_room, ticks_in
 
-_ZERO: Any = np.float32(0.0)  # A Python float would widen float32 arithmetic.
-_ONE: Any = np.float32(1.0)
 _LOOK_AHEAD = 4
 _INSTANT = 1e-5  # Seconds. A shorter life is lost in the rounding of float32 ages.
 
@@ -26,7 +38,7 @@ _INSTANT = 1e-5  # Seconds. A shorter life is lost in the rounding of float32 ag
 @inline
 def _on_sphere(depth: f32, turns: f32) -> Vec:
     """A point of the unit sphere, `depth` below its top."""
-    return circle(turns) * math.sqrt(max(depth * (_ONE - depth + _ONE), _ZERO)) + vec3f(0.0, 0.0, _ONE - depth)
+    return circle(turns) * math.sqrt(max(depth * (ONE32 - depth + ONE32), ZERO32)) + vec3f(0.0, 0.0, ONE32 - depth)
 
 
 @inline
@@ -52,7 +64,7 @@ def _draw_place(state: State, recipe: Recipe, dice: u64) -> tuple[Vec, Vec]:
         around = circle(uniform(state, dice, Draw.X))
         outward = recipe.ring_x * around.x + recipe.ring_y * around.y
         return outward * math.sqrt(low * low + u * (high * high - low * low)), outward
-    outward = _on_sphere(_ONE + cube.z, uniform(state, dice, Draw.X))
+    outward = _on_sphere(ONE32 + cube.z, uniform(state, dice, Draw.X))
     if low == 0:  # The largest of three draws is spread as the cube root of one, and far cheaper.
         return outward * (high * max(u, uniform(state, dice, Draw.Y), uniform(state, dice, Draw.C))), outward
     return outward * (low * low * low + u * (high * high * high - low * low * low)) ** (1 / 3), outward
@@ -74,7 +86,7 @@ def _set_wave(wave: Wave, amplitude: Vec3f, radians_per_second: Vec3f, phase_y: 
 def _set_spin(spin: Spin, emitter: EmitterRow, follow: bool, c: Vec3f) -> None:
     speed = length(c)
     spin.start = emitter.rotation * (0.0 if follow else 1.0)
-    spin.axis = joined(c * (_ONE / speed if speed > 1e-20 else _ZERO), speed * (0.5 / TURN))
+    spin.axis = joined(c * (ONE32 / speed if speed > 1e-20 else ZERO32), speed * (0.5 / TURN))
 
 
 @inline
@@ -131,7 +143,7 @@ def _give_birth(state: State, row: int, pool: Pool, dice: u64, time: float) -> N
         start += vec3f(lag.x, lag.y, lag.z)
     particle = pool.particles[index]
     particle.start = joined(start + emitter.base, born)
-    particle.velocity = joined(velocity * emitter.size, _ONE / np.float32(lifespan))
+    particle.velocity = joined(velocity * emitter.size, ONE32 / np.float32(lifespan))
     if pool.kind & OWN_COURSE:
         draw_course(state, emitter, dice, pool.courses[index])
     if pool.kind & STYLE:

@@ -1,10 +1,11 @@
 """Hook dispatch: carries out the hooks that scripts, animations and the host have fired."""
 
+from acecs.assets.base import EPSILON
 from acecs.components.content import Action, HookRow
 from acecs.components.jit import inline, kernel, rotate
 from acecs.components.objects import Fired, ObjectRow
 from acecs.components.particles import Ending
-from acecs.components.state import EPSILON, Happening, State
+from acecs.components.state import Happening, State
 from acecs.systems.shared.emitter_slots import create_emitter, find_emitter, remove_emitter, stop_emitter
 from acecs.systems.shared.frames import part_frame
 from acecs.systems.shared.outbox import fire, post, trace
@@ -45,8 +46,7 @@ def _run(state: State, fired: Fired) -> None:
     owner, action = state.objects[row], hook.action
     if Action.CREATE <= action <= Action.STOP:
         _run_emitter_hook(state, fired, hook)
-    elif Action.EVENT <= action <= Action.ETHEREAL and hook.part < owner.part_count:
-        owner.ethereal = hook.on if action == Action.ETHEREAL else owner.ethereal
+    elif action == Action.EVENT and hook.part < owner.part_count:
         post(state, owner, Happening.HOOK, fired.hook, owner.origin)
     elif Action.TRANSLUCENCY <= action <= Action.SCALE:
         if hook.duration < EPSILON:

@@ -37,12 +37,13 @@ def trace(
             if world.time >= seconds - 1e-9:
                 break
     problems = {name: getattr(stats, name) for name in ("missing", "misplaced", "cut", "dropped")}
-    plays = [_described(line) for line in lines if line.hook is None]
-    hooks = [_described(line) for line in lines if line.hook is not None]
+    described = [_described(line) for line in lines]
     if as_json:
+        plays = [each for each in described if "type" not in each]
+        hooks = [each for each in described if "type" in each]
         print_json({"plays": plays, "hooks": hooks, "counts": counts, **problems})
         return
-    timeline = [(line.time, _row(_described(line))) for line in lines]
+    timeline = [(each["time"], _row(each)) for each in described]
     timeline += [(each["time"], "{emitters} emitters, {particles} particles".format(**each)) for each in counts]
     for time, text in sorted(timeline, key=lambda entry: entry[0]):
         print(printable(f"{time:8.3f} s  {text}"))

@@ -25,6 +25,10 @@ class Unchanged(Enum):
 UNCHANGED: Final = Unchanged.UNCHANGED
 
 
+def checked_table(table: AssetId | Unchanged | None) -> AssetId | Unchanged | None:
+    return table if table is UNCHANGED or table is None else asset_id(table)
+
+
 def checked_default_play(default_play: tuple[PlayType, float] | None) -> tuple[int, float] | None:
     if default_play is None:
         return None
@@ -142,8 +146,8 @@ class Playing(WorldBase):
     ) -> None:
         """Change what a server says of an object (rules S10, S12, S13 and H3), or its layer. The rest stays."""
         translucency = None if translucency is None else checks.number("translucency", translucency, high=1.0)
-        layer = None if layer is None else checks.whole("layer", layer, high=limits.LAYERS - 1)
-        table = script_table if script_table is UNCHANGED or script_table is None else asset_id(script_table)
+        layer = None if layer is None else checks.layer(layer)
+        table = checked_table(script_table)
         default = default_play if default_play is UNCHANGED else checked_default_play(default_play)
         link = self._entities.find(entity)
         if not link:

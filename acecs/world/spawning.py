@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from acecs.assets import AssetId, Placement, asset_id
 from acecs.assets.base import IDENTITY, ZERO
-from acecs.components import checks, limits
+from acecs.components import checks
 from acecs.components.catalog import RESTING
 from acecs.components.checks import Tint, Vector
 from acecs.components.objects import ANYWHERE
@@ -20,17 +20,13 @@ from acecs.link import EntityLink
 from acecs.messages import HeldMessages
 from acecs.space import in_world
 from acecs.systems import control
-from acecs.world.playing import UNCHANGED, Playing, PlayType, Unchanged, checked_default_play
+from acecs.world.playing import UNCHANGED, Playing, PlayType, Unchanged, checked_default_play, checked_table
 
 C = TypeVar("C")
 
 
 def listed(entities: Iterable[int | None] | NDArray[Any]) -> list[int | None]:
     return entities.tolist() if isinstance(entities, np.ndarray) else list(entities)
-
-
-def _checked_layer(layer: int) -> int:
-    return checks.whole("layer", layer, high=limits.LAYERS - 1)
 
 
 def _check_components(components: Iterable[object]) -> None:
@@ -76,13 +72,13 @@ class Spawning(Playing):
         space, entities = self._space, self._entities
         setup, at = asset_id(setup), space.point_in(checks.point("position", position))
         turn = IDENTITY if rotation is IDENTITY else space.rotation_in(checks.rotation(rotation))
-        scale, layer = checks.number("scale", scale), _checked_layer(layer) if layer else 0
+        scale, layer = checks.number("scale", scale), checks.layer(layer) if layer else 0
         guid = checks.whole("guid", guid) if guid else 0
         if cell is not None:
             cell = checks.whole("cell", cell)
             at = in_world(at, cell)
         placement = RESTING if placement is None else checks.named("placement", placement, Placement)
-        table = script_table if script_table is UNCHANGED or script_table is None else asset_id(script_table)
+        table = checked_table(script_table)
         default = checked_default_play(default_play) if default_play else None
         translucency = checks.number("translucency", translucency, high=1.0) if translucency else 0.0
         if entities.host or entities.closed:
@@ -121,7 +117,7 @@ class Spawning(Playing):
     ) -> NDArray[np.int64]:
         """`spawn` at each of (n, 3) or (n, 2) positions. `rotations` and `scale` are one for all, or one each."""
         setup, points = asset_id(setup), self._space.points_in(checks.points("positions", positions))
-        count, layer = len(points), _checked_layer(layer)
+        count, layer = len(points), checks.layer(layer)
         turns = self._space.rotations_in(checks.rotations(rotations, count))
         scales = checks.amounts("scale", scale, count).tolist()
         numbers = [0] * count if guids is None else [checks.whole("guid", guid) for guid in guids]
@@ -141,7 +137,7 @@ class Spawning(Playing):
 
     def create(self, *components: object, guid: int | None = 0, layer: int = 0) -> int:
         """Make an entity from components, ours or the host's. Effects start at once."""
-        guid, layer = checks.whole("guid", guid or 0), _checked_layer(layer)
+        guid, layer = checks.whole("guid", guid or 0), checks.layer(layer)
         self._entities.sync(deletions=False)
         _check_components(components)
         with self._context:
@@ -163,7 +159,7 @@ class Spawning(Playing):
         layer: int = 0,
     ) -> int:
         """Play a script or an emitter on a new entity, which removes itself when the effect has ended."""
-        script, tuning, layer = asset_id(script), checks.tuning(tint, size, rate), _checked_layer(layer)
+        script, tuning, layer = asset_id(script), checks.tuning(tint, size, rate), checks.layer(layer)
         at, turn = self._space.point_in(checks.point("position", position)), checks.rotation(rotation)
         self._entities.sync(deletions=False)
         with self._context:

@@ -54,7 +54,7 @@ class Viewing(WorldBase):
 
     def load_landblock(self, landblock: AssetId, *, layer: int = 0) -> list[int]:
         """Create the statics of a landblock, such as 0xA9B4, or of a pack's scene, unless they are there already."""
-        scene, layer = _scene_id(landblock), checks.whole("layer", layer, high=limits.LAYERS - 1)
+        scene, layer = _scene_id(landblock), checks.layer(layer)
         self._entities.sync()
         self._statics.streamed.discard(scene)
         loaded = self._statics.load(scene, layer)

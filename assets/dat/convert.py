@@ -5,28 +5,13 @@ from typing import Any, TypeVar
 import msgspec
 
 from acecs.assets import limits
-from acecs.assets.base import IDENTITY, INT32_MAX, ONE, ZERO, Fault, checked_rotation
+from acecs.assets.base import IDENTITY, INT32_MAX, LANDBLOCK_METRES, ONE, ZERO, Fault, checked_rotation
 from acecs.assets.dat.cursor import Fields
 from acecs.assets.dat.hook_records import hook_fields, part_index, seconds
-from acecs.assets.emitters import EmitterDef, Motion, Retail
+from acecs.assets.emitters import MOTION_VECTORS, EmitterDef, Retail
 from acecs.assets.objects import Animation, Scene, Script, ScriptTable, Setup, Static
 
 T = TypeVar("T")
-
-LANDBLOCK_METRES = 192
-
-_MOTIONS_USING = {
-    "a": set(Motion) - {Motion.Still},
-    "b": set(Motion) - {Motion.Still, Motion.LocalVelocity, Motion.GlobalVelocity},
-    "c": {
-        Motion.ParabolicLVGAGR,
-        Motion.Swarm,
-        Motion.Explode,
-        Motion.Implode,
-        Motion.ParabolicLVLALR,
-        Motion.ParabolicGVGAGR,
-    },
-}
 
 
 def checked(fields: Fields, cls: type[T]) -> T:
@@ -49,9 +34,9 @@ def emitter(record: Fields) -> EmitterDef:
     retail["total_seconds"] = seconds(retail["total_seconds"])
     for name in ("birthrate", "lifespan"):
         retail[name] = min(retail[name], limits.MAX_SECONDS)
-    for vector, motions in _MOTIONS_USING.items():
+    for vector, use in zip("abc", MOTION_VECTORS.get(retail["particle_type"], "---"), strict=True):
         low, high = f"min_{vector}", f"max_{vector}"
-        if retail["particle_type"] not in motions and not is_sane(*retail[vector], retail[low], retail[high]):
+        if use == "-" and not is_sane(*retail[vector], retail[low], retail[high]):
             del retail[vector], retail[low], retail[high]
     return checked({"mesh": record["hw_gfxobj_id"], "retail": retail}, EmitterDef)
 

@@ -6,16 +6,14 @@ from itertools import chain, repeat
 from typing import NamedTuple
 
 from acecs.assets import limits
-from acecs.assets.base import Fault
+from acecs.assets.base import EPSILON, Fault
 from acecs.assets.dat.convert import checked, is_sane
 from acecs.assets.dat.cursor import Fields
 from acecs.assets.dat.gfxobj_record import BOTH_SIDES, OWN_BACK
 from acecs.assets.forms import check_count
-from acecs.assets.meshes import Mesh
+from acecs.assets.meshes import Flag, Mesh
 from acecs.assets.rules import check_rules
 
-_TRANSLUCENT = 0x10
-_EPSILON = 0.0002
 _FRONT_REPEATS, _BACK_REPEATS = 1, 2
 _FACINGS = {2: "viewer", 3: "keep_x", 4: "keep_y", 5: "keep_z"}
 
@@ -104,7 +102,7 @@ def _shape(look: _Look, batch: _Batch, vertices: dict[int, Fields]) -> Fields:
 def _material(id: int, surface: Fields) -> Fields:
     translucency = min(max(surface["translucency"], 0.0), 1.0)
     material = {
-        "flags": surface["flags"] | (_TRANSLUCENT if translucency > _EPSILON else 0),  # Rule D5.
+        "flags": surface["flags"] | (Flag.TRANSLUCENT.value if translucency > EPSILON else 0),  # Rule D5.
         "translucency": translucency,
         "luminosity": max(surface["luminosity"], 0.0),
         "diffuse": surface["diffuse"],

@@ -14,11 +14,11 @@ from acecs.assets.dat.records import FIRST_ROOM, LANDBLOCK_INFO, PORTAL_TYPES, d
 from acecs.assets.forms import check_count
 from acecs.assets.ids import FAMILIES, LAST_LANDBLOCK, Kind
 from acecs.assets.images import Pixels
+from acecs.assets.meshes import Flag
 from acecs.assets.objects import Scene, Static
 
 _log = logging.getLogger("acecs")
 
-_CLIP_MAP = 4
 _CONVERTERS: dict[Kind, Callable[[Fields], Definition]] = {
     "setup": convert.setup,
     "animation": convert.animation,
@@ -112,7 +112,7 @@ class DatSource:
         # An earlier level is a larger image that is kept in another file.
         file, entry = self.portals.require("RenderSurface", levels[-1])
         try:
-            return self.portals.pixels(read_record(file, entry), clip=bool(surface["flags"] & _CLIP_MAP))
+            return self.portals.pixels(read_record(file, entry), clip=bool(surface["flags"] & Flag.CLIP_MAP.value))
         except Fault as fault:
             raise file.error(entry.id, fault) from None
 

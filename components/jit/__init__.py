@@ -5,7 +5,7 @@ Kernels allocate nothing and count no references. All that they touch is owned b
 
 from acecs.components.jit.compiler import KERNELS, inline, kernel, parallel_kernel, routine
 from acecs.components.jit.geometry import compose, length, rotate
-from acecs.components.jit.layout import F32, F64, I32, I64, U8, U16, U32, Group, Struct, Table, struct
+from acecs.components.jit.layout import F64, I32, I64, U32, Group, Struct, Table, struct
 from acecs.components.jit.memory import (
     RUN,
     any_between,
@@ -22,7 +22,7 @@ from acecs.components.jit.memory import (
     take,
     write_five,
 )
-from acecs.components.jit.scalars import f32, f64, i32, i64, u8, u16, u32, u64
+from acecs.components.jit.scalars import ONE32, ZERO32, f32, f64, i32, i64, u16, u32, u64
 from acecs.components.jit.vectors import (
     Vec,
     Vec2f,
@@ -47,15 +47,14 @@ from acecs.components.jit.vectors import (
 )
 
 __all__ = [
-    "F32",
     "F64",
     "I32",
     "I64",
     "KERNELS",
+    "ONE32",
     "RUN",
-    "U8",
-    "U16",
     "U32",
+    "ZERO32",
     "Group",
     "Struct",
     "Table",
@@ -98,7 +97,6 @@ __all__ = [
     "routine",
     "struct",
     "take",
-    "u8",
     "u16",
     "u32",
     "u64",

@@ -34,7 +34,7 @@ def _source_digest(folder: Path) -> str:
     """A digest of the source that a folder's kernels can reach; numba alone misses an edit to a callee's file."""
     root = Path(__file__).resolve().parents[2]
     digest = hashlib.sha256(str(config.BOUNDSCHECK).encode())
-    shared = ("assets/emitters.py", "assets/limits.py", "components/**/*.py", "systems/shared/*.py")
+    shared = ("assets/base.py", "assets/emitters.py", "assets/limits.py", "components/**/*.py", "systems/shared/*.py")
     for path in sorted({*folder.glob("*.py"), *(path for pattern in shared for path in root.glob(pattern))}):
         digest.update(path.read_bytes())
     return digest.hexdigest()

@@ -17,12 +17,9 @@ from numpy.typing import NDArray
 from acecs.components.jit.scalars import numba_type
 from acecs.components.jit.vectors import WIDE, VectorType
 
-F32: TypeAlias = Annotated[NDArray[np.float32], types.float32[::1]]
 F64: TypeAlias = Annotated[NDArray[np.float64], types.float64[::1]]
 I32: TypeAlias = Annotated[NDArray[np.int32], types.int32[::1]]
 I64: TypeAlias = Annotated[NDArray[np.int64], types.int64[::1]]
-U8: TypeAlias = Annotated[NDArray[np.uint8], types.uint8[::1]]
-U16: TypeAlias = Annotated[NDArray[np.uint16], types.uint16[::1]]
 U32: TypeAlias = Annotated[NDArray[np.uint32], types.uint32[::1]]
 
 T = TypeVar("T")

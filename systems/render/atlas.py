@@ -6,15 +6,13 @@ a one-texel border that repeats or wraps its edge. Filtering so never meets a ne
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
 from acecs.assets.base import ContentError
-
-Pixels: TypeAlias = NDArray[np.uint8]  # (height, width, 4), top row first.
+from acecs.assets.images import Pixels
 
 FIRST_PAGE_SIDE = 256
 MAX_PAGE_SIDE = 4096

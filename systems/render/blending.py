@@ -1,22 +1,10 @@
 """How a surface is blended (rules D5, D6 and D8)."""
 
-from enum import Enum, IntEnum, IntFlag
+from enum import Enum, IntEnum
 from typing import NamedTuple
 
-from acecs.assets.meshes import Blend, Material
-
-EPSILON = 0.0002
-
-
-class Flag(IntFlag):
-    """The Surface flags that matter to drawing."""
-
-    CLIP_MAP = 0x4
-    TRANSLUCENT = 0x10
-    ALPHA = 0x100
-    INV_ALPHA = 0x200
-    ADDITIVE = 0x10000
-
+from acecs.assets.base import EPSILON
+from acecs.assets.meshes import Blend, Flag, Material
 
 FLAGS_OF_BLEND: dict[Blend, int] = {
     "additive": Flag.ALPHA | Flag.ADDITIVE,

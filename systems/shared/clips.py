@@ -2,9 +2,10 @@
 
 import math
 
+from acecs.assets.base import EPSILON
 from acecs.components.jit import inline, release, routine, take
 from acecs.components.objects import ClipRow, ObjectRow
-from acecs.components.state import EPSILON, State
+from acecs.components.state import State
 from acecs.systems.shared.parts import hold_pose, mark_moved
 from acecs.systems.shared.rosters import AT_ONCE, enroll, shift_of
 

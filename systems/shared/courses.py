@@ -1,17 +1,10 @@
 """Drawing a course: the acceleration and the two ramps (rules E1, E3 and E6)."""
 
-from typing import Any
-
-import numpy as np
-
 from acecs.components.content import Ranged, Recipe
-from acecs.components.jit import Vec, Vec3f, inline, rotate, u64, vec2f
+from acecs.components.jit import ONE32, ZERO32, Vec, Vec3f, inline, rotate, u64, vec2f
 from acecs.components.particles import Course, EmitterRow
 from acecs.components.state import State
 from acecs.systems.shared.dice import Draw, signed, uniform
-
-_ZERO: Any = np.float32(0.0)  # A Python float would widen float32 arithmetic.
-_ONE: Any = np.float32(1.0)
 
 
 @inline
@@ -24,7 +17,7 @@ def draw_vector(state: State, ranged: Ranged, emitter: EmitterRow, dice: u64, dr
 @inline
 def _draw_scales(state: State, recipe: Recipe, dice: u64) -> tuple[float, float]:
     jitter = signed(state, dice, Draw.START_SCALE)
-    factor = _ONE + jitter * recipe.scale_jitter
+    factor = ONE32 + jitter * recipe.scale_jitter
     start = (recipe.start_scale + jitter * recipe.scale_rand) * factor
     final = (recipe.final_scale + signed(state, dice, Draw.FINAL_SCALE) * recipe.scale_rand) * factor
     return min(max(start, recipe.min_scale), recipe.max_scale), min(max(final, recipe.min_scale), recipe.max_scale)
@@ -34,7 +27,7 @@ def _draw_scales(state: State, recipe: Recipe, dice: u64) -> tuple[float, float]
 def _draw_translucencies(state: State, recipe: Recipe, dice: u64) -> tuple[float, float]:
     start = recipe.start_trans + signed(state, dice, Draw.START_TRANS) * recipe.trans_rand
     final = recipe.final_trans + signed(state, dice, Draw.FINAL_TRANS) * recipe.trans_rand
-    return min(max(start, _ZERO), _ONE), min(max(final, _ZERO), _ONE)
+    return min(max(start, ZERO32), ONE32), min(max(final, ZERO32), ONE32)
 
 
 @inline

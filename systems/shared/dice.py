@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from acecs.components.jit import f32, inline, u64
+from acecs.components.jit import ONE32, f32, inline, u64
 from acecs.components.state import State
 
 _GOLDEN: Any = np.uint64(0x9E3779B97F4A7C15)
@@ -14,7 +14,6 @@ _SHIFTS: Any = (np.uint64(30), np.uint64(27), np.uint64(31), np.uint64(40))
 # Successive states of a multiplicative generator, so that any draw is one multiplication away.
 _MULTIPLIERS = np.array([pow(0xF1357AEA2E62A9C5, draw, 2**64) for draw in range(20)], np.uint64)
 _PER_UNIT: Any = np.float32(2.0**-24)
-_ONE: Any = np.float32(1.0)
 
 
 class Draw(IntEnum):
@@ -62,5 +61,5 @@ def uniform(state: State, dice: u64, draw: int) -> f32:
 def signed(state: State, dice: u64, draw: int) -> f32:
     """The same, in [-1, 1)."""
     value = uniform(state, dice, draw)
-    stretched: float = value + value - _ONE
+    stretched: float = value + value - ONE32
     return stretched

@@ -2,6 +2,7 @@
 
 import math
 
+from acecs.assets.base import EPSILON
 from acecs.components.jit import (
     Vec,
     Vec3,
@@ -17,7 +18,7 @@ from acecs.components.jit import (
     vec3f,
 )
 from acecs.components.objects import ObjectRow
-from acecs.components.state import EPSILON, State
+from acecs.components.state import State
 
 TURN = 2 * math.pi
 _ROUNDER = 12582912.0  # Adding and subtracting 1.5 * 2**23 rounds a float32 to a whole number.

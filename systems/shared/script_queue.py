@@ -2,11 +2,12 @@
 
 from math import inf
 
+from acecs.assets.base import EPSILON
 from acecs.components import limits
 from acecs.components.content import Action, HookRow
 from acecs.components.jit import copy, inline, release, routine, take
 from acecs.components.objects import NOWHERE, RETAIL_QUEUE, Cause, Lane, ObjectRow
-from acecs.components.state import EPSILON, Happening, State
+from acecs.components.state import Happening, State
 from acecs.systems.shared.dice import branch, uniform
 from acecs.systems.shared.outbox import note_cut, trace
 from acecs.systems.shared.rosters import AT_ONCE, enroll, shift_of

@@ -5,11 +5,9 @@ from typing import Any
 import numpy as np
 
 from acecs.components.content import GUIDE_STEPS, Key, Recipe
-from acecs.components.jit import Vec, Vec2f, Vec4f, f32, inline, least, vec2f
+from acecs.components.jit import ONE32, ZERO32, Vec, Vec2f, Vec4f, f32, inline, least, vec2f
 from acecs.components.state import State
 
-_ZERO: Any = np.float32(0.0)  # A Python float would widen float32 arithmetic.
-_ONE: Any = np.float32(1.0)
 _STEPS: Any = np.float32(GUIDE_STEPS)
 _AT_REST = 24.0  # After so many time constants, drag has left nothing that float32 can hold.
 
@@ -50,4 +48,4 @@ def key_at(state: State, recipe: Recipe, fraction: f32) -> Key:
 def curved(look: Vec2f, key: Key, fraction: f32) -> Vec:
     """A scale and translucency, with the curves of scale and opacity applied."""
     factors = key.look + key.look_slope * fraction
-    return vec2f(look.x * factors.x, min(max(_ONE - (_ONE - look.y) * factors.y, _ZERO), _ONE))
+    return vec2f(look.x * factors.x, min(max(ONE32 - (ONE32 - look.y) * factors.y, ZERO32), ONE32))
