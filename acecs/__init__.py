@@ -44,8 +44,10 @@ if TYPE_CHECKING:
     from acecs.components.buffers import Buffers, Parts
     from acecs.components.checks import turn
     from acecs.components.views import DefaultScript, Emitter, PartTransforms, Transform
-    from acecs.entities import EntityError
-    from acecs.events import (
+    from acecs.systems.render import Fog, GLError, Light, Renderer
+    from acecs.world import Clip, World, warm_up
+    from acecs.world.entities import EntityError
+    from acecs.world.events import (
         AnimationDone,
         AttackEvent,
         EmitterFinished,
@@ -56,10 +58,8 @@ if TYPE_CHECKING:
         SoundTableEvent,
         Trace,
     )
-    from acecs.handles import EmitterHandle
-    from acecs.readout import Particles, Stats
-    from acecs.systems.render import Fog, GLError, Light, Renderer
-    from acecs.world import Clip, World, warm_up
+    from acecs.world.handles import EmitterHandle
+    from acecs.world.readback import Particles, Stats
 
 __all__ = [
     "BUILTIN", "Animation", "AnimationDone", "Assets", "AttackEvent", "Buffers", "Clip", "ContentError",
@@ -73,8 +73,8 @@ __all__ = [
 
 # The lightest first: a name is looked for in each in turn.
 _HOMES = (
-    "assets", "events", "components.buffers", "components.checks",
-    "components.views", "world", "entities", "handles", "readout",
+    "assets", "world.events", "components.buffers", "components.checks",
+    "components.views", "world", "world.entities", "world.handles", "world.readback",
     "systems.render",
 )  # fmt: skip
 

@@ -1,16 +1,14 @@
 """What effects are: their definitions, and the readers of packs and DAT files."""
 
-from acecs.assets import hooks, limits
+from acecs.assets import limits
 from acecs.assets.base import AssetId, ContentError, Definition, MissingAsset
-from acecs.assets.curves import curve_keys, parse_color
-from acecs.assets.emitters import EmitterDef, Motion, Retail
-from acecs.assets.grammar import check_hook
-from acecs.assets.hooks import Hook
-from acecs.assets.ids import KINDS, Kind, asset_id, format_id, play_script
-from acecs.assets.library import Assets
-from acecs.assets.meshes import Level, Material, Mesh, Surface
-from acecs.assets.names import Location, Placement, PlayScript
-from acecs.assets.objects import (
+from acecs.assets.definitions import hooks
+from acecs.assets.definitions.curves import curve_keys, parse_color
+from acecs.assets.definitions.emitters import EmitterDef, Motion, Retail
+from acecs.assets.definitions.hooks import Hook
+from acecs.assets.definitions.meshes import Level, Material, Mesh, Surface
+from acecs.assets.definitions.names import Location, Placement, PlayScript
+from acecs.assets.definitions.objects import (
     Animation,
     Frame,
     Holding,
@@ -23,7 +21,10 @@ from acecs.assets.objects import (
     Static,
     TableRow,
 )
-from acecs.assets.pack import Pack
+from acecs.assets.ids import KINDS, Kind, asset_id, format_id, play_script
+from acecs.assets.library import Assets
+from acecs.assets.packs.pack import Pack
+from acecs.assets.packs.schema import check_hook
 from acecs.assets.sources import BUILTIN, load
 
 __all__ = [

@@ -11,11 +11,11 @@ from acecs.assets.dat.container import CELL, Entry
 from acecs.assets.dat.cursor import Fields
 from acecs.assets.dat.records import read_record, record_type
 from acecs.assets.dat.source import DatSource
+from acecs.assets.definitions.objects import Scene
+from acecs.assets.definitions.references import references, serving_kinds
 from acecs.assets.ids import FAMILIES, Kind, describe
 from acecs.assets.library import Assets, Source
-from acecs.assets.objects import Scene
-from acecs.assets.pack import SECTIONS
-from acecs.assets.references import references, serving_kinds
+from acecs.assets.packs.pack import SECTIONS
 
 _KIND_OF_FAMILY = {family: kind for kind, family in FAMILIES.items() if kind != "texture"}
 _PROGRESS_EVERY = 256

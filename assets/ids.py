@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from typing import Literal, SupportsIndex, TypeAlias, TypeVar, get_args
 
 from acecs.assets.base import UINT32_MAX, AssetId
-from acecs.assets.names import PlayScript
+from acecs.assets.definitions.names import PlayScript
 
 T = TypeVar("T")
 

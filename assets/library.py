@@ -12,13 +12,13 @@ from acecs.assets.dat.container import CELL, PORTAL
 from acecs.assets.dat.cursor import Fields
 from acecs.assets.dat.records import read_record, record_type
 from acecs.assets.dat.source import DatSource
-from acecs.assets.emitters import EmitterDef
-from acecs.assets.hooks import CreateParticle
+from acecs.assets.definitions.emitters import EmitterDef
+from acecs.assets.definitions.hooks import CreateParticle
+from acecs.assets.definitions.meshes import Mesh
+from acecs.assets.definitions.objects import Animation, Part, Scene, Script, ScriptTable, Setup
+from acecs.assets.definitions.references import serving_kinds
 from acecs.assets.ids import KINDS, LAST_LANDBLOCK, Kind, asset_id, describe, format_id, suggestion
 from acecs.assets.images import Pixels
-from acecs.assets.meshes import Mesh
-from acecs.assets.objects import Animation, Part, Scene, Script, ScriptTable, Setup
-from acecs.assets.references import serving_kinds
 
 
 class Source(Protocol):

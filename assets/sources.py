@@ -7,11 +7,11 @@ from pathlib import Path
 from acecs.assets.base import ContentError, Definition, Fault
 from acecs.assets.dat.container import CELL, PORTAL, DatFile, NotOurDat
 from acecs.assets.dat.source import DatSource, PortalFiles
+from acecs.assets.definitions.references import could_be_in_dat, references, serving_kinds
 from acecs.assets.ids import FAMILIES, format_id, suggestion
 from acecs.assets.library import Assets, Source
-from acecs.assets.pack import DEFINITION_TYPES, SECTIONS, Pack
-from acecs.assets.pack_file import SUFFIXES, read_pack
-from acecs.assets.references import could_be_in_dat, references, serving_kinds
+from acecs.assets.packs.pack import DEFINITION_TYPES, SECTIONS, Pack
+from acecs.assets.packs.pack_file import SUFFIXES, read_pack
 
 BUILTIN = Path(__file__).parent / "builtin"
 

@@ -22,8 +22,8 @@ from acecs.bench.drawing import time_draw_list
 from acecs.bench.fountain import STEP, grid
 from acecs.bench.timing import typical
 from acecs.bench.workloads import CITY, TOWN
-from acecs.context import Context
 from acecs.systems.render.sorting import DepthSorter
+from acecs.world.context import Context
 
 Timing = tuple[str, float]  # What was timed, and its seconds.
 _BATCH = 1000

@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from acecs.assets import parse_color
 from acecs.assets.base import Quat, Vec3
+from acecs.assets.definitions.keyframes import AxisAngle
 from acecs.assets.ids import choose
-from acecs.assets.keyframes import AxisAngle
 from acecs.components.limits import LAYERS, MAGNITUDE, MULTIPLIER, TINT
 
 Vector: TypeAlias = Sequence[float] | NDArray[Any]

@@ -7,21 +7,21 @@ from typing import Any, NamedTuple, Protocol
 
 import esper
 
-from acecs.components.particles import Output
-from acecs.components.state import TOLERANCE, Rosters, State
-from acecs.systems.animation import advance_animations, move_animated, scroll_textures
-from acecs.systems.birth import give_births
-from acecs.systems.dispatch import dispatch
-from acecs.systems.emission import emit, flow
-from acecs.systems.endings import check_endings
-from acecs.systems.expiry import begin_tick
-from acecs.systems.integration import integrate, plan
-from acecs.systems.pose import pose
-from acecs.systems.ramps import step_delays
-from acecs.systems.ranges import update_ranges
-from acecs.systems.scripts import run_scripts
+from acecs.components.tables.particles import Output
+from acecs.components.tables.state import TOLERANCE, DueLists, State
+from acecs.systems.objects.animation import advance_animations, move_animated, scroll_textures
+from acecs.systems.objects.dispatch import dispatch
+from acecs.systems.objects.endings import check_endings
+from acecs.systems.objects.pose import pose
+from acecs.systems.objects.ramps import step_delays
+from acecs.systems.objects.scripts import run_scripts
+from acecs.systems.particles.birth import give_births
+from acecs.systems.particles.emission import emit, flow
+from acecs.systems.particles.evaluation import integrate, plan
+from acecs.systems.particles.expiry import begin_tick
+from acecs.systems.particles.migration import sweep
+from acecs.systems.particles.ranges import update_ranges
 from acecs.systems.shared.threads import helpers
-from acecs.systems.sweep import sweep
 
 PARTICLES_PER_THREAD = 40_000  # With fewer, waking a thread costs more than it saves.
 
@@ -46,18 +46,18 @@ class Phases(NamedTuple):
     frame: list[Phase]  # After a step's last tick.
 
 
-def list_phases(state: State, rosters: Rosters) -> Phases:
-    def over(system: str, kernel: Callable[..., Any], roster: Work) -> Phase:
-        return Phase(system, roster, kernel, (state, roster))
+def list_phases(state: State, due_lists: DueLists) -> Phases:
+    def over(system: str, kernel: Callable[..., Any], due_list: Work) -> Phase:
+        return Phase(system, due_list, kernel, (state, due_list))
 
-    dynamic, static = rosters.dynamic, rosters.static
-    births = Phase("birth", state.orders, give_births, (state,))
+    dynamic, static = due_lists.dynamic, due_lists.static
+    births = Phase("birth", state.batches, give_births, (state,))
     script_hooks = Phase("dispatch", state.fired, dispatch, (state, False))
     all_hooks = Phase("dispatch", state.fired, dispatch, (state, True))
-    posing = Phase("pose", rosters.moved, pose, (state,))
-    ranging = Phase("range", rosters.range, update_ranges, (state,))
-    sweeping = Phase("sweep", state.unsettled, sweep, (state,))
-    flowing = over("emission", flow, rosters.flow)
+    posing = Phase("pose", due_lists.moved, pose, (state,))
+    ranging = Phase("range", due_lists.range, update_ranges, (state,))
+    sweeping = Phase("sweep", state.marked, sweep, (state,))
+    flowing = over("emission", flow, due_lists.flow)
     tick = [
         Phase("expiry", state.pools, begin_tick, (state,)),
         flowing, births,
@@ -76,9 +76,9 @@ def list_phases(state: State, rosters: Rosters) -> Phases:
         all_hooks, births,
 
         posing, ranging, sweeping,
-        over("endings", check_endings, rosters.endings),
+        over("endings", check_endings, due_lists.endings),
     ]  # fmt: skip
-    if rosters is state.rosters:  # Scrolling belongs to meshes, so an entity that runs alone leaves it be.
+    if due_lists is state.due:  # Scrolling belongs to meshes, so an entity that runs alone leaves it be.
         tick.append(over("animation", scroll_textures, state.scrolling))
     settle = [all_hooks, births, posing, ranging]
     return Phases(settle, [*settle, sweeping], tick, [flowing, births])
@@ -95,9 +95,9 @@ class System(esper.Processor):
 class Simulation(System):
     """Advances time: every tick that a step spans, and then plain emitters to the step's end."""
 
-    def __init__(self, state: State, rosters: Rosters) -> None:
+    def __init__(self, state: State, due_lists: DueLists) -> None:
         super().__init__(state)
-        self.phases = list_phases(state, rosters)
+        self.phases = list_phases(state, due_lists)
 
     def run(self, phases: list[Phase]) -> None:
         seconds = self.seconds

@@ -19,11 +19,11 @@ def rows_in_use(table):
 
 
 def rosters_of(state):
-    rosters = state.rosters
-    shifts = (rosters.dynamic, rosters.static)
+    due_lists = state.due
+    shifts = (due_lists.dynamic, due_lists.static)
     of_objects = [getattr(shift, name) for shift in shifts for name in ("animation", "scripts", "delays")]
-    of_emitters = [rosters.flow, rosters.range, *(shift.emission for shift in shifts)]
-    return [*of_objects, rosters.moved, rosters.endings], of_emitters
+    of_emitters = [due_lists.flow, due_lists.range, *(shift.emission for shift in shifts)]
+    return [*of_objects, due_lists.moved, due_lists.endings], of_emitters
 
 
 def check_tables(world):
@@ -56,21 +56,21 @@ def check_tables(world):
     assert len(set(parts)) == len(parts)
     assert (stats.emitters, stats.scripts) == (len(owned["emitters"]), len(owned["entries"]))
 
-    for rosters, allowed in zip(rosters_of(state), (objects, set(owned["emitters"])), strict=True):
-        for roster in rosters:
-            rows = roster.rows.array[: roster.count]
+    for due_lists, allowed in zip(rosters_of(state), (objects, set(owned["emitters"])), strict=True):
+        for due_list in due_lists:
+            rows = due_list.rows.array[: due_list.count]
             assert set(rows.tolist()) <= allowed
-            assert roster.places.array[rows].tolist() == list(range(1, roster.count + 1))
-            assert np.count_nonzero(roster.places.array) == roster.count
+            assert due_list.places.array[rows].tolist() == list(range(1, due_list.count + 1))
+            assert np.count_nonzero(due_list.places.array) == due_list.count
 
-    users = Counter(state.emitters[row].site for row in owned["emitters"])
-    assert users == {row: state.sites[row].users for row in rows_in_use(state.sites)}
+    users = Counter(state.emitters[row].group for row in owned["emitters"])
+    assert users == {row: state.groups[row].users for row in rows_in_use(state.groups)}
 
     live = np.zeros(state.emitters.count, int)
     for number, pool in enumerate(state.pools.members):
         owners = pool.owners.array[: pool.count]
         assert (state.tallies.array["pool"][owners] == number).all()
-        assert (pool.sites.array[: pool.count] == state.emitters.array["site"][owners]).all()
+        assert (pool.groups.array[: pool.count] == state.emitters.array["group"][owners]).all()
         live += np.bincount(owners, minlength=len(live))
     assert live[owned["emitters"]].tolist() == state.tallies.array["live"][owned["emitters"]].tolist()
     assert live[owned["emitters"]].sum() == live.sum() == stats.particles + stats.out_of_range

@@ -13,8 +13,9 @@ from tests.kit import ROOT
 
 MAY_IMPORT = {
     "assets": ("acecs.assets",),
-    "components": ("acecs.assets", "acecs.components"),
-    "systems": ("acecs.assets", "acecs.components", "acecs.systems.shared"),
+    "components": ("acecs.assets", "acecs.components", "acecs.jit"),
+    "acecs/jit": ("acecs.jit",),
+    "systems": ("acecs.assets", "acecs.components", "acecs.jit", "acecs.systems.shared"),
 }
 
 
@@ -33,7 +34,7 @@ def test_a_folder_imports_only_what_lies_below_it_and_no_system_imports_another(
         allowed = MAY_IMPORT[folder]
         if path.name == "schedule.py":
             allowed += ("acecs.systems",)
-        if "render" in path.parent.parts[-1:]:
+        if "render" in path.relative_to(ROOT).parts:
             allowed += ("acecs.systems.render",)
         assert [name for name in imports_of(path) if name.startswith("acecs") and not name.startswith(allowed)] == [], (
             path
@@ -77,7 +78,7 @@ def test_importing_the_api_needs_no_pyglet_and_compiles_nothing():
     run_without_a_display(
         "import sys\n"
         "from acecs import *\n"
-        "from acecs.components.jit import KERNELS\n"
+        "from acecs.jit import KERNELS\n"
         "assert 'pyglet' not in sys.modules\n"
         "assert KERNELS and not any('compiled' in vars(kernel) for kernel in KERNELS)"
     )

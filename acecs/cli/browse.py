@@ -59,8 +59,8 @@ def show(
 ) -> None:
     """Print one asset as a pack would define it, or one DAT record."""
     from acecs.assets import MissingAsset, format_id
-    from acecs.assets.export import as_written, pack_text
-    from acecs.assets.pack import SECTIONS
+    from acecs.assets.packs.export import as_written, pack_text
+    from acecs.assets.packs.pack import SECTIONS
 
     with open_assets(sources) as assets:
         try:
@@ -121,7 +121,7 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Write an effect and all that it refers to as an editable pack."""
-    from acecs.assets.export import export_pack
+    from acecs.assets.packs.export import export_pack
 
     with open_assets(sources) as assets:
         try:
@@ -139,14 +139,14 @@ def export(
 
 def schema() -> None:
     """Print the JSON Schema of packs, for editors."""
-    from acecs.assets.pack_file import pack_schema
+    from acecs.assets.packs.pack_file import pack_schema
 
     print_json(pack_schema())
 
 
 def _kind_named(name: str) -> "Kind":
     from acecs.assets.ids import choose
-    from acecs.assets.pack import SECTIONS
+    from acecs.assets.packs.pack import SECTIONS
 
     kinds: dict[str, Kind] = {spelling: kind for kind, plural in SECTIONS.items() for spelling in (kind, plural)}
     return choose(name.replace("-", "_"), kinds, "kind")

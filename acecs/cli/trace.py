@@ -7,7 +7,7 @@ import typer
 from acecs.cli.common import AsJson, Sources, open_assets, print_json, printable
 
 if TYPE_CHECKING:
-    from acecs.events import Trace
+    from acecs.world.events import Trace
 
 _COUNT_EVERY = 0.5  # Seconds.
 _REFERENCES = ("emitter", "script", "wave", "mesh")
@@ -22,7 +22,7 @@ def trace(
 ) -> None:
     """Print the timeline of an effect's hooks, their anchors, and its particle counts."""
     from acecs.components import checks
-    from acecs.staging import stage
+    from acecs.viewer.preview import stage
     from acecs.world import World
 
     seconds = checks.number("--seconds", seconds)

@@ -7,7 +7,7 @@ from pyglet import gl
 
 from acecs.components.buffers import Drawable
 from acecs.systems.render import GLError
-from acecs.systems.render.state import Borrowed, query
+from acecs.systems.render.gl.state import Borrowed, query
 from acecs.viewer.camera import Camera
 from acecs.viewer.painter import Painter
 from acecs.viewer.setting import Setting

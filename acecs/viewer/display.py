@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import pyglet
 
 from acecs.systems.render import GLError
-from acecs.systems.render.context import INSTALL_HINT, current_context
+from acecs.systems.render.gl.context import INSTALL_HINT, current_context
 
 if TYPE_CHECKING:
     from pyglet.window import BaseWindow

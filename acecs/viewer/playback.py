@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from acecs import Trace, World
 from acecs.assets import AssetId, Assets, Kind
-from acecs.staging import stage
+from acecs.viewer.preview import stage
 
 PLAYABLE: tuple[Kind, ...] = ("setup", "scene", "script", "emitter")
 _LAP_SECONDS = 3.0

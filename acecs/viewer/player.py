@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from acecs import Trace
 from acecs.assets import AssetId, Assets, ContentError
+from acecs.viewer.framing import Framing, Mark, measure
 from acecs.viewer.playback import Playback, Subject, playable
-from acecs.viewer.survey import Mark, Survey, survey
 from acecs.viewer.watcher import Watcher
 
 STEP = 1 / 30
@@ -37,8 +37,8 @@ class Player:
         self.survey, self.playback = self._open(Subject(assets, self._cursor, seed, replay=True))
         self._watcher = Watcher(assets.files)
 
-    def _open(self, subject: Subject) -> tuple[Survey, Playback]:
-        found = survey(subject)
+    def _open(self, subject: Subject) -> tuple[Framing, Playback]:
+        found = measure(subject)
         playback = Playback(found.subject, self._note)
         self.marks = set(sorted(found.marks)[:_MOST_MARKS])
         return found, playback

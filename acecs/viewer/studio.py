@@ -13,9 +13,9 @@ from acecs.viewer.camera import Camera
 from acecs.viewer.canvas import Canvas
 from acecs.viewer.display import use_hidden_context
 from acecs.viewer.files import captioned
+from acecs.viewer.framing import Framing, measure
 from acecs.viewer.playback import Playback, Subject
 from acecs.viewer.setting import Setting, Shot
-from acecs.viewer.survey import Survey, survey
 
 _LOOP_SECONDS = 3.0
 _MOST_PIXELS = 1 << 28  # Of all the frames together, which are held in memory.
@@ -35,7 +35,7 @@ class Wishes:
     seed: int = 0
     moving: bool | None = None
 
-    def shot(self, found: Survey, aspect: float, still: bool) -> Shot:
+    def shot(self, found: Framing, aspect: float, still: bool) -> Shot:
         camera, setting, time = found.shot(aspect, self.parts, best_moment=still and self.time is None)
         if self.fov is not None:  # Step back or forward, to frame as much as before.
             wider = replace(camera, fov=self.fov)
@@ -59,13 +59,13 @@ class Studio:
         self._canvas = Canvas(*size)
         self._assets, self._wishes, self._size = assets, wishes, size
 
-    def _plan(self, effect: AssetId, *, still: bool) -> tuple[Survey, Shot]:
-        found = survey(
+    def _plan(self, effect: AssetId, *, still: bool) -> tuple[Framing, Shot]:
+        found = measure(
             Subject(self._assets, self._assets.find(effect)[1], self._wishes.seed, moving=self._wishes.moving)
         )
         return found, self._wishes.shot(found, self._size[0] / self._size[1], still)
 
-    def _shoot(self, found: Survey, shot: Shot, times: list[float]) -> Iterator[Image.Image]:
+    def _shoot(self, found: Framing, shot: Shot, times: list[float]) -> Iterator[Image.Image]:
         with closing(Playback(found.subject)) as playback:
             for time in times:
                 playback.seek(time)

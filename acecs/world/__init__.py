@@ -1,10 +1,10 @@
 """The World. Its calls check their arguments and delegate; each module here holds one family of them."""
 
-from acecs.components.jit import KERNELS
-from acecs.world.posing import Clip, Posing
-from acecs.world.reading import Reading
-from acecs.world.spawning import Spawning
-from acecs.world.viewing import Viewing
+from acecs.jit import KERNELS
+from acecs.world.api.posing import Clip, Posing
+from acecs.world.api.reading import Reading
+from acecs.world.api.spawning import Spawning
+from acecs.world.api.viewing import Viewing
 
 __all__ = ["Clip", "World", "warm_up"]
 

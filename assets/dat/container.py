@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from acecs.assets import limits
 from acecs.assets.base import UINT32_MAX, ContentError, Fault
-from acecs.assets.forms import check_count
+from acecs.assets.packs.validators import check_count
 
 PORTAL, CELL, LANGUAGE = 1, 2, 3
 ITERATION_ID = 0xFFFF0001

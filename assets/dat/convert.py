@@ -8,8 +8,8 @@ from acecs.assets import limits
 from acecs.assets.base import IDENTITY, INT32_MAX, LANDBLOCK_METRES, ONE, ZERO, Fault, checked_rotation
 from acecs.assets.dat.cursor import Fields
 from acecs.assets.dat.hook_records import hook_fields, part_index, seconds
-from acecs.assets.emitters import MOTION_VECTORS, EmitterDef, Retail
-from acecs.assets.objects import Animation, Scene, Script, ScriptTable, Setup, Static
+from acecs.assets.definitions.emitters import MOTION_VECTORS, EmitterDef, Retail
+from acecs.assets.definitions.objects import Animation, Scene, Script, ScriptTable, Setup, Static
 
 T = TypeVar("T")
 

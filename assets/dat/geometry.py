@@ -10,9 +10,9 @@ from acecs.assets.base import EPSILON, Fault
 from acecs.assets.dat.convert import checked, is_sane
 from acecs.assets.dat.cursor import Fields
 from acecs.assets.dat.gfxobj_record import BOTH_SIDES, OWN_BACK
-from acecs.assets.forms import check_count
-from acecs.assets.meshes import Flag, Mesh
-from acecs.assets.rules import check_rules
+from acecs.assets.definitions.meshes import Flag, Mesh
+from acecs.assets.packs.constraints import check_rules
+from acecs.assets.packs.validators import check_count
 
 _FRONT_REPEATS, _BACK_REPEATS = 1, 2
 _FACINGS = {2: "viewer", 3: "keep_x", 4: "keep_y", 5: "keep_z"}

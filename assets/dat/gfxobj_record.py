@@ -3,7 +3,7 @@
 from acecs.assets import limits
 from acecs.assets.base import Fault
 from acecs.assets.dat.cursor import Cursor, Fields
-from acecs.assets.forms import check_count
+from acecs.assets.packs.validators import check_count
 
 NO_FRONT_UVS, NO_BACK_UVS = 4, 8
 BOTH_SIDES, OWN_BACK = 1, 2

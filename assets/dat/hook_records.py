@@ -3,8 +3,8 @@
 from acecs.assets import limits
 from acecs.assets.base import INT32_MAX, Fault
 from acecs.assets.dat.cursor import Cursor, Fields, Layout
-from acecs.assets.forms import check_count
-from acecs.assets.hooks import HOOK_TYPES
+from acecs.assets.definitions.hooks import HOOK_TYPES
+from acecs.assets.packs.validators import check_count
 
 _NOTHING = Layout()
 _SWITCH = Layout(on="I")

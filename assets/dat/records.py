@@ -9,7 +9,7 @@ from acecs.assets.dat.container import CELL, DatFile, Entry
 from acecs.assets.dat.cursor import Cursor, Fields, Layout
 from acecs.assets.dat.gfxobj_record import read_gfxobj
 from acecs.assets.dat.hook_records import read_hook
-from acecs.assets.forms import check_count
+from acecs.assets.packs.validators import check_count
 
 FIRST_ROOM, LANDBLOCK_INFO = 0x0100, 0xFFFE
 PALETTE_FORMATS = {41: "u1", 101: "<u2"}  # The type of an index.

@@ -11,11 +11,11 @@ from acecs.assets.dat.container import CELL, DatFile, Entry
 from acecs.assets.dat.cursor import Fields
 from acecs.assets.dat.pixels import decode_pixels
 from acecs.assets.dat.records import FIRST_ROOM, LANDBLOCK_INFO, PORTAL_TYPES, decode_record, read_record, record_type
-from acecs.assets.forms import check_count
+from acecs.assets.definitions.meshes import Flag
+from acecs.assets.definitions.objects import Scene, Static
 from acecs.assets.ids import FAMILIES, LAST_LANDBLOCK, Kind
 from acecs.assets.images import Pixels
-from acecs.assets.meshes import Flag
-from acecs.assets.objects import Scene, Static
+from acecs.assets.packs.validators import check_count
 
 _log = logging.getLogger("acecs")
 

@@ -4,7 +4,7 @@ from enum import Enum, IntEnum
 from typing import NamedTuple
 
 from acecs.assets.base import EPSILON
-from acecs.assets.meshes import Blend, Flag, Material
+from acecs.assets.definitions.meshes import Blend, Flag, Material
 
 FLAGS_OF_BLEND: dict[Blend, int] = {
     "additive": Flag.ALPHA | Flag.ADDITIVE,

@@ -1,12 +1,13 @@
 """Decides what is drawn: culling (rule E14), distance (D2), level of detail (D3) and stage (D9)."""
 
-from acecs.components.jit import (
-    Group,
+from acecs.components.tables.particles import Instance, Style
+from acecs.jit import (
+    Float3,
+    Float4,
+    PaddedFloat3,
     Struct,
+    StructTable,
     Table,
-    Vec3f,
-    Vec3w,
-    Vec4f,
     dot,
     f32,
     inline,
@@ -17,7 +18,6 @@ from acecs.components.jit import (
     rotate,
     struct,
 )
-from acecs.components.particles import Instance, Style
 from acecs.systems.render.tables import LevelRow, MeshRow, MeshTables
 
 LOOK_SHIFT = 32  # An item is `instance | look << LOOK_SHIFT`.
@@ -30,7 +30,7 @@ _BATCH = 256
 class PartDetail(Struct):
     """What a part has in place of a style. shaders/patch.vert reads both from one table."""
 
-    scale: Vec3f
+    scale: Float3
     luminosity: f32
     diffuse: f32
     unused: f32
@@ -52,10 +52,10 @@ class Queue(Struct):
 class Planes(Struct):
     """The four sides of the view, one in each lane."""
 
-    x: Vec4f
-    y: Vec4f
-    z: Vec4f
-    offset: Vec4f
+    x: Float4
+    y: Float4
+    z: Float4
+    offset: Float4
 
 
 @struct
@@ -63,19 +63,19 @@ class Culler(Struct):
     """The view, the instances to look for in it, and what has been found."""
 
     instances: Table[Instance]  # These four borrow their rows. The last three each cover a prefix of the first.
-    rotations: Table[Vec4f]
+    rotations: Table[Float4]
     styles: Table[Style]
     part_details: Table[PartDetail]
     planes: Planes
-    queues: Group[Queue]  # By stage.
-    shift: Vec3w  # From the eye to the origin of the instances.
-    forward: Vec3w
+    queues: StructTable[Queue]  # By stage.
+    shift: PaddedFloat3  # From the eye to the origin of the instances.
+    forward: PaddedFloat3
     orthographic: bool
     layer: int
 
 
 @inline
-def _in_view(planes: Planes, position: Vec3f, radius: f32) -> bool:
+def _in_view(planes: Planes, position: Float3, radius: f32) -> bool:
     """The near and far planes are left to GL, since a 2D host's must lose nothing."""
     return none_negative(planes.offset + radius + planes.x * position.x + planes.y * position.y + planes.z * position.z)
 

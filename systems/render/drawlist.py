@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acecs.components.buffers import Buffers, Drawable, Parts
-from acecs.components.jit import Struct, Table, kernel, struct, u32
-from acecs.components.particles import Instance
+from acecs.components.tables.particles import Instance
+from acecs.jit import Struct, Table, kernel, struct, u32
 from acecs.systems.render.blending import Stage
 from acecs.systems.render.culling import ALL_LAYERS, LOOK_SHIFT, Culler, PartDetail, cull
 from acecs.systems.render.library import Library

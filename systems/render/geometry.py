@@ -4,7 +4,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from acecs.assets.meshes import Material, Mesh, Surface
+from acecs.assets.definitions.meshes import Material, Mesh, Surface
 
 PATCH_VERTICES = 6
 VERTEX = np.dtype([("position", "f4", 3), ("u", "f4"), ("normal", "f4", 3), ("v", "f4")])

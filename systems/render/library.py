@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acecs.assets import AssetId, Assets, ContentError, parse_color
-from acecs.assets.meshes import Facing, Mesh, Surface
+from acecs.assets.definitions.meshes import Facing, Mesh, Surface
 from acecs.components.buffers import Drawable
 from acecs.systems.render.atlas import MAX_PAGE_SIDE, Atlas, Region, soft_dot
 from acecs.systems.render.blending import Factor, blending

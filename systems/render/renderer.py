@@ -6,8 +6,8 @@ from typing import Self
 from numpy.typing import ArrayLike
 
 from acecs.components.buffers import Drawable
-from acecs.systems.render.context import GLError, current_context
 from acecs.systems.render.drawlist import DrawLister
+from acecs.systems.render.gl.context import GLError, current_context
 from acecs.systems.render.library import Library
 from acecs.systems.render.lighting import Fog, Light, Shade, lighting_uniforms
 from acecs.systems.render.viewpoint import Viewpoint
@@ -24,7 +24,7 @@ class Renderer:
         context = current_context()
         if not hasattr(world, "buffers"):
             raise TypeError(f"a Renderer draws a World, not a {type(world).__name__}")
-        from acecs.systems.render.device import Device
+        from acecs.systems.render.gl.device import Device
 
         self.world = world
         self.parts = parts

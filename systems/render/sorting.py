@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from acecs.components.jit import I32, I64, U32, inline, kernel
+from acecs.jit import I32, I64, U32, inline, kernel
 
 ITEM_BITS = 52  # The second digit of an item's key travels above them, which saves a gather.
 _DIGIT_BITS = 11

@@ -2,7 +2,7 @@
 
 from enum import IntFlag
 
-from acecs.components.jit import Struct, Table, Vec3f, Vec4f, f32, i32, struct
+from acecs.jit import Float3, Float4, Struct, Table, f32, i32, struct
 
 
 class Trait(IntFlag):
@@ -24,16 +24,16 @@ class Look(Struct):
     traits: i32
     page: i32
 
-    color: Vec4f
+    color: Float4
 
-    factors: Vec4f  # Source and destination, each as constant and slope.
+    factors: Float4  # Source and destination, each as constant and slope.
 
     luminosity: f32
     diffuse: f32
     middle: f32  # Of the mesh along Z, about which it stretches.
     per_height: f32
 
-    sort_center: Vec3f
+    sort_center: Float3
     patches: i32
 
     x: i32  # This and the next seven are those of an atlas `Region`.
@@ -61,7 +61,7 @@ class LevelRow(Struct):
 
 @struct
 class MeshRow(Struct):
-    sort_center: Vec3f
+    sort_center: Float3
     radius: f32  # About the mesh's origin, over all its levels.
     first_level: i32
     end_level: i32  # Equal to `first_level` for a mesh that cannot be drawn.

@@ -3,11 +3,11 @@
 import math
 
 from acecs.assets.base import EPSILON
-from acecs.components.jit import inline, release, routine, take
-from acecs.components.objects import ClipRow, ObjectRow
-from acecs.components.state import State
+from acecs.components.tables.objects import ClipRow, ObjectRow
+from acecs.components.tables.state import State
+from acecs.jit import inline, release, routine, take
+from acecs.systems.shared.due_lists import AT_ONCE, set_due, tick_group
 from acecs.systems.shared.parts import hold_pose, mark_moved
-from acecs.systems.shared.rosters import AT_ONCE, enroll, shift_of
 
 
 @inline
@@ -45,7 +45,7 @@ def start_clips(state: State, row: int) -> None:
     owner.cursor = clip_start(state.clips[owner.first_clip])
     show_frame(state, owner)
     mark_moved(state, row)
-    enroll(shift_of(state, owner).animation, row, AT_ONCE)
+    set_due(tick_group(state, owner).animation, row, AT_ONCE)
 
 
 @inline

@@ -3,29 +3,29 @@
 import math
 
 from acecs.assets.base import EPSILON
-from acecs.components.jit import (
+from acecs.components.tables.objects import ObjectRow
+from acecs.components.tables.state import State
+from acecs.jit import (
+    Double3,
+    Double4,
+    Float3,
     Vec,
-    Vec3,
-    Vec3f,
-    Vec4,
     compose,
     f32,
+    float3,
     inline,
     length,
     quaternion,
     rotate,
     routine,
-    vec3f,
 )
-from acecs.components.objects import ObjectRow
-from acecs.components.state import State
 
 TURN = 2 * math.pi
 _ROUNDER = 12582912.0  # Adding and subtracting 1.5 * 2**23 rounds a float32 to a whole number.
 
 
 @inline
-def unit(vector: Vec3f) -> Vec:
+def unit(vector: Float3) -> Vec:
     size = length(vector)
     return vector * (1.0 / size if size >= EPSILON else 0.0)
 
@@ -43,11 +43,11 @@ def sines(turns: Vec) -> Vec:
 @inline
 def circle(turns: f32) -> Vec:
     """(cos, sin, 0) of an angle."""
-    return sines(vec3f(0.25, 0.0, 0.0) + vec3f(1.0, 1.0, 0.0) * turns)
+    return sines(float3(0.25, 0.0, 0.0) + float3(1.0, 1.0, 0.0) * turns)
 
 
 @routine
-def turned(rotation: Vec4, by: Vec3) -> Vec:
+def turned(rotation: Double4, by: Double3) -> Vec:
     """A rotation turned further about world axes, by a rotation vector. Tiny turns count: they add up."""
     angle = length(by)
     if angle == 0.0:

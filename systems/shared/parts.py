@@ -1,11 +1,11 @@
 """An object's part rows: shared with its Setup until something changes them."""
 
-from acecs.components.content import Action
-from acecs.components.jit import copy, inline, reserve, routine
-from acecs.components.objects import ObjectRow
-from acecs.components.state import State
+from acecs.components.tables.content import Action
+from acecs.components.tables.objects import ObjectRow
+from acecs.components.tables.state import State
+from acecs.jit import copy, inline, reserve, routine
+from acecs.systems.shared.due_lists import AT_ONCE, set_due
 from acecs.systems.shared.frames import part_pose
-from acecs.systems.shared.rosters import AT_ONCE, enroll
 
 
 @inline
@@ -13,7 +13,7 @@ def mark_moved(state: State, row: int) -> None:
     """Have the next pose phase move whatever hangs on this object."""
     owner = state.objects[row]
     if owner.first_emitter or owner.first_child:
-        enroll(state.rosters.moved, row, AT_ONCE)
+        set_due(state.due.moved, row, AT_ONCE)
     else:
         owner.teleported = owner.changed_cell = False
 

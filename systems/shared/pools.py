@@ -2,15 +2,15 @@
 
 import math
 
-from acecs.components.content import OWN_COURSE, SPIN, STYLE, WAVE
-from acecs.components.jit import RUN, copy, inline, reserve, routine
-from acecs.components.particles import Pool
-from acecs.components.state import TOLERANCE, State
-from acecs.systems.shared.rosters import AT_ONCE, enroll
+from acecs.components.tables.content import OWN_TRAJECTORY, SPIN, STYLE, WAVE
+from acecs.components.tables.particles import Pool
+from acecs.components.tables.state import TOLERANCE, State
+from acecs.jit import RUN, copy, inline, reserve, routine
+from acecs.systems.shared.due_lists import AT_ONCE, set_due
 
 _LATEST_TICK = 2.0**30
 _ALL = 2**62
-_LEAVING = -2  # An unsettled tally holds this less its destination, so that a sweep need only test the sign.
+_LEAVING = -2  # An marked tally holds this less its destination, so that a sweep need only test the sign.
 
 
 @inline
@@ -23,13 +23,13 @@ def ticks_in(state: State, seconds: float) -> int:
 def make_room(pool: Pool, count: int) -> None:
     reserve(pool.particles, count)
     count = pool.particles.capacity
-    reserve(pool.sites, count)
+    reserve(pool.groups, count)
     reserve(pool.owners, count + RUN)  # These two are scanned a whole run at a time.
     reserve(pool.deaths, count + RUN)
-    reserve(pool.courses, count if pool.kind & OWN_COURSE else 0)
+    reserve(pool.trajectories, count if pool.kind & OWN_TRAJECTORY else 0)
     reserve(pool.waves, count if pool.kind & WAVE else 0)
     reserve(pool.spins, count if pool.kind & SPIN else 0)
-    reserve(pool.flairs, count if pool.kind & STYLE else 0)
+    reserve(pool.sprites, count if pool.kind & STYLE else 0)
     pool.room = count
 
 
@@ -37,15 +37,15 @@ def make_room(pool: Pool, count: int) -> None:
 def copy_particle(target: Pool, to: int, source: Pool, index: int) -> None:
     copy(target.particles[to], source.particles[index])
     target.owners[to], target.deaths[to] = source.owners[index], source.deaths[index]
-    target.sites[to] = source.sites[index]
-    if source.kind & OWN_COURSE:
-        copy(target.courses[to], source.courses[index])
+    target.groups[to] = source.groups[index]
+    if source.kind & OWN_TRAJECTORY:
+        copy(target.trajectories[to], source.trajectories[index])
     if source.kind & WAVE:
         copy(target.waves[to], source.waves[index])
     if source.kind & SPIN:
         copy(target.spins[to], source.spins[index])
     if source.kind & STYLE:
-        copy(target.flairs[to], source.flairs[index])
+        copy(target.sprites[to], source.sprites[index])
 
 
 @inline
@@ -56,13 +56,13 @@ def remove_particle(pool: Pool, index: int) -> None:
 
 
 @routine
-def unsettle(state: State, row: int, pool: int) -> None:
+def mark_for_migration(state: State, row: int, pool: int) -> None:
     """Have the next sweep move an emitter's particles to `pool`, and apply its shifts to them."""
     tally = state.tallies[row]
     if tally.live and tally.pool >= 0:
-        state.pools[tally.pool].unswept = _ALL
+        state.pools[tally.pool].unchecked = _ALL
     tally.pool = _LEAVING - pool
-    enroll(state.unsettled, row, AT_ONCE)
+    set_due(state.marked, row, AT_ONCE)
     state.stale = True
 
 

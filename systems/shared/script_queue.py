@@ -4,13 +4,13 @@ from math import inf
 
 from acecs.assets.base import EPSILON
 from acecs.components import limits
-from acecs.components.content import Action, HookRow
-from acecs.components.jit import copy, inline, release, routine, take
-from acecs.components.objects import NOWHERE, RETAIL_QUEUE, Cause, Lane, ObjectRow
-from acecs.components.state import Happening, State
-from acecs.systems.shared.dice import branch, uniform
-from acecs.systems.shared.outbox import note_cut, trace
-from acecs.systems.shared.rosters import AT_ONCE, enroll, shift_of
+from acecs.components.tables.content import Action, HookRow
+from acecs.components.tables.objects import NOWHERE, RETAIL_QUEUE, Lane, ObjectRow, PlayContext
+from acecs.components.tables.state import EventType, State
+from acecs.jit import copy, inline, release, routine, take
+from acecs.systems.shared.due_lists import AT_ONCE, set_due, tick_group
+from acecs.systems.shared.event_queue import note_cut, trace
+from acecs.systems.shared.rng import branch, uniform
 
 EVERY_SOURCE = -3
 
@@ -20,7 +20,7 @@ def note_ending(state: State, row: int) -> None:
     """Something on this object has ended, which may leave it with nothing to play."""
     owner = state.objects[row]
     if owner.transient or owner.refire_after >= 0:
-        enroll(state.rosters.endings, row, AT_ONCE)
+        set_due(state.due.endings, row, AT_ONCE)
 
 
 @inline
@@ -55,37 +55,37 @@ def _is_instant_cycle(state: State, caller: int, script: int, start: float) -> b
 
 
 @routine
-def enqueue(state: State, row: int, script: int, cause: Cause, caller: int) -> bool:
-    """Append a script to the lane of its cause. `caller` is the entry whose hook asks for it, or 0."""
+def enqueue(state: State, row: int, script: int, context: PlayContext, caller: int) -> bool:
+    """Append a script to the lane of its context. `caller` is the entry whose hook asks for it, or 0."""
     owner = state.objects[row]
     state.counts.missing += script == 0
-    never_runs = cause.source == RETAIL_QUEUE and owner.static and not owner.default_script  # Rule S11.
+    never_runs = context.source == RETAIL_QUEUE and owner.static and not owner.default_script  # Rule S11.
     if state.scripts[script].hook_count == 0 or never_runs:
         return False
-    lane = find_lane(state, owner, cause.source)
+    lane = find_lane(state, owner, context.source)
     tail = state.lanes[lane].tail
     start = state.entries[tail].start + state.scripts[state.entries[tail].script].length if tail else state.now
     if owner.queued_count >= limits.QUEUED_SCRIPTS or _is_instant_cycle(state, caller, script, start):
         note_cut(state)
         return False
     if not lane:
-        lane = _add_lane(state, owner, cause.source)
+        lane = _add_lane(state, owner, context.source)
     added = take(state.entries)
     entry = state.entries[added]
     entry.script, entry.hook, entry.start = script, state.scripts[script].first_hook, start
     entry.caller = caller if state.entries[caller].start == start else 0
-    copy(entry.cause, cause)
+    copy(entry.context, context)
     if tail:
         state.entries[tail].next = added
     else:
         state.lanes[lane].head = added
     state.lanes[lane].tail = added
     owner.queued_count += 1
-    owner.refire_at = inf if cause.source == RETAIL_QUEUE else owner.refire_at
+    owner.refire_at = inf if context.source == RETAIL_QUEUE else owner.refire_at
     state.counts.scripts += 1
-    enroll(shift_of(state, owner).scripts, row, AT_ONCE)
+    set_due(tick_group(state, owner).scripts, row, AT_ONCE)
     if state.tracing:
-        trace(state, owner, Happening.PLAY, 0, script, owner.origin)
+        trace(state, owner, EventType.PLAY, 0, script, owner.origin)
     return True
 
 
@@ -125,7 +125,7 @@ def prune_lanes(state: State, owner: ObjectRow) -> None:
 
 
 @routine
-def add_delay(state: State, row: int, hook: HookRow, cause: Cause) -> int:
+def add_delay(state: State, row: int, hook: HookRow, context: PlayContext) -> int:
     """Start the ramp or timer of a hook, ahead of older ones (rule H2). Returns its row, or 0 past the limit."""
     owner = state.objects[row]
     if owner.delay_count >= limits.RAMPS_AND_TIMERS:
@@ -136,10 +136,10 @@ def add_delay(state: State, row: int, hook: HookRow, cause: Cause) -> int:
     delay.action, delay.part, delay.script = hook.action, hook.part, hook.target
     delay.armed, delay.duration, delay.end = state.now, hook.duration, hook.end
     delay.start = owner.scale if hook.action == Action.SCALE else hook.start
-    copy(delay.cause, cause)
+    copy(delay.context, context)
     delay.next, owner.first_delay = owner.first_delay, added
     owner.delay_count += 1
-    enroll(shift_of(state, owner).delays, row, AT_ONCE)
+    set_due(tick_group(state, owner).delays, row, AT_ONCE)
     return added
 
 
@@ -166,7 +166,7 @@ def cancel(state: State, owner: ObjectRow, source: int) -> None:
     while row:
         delay = state.delays[row]
         following = delay.next
-        if delay.action == Action.CALL and (source == EVERY_SOURCE or delay.cause.source == source):
+        if delay.action == Action.CALL and (source == EVERY_SOURCE or delay.context.source == source):
             remove_delay(state, owner, previous, row)
         else:
             previous = row
@@ -182,20 +182,20 @@ def _child_at(state: State, owner: ObjectRow, part: int) -> int:
 
 
 @routine
-def run_call(state: State, row: int, hook: HookRow, cause: Cause, caller: int) -> None:
+def run_call(state: State, row: int, hook: HookRow, context: PlayContext, caller: int) -> None:
     """Run a hook that queues a script."""
     script = hook.target
     if hook.action == Action.CHILD_DEFAULT:
-        row, cause, caller = _child_at(state, state.objects[row], hook.part), state.neutral, 0
+        row, context, caller = _child_at(state, state.objects[row], hook.part), state.neutral, 0
     owner = state.objects[row]
     if hook.action != Action.CALL:
         script = owner.default_play
     if owner.cell == NOWHERE or (hook.action != Action.CALL and not script):
         return
     if hook.action == Action.CALL and hook.duration >= EPSILON:
-        timer = add_delay(state, row, hook, cause)
+        timer = add_delay(state, row, hook, context)
         if timer:
             owner.timers_made += 1
             state.delays[timer].duration *= uniform(state, branch(owner.key, -owner.timers_made), 0)
     else:
-        enqueue(state, row, script, cause, caller)
+        enqueue(state, row, script, context, caller)

@@ -4,16 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from acecs.components.content import GUIDE_STEPS, Key, Recipe
-from acecs.components.jit import ONE32, ZERO32, Vec, Vec2f, Vec4f, f32, inline, least, vec2f
-from acecs.components.state import State
+from acecs.components.tables.content import GUIDE_STEPS, EmitterParams, Key
+from acecs.components.tables.state import State
+from acecs.jit import ONE32, ZERO32, Float2, Float4, Vec, f32, float2, inline, least
 
 _STEPS: Any = np.float32(GUIDE_STEPS)
 _AT_REST = 24.0  # After so many time constants, drag has left nothing that float32 can hold.
 
 
 @inline
-def _exp_tail(x: Vec4f) -> Vec:
+def _exp_tail(x: Float4) -> Vec:
     """(exp(x) - 1 - x) / x**2: its series at an eighth of x, then doubled three times. No term is subtracted."""
     x = least(x, _AT_REST) * 0.125
     tail = 1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x * (1 / 720))))
@@ -24,7 +24,7 @@ def _exp_tail(x: Vec4f) -> Vec:
 
 
 @inline
-def dragged(drags: Vec4f, ages: Vec4f) -> tuple[Vec, Vec]:
+def dragged(drags: Float4, ages: Float4) -> tuple[Vec, Vec]:
     """The times `reach` and `lean` with which a particle has moved by `reach * (velocity + lean * pull)`.
 
     Without drag both are its age. They are good to a millionth, however weak or strong the drag.
@@ -36,16 +36,16 @@ def dragged(drags: Vec4f, ages: Vec4f) -> tuple[Vec, Vec]:
 
 
 @inline
-def key_at(state: State, recipe: Recipe, fraction: f32) -> Key:
+def key_at(state: State, params: EmitterParams, fraction: f32) -> Key:
     """The guide nearly always names it at once. Particles lie in no order, so a search would be mispredicted."""
-    row = state.key_guide[recipe.first_guide + int(fraction * _STEPS)]
+    row = state.key_guide[params.first_guide + int(fraction * _STEPS)]
     while state.keys[row].until < fraction:
         row += 1
     return state.keys[row]
 
 
 @inline
-def curved(look: Vec2f, key: Key, fraction: f32) -> Vec:
+def curved(look: Float2, key: Key, fraction: f32) -> Vec:
     """A scale and translucency, with the curves of scale and opacity applied."""
     factors = key.look + key.look_slope * fraction
-    return vec2f(look.x * factors.x, min(max(ONE32 - (ONE32 - look.y) * factors.y, ZERO32), ONE32))
+    return float2(look.x * factors.x, min(max(ONE32 - (ONE32 - look.y) * factors.y, ZERO32), ONE32))

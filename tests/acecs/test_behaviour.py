@@ -8,7 +8,7 @@ from pytest import approx
 
 from acecs import DefaultScript, Emitter, EmitterDef, Setup, Transform, hooks
 from acecs.components import limits
-from acecs.components.jit import Table
+from acecs.jit import Table
 from tests.invariants import check_empty
 from tests.kit import (
     BRAZIER,

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import acecs
 from acecs import Clip, ContentError, Pack, World
 from acecs.bench.synthetic_dat import write_dat
-from acecs.staging import stage
+from acecs.viewer.preview import stage
 from tests.assets.samples import EVERYTHING, PORTAL, records_of
 from tests.assets.test_mutations import EDITS, QUICK, WRITTEN, mutated, places
 from tests.invariants import check_empty, check_tables

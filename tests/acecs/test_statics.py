@@ -35,8 +35,8 @@ def test_effects_47_km_out_are_within_a_millimetre_of_the_same_at_the_origin(wor
     near = make_world(PORTAL_DAT)
     near.spawn(NAMES[name], (0, 0, 0), frame[3:], static=True)
     for each in (world, near):
-        each._state.loaded_dice.extend(20)  # The same draws in both, though their places differ.
-        each._state.loaded_dice.used[:] = np.linspace(0.1, 0.9, 20)
+        each._state.loaded_draws.extend(20)  # The same draws in both, though their places differ.
+        each._state.loaded_draws.used[:] = np.linspace(0.1, 0.9, 20)
         run(each, 1.5)
     far, buffers = world.particles(), world.buffers()
     drawn = buffers.instances["position"] + buffers.origin

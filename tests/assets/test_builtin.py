@@ -9,9 +9,9 @@ import pytest
 from PIL import Image
 
 from acecs import BUILTIN, Emitter, Motion, Transform, World, hooks, load
-from acecs.assets.pack import DEFINITION_TYPES
-from acecs.assets.references import references
-from tools import build_pack
+from acecs.assets.definitions.references import references
+from acecs.assets.generators import build_pack
+from acecs.assets.packs.pack import DEFINITION_TYPES
 
 OBJECTS = ("portal", "fireplace", "chimney", "torch", "fountain", "caster", "fireflies", "birds")
 FOR_ANY_GAME = ("torch", "rocket_trail", "explosion", "smoke", "embers", "flame", "sparks")

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from acecs.assets import ContentError, Mesh, Pack, hooks, load
-from acecs.assets.export import export_pack
 from acecs.assets.files import replace_file
+from acecs.assets.packs.export import export_pack
 from acecs.bench import synthetic_dat as made
 from tests.assets.samples import EVERYTHING, IDS, load_with, patched, readable, same_assets
 

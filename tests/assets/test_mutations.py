@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from acecs.assets import ContentError, Pack, load
 from acecs.assets.audit import audit
-from acecs.assets.pack import SECTIONS
+from acecs.assets.packs.pack import SECTIONS
 from acecs.bench import synthetic_dat as made
 from tests.assets.samples import CELL, EVERYTHING, PORTAL, readable, records_of
 

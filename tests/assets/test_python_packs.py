@@ -30,7 +30,7 @@ from acecs.assets import (
     parse_color,
     play_script,
 )
-from acecs.assets.pack import DEFINITION_TYPES
+from acecs.assets.packs.pack import DEFINITION_TYPES
 
 
 @pytest.mark.parametrize(

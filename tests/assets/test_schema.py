@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from acecs.assets.export import export_pack
-from acecs.assets.pack_file import pack_schema
+from acecs.assets.packs.export import export_pack
+from acecs.assets.packs.pack_file import pack_schema
 from tests.assets.samples import BRAZIER, EVERYTHING
 
 SCHEMA = json.loads(json.dumps(pack_schema()))

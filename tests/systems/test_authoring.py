@@ -1,4 +1,4 @@
-"""Plain emitters: their pace, shapes and curves, checked against the formulas of docs/packs.md."""
+"""Plain emitters: their pacing, shapes and curves, checked against the formulas of docs/packs.md."""
 
 import numpy as np
 import pytest

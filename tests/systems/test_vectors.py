@@ -25,7 +25,7 @@ from acecs import (
     Transform,
     hooks,
 )
-from acecs.messages import decode
+from acecs.world.messages import decode
 from tests.kit import VECTORS, finished, make_world, sounds
 
 CLOSE = {"abs": VECTORS["tolerance"]}
@@ -40,7 +40,7 @@ def emitter_of(case, **changes):
 
 
 def load_dice(world, draws):
-    table = world._state.loaded_dice
+    table = world._state.loaded_draws
     table.count = 0
     table.extend(20)
     table.used[:] = [*draws, *[0.25] * (20 - len(draws))]
@@ -87,18 +87,18 @@ def born(case, draws, **changes):
 def test_birth(case):
     expect, draws = case["expect"], case["draws"]
     pool = born(case, draws)
-    particle, course = pool.particles.array[0], pool.courses.array[0]
+    particle, trajectory = pool.particles.array[0], pool.trajectories.array[0]
     assert 1 / particle["velocity"][3] == approx(expect["lifespan"], **CLOSE)
     assert particle["start"][:3] == approx(expect["offset"], **CLOSE)
-    assert course["look"] == approx([expect["start_scale"], expect["start_trans"]], **CLOSE)
-    assert course["look"] + course["change"] == approx([expect["final_scale"], expect["final_trans"]], **CLOSE)
+    assert trajectory["look"] == approx([expect["start_scale"], expect["start_trans"]], **CLOSE)
+    assert trajectory["look"] + trajectory["change"] == approx([expect["final_scale"], expect["final_trans"]], **CLOSE)
     a = np.array(expect["a"])
     if "direction" in expect:
         assert particle["velocity"][:3] == approx(a[0] * np.array(expect["direction"]) + (0, 0, a[2]), **CLOSE)
-        assert course["pull"] == approx(expect["b"], **CLOSE)
+        assert trajectory["pull"] == approx(expect["b"], **CLOSE)
     else:
         assert particle["velocity"][:3] == approx(a, **CLOSE)
-        assert course["pull"] * 2 == approx(expect["b"], **CLOSE)
+        assert trajectory["pull"] * 2 == approx(expect["b"], **CLOSE)
     swarming = born(case, draws, particle_type=5)  # Swarm keeps c' as it was drawn.
     assert swarming.waves.array[0]["amplitude"] == approx(expect["c"], **CLOSE)
 

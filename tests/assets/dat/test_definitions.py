@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from acecs.assets import ContentError, Frame, Level, MissingAsset, Part, Retail, Scene, Setup, hooks, load
-from acecs.assets.export import export_pack
+from acecs.assets.packs.export import export_pack
 from acecs.bench import synthetic_dat as made
 from tests.assets.samples import CELL, EXPECTED, IDS, PORTAL, load_with, patched, records_of, stored
 

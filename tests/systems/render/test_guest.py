@@ -10,7 +10,8 @@ import pytest
 from pyglet.math import Mat4, Vec3
 
 from acecs.assets import Level, Mesh
-from acecs.systems.render import Fog, GLError, Light, Renderer, device, state
+from acecs.systems.render import Fog, GLError, Light, Renderer
+from acecs.systems.render.gl import device, state
 from tests.systems.render.rig import (
     MIDDLE,
     PROJECTION,

@@ -1,0 +1,172 @@
+"""What kernels do with tables and structs besides reading and writing fields."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from acecs.jit.access import get_field, row_address, tag
+from acecs.jit.compiler import inline
+from acecs.jit.layout import Struct, StructType, Table, TableType
+from acecs.jit.vectors import Vec, VectorType, shuffle
+
+RUN = 32
+
+
+def _reserve(_context: Any, table: TableType, _rows: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> None:
+        header, rows = values
+        with cgutils.if_unlikely(
+            builder, builder.icmp_signed(">", rows, get_field(context, builder, table, header, "capacity"))
+        ):
+            python = context.get_python_api(builder)
+            gil = python.gil_ensure()
+            owner = builder.inttoptr(get_field(context, builder, table, header, "owner"), python.pyobj)
+            needed = python.long_from_longlong(rows)
+            result = python.call_method(owner, "grow", (needed,))
+            python.decref(needed)
+            python.decref(result)
+            python.gil_release(gil)
+            with cgutils.if_unlikely(builder, cgutils.is_null(builder, result)):
+                context.call_conv.return_exc(builder)
+
+    return types.none(table, types.int64), emit
+
+
+def _size(struct: StructType) -> Any:
+    return cgutils.intp_t(StructType.sizes_by_name[struct.name])
+
+
+def _clear(_context: Any, struct: StructType) -> Any:
+    return types.none(struct), lambda _, builder, __, values: cgutils.memset(builder, values[0], _size(struct), 0)
+
+
+def _copy(_context: Any, target: StructType, _source: StructType) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> None:
+        cgutils.raw_memmove(builder, values[0], values[1], _size(target), 1)
+
+    return types.none(target, target), emit
+
+
+def _prefetch(_context: Any, table: TableType, _row: Any, _offset: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> None:
+        word = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        address = builder.gep(row_address(context, builder, table, values[0], values[1]), [values[2]])
+        builder.call(function, [address, word(0), word(3), word(1)])
+
+    return types.none(table, types.int64, types.int64), emit
+
+
+def _counter(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    address = row_address(context, builder, signature.args[0], *values[:2])
+    return builder.bitcast(address, ir.IntType(64).as_pointer())
+
+
+def _atomic(operation: str) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.atomic_rmw(operation, _counter(context, builder, signature, values), values[2], "acq_rel")
+
+    return intrinsic(lambda _, table, row, value: (types.int64(table, types.int64, types.int64), emit))
+
+
+def _atomic_read(_context: Any, table: TableType, _row: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load_atomic(_counter(context, builder, signature, values), "acquire", 8)
+
+    return types.int64(table, types.int64), emit
+
+
+def _at_most(_context: Any, table: TableType, _start: Any, _limit: Any) -> Any:
+    number = TableType.items_by_name[table.name].type
+
+    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        run = ir.VectorType(values[2].type, RUN)
+        address = builder.bitcast(row_address(context, builder, table, *values[:2]), run.as_pointer())
+        limits = shuffle(builder, builder.insert_element(run(None), values[2], ir.IntType(32)(0)), [0] * RUN)
+        compare = builder.fcmp_ordered if isinstance(number, types.Float) else builder.icmp_signed
+        passes = compare("<=", builder.load(address, align=4), limits)
+        return builder.zext(builder.bitcast(passes, ir.IntType(RUN)), ir.IntType(64))
+
+    return types.int64(table, types.int64, number), emit
+
+
+def _write_five(_context: Any, struct: StructType, three: VectorType, two: VectorType) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> None:
+        for offset, lanes in ((0, values[1]), (12, shuffle(builder, values[2], range(2)))):
+            address = builder.bitcast(builder.gep(values[0], [cgutils.intp_t(offset)]), lanes.type.as_pointer())
+            tag(builder, builder.store(lanes, address, align=4), struct.name)
+
+    return types.none(struct, VectorType(types.float32, 3), VectorType(types.float32, 2)), emit
+
+
+def _lowest_bit(_context: Any, _bits: Any) -> Any:
+    return types.int64(types.int64), lambda _, builder, __, values: builder.cttz(values[0], cgutils.true_bit)
+
+
+# Write a struct's first five floats in two stores, of which the second covers the spare lane of the first.
+write_five: Callable[[Struct, Vec, Vec], None] = intrinsic(_write_five)
+_bits_at_most = intrinsic(_at_most)
+_first_bit = intrinsic(_lowest_bit)
+# Make room for so many rows, by a call to `Table.grow` if need be.
+reserve: Callable[[Table[Any], int], None] = intrinsic(_reserve)
+clear: Callable[[Struct], None] = intrinsic(_clear)
+copy: Callable[[Struct, Struct], None] = intrinsic(_copy)  # To the first, from the second.
+# Start to fetch the cache line so many bytes into a row. The row need not exist.
+prefetch: Callable[[Table[Any], int, int], None] = intrinsic(_prefetch)
+# Each returns what a row held. A thread that sees another's value also sees all that it wrote before.
+atomic_add: Callable[[Table[int], int, int], int] = _atomic("add")
+atomic_swap: Callable[[Table[int], int, int], int] = _atomic("xchg")
+atomic_read: Callable[[Table[int], int], int] = intrinsic(_atomic_read)
+
+
+@inline
+def append(table: Table[Any]) -> int:
+    """Put one more row in use. It holds whatever it last held."""
+    row = table.count
+    reserve(table, row + 1)
+    table.count = row + 1
+    return row
+
+
+@inline
+def take(table: Table[Any]) -> int:
+    """A zeroed row: a released one, or else a new one."""
+    row = table.free
+    if row:
+        table.free = table[row].next
+    else:
+        row = append(table)
+    clear(table[row])
+    return row
+
+
+@inline
+def release(table: Table[Any], row: int) -> None:
+    """Give a row back for `take` to reuse. This overwrites its `next`."""
+    table[row].next = table.free
+    table.free = row
+
+
+@inline
+def find_at_most(table: Table[Any], count: int, limit: Any, found: Table[int]) -> int:
+    """List those of the first `count` rows that are at most `limit`, and count them. RUN more rows must exist."""
+    total = 0
+    for start in range(0, count, RUN):
+        reserve(found, total + RUN)
+        bits = _bits_at_most(table, start, limit) & ((1 << min(count - start, RUN)) - 1)
+        while bits:
+            found[total] = start + _first_bit(bits)
+            total += 1
+            bits &= bits - 1
+    return total
+
+
+@inline
+def any_between(table: Table[int], start: int, low: int, high: int) -> bool:
+    """Whether any of the RUN rows from `start`, which must all exist, is from `low` to `high`."""
+    return bool(_bits_at_most(table, start, high) != _bits_at_most(table, start, low - 1))

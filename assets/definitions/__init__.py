@@ -1,0 +1,1 @@
+"""What content is, whichever kind of file it came from."""

@@ -1,0 +1,108 @@
+"""Definitions of objects, and of what they play."""
+
+from typing import Annotated, TypeAlias
+
+from msgspec import Meta, field
+
+from acecs.assets import limits
+from acecs.assets.base import IDENTITY, ONE, ZERO, AssetId, Definition, PartIndex, Quat, Spelling, Unsigned, Vec3
+from acecs.assets.definitions.hooks import Hooks
+from acecs.assets.definitions.names import Location, Placement, PlayScript
+
+_PARTS = Meta(max_length=limits.MAX_PARTS)
+_KEYS = Meta(max_length=limits.MAX_KEYS)
+
+
+class Frame(Definition, frozen=True, kw_only=True):
+    """A rigid placement, relative to the object."""
+
+    origin: Annotated[Vec3, "In metres."] = ZERO
+    rotation: Quat = IDENTITY
+
+
+PartFrames: TypeAlias = Annotated[tuple[Frame, ...], _PARTS]
+
+
+class Part(Frame, frozen=True, kw_only=True):
+    """One part of a Setup, in its Default placement."""
+
+    mesh: Annotated[AssetId | None, "With none, the part is invisible."] = None
+    scale: Annotated[Vec3, Spelling.ONE_OR_MANY, "Sizes the mesh only: it never moves an emitter."] = ONE
+
+
+class Holding(Frame, frozen=True, kw_only=True):
+    """Where a child is attached, relative to a part."""
+
+    part: PartIndex = -1
+
+
+class Setup(Definition, frozen=True, kw_only=True):
+    """An object made of parts."""
+
+    parts: Annotated[tuple[Part, ...], _PARTS, "Hooks name them by index, from 0."] = ()
+    placements: Annotated[
+        dict[Annotated[Unsigned, Placement], PartFrames], _KEYS, "Poses other than Default (0), by Placement."
+    ] = field(default_factory=dict)
+    holding: Annotated[dict[Annotated[Unsigned, Location], Holding], _KEYS, "Where children attach, by Location."] = (
+        field(default_factory=dict)
+    )
+    default_script: Annotated[AssetId | None, "Played once, when the object is created."] = None
+    default_animation: Annotated[AssetId | None, "Loops at 30 frames a second from creation."] = None
+    script_table: Annotated[AssetId | None, "Where PlayScript types are looked up."] = None
+
+
+class Script(Definition, frozen=True, kw_only=True):
+    """Timed hooks, in any order; ties fire in the order given."""
+
+    hooks: Annotated[Hooks, "What happens, and when."] = ()
+
+
+class TableRow(Definition, frozen=True, kw_only=True):
+    """The script for intensities up to `threshold`."""
+
+    script: Annotated[AssetId, "The script to play."]
+    threshold: Annotated[
+        float, Meta(ge=-limits.MAX_FLOAT32, le=limits.MAX_FLOAT32), "The highest intensity that it serves."
+    ] = 1.0
+
+
+TableRows: TypeAlias = Annotated[tuple[TableRow, ...], _KEYS, Spelling.ONE_OR_MANY]
+
+
+class ScriptTable(Definition, frozen=True, kw_only=True):
+    """Scripts by PlayScript type (rule S9)."""
+
+    types: Annotated[
+        dict[Annotated[Unsigned, PlayScript], TableRows], _KEYS, "The first row that serves the intensity is played."
+    ] = field(default_factory=dict)
+
+
+class Pose(Definition, frozen=True, kw_only=True):
+    """One frame of an animation."""
+
+    parts: Annotated[PartFrames, "One for each part, in order."] = ()
+    hooks: Annotated[Hooks, "They fire as the frame is left."] = ()
+
+
+class Animation(Definition, frozen=True, kw_only=True):
+    """Poses, with no frame rate of their own."""
+
+    frames: Annotated[tuple[Pose, ...], Meta(max_length=limits.MAX_FRAMES), "Every pose, in order."] = ()
+
+
+class Static(Definition, frozen=True, kw_only=True):
+    """An object that a scene places."""
+
+    setup: Annotated[AssetId, "A Setup, or a bare mesh."]
+    position: Annotated[
+        Vec3, "From the landblock's corner if the scene is a landblock, else from the world's origin."
+    ] = ZERO
+    rotation: Quat = IDENTITY
+    scale: Annotated[float, Meta(ge=1 / limits.MAX_NUMBER, le=limits.MAX_NUMBER), "Of the whole object."] = 1.0
+    cell: Annotated[Unsigned | None, "The whole id of its room; with none, it is outdoors."] = None
+
+
+class Scene(Definition, frozen=True, kw_only=True):
+    """Statics that load and unload together. A scene whose id is a number, such as 0xA9B4, is that landblock."""
+
+    statics: Annotated[tuple[Static, ...], Meta(max_length=limits.MAX_STATICS), "The objects that it places."] = ()

@@ -1,0 +1,106 @@
+"""The textures of particles. Most are white, so that a mesh or a colour curve can tint them."""
+
+import numpy as np
+from PIL import Image
+
+from acecs.assets.generators.painting import bell, chance, flipbook, grid, image, noise, polar, ramp, smooth
+
+
+def glow() -> Image.Image:
+    radius, _ = polar(96)
+    return image(1.0, smooth(1, 0.35, radius) / (1 + 14 * radius**2))
+
+
+def glint() -> Image.Image:
+    x, y = grid(48, 48, -1, 1, -1, 1)
+    radius = np.hypot(x, y)
+    rays = np.exp(-70 * np.abs(x * y)) * np.clip(1 - radius, 0, 1)
+    return image(1.0, rays + bell(radius, 0.18) + 0.2 * smooth(0.9, 0, radius))
+
+
+def ring() -> Image.Image:
+    radius, _ = polar(128)
+    return image(1.0, smooth(0.97, 0.91, radius) * (0.7 * bell(radius - 0.91, 0.06) + 0.3 * smooth(0.5, 0.9, radius)))
+
+
+def flame() -> Image.Image:
+    """Sixteen frames of one tongue. The noise climbs by exactly its period, so they loop."""
+    x, y = grid(48, 72, -1, 1, 0, 1)
+    frames = []
+    for frame in range(16):
+        climb = y * 2.4 - frame / 4
+        sway = x + (noise(x * 0.9, climb, 3, 2, 4) - 0.5) * 1.7 * y
+        width = 1.55 * np.sqrt(np.clip(y - 0.03, 0, 1)) * (1 - y) ** 0.9 + 1e-3
+        body = np.clip(1 - (sway / (1.25 * width)) ** 2, 0, 1)
+        heat = body * (1.08 - 0.62 * y) - 0.75 * y * noise(x * 2.6, climb, 9, 2, 4)
+        color = ramp(heat, {0: "#d02800", 0.3: "#ff6a0c", 0.6: "#ffb030", 0.9: "#ffeeb0"})
+        frames.append(image(color, smooth(0, 0.4, heat) * smooth(0.02, 0.22, y), step=5))
+    return flipbook(frames, 4)
+
+
+def smoke() -> Image.Image:
+    """Four puffs, each lit from above."""
+    x, y = grid(80, 80, -1, 1, -1, 1)
+    radius = np.hypot(x, y)
+    frames = []
+    for seed in (10, 20, 30, 40):
+        lumps, lumps_above = (noise(x * 2.3, (y + lift) * 2.3, seed, 4) for lift in (0, 0.12))
+        alpha = smooth(0.0, 0.75, 0.88 - radius + 0.9 * (lumps - 0.5)) * smooth(1, 0.8, radius)
+        frames.append(image(0.82 + 0.14 * y + 0.6 * (lumps - lumps_above), alpha, step=3))
+    return flipbook(frames, 2)
+
+
+def fireball() -> Image.Image:
+    """Sixteen frames from white heat to soot."""
+    x, y = grid(64, 64, -1, 1, -1, 1)
+    radius = np.hypot(x, y)
+    frames = []
+    for age in np.linspace(0, 1, 16):
+        zoom = 2.7 - 0.9 * age
+        billows = noise(x * zoom + 7, y * zoom + 3 - 0.6 * age, 5, 4)
+        heat = 1.22 - 1.4 * age - 0.55 * radius**2 + 1.1 * (billows - 0.5) + 0.1 * y
+        color = ramp(
+            heat, {-0.4: "#38343a", 0.05: "#483836", 0.25: "#b82c0c", 0.5: "#ff7a14", 0.8: "#ffcc48", 1.15: "#fffadc"}
+        )
+        alpha = smooth(0, 0.25 + 0.5 * age, 0.82 - radius + 0.8 * (billows - 0.5)) * smooth(1, 0.85, radius)
+        frames.append(image(color * (alpha > 0)[..., None], alpha, step=5))
+    return flipbook(frames, 4)
+
+
+def swirl() -> Image.Image:
+    radius, angle = polar(160)
+    wound = angle + 5.2 * radius**0.7
+    arms = (0.5 + 0.5 * np.cos(3 * wound)) ** 3
+    threads = noise(wound / np.pi * 8, radius * 2.5, 2, 2, 16)
+    alpha = arms * (0.15 + 1.5 * threads**2) * smooth(1, 0.45, radius) * smooth(0, 0.2, radius)
+    return image(1.0, alpha + 0.4 * bell(radius, 0.16), step=3)
+
+
+def runes() -> Image.Image:
+    """A magic circle: rings, a band of made-up letters and a six-pointed star."""
+    radius, angle = polar(192)
+    lines = sum(bell(radius - at, 0.012) for at in (0.95, 0.74, 0.36))
+    for corner in range(6):
+        lines = lines + bell(radius * np.cos(angle - corner * np.pi / 3) - 0.37, 0.01) * (radius < 0.74)
+    along, up = angle / np.pi * 12, (radius - 0.845) / 0.065
+    across = along % 1 * 2 - 1
+    strokes = (across, across - 0.5 * up, across + 0.5 * up, 0.4 * (up - 0.6), np.abs(across) - 0.45)
+    for number, stroke in enumerate(strokes):
+        used = chance(along, 0 * up, number) > 0.55
+        lines = lines + bell(stroke, 0.11) * used * (np.abs(up) < 1) * (np.abs(across) < 0.6)
+    return image(1.0, lines + 0.12 * smooth(1, 0.9, radius) * radius, step=5)
+
+
+def bird() -> Image.Image:
+    """Eight frames of a wingbeat, seen from behind."""
+    x, y = grid(32, 32, -1, 1, -1, 1)
+    span = np.abs(x)
+    frames = []
+    for phase in np.arange(8) * np.pi / 4:
+        wing = (0.45 + 0.6 * np.sin(phase)) * span - (0.45 + 0.3 * np.cos(phase)) * span**2
+        alpha = smooth(0.04, -0.04, np.abs(y - wing) - 0.14 * (1 - span)) * smooth(1, 0.85, span)
+        frames.append(image(1.0, alpha + smooth(0.18, 0.1, np.hypot(x, y + 0.04)), step=5))
+    return flipbook(frames, 4)
+
+
+SPRITES = (glow, glint, ring, flame, smoke, fireball, swirl, runes, bird)

@@ -1,0 +1,1 @@
+"""Packs: reading, checking and writing them."""

@@ -1,0 +1,104 @@
+"""What must hold between the fields of a definition. The range of each field is in its annotation."""
+
+import math
+from collections.abc import Collection
+from itertools import pairwise
+
+from acecs.assets import limits
+from acecs.assets.base import Definition, Fault
+from acecs.assets.definitions.emitters import ColorCurve, Curve, EmitterDef
+from acecs.assets.definitions.meshes import Material, Mesh, Surface
+from acecs.assets.definitions.objects import Animation, Setup
+from acecs.assets.packs.validators import check_count
+
+_SHAPES_USING = {"radius": ("sphere", "ring"), "inner_radius": ("sphere", "ring"), "axis": ("ring",), "box": ("box",)}
+_QUAD_FIELDS = (*Material.__struct_fields__, "size", "flipbook")
+
+
+def check_rules(definition: Definition, given: Collection[str]) -> None:
+    """Raise `Fault` if the fields disagree. `given` names those that the author wrote."""
+    match definition:
+        case EmitterDef():
+            _check_emitter(definition, given)
+        case Material():
+            _check_material(definition, given)
+        case Setup():
+            _check_setup(definition)
+        case Animation():
+            check_count(sum(len(pose.hooks) for pose in definition.frames), limits.MAX_HOOKS, "hooks")
+            check_count(part_frames(definition), limits.MAX_PART_FRAMES, "frames times parts")
+
+
+def part_frames(animation: Animation) -> int:
+    """The size of an animation as a full table. A frame with no parts still takes a row."""
+    return len(animation.frames) * max((len(pose.parts) or 1 for pose in animation.frames), default=0)
+
+
+def _refuse(given: Collection[str], fields: Collection[str], beside: str) -> None:
+    for name in given:
+        if name in fields:
+            raise Fault(f"cannot be given with `{beside}`", name)
+
+
+def _check_emitter(emitter: EmitterDef, given: Collection[str]) -> None:
+    if emitter.retail is not None:
+        _refuse(given, set(given) - {"mesh", "retail"}, "retail")
+    if emitter.rate and emitter.spacing:
+        raise Fault("cannot be given with `rate`", "spacing")
+    for name, shapes in _SHAPES_USING.items():
+        if name in given and emitter.shape not in shapes:
+            raise Fault(f"belongs to a {' or '.join(shapes)}, but `shape` is {emitter.shape!r}", name)
+    if (emitter.inner_radius or 0) > emitter.radius:
+        raise Fault(f"cannot exceed `radius`, which is {emitter.radius:g}", "inner_radius")
+    if math.hypot(*emitter.axis) < limits.MIN_QUATERNION_LENGTH:
+        raise Fault("an axis cannot be zero", "axis")
+    for name in ("scale_over_life", "opacity_over_life", "color_over_life"):
+        _check_curve(getattr(emitter, name), name)
+    filling = min(emitter.lifespan + emitter.lifespan_jitter, emitter.duration or math.inf)
+    check_count(emitter.burst + int(emitter.rate * filling), limits.MAX_PARTICLES, "particles alive at once")
+
+
+def _check_curve(curve: Curve | ColorCurve, name: str) -> None:
+    fractions = [key[0] for key in curve if isinstance(key, tuple)]
+    if fractions and len(fractions) != len(curve):
+        raise Fault("give plain values or [fraction, value] keys, not both", name)
+    for index, (earlier, later) in enumerate(pairwise(fractions), 1):
+        if later <= earlier:
+            raise Fault("each key's fraction must be above the one before", name, index)
+
+
+def _check_material(material: Material, given: Collection[str]) -> None:
+    if material.flags is not None:
+        _refuse(given, ["blend"], "flags")
+    if isinstance(material, Surface):
+        _check_surface(material)
+    elif isinstance(material, Mesh):
+        _check_mesh(material, given)
+
+
+def _check_surface(surface: Surface) -> None:
+    count = len(surface.vertices)
+    for name, values in (("uvs", surface.uvs), ("normals", surface.normals)):
+        if len(values) not in (0, count):
+            raise Fault(f"there are {len(values)} for {count} vertices", name)
+    for index, triangle in enumerate(surface.triangles):
+        if max(triangle) >= count:
+            raise Fault(f"there are only {count} vertices, counted from 0", "triangles", index)
+
+
+def _check_mesh(mesh: Mesh, given: Collection[str]) -> None:
+    if mesh.levels:
+        _refuse(given, ["range"], "levels")
+    if mesh.surfaces is not None:
+        _refuse(given, _QUAD_FIELDS, "surfaces")
+        check_count(len(mesh.surfaces), limits.MAX_SURFACES, "surfaces")
+        check_count(sum(len(surface.vertices) for surface in mesh.surfaces), limits.MAX_VERTICES, "vertices")
+        check_count(sum(len(surface.triangles) for surface in mesh.surfaces), limits.MAX_TRIANGLES, "triangles")
+
+
+def _check_setup(setup: Setup) -> None:
+    if 0 in setup.placements:
+        raise Fault("the Default placement is given by `parts`", "placements")
+    for number, frames in setup.placements.items():
+        if len(frames) != len(setup.parts):
+            raise Fault(f"there are {len(frames)} frames for {len(setup.parts)} parts", "placements", str(number))

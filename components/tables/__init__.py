@@ -1,0 +1,1 @@
+"""The rows behind the components, as kernels read them."""

@@ -1,0 +1,143 @@
+"""The running state of objects. Lists are linked by row number, and row 0 means none."""
+
+from acecs.jit import Double3, Double4, Float3, Struct, f32, i32, struct, u64
+
+RETAIL_QUEUE = 0  # The source of whatever a DefaultScript, a message or an animation starts.
+COMPONENT = -1  # The source of an Emitter component's own emitters.
+EMITTED = -2  # Of those from `World.emit`. A host's play is known by its script's row.
+ANYWHERE = -1  # The cell of an object that was given none.
+NOWHERE = 0  # The cell of an object that is out of the world (rule S11).
+
+
+@struct
+class PlayContext(Struct):
+    """The play that a script, timer or emitter stems from, and its multipliers."""
+
+    source: i32
+    tint: Float3
+    size: f32
+    rate: float
+
+
+@struct
+class ObjectRow(Struct):
+    """An entity that has one of our components."""
+
+    origin: Double3
+    rotation: Double4
+    scale: float
+    cell: int
+    entity: int
+    guid: int
+    next: i32
+    layer: i32
+    static: bool
+    hidden: bool
+    no_draw: bool
+    cloaked: bool
+    teleported: bool  # Since its emitters last followed it.
+    changed_cell: bool
+    halted: bool  # The host has stopped it, so its default script does not refire.
+    transient: bool  # It goes when nothing is left to play.
+    ghost: bool  # Its entity has gone. The row is free, or its particles are finishing.
+    owns_parts: bool  # If not, it shares the rows of its Setup.
+    min_translucency: f32
+
+    first_part: i32
+    part_count: i32
+    frame: i32  # The animation frame that it shows.
+    first_clip: i32
+    cursor: float
+    omega: Double3
+
+    first_emitter: i32
+    emitter_count: i32
+    first_lane: i32
+    queued_count: i32
+    first_delay: i32
+    delay_count: i32
+    default_script: i32
+    default_play: i32  # The script that its server's default type and intensity select.
+    refire_after: float  # Negative for never.
+    refire_at: float  # Infinite until the effect has ended.
+
+    parent: i32
+    parent_part: i32
+    first_child: i32
+    sibling: i32  # The next younger child.
+    elder: i32  # The next older one; for the first child, the last.
+    holding_origin: Double3
+    holding_rotation: Double4
+
+    key: u64  # The root of its random streams.
+    emitters_made: int
+    timers_made: int
+
+
+@struct
+class PartRow(Struct):
+    origin: Double3
+    rotation: Double4
+    scale: Double3
+    mesh: i32
+    next: i32
+    translucency: f32
+    luminosity: f32
+    diffuse: f32
+    no_draw: bool
+
+
+@struct
+class ClipRow(Struct):
+    first_frame: i32
+    low: i32
+    high: i32
+    next: i32
+    rate: float
+
+
+@struct
+class Lane(Struct):
+    """One first-in, first-out queue of scripts (rule S2)."""
+
+    source: i32
+    head: i32
+    tail: i32
+    next: i32
+
+
+@struct
+class Entry(Struct):
+    """A script in a lane."""
+
+    script: i32
+    hook: i32  # The next to fire.
+    caller: i32  # The entry that called it, if that started at the same instant (rule S7).
+    next: i32
+    start: float
+    context: PlayContext
+
+
+@struct
+class Delay(Struct):
+    """A ramp (rule H1) or the timer of a call (rule S6)."""
+
+    action: i32
+    part: i32
+    script: i32
+    next: i32
+    armed: float
+    duration: float
+    start: float
+    end: float
+    context: PlayContext
+
+
+@struct
+class Fired(Struct):
+    """A hook that waits for dispatch."""
+
+    object: i32
+    hook: i32
+    script: i32  # 0 if an animation or the host fired it.
+    context: PlayContext

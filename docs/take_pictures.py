@@ -1,0 +1,110 @@
+"""Remake the pictures of the built-in pack and the tutorial in docs/images: `python -m tools.take_pictures`."""
+
+import math
+import re
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from PIL import Image
+
+from acecs import Assets, World, load
+from acecs.viewer import demo
+from acecs.viewer.camera import Camera
+from acecs.viewer.canvas import Canvas
+from acecs.viewer.display import use_hidden_context
+from acecs.viewer.files import captioned, sheet
+from acecs.viewer.setting import Setting
+from acecs.viewer.studio import Studio, Wishes
+
+DOCS = Path(__file__).parent
+_CARD = (210, 210)
+_CATALOGUE = {
+    "portal": Wishes(time=6, eye=(2, -8.8, 2.8), target=(0, 0, 2.1)),
+    "fireplace": Wishes(time=3, eye=(1.2, -5.4, 1.8), target=(0, -0.4, 1.3)),
+    "chimney": Wishes(time=8),
+    "torch": Wishes(time=2),
+    "fountain": Wishes(time=4),
+    "caster": Wishes(time=2.7, eye=(5.5, 2.2, 2), target=(0, 1.1, 1.1)),
+    "explosion": Wishes(time=0.25, eye=(0, -7, 0), target=(0, 0, 0), grid=False),
+    "rocket_trail": None,
+    "flame": Wishes(time=2, grid=False),
+    "embers": Wishes(time=3, grid=False),
+    "sparks": Wishes(time=2, grid=False),
+    "smoke": Wishes(time=8, grid=False),
+    "appear": Wishes(time=0.6),
+    "fizzle": Wishes(time=0.3, grid=False),
+    "level_up": Wishes(time=1.15),
+}
+
+
+def _still(assets: Assets, effect: str, size: tuple[int, int], wishes: Wishes) -> Image.Image:
+    with closing(Studio(assets, size, wishes)) as studio:
+        return studio.still(effect)
+
+
+def _photograph(world: World, camera: Camera) -> Image.Image:
+    use_hidden_context()
+    with closing(Canvas(*_CARD)) as canvas:
+        return canvas.picture(world, camera, Setting(grid=False))
+
+
+def _rocket_in_flight(assets: Assets) -> Image.Image:
+    with World(assets) as world:
+        rocket = world.play_at("rocket_trail", (-2.5, 0, -2.5))
+        for frame in range(1, 61):
+            time = frame / 60
+            world.move(rocket, (-2.5 + 4.6 * time, 0, -2.5 + 8 * time - 4 * time**2))
+            world.step(1 / 60)
+        return _photograph(world, Camera.looking((0, -7.5, 0), (0, 0, 0)))
+
+
+def catalogue(assets: Assets) -> Image.Image:
+    cards = [
+        captioned(_still(assets, name, _CARD, wishes) if wishes else _rocket_in_flight(assets), name)
+        for name, wishes in _CATALOGUE.items()
+    ]
+    return sheet(cards, 5)
+
+
+def motions(assets: Assets) -> Image.Image:
+    half_lean, cards = math.radians(25) / 2, []
+    for name in (str(each) for each in assets.ids("emitter") if str(each).startswith("motion_")):
+        with World(assets) as world:
+            world.play_at(name, (0, 0, 0), (math.cos(half_lean), 0, math.sin(half_lean), 0))
+            world.step(0.8 if name == "motion_explode" else 4)
+            particles = world.particles()
+            camera = Camera(yaw=0).framing(particles.position, 0.2 * particles.scale.astype(float), 1)
+            cards.append(captioned(_photograph(world, camera), name))
+    return sheet(cards, 6)
+
+
+def tutorial() -> dict[str, Image.Image]:
+    """Drawn from the page's own code, so that they cannot disagree with it."""
+    page, pictures = (DOCS / "tutorial.md").read_text(encoding="utf-8"), {}
+    wishes = Wishes(time=6, eye=(1, -3.4, 1.5), target=(0, 0, 0.7))
+    with TemporaryDirectory() as folder:
+        for step, text in enumerate(re.findall(r"```toml\n(.*?)```", page, re.DOTALL), 1):
+            path = Path(folder, f"{step}.toml")
+            path.write_text(text, encoding="utf-8")
+            pictures[f"tutorial-{step}"] = _still(load(path), "campfire", (480, 300), wishes)
+    names: dict[str, Any] = {}
+    exec(re.findall(r"```python\n(.*?)```", page, re.DOTALL)[-1], names)
+    with names["world"] as world:
+        pictures["campfire"] = _still(world.assets, "campfire", (640, 360), wishes)
+    return pictures
+
+
+def main() -> None:
+    assets = load()
+    # Drawing it at twice the size keeps the cobbles sharp.
+    village = _still(assets, demo.SCENE, (2560, 1280), Wishes()).reduce(2)
+    pictures = {"village": village, "builtin": catalogue(assets), "motions": motions(assets), **tutorial()}
+    (DOCS / "images").mkdir(exist_ok=True)
+    for name, picture in pictures.items():
+        picture.save(DOCS / "images" / f"{name}.png", optimize=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The systems that run objects: activation, scripts, hooks, animation and pose."""

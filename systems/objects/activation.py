@@ -1,0 +1,153 @@
+"""Activation: objects come, start their defaults, are moved and joined, and go (rules S10, E11, P1 and P6)."""
+
+import math
+from math import inf
+
+from acecs.components.tables.objects import ObjectRow
+from acecs.components.tables.particles import Ending
+from acecs.components.tables.state import State
+from acecs.jit import F64, I64, Double3, Double4, double3, double4, inline, kernel, release, routine, take
+from acecs.systems.shared.clips import drop_clips, push_clip, start_clips
+from acecs.systems.shared.due_lists import tick_group, unlist
+from acecs.systems.shared.emitters import remove_emitter, stop_emitter
+from acecs.systems.shared.parts import mark_moved, release_parts
+from acecs.systems.shared.rng import branch
+from acecs.systems.shared.script_queue import EVERY_SOURCE, cancel, enqueue, note_ending, remove_delay
+
+SAME_CELL = -2
+
+
+@kernel
+def spawn(
+    state: State,
+    entity: int,
+    guid: int,
+    key: int,
+    setup_row: int,
+    origin: Double3,
+    rotation: Double4,
+    scale: float,
+    cell: int,
+    static: bool,
+    layer: int,
+) -> int:
+    """Make an object, posed, with its Setup's default script queued. Returns its row."""
+    row = take(state.objects)
+    owner, setup = state.objects[row], state.setups[setup_row]
+    owner.entity, owner.guid, owner.key = entity, guid, branch(state.seed, key)
+    if not guid:
+        for coordinate in (origin.x, origin.y, origin.z):
+            owner.key = branch(owner.key, math.floor(coordinate * 4096))
+    owner.origin, owner.rotation, owner.scale, owner.cell, owner.static = origin, rotation, scale, cell, static
+    owner.first_part, owner.part_count, owner.default_script = setup.first_part, setup.part_count, setup.default_script
+    owner.refire_after, owner.refire_at, owner.layer = -1.0, inf, layer
+    if setup.frame_count:
+        push_clip(state, row, setup.first_frame, setup.frame_count, 0, -1, 30.0)
+        start_clips(state, row)
+    if setup.default_script:
+        enqueue(state, row, setup.default_script, state.neutral, 0)
+    return row
+
+
+@inline
+def _move(state: State, row: int, origin: Double3, teleport: bool) -> None:
+    owner = state.objects[row]
+    owner.origin = origin
+    owner.teleported |= teleport
+    mark_moved(state, owner.parent or row)  # An attached child stays where its parent holds it.
+
+
+@kernel
+def move(state: State, row: int, origin: Double3, rotation: Double4, cell: int, teleport: bool) -> None:
+    """A rotation of zeros, like SAME_CELL, changes nothing."""
+    owner = state.objects[row]
+    if rotation.x or rotation.y or rotation.z or rotation.w:
+        owner.rotation = rotation
+    if cell != SAME_CELL and cell != owner.cell:
+        owner.cell, owner.changed_cell = cell, True
+    _move(state, row, origin, teleport)
+
+
+@kernel
+def move_many(state: State, rows: I64, origins: F64, rotations: F64, teleport: bool) -> None:
+    """The arrays are flat; `rotations` may be empty."""
+    for index in range(rows.size):
+        if rows[index]:
+            if rotations.size:
+                at = 4 * index
+                rotation = double4(rotations[at], rotations[at + 1], rotations[at + 2], rotations[at + 3])
+                state.objects[rows[index]].rotation = rotation
+            at = 3 * index
+            _move(state, rows[index], double3(origins[at], origins[at + 1], origins[at + 2]), teleport)
+
+
+@routine
+def _detach(state: State, row: int) -> None:
+    child = state.objects[row]
+    if not child.parent:
+        return
+    parent = state.objects[child.parent]
+    if parent.first_child == row:
+        parent.first_child = child.sibling
+    else:
+        state.objects[child.elder].sibling = child.sibling
+    state.objects[child.sibling or parent.first_child].elder = child.elder
+    child.parent = child.sibling = child.elder = 0
+
+
+@kernel
+def attach(state: State, row: int, parent_row: int, part: int, origin: Double3, rotation: Double4) -> None:
+    """Hang an object on another, after its other children; or on nothing, for parent 0."""
+    _detach(state, row)
+    if not parent_row:
+        return
+    child, parent = state.objects[row], state.objects[parent_row]
+    child.parent, child.parent_part, child.holding_origin, child.holding_rotation = parent_row, part, origin, rotation
+    child.teleported = True
+    if parent.first_child:
+        child.elder = state.objects[parent.first_child].elder
+        state.objects[child.elder].sibling = row
+    else:
+        parent.first_child = row
+    state.objects[parent.first_child].elder = row
+    mark_moved(state, parent_row)
+
+
+@routine
+def _silence(state: State, owner: ObjectRow, fade: bool, ending: int) -> None:
+    cancel(state, owner, EVERY_SOURCE)
+    row = owner.first_emitter
+    while row:
+        following = state.emitters[row].next
+        if fade:
+            stop_emitter(state, row, ending, True)
+        else:
+            remove_emitter(state, row, ending)
+        row = following
+
+
+@kernel
+def stop(state: State, row: int, fade: bool) -> None:
+    _silence(state, state.objects[row], fade, Ending.STOPPED if fade else Ending.DESTROYED)
+    state.objects[row].halted = True
+    note_ending(state, row)
+
+
+@kernel
+def despawn(state: State, row: int, fade: bool) -> None:
+    """Remove an object. With `fade` it stays as a ghost, in its last pose, until its particles have finished."""
+    owner = state.objects[row]
+    _silence(state, owner, fade, Ending.DESPAWNED)
+    while owner.first_delay:
+        remove_delay(state, owner, 0, owner.first_delay)
+    while owner.first_child:
+        _detach(state, owner.first_child)
+    _detach(state, row)
+    drop_clips(state, owner)
+    shift = tick_group(state, owner)
+    for due_list in (shift.animation, shift.scripts, shift.delays, state.due.endings, state.due.moved):
+        unlist(due_list, row)
+    owner.ghost, owner.transient = True, owner.first_emitter != 0
+    if not owner.first_emitter:
+        release_parts(state, owner)
+        release(state.objects, row)

@@ -1,0 +1,124 @@
+"""Control: the host's calls on an object that exists. They only write tables; the other systems do the rest."""
+
+from math import inf
+
+from acecs.components.tables.content import Action
+from acecs.components.tables.objects import RETAIL_QUEUE, PlayContext
+from acecs.components.tables.particles import Ending
+from acecs.components.tables.state import State
+from acecs.jit import Double3, Float3, inline, kernel
+from acecs.systems.shared.clips import drop_clips, push_clip, start_clips
+from acecs.systems.shared.emitters import create_emitter, remove_emitter, set_rate, stop_emitter
+from acecs.systems.shared.groups import change_group
+from acecs.systems.shared.parts import hold_pose, mark_moved, own_parts, set_ramped
+from acecs.systems.shared.script_queue import cancel, enqueue, note_ending
+
+
+@inline
+def _context(state: State, source: int, tint: Float3, size: float, rate: float) -> PlayContext:
+    context = state.context
+    context.source, context.tint, context.size, context.rate = source, tint, size, rate
+    return context
+
+
+@inline
+def _withdraw_play(state: State, row: int, source: int, replaced: bool) -> None:
+    """Cancel a play and stop its emitters; if it is `replaced`, only those that nothing else would ever end."""
+    cancel(state, state.objects[row], source)
+    current = state.objects[row].first_emitter
+    while current:
+        emitter = state.emitters[current]
+        if emitter.source == source and (not replaced or (emitter.endless and emitter.id == 0)):
+            stop_emitter(state, current, Ending.STOPPED, True)
+        current = emitter.next
+
+
+@kernel
+def play(state: State, row: int, script: int, queue: bool, tint: Float3, size: float, rate: float) -> bool:
+    if script and not queue:
+        _withdraw_play(state, row, script, True)
+    note_ending(state, row)
+    return enqueue(state, row, script, _context(state, RETAIL_QUEUE if queue else script, tint, size, rate), 0)
+
+
+@kernel
+def play_default(state: State, row: int, script: int) -> None:
+    state.objects[row].default_script, state.objects[row].halted = script, False
+    enqueue(state, row, script, state.neutral, 0)
+
+
+@kernel
+def set_refire(state: State, row: int, after: float) -> None:
+    state.objects[row].refire_after, state.objects[row].refire_at = after, inf
+    note_ending(state, row)
+
+
+@kernel
+def cancel_default(state: State, row: int) -> None:
+    _withdraw_play(state, row, RETAIL_QUEUE, False)
+    state.objects[row].default_script, state.objects[row].refire_after = 0, -1.0
+
+
+@kernel
+def start_emitter(
+    state: State, row: int, source: int, params: int, part: int, offset: Double3, tint: Float3, size: float, rate: float
+) -> int:
+    return create_emitter(state, row, params, part, offset, _context(state, source, tint, size, rate))
+
+
+@kernel
+def end_emitter(state: State, emitter: int, fade: bool) -> None:
+    if fade:
+        stop_emitter(state, emitter, Ending.STOPPED, True)
+    else:
+        remove_emitter(state, emitter, Ending.DESTROYED)
+
+
+@kernel
+def change_rate(state: State, emitter: int, rate: float) -> None:
+    set_rate(state, emitter, rate)
+
+
+@kernel
+def stop_animating(state: State, row: int, hold: bool) -> None:
+    owner = state.objects[row]
+    drop_clips(state, owner)
+    if hold and owner.frame:
+        hold_pose(state, owner)
+
+
+@kernel
+def add_clip(
+    state: State, row: int, first_frame: int, frames: int, low: int, high: int, rate: float, first: bool
+) -> None:
+    """Clips are added last to first."""
+    push_clip(state, row, first_frame, frames, low, high, rate)
+    if first:
+        start_clips(state, row)
+
+
+@kernel
+def open_parts(state: State, row: int, count: int, keep_rest: bool) -> int:
+    """End an object's animation, give it `count` parts that Python may write, and return the row of the first."""
+    owner = state.objects[row]
+    drop_clips(state, owner)
+    if owner.frame:
+        hold_pose(state, owner)
+    own_parts(state, owner, max(count, owner.part_count) if keep_rest else count)
+    mark_moved(state, row)
+    return state.objects[row].first_part
+
+
+@kernel
+def set_translucency(state: State, row: int, value: float) -> None:
+    state.objects[row].min_translucency = value
+    set_ramped(state, row, Action.TRANSLUCENCY, -1, value)
+
+
+@kernel
+def set_layer(state: State, row: int, layer: int) -> None:
+    state.objects[row].layer = layer
+    emitter = state.objects[row].first_emitter
+    while emitter:
+        change_group(state, emitter, state.groups[state.emitters[emitter].group].home)
+        emitter = state.emitters[emitter].next

@@ -1,0 +1,47 @@
+"""Endings: retires objects that have played out, and replays a DefaultScript that asks for it."""
+
+from math import inf
+
+from acecs.components.tables.objects import RETAIL_QUEUE, ObjectRow
+from acecs.components.tables.state import TOLERANCE, DueList, State
+from acecs.jit import append, inline, kernel
+from acecs.systems.shared.due_lists import collect, set_due, unlist
+from acecs.systems.shared.script_queue import enqueue, find_lane
+
+
+@inline
+def _default_has_ended(state: State, owner: ObjectRow) -> bool:
+    emitter, delay = owner.first_emitter, owner.first_delay
+    while emitter and state.emitters[emitter].source != RETAIL_QUEUE:
+        emitter = state.emitters[emitter].next
+    while delay and state.delays[delay].context.source != RETAIL_QUEUE:
+        delay = state.delays[delay].next
+    return not (emitter or delay or find_lane(state, owner, RETAIL_QUEUE))
+
+
+@inline
+def _refire(state: State, due_list: DueList, row: int) -> None:
+    owner = state.objects[row]
+    if not _default_has_ended(state, owner):
+        owner.refire_at = inf
+        return
+    owner.refire_at = min(owner.refire_at, state.now + owner.refire_after)
+    if state.now + TOLERANCE >= owner.refire_at:
+        enqueue(state, row, owner.default_script, state.neutral, 0)
+    else:
+        set_due(due_list, row, owner.refire_at)
+
+
+@kernel
+def check_endings(state: State, due_list: DueList) -> None:
+    for index in range(collect(due_list, state.now + TOLERANCE)):
+        row = due_list.ready[index]
+        owner = state.objects[row]
+        unlist(due_list, row)
+        if owner.transient:
+            if not (owner.first_emitter or owner.first_lane or owner.first_delay):
+                slot = append(state.retired)
+                state.retired[slot] = row
+                owner.transient = False
+        elif owner.refire_after >= 0 and owner.default_script and not owner.halted:
+            _refire(state, due_list, row)

@@ -1,0 +1,1 @@
+"""The systems that run emitters and their particles."""

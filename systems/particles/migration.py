@@ -1,0 +1,72 @@
+"""The sweep: one pass that removes or moves the particles of every emitter whose lot has changed."""
+
+from acecs.components.tables.particles import NO_POOL, EmitterRow, Pool
+from acecs.components.tables.state import TOLERANCE, State
+from acecs.jit import RUN, any_between, double3, inline, joined, kernel, release
+from acecs.systems.shared.due_lists import unlist
+from acecs.systems.shared.pools import copy_particle, destination, make_room, remove_particle, ticks_in
+
+
+@inline
+def _shifted_death(state: State, pool: Pool, index: int, shift: float) -> int:
+    ticks, particle = ticks_in(state, shift), pool.particles[index]
+    if abs(ticks * state.tick_length - shift) < 10 * TOLERANCE:
+        return pool.deaths[index] + ticks
+    return ticks_in(state, particle.start.w + shift + 1.0 / particle.velocity.w)  # Rounded shifts would add up.
+
+
+@inline
+def _relocate(state: State, emitter: EmitterRow, source: Pool, index: int, target: Pool) -> bool:
+    """False for a particle that turns out to be dead, because its emitter has been frozen at every tick."""
+    death, to = _shifted_death(state, source, index, emitter.time_shift), target.count
+    if death < state.tick - state.epoch_tick and not emitter.frozen:
+        return False
+    if to == target.room:
+        make_room(target, to + 1)
+    target.count = to + 1
+    copy_particle(target, to, source, index)
+    target.particles[to].start += joined(emitter.place_shift, emitter.time_shift)
+    target.groups[to], target.deaths[to] = emitter.group, death
+    return True
+
+
+@inline
+def _settle_particle(state: State, pool: Pool, index: int) -> None:
+    row = pool.owners[index]
+    target = destination(state, row)
+    if target == NO_POOL or not _relocate(state, state.emitters[row], pool, index, state.pools[target]):
+        state.tallies[row].live -= 1
+        state.counts.particles -= 1
+    remove_particle(pool, index)
+
+
+@inline
+def _sweep_pool(state: State, pool: Pool, lowest: int, highest: int) -> None:
+    """The marked emitters lie between two rows. When they are few, most runs can be passed over at a glance."""
+    for start in range((pool.unchecked - 1) // RUN * RUN, -1, -RUN):
+        if any_between(pool.owners, start, lowest, highest):
+            for index in range(min(start + RUN, pool.unchecked) - 1, start - 1, -1):
+                if state.tallies[pool.owners[index]].pool < 0:
+                    _settle_particle(state, pool, index)
+    pool.unchecked = 0
+
+
+@kernel
+def sweep(state: State) -> None:
+    """An emitter that waits for this must not give birth, and none may have births on order."""
+    for index in range(state.pools.count):
+        pool = state.pools[index]
+        pool.unchecked = min(pool.unchecked, pool.count)  # Fixed first, so that no particle is shifted twice.
+    lowest, highest = state.emitters.count, 0
+    for place in range(state.marked.count):
+        lowest, highest = min(lowest, state.marked.rows[place]), max(highest, state.marked.rows[place])
+    for index in range(state.pools.count):
+        _sweep_pool(state, state.pools[index], lowest, highest)
+    while state.marked.count:
+        row = state.marked.rows[state.marked.count - 1]
+        unlist(state.marked, row)
+        emitter, tally = state.emitters[row], state.tallies[row]
+        tally.pool = destination(state, row)
+        emitter.time_shift, emitter.place_shift = 0.0, double3(0.0, 0.0, 0.0)
+        if tally.pool == NO_POOL:
+            release(state.emitters, row)

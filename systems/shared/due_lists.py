@@ -1,0 +1,65 @@
+"""DueLists: sparse sets of rows, each with the time when it is next due."""
+
+from math import inf
+
+from acecs.components.tables.objects import ObjectRow
+from acecs.components.tables.state import DueList, State, TickGroup
+from acecs.jit import RUN, find_at_most, inline, reserve, routine
+
+AT_ONCE = -inf
+
+
+@inline
+def tick_group(state: State, owner: ObjectRow) -> TickGroup:
+    return state.due.static if owner.static else state.due.dynamic
+
+
+@inline
+def is_listed(due_list: DueList, row: int) -> bool:
+    return row < due_list.places.capacity and due_list.places[row] != 0
+
+
+@routine
+def set_due(due_list: DueList, row: int, due: float) -> None:
+    """Add a row, or change when it is due."""
+    if not is_listed(due_list, row):
+        count = due_list.count + 1
+        reserve(due_list.places, row + 1)
+        reserve(due_list.rows, count)
+        reserve(due_list.dues, count + RUN)
+        due_list.rows[count - 1] = row
+        due_list.places[row] = due_list.count = count
+    postpone(due_list, row, due)
+    due_list.soonest = min(due_list.soonest, due)
+
+
+@inline
+def postpone(due_list: DueList, row: int, due: float) -> None:
+    """Say when a row that `collect` has just returned is next due."""
+    due_list.dues[due_list.places[row] - 1] = due
+
+
+@routine
+def unlist(due_list: DueList, row: int) -> None:
+    if is_listed(due_list, row):
+        place, last = due_list.places[row], due_list.count - 1
+        due_list.rows[place - 1], due_list.dues[place - 1] = due_list.rows[last], due_list.dues[last]
+        due_list.places[due_list.rows[last]] = place
+        due_list.places[row] = 0
+        due_list.count = last
+
+
+@routine
+def collect(due_list: DueList, now: float) -> int:
+    """Copy the rows that are due into `ready`, so that the due_list may change while they are visited; count them."""
+    if due_list.soonest > now:
+        return 0
+    ready = find_at_most(due_list.dues, due_list.count, now, due_list.ready)
+    for index in range(ready):
+        due_list.ready[index] = due_list.rows[due_list.ready[index]]
+    if ready == 0:
+        soonest = inf
+        for place in range(due_list.count):
+            soonest = min(soonest, due_list.dues[place])
+        due_list.soonest = soonest
+    return ready

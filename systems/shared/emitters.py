@@ -1,0 +1,249 @@
+"""Making, placing, pacing and removing emitters (rules E2, E9, E10 and E12)."""
+
+import math
+from math import inf
+
+from acecs.components import limits
+from acecs.components.tables.content import STYLE, Pacing
+from acecs.components.tables.objects import NOWHERE, ObjectRow, PlayContext
+from acecs.components.tables.particles import FROZEN, HIDDEN, NO_POOL, EmitterRow, Ending
+from acecs.components.tables.state import EventType, State
+from acecs.jit import Double3, Double4, Vec, append, inline, length, release, reserve, rotate, routine, take
+from acecs.systems.shared.due_lists import AT_ONCE, set_due, tick_group, unlist
+from acecs.systems.shared.event_queue import note_cut, post
+from acecs.systems.shared.frames import part_frame
+from acecs.systems.shared.groups import join_group, leave_group, snapped
+from acecs.systems.shared.pools import mark_for_migration
+from acecs.systems.shared.rng import branch
+from acecs.systems.shared.script_queue import note_ending
+
+
+@routine
+def place_emitter(state: State, row: int, origin: Double3, rotation: Double4) -> None:
+    """Put an emitter in its parent frame."""
+    emitter = state.emitters[row]
+    emitter.origin, emitter.rotation = origin, rotation
+    arm, group = rotate(rotation, emitter.offset), state.groups[emitter.group]
+    if state.params[emitter.params].follow:
+        group.home, group.position, group.carrier = origin, origin - state.origin, rotation
+        state.stale = True
+    emitter.anchor, emitter.arm, emitter.base = origin + arm, arm, origin - group.home
+
+
+@inline
+def lag_at(state: State, emitter: EmitterRow, time: float) -> Vec:
+    """From the anchor to where it was at a time, on its glide from the previous pose to the present one."""
+    lag = emitter.pose_lag * min(max(1.0 - (time - emitter.pose_time) / state.tick_length, 0.0), 1.0)
+    if emitter.move_step == state.step:
+        span = state.step_end - state.step_start
+        lag += emitter.move_lag * (min(max((state.step_end - time) / span, 0.0), 1.0) if span > 0 else 1.0)
+    return lag
+
+
+@inline
+def queue_births(state: State, row: int, count: int, first_time: float, time_step: float) -> None:
+    """Count an emitter's next particles, and ask for them. Those past a budget are dropped, and never made up."""
+    emitter, tally = state.emitters[row], state.tallies[row]
+    allowed = min(count, state.budget - state.counts.particles, limits.LIVE_PER_EMITTER - tally.live)
+    if allowed < count:
+        state.counts.dropped += count - allowed
+        state.troubled = True
+    index = append(state.batches)
+    order = state.batches[index]
+    order.emitter, order.count, order.first_number = row, allowed, emitter.emitted
+    order.first_time, order.time_step = first_time, time_step
+    emitter.emitted += count
+    tally.live += allowed
+    state.counts.particles += allowed
+
+
+@inline
+def find_emitter(state: State, owner: ObjectRow, id: int) -> int:
+    row = owner.first_emitter if id else 0
+    while row and state.emitters[row].id != id:
+        row = state.emitters[row].next
+    return row
+
+
+@routine
+def unschedule(state: State, row: int) -> None:
+    unlist(state.due.flow, row)
+    unlist(tick_group(state, state.objects[state.emitters[row].object]).emission, row)
+
+
+@routine
+def schedule(state: State, row: int) -> None:
+    """Put an emitter on the due_list of the system that runs it in its present state."""
+    emitter = state.emitters[row]
+    unschedule(state, row)
+    if not emitter.frozen:
+        flows = state.params[emitter.params].pacing >= Pacing.RATE and not emitter.stopped
+        set_due(state.due.flow if flows else tick_group(state, state.objects[emitter.object]).emission, row, AT_ONCE)
+
+
+@inline
+def cell_is_visible(state: State, cell: int) -> bool:
+    if cell <= NOWHERE or not state.has_cells:
+        return cell != NOWHERE
+    low, high = 0, state.cells.count
+    while low < high:
+        middle = (low + high) >> 1
+        if state.cells[middle] < cell:
+            low = middle + 1
+        else:
+            high = middle
+    return low < state.cells.count and state.cells[low] == cell
+
+
+@routine
+def check_range(state: State, row: int) -> bool:
+    """Whether an emitter is in range. The answer cannot change until the viewer has travelled its margin."""
+    emitter = state.emitters[row]
+    margin = inf
+    if state.has_viewer:
+        margin = state.params[emitter.params].range - length(emitter.anchor - state.viewer)
+        set_due(state.due.range, row, state.odometer + max(abs(margin), 1e-6))
+    else:
+        unlist(state.due.range, row)
+    return margin >= 0 and cell_is_visible(state, state.objects[emitter.object].cell)
+
+
+@inline
+def pool_for(state: State, emitter: EmitterRow, kind: int) -> int:
+    return kind + (FROZEN if emitter.frozen else state.first_pool if emitter.in_range else state.first_pool + HIDDEN)
+
+
+@inline
+def ageing_clock(state: State, emitter: EmitterRow) -> float:
+    """The time that an emitter has been run up to: retail ones go by ticks."""
+    if state.params[emitter.params].pacing >= Pacing.BURST:
+        return state.now
+    return max(state.tick * state.tick_length, emitter.created)
+
+
+@routine
+def set_rate(state: State, row: int, rate: float) -> None:
+    """Change the births a second, or a metre, without losing the progress towards the next one."""
+    emitter = state.emitters[row]
+    params = state.params[emitter.params]
+    interval = params.interval if rate == params.rate else 1.0 / min(rate, limits.BIRTH_RATE)
+    if params.pacing == Pacing.RATE:
+        now = emitter.frozen_at if emitter.frozen else state.now
+        if emitter.interval < inf:
+            emitter.carry = min(max((now - emitter.flow_start) / emitter.interval - emitter.flowed, 0.0), 1.0)
+        emitter.flowed, emitter.flow_start = 0, now - emitter.carry * interval if interval < inf else now
+    elif params.pacing == Pacing.TIMED and rate != params.rate:
+        interval -= state.tick_length / 2  # Rule E7 rounds up to whole ticks; this makes that the nearest.
+    emitter.rate, emitter.interval = rate, interval
+    boost = max(rate / params.rate, 1.0) if params.rate else 1.0
+    emitter.max_particles = math.ceil(min(params.max_particles * boost, limits.LIVE_PER_EMITTER))
+    schedule(state, row)
+
+
+@inline
+def _multiplied(count: int, factor: float) -> int:
+    """Some stay some, however small the factor, so that thinning an effect loses none of its parts."""
+    return max(math.floor(count * factor + 0.5), 1) if count > 0 and factor > 0 else 0
+
+
+@inline
+def _take_emitter(state: State, owner_row: int) -> int:
+    reserve(state.tallies, state.emitters.count + 1)
+    row = take(state.emitters)
+    emitter, owner = state.emitters[row], state.objects[owner_row]
+    emitter.object, emitter.next = owner_row, owner.first_emitter
+    state.emitters[owner.first_emitter].previous = row
+    owner.first_emitter = row
+    owner.emitter_count += 1
+    owner.emitters_made += 1
+    emitter.key = branch(owner.key, owner.emitters_made)
+    state.counts.emitters += 1
+    state.serial += 1
+    emitter.serial = state.serial
+    return row
+
+
+@routine
+def create_emitter(
+    state: State, owner_row: int, params_row: int, part: int, offset: Double3, context: PlayContext
+) -> int:
+    """Start an emitter and return its row, or 0."""
+    owner = state.objects[owner_row]
+    state.counts.missing += params_row == 0
+    if params_row <= 0:
+        return 0
+    if owner.emitter_count >= limits.EMITTERS:
+        note_cut(state)
+        return 0
+    if not -1 <= part < owner.part_count:
+        state.counts.misplaced += 1
+        state.troubled = True
+    row = _take_emitter(state, owner_row)
+    emitter, params = state.emitters[row], state.params[params_row]
+    emitter.params, emitter.part, emitter.offset = params_row, part, offset
+    emitter.source, emitter.tint, emitter.size = context.source, context.tint, context.size
+    origin, rotation = part_frame(state, owner, part)
+    join_group(state, emitter, snapped(origin))
+    place_emitter(state, row, origin, rotation)
+
+    emitter.created = emitter.last_birth = emitter.frozen_at = state.now
+    emitter.last_anchor, emitter.frozen_epoch = emitter.anchor, state.epoch
+    emitter.stop_at = state.now + params.total_seconds if params.total_seconds > 0 else inf
+    emitter.endless, emitter.stopped = params.endless, params.pacing == Pacing.BURST
+    emitter.in_range = check_range(state, row)
+    emitter.frozen = emitter.endless and not emitter.in_range
+    emitter.interval, emitter.move_step = inf, -1
+    set_rate(state, row, params.rate * context.rate)
+
+    tinted = context.tint.x != 1 or context.tint.y != 1 or context.tint.z != 1
+    state.tallies[row].live = 0
+    state.tallies[row].pool = pool_for(state, emitter, params.kind | (STYLE if tinted else 0))
+    emitter.total_particles = _multiplied(params.total_particles, context.rate) or params.total_particles
+    burst = (
+        params.initial_particles
+        if params.pacing >= Pacing.BURST
+        else min(params.initial_particles, params.max_particles)
+    )
+    burst = _multiplied(burst, context.rate)
+    if burst > 0:
+        queue_births(state, row, burst, state.now, 0.0)
+    return row
+
+
+@routine
+def stop_emitter(state: State, row: int, ending: int, by_host: bool) -> None:
+    """End an emitter's births. In retail a stopped endless emitter still freezes; one that the host stops does not."""
+    emitter = state.emitters[row]
+    if not emitter.stopped or ending == Ending.DESPAWNED:
+        emitter.ending = ending
+    emitter.stopped = True
+    if by_host or state.params[emitter.params].pacing >= Pacing.BURST:
+        emitter.endless = False
+        if emitter.frozen:
+            set_due(state.due.range, row, AT_ONCE)
+    schedule(state, row)
+
+
+@routine
+def remove_emitter(state: State, row: int, ending: int) -> None:
+    """Remove an emitter at once. Its row is not reused until a sweep has taken its particles."""
+    emitter = state.emitters[row]
+    owner = state.objects[emitter.object]
+    event = post(state, owner, EventType.EMITTER_FINISHED, emitter.params, emitter.anchor)
+    event.serial, event.emitted, event.ending = emitter.serial, emitter.emitted, ending
+    unschedule(state, row)
+    unlist(state.due.range, row)
+    if emitter.previous:
+        state.emitters[emitter.previous].next = emitter.next
+    else:
+        owner.first_emitter = emitter.next
+    state.emitters[emitter.next].previous = emitter.previous
+    owner.emitter_count -= 1
+    state.counts.emitters -= 1
+    emitter.serial = 0
+    leave_group(state, emitter)
+    note_ending(state, emitter.object)
+    if state.tallies[row].live or state.tallies[row].pool < 0:
+        mark_for_migration(state, row, NO_POOL)
+    else:
+        release(state.emitters, row)

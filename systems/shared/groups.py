@@ -1,0 +1,61 @@
+"""Sites: what particles are stored relative to, shared among emitters that are alike and near each other."""
+
+import math
+
+from acecs.components.tables.particles import EmitterRow, ParticleGroup
+from acecs.components.tables.state import RECENT_GROUPS, State
+from acecs.jit import Double3, Vec, dot, double3, inline, release, routine, take
+from acecs.systems.shared.pools import destination, mark_for_migration
+from acecs.systems.shared.trajectories import draw_trajectory
+
+_GRID = 32.0  # Homes, and the origin of the buffers, lie on it, so that float32 holds their differences exactly.
+
+
+@inline
+def snapped(point: Double3) -> Vec:
+    cells = point / _GRID + 0.5
+    return double3(math.floor(cells.x), math.floor(cells.y), math.floor(cells.z)) * _GRID
+
+
+@inline
+def _suits(group: ParticleGroup, emitter: EmitterRow, home: Double3, layer: int) -> bool:
+    is_alike = group.params == emitter.params and group.layer == layer and group.size == emitter.size
+    differences = dot(group.home - home, group.home - home) + dot(group.tint - emitter.tint, group.tint - emitter.tint)
+    return group.users > 0 and is_alike and differences == 0
+
+
+@routine
+def join_group(state: State, emitter: EmitterRow, home: Double3) -> None:
+    """Give an emitter a group at `home`. One whose particles follow it gets a group of its own."""
+    params, layer = state.params[emitter.params], state.objects[emitter.object].layer
+    slot = (
+        math.floor(dot(home, double3(1.0, 61.0, 1031.0)) / _GRID) + 397 * emitter.params + 1543 * layer
+    ) % RECENT_GROUPS
+    row = state.recent_groups[slot]
+    if params.follow or not _suits(state.groups[row], emitter, home, layer):
+        row = take(state.groups)
+        group = state.groups[row]
+        group.home, group.position, group.mesh, group.layer = home, home - state.origin, params.mesh, layer
+        group.params, group.tint, group.size = emitter.params, emitter.tint, emitter.size
+        draw_trajectory(state, emitter, 0, group.trajectory)  # It is used only where no draw can change it.
+        if params.follow:
+            group.carrier = emitter.rotation
+        else:
+            state.recent_groups[slot] = row
+    state.groups[row].users += 1
+    emitter.group = row
+
+
+@inline
+def leave_group(state: State, emitter: EmitterRow) -> None:
+    """Its particles still name the group, but nothing reads that before a sweep has seen to them."""
+    state.groups[emitter.group].users -= 1
+    if state.groups[emitter.group].users == 0:
+        release(state.groups, emitter.group)
+
+
+@routine
+def change_group(state: State, row: int, home: Double3) -> None:
+    leave_group(state, state.emitters[row])
+    join_group(state, state.emitters[row], home)
+    mark_for_migration(state, row, destination(state, row))
