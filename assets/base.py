@@ -68,6 +68,10 @@ class MissingAsset(ContentError):
     """No source has the asset."""
 
 
+class UnreadableNow(ContentError):
+    """A failure that may pass, as when a file is being overwritten. Do not remember it: ask again later."""
+
+
 class Fault(Exception):
     """A cause of damage, on its way up to the code that knows the file and the record."""
 
