@@ -16,6 +16,8 @@ if TYPE_CHECKING:
         BUILTIN,
         Animation,
         Assets,
+        Beam,
+        Collide,
         ContentError,
         EmitterDef,
         Frame,
@@ -38,6 +40,7 @@ if TYPE_CHECKING:
         Static,
         Surface,
         TableRow,
+        Turbulence,
         hooks,
         load,
     )
@@ -62,13 +65,14 @@ if TYPE_CHECKING:
     from acecs.world.readback import Particles, Stats
 
 __all__ = [
-    "BUILTIN", "Animation", "AnimationDone", "Assets", "AttackEvent", "Buffers", "Clip", "ContentError",
+    "BUILTIN", "Animation", "AnimationDone", "Assets", "AttackEvent", "Beam", "Buffers", "Clip", "Collide",
+    "ContentError",
     "DefaultScript", "Emitter", "EmitterDef", "EmitterFinished", "EmitterHandle", "EntityError", "EtherealEvent",
     "Event", "Fog", "Frame", "GLError",
     "Holding", "Level", "Light", "LightEvent", "Location", "Mesh", "MissingAsset", "Motion", "Pack", "Part",
     "PartTransforms", "Particles", "Parts", "Placement", "PlayScript", "Pose", "Renderer", "Retail", "Scene",
     "Script", "ScriptTable", "Setup", "SoundEvent", "SoundTableEvent", "Static", "Stats", "Surface", "TableRow",
-    "Trace", "Transform", "World", "hooks", "load", "turn", "warm_up",
+    "Trace", "Transform", "Turbulence", "World", "hooks", "load", "turn", "warm_up",
 ]  # fmt: skip
 
 # The lightest first: a name is looked for in each in turn.

@@ -4,7 +4,7 @@ from acecs.assets import limits
 from acecs.assets.base import AssetId, ContentError, Definition, MissingAsset
 from acecs.assets.definitions import hooks
 from acecs.assets.definitions.curves import curve_keys, parse_color
-from acecs.assets.definitions.emitters import EmitterDef, Motion, Retail
+from acecs.assets.definitions.emitters import Beam, Collide, EmitterDef, Motion, Retail, Turbulence
 from acecs.assets.definitions.hooks import Hook
 from acecs.assets.definitions.meshes import Level, Material, Mesh, Surface
 from acecs.assets.definitions.names import Location, Placement, PlayScript
@@ -33,6 +33,8 @@ __all__ = [
     "Animation",
     "AssetId",
     "Assets",
+    "Beam",
+    "Collide",
     "ContentError",
     "Definition",
     "EmitterDef",
@@ -59,6 +61,7 @@ __all__ = [
     "Static",
     "Surface",
     "TableRow",
+    "Turbulence",
     "asset_id",
     "check_hook",
     "curve_keys",

@@ -25,6 +25,7 @@ class Spelling(Enum):
     COLOR = auto()
     ROTATION = auto()  # A quaternion, or an axis and an angle.
     ONE_OR_MANY = auto()  # One value stands for a list of it.
+    SWITCH = auto()  # An optional table: true is the table with its defaults, and false is None.
     ZERO_IS_KEPT = auto()  # In other optional ids, 0 means None.
 
 

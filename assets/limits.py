@@ -8,6 +8,9 @@ MIN_QUATERNION_LENGTH = 1e-3
 
 MAX_PARTICLES = 10_000_000  # Alive at once in one emitter.
 MAX_CURVE_KEYS = 256
+MAX_COLORS = 256  # In an emitter's list of tints.
+MAX_BEAM_SEGMENTS = 256
+MIN_TURBULENCE_SIZE = 1e-3  # Metres.
 MAX_PARTS = 1024  # Of a Setup or a pose.
 MAX_HOOKS = 10_000  # Of a script or a whole animation.
 MAX_KEYS = 1024  # Placements, holding locations, types of a script table, and rows of one type.

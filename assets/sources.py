@@ -7,9 +7,11 @@ from pathlib import Path
 from acecs.assets.base import ContentError, Definition, Fault
 from acecs.assets.dat.container import CELL, PORTAL, DatFile, NotOurDat
 from acecs.assets.dat.source import DatSource, PortalFiles
+from acecs.assets.definitions.emitters import CHILD_FIELDS
 from acecs.assets.definitions.references import could_be_in_dat, references, serving_kinds
 from acecs.assets.ids import FAMILIES, format_id, suggestion
 from acecs.assets.library import Assets, Source
+from acecs.assets.packs.constraints import check_child
 from acecs.assets.packs.pack import DEFINITION_TYPES, SECTIONS, Pack
 from acecs.assets.packs.pack_file import SUFFIXES, read_pack
 
@@ -32,6 +34,7 @@ def load(*sources: str | os.PathLike[str] | Pack) -> Assets:
         for pack in assets.sources:
             if isinstance(pack, Pack):
                 _check_references(pack, assets)
+                _check_children(pack, assets)
         on_failure.pop_all()
     return assets
 
@@ -119,3 +122,16 @@ def _check_references(pack: Pack, assets: Assets) -> None:
                 if isinstance(target, int):
                     cause += f"; in DAT files such an id begins with 0x{FAMILIES[target_kind]:02X}"
                 raise ContentError(f"{pack.name}: {Fault(cause, *place)}")
+
+
+def _check_children(pack: Pack, assets: Assets) -> None:
+    for id in pack.ids("emitter"):
+        if assets.source_of("emitter", id) is not pack:
+            continue  # It is replaced, and perhaps its children with it.
+        for field in CHILD_FIELDS:
+            if child := getattr(assets.emitter(id), field):
+                in_a_pack = isinstance(assets.source_of("emitter", child), Pack)
+                try:
+                    check_child(field, assets.emitter(child) if in_a_pack else None)
+                except Fault as fault:
+                    raise ContentError(f"{pack.name}: {fault.under('emitters', format_id(id), field)}") from None

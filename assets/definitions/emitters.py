@@ -23,17 +23,23 @@ from acecs.assets.base import (
 
 _KEYS = Meta(min_length=1, max_length=limits.MAX_CURVE_KEYS)
 _Size: TypeAlias = Annotated[float, Within(0, limits.MAX_NUMBER)]
+_Width: TypeAlias = Annotated[float, Within(-limits.MAX_NUMBER, limits.MAX_NUMBER)]
 _Opacity: TypeAlias = Annotated[float, Within(0, 1)]
 
 # Values spread evenly over a particle's life, or [fraction of life, value] keys in ascending order.
 Curve: TypeAlias = Annotated[tuple[_Size | tuple[Fraction, _Size], ...], _KEYS, Spelling.ONE_OR_MANY]
+SignedCurve: TypeAlias = Annotated[tuple[_Width | tuple[Fraction, _Width], ...], _KEYS, Spelling.ONE_OR_MANY]
 OpacityCurve: TypeAlias = Annotated[tuple[_Opacity | tuple[Fraction, _Opacity], ...], _KEYS, Spelling.ONE_OR_MANY]
 ColorCurve: TypeAlias = Annotated[
     tuple[Color | tuple[Fraction, Color], ...], Meta(max_length=limits.MAX_CURVE_KEYS), Spelling.ONE_OR_MANY
 ]
 
+Shape: TypeAlias = Literal["point", "sphere", "box", "ring", "line", "mesh"]
 Particles: TypeAlias = Annotated[int, Meta(ge=0, le=limits.MAX_PARTICLES)]
 Multiplier: TypeAlias = Annotated[Real, "One end of the range of the random factor on its vector."]
+
+CHILD_FIELDS = ("on_death", "on_hit", "trail")
+FLAT_NORMAL: Vec3 = (0.0, -1.0, 0.0)  # Out of a 2D game's screen, so that a turn about it is anticlockwise.
 
 
 class Motion(IntEnum):
@@ -107,6 +113,29 @@ class Retail(Definition, frozen=True, kw_only=True):
     is_parent_local: Annotated[bool, "Live particles move with the entity."] = False
 
 
+class Turbulence(Definition, frozen=True, kw_only=True):
+    """Swirls that push particles about: curl noise."""
+
+    strength: Annotated[Amount, "The typical acceleration, in metres a second squared."] = 1.0
+    size: Annotated[float, Meta(ge=limits.MIN_TURBULENCE_SIZE, le=limits.MAX_NUMBER), "Of a swirl, in metres."] = 1.0
+
+
+class Collide(Definition, frozen=True, kw_only=True):
+    """What a particle does when it meets a `Collider`."""
+
+    bounce: Annotated[Fraction, "The share of its speed into the surface that it keeps."] = 0.5
+    friction: Annotated[Fraction, "The share of its speed along the surface that it loses."] = 0.0
+    die: Annotated[bool, "It dies at its first hit."] = False
+    events: Annotated[bool, "Each hit gives a `ParticleHit` event."] = False
+
+
+class Beam(Definition, frozen=True, kw_only=True):
+    """Each particle is a strip to the target."""
+
+    jitter: Annotated[Amount, "Metres, plus or minus, by which its joints leave the straight line."] = 0.0
+    segments: Annotated[int, Meta(ge=1, le=limits.MAX_BEAM_SEGMENTS), "The straight pieces that it is made of."] = 16
+
+
 class EmitterDef(Definition, frozen=True, kw_only=True):
     """An emitter in plain words (rule E16). With `retail`, only `mesh` may be given beside it."""
 
@@ -120,18 +149,22 @@ class EmitterDef(Definition, frozen=True, kw_only=True):
     rate: Annotated[float, Meta(ge=0, le=limits.MAX_RATE), "Births a second."] = 0.0
     spacing: Annotated[Amount, "Metres of travel between births, in place of `rate`."] = 0.0
     burst: Annotated[Particles, "Born at creation."] = 0
+    max_particles: Annotated[Particles, "The most that are alive at once; 0 is no limit."] = 0
     duration: Annotated[Seconds, "Seconds of emitting; 0 is no limit."] = 0.0
     lifespan: Annotated[Seconds, "Seconds that a particle lives."] = 1.0
     lifespan_jitter: Annotated[Seconds, "Seconds, plus or minus."] = 0.0
     follow: Annotated[bool, "Live particles move with the entity."] = False
 
-    shape: Annotated[Literal["point", "sphere", "box", "ring"], "The place of birth, in the part's frame."] = "sphere"
+    shape: Annotated[Shape, "The place of birth, in the part's frame."] = "sphere"
+    flat: Annotated[bool, "Shapes, `spread` and forces stay in the XZ plane, which is a 2D game's screen."] = False
     radius: Annotated[Amount, "Of a sphere or ring."] = 0.0
     inner_radius: Annotated[
         Amount | None, "Leaves the middle empty. By default a sphere is solid and a ring is a line."
     ] = None
-    axis: Annotated[Vec3, "The normal of a ring."] = (0.0, 0.0, 1.0)
+    axis: Annotated[Vec3, "The normal of a ring, the direction of a line, and what orbits go round."] = (0.0, 0.0, 1.0)
     box: Annotated[tuple[Amount, Amount, Amount], Spelling.ONE_OR_MANY, "The edge lengths of a box."] = ZERO
+    length: Annotated[Amount, "Of a line, from the emitter along `axis`; with none it runs to the target."] = 0.0
+    shape_mesh: Annotated[AssetId | None, "The mesh on whose surface particles are born."] = None
 
     velocity: Annotated[Vec3, "In the part's frame."] = ZERO
     spread: Annotated[
@@ -139,18 +172,52 @@ class EmitterDef(Definition, frozen=True, kw_only=True):
     ] = 0.0
     radial_speed: Annotated[Real, "Added along the line from the middle of the shape to the place of birth."] = 0.0
     speed_jitter: Annotated[Fraction, "Plus or minus, as a fraction."] = 0.0
+    inherit_velocity: Annotated[Real, "The fraction of its owner's, or parent particle's, velocity at birth."] = 0.0
+    speed_over_life: Annotated[SignedCurve, "Multiplies the velocity that it was born with."] = (1.0,)
     acceleration: Annotated[Vec3, "In world axes."] = ZERO
     drag: Annotated[Amount, "Per second: alone, it leaves exp(-drag * age) of the velocity."] = 0.0
 
+    orbit: Annotated[Real, "Degrees a second, anticlockwise about `axis` through the emitter."] = 0.0
+    orbit_jitter: Annotated[Amount, "Degrees a second, plus or minus."] = 0.0
+    radial_acceleration: Annotated[Real, "Away from `axis` through the emitter; negative is towards it."] = 0.0
+    radial_acceleration_jitter: Annotated[Amount, "Metres a second squared, plus or minus."] = 0.0
+    tangential_acceleration: Annotated[Real, "Anticlockwise about `axis` through the emitter."] = 0.0
+    tangential_acceleration_jitter: Annotated[Amount, "Metres a second squared, plus or minus."] = 0.0
+    turbulence: Annotated[Turbulence | None, Spelling.SWITCH, "Swirls that push particles about."] = None
+    seek: Annotated[Amount, "Acceleration towards the target, where it dies."] = 0.0
+    forces: Annotated[Real, "How strongly `Force` components act on it."] = 0.0
+    collide: Annotated[Collide | None, Spelling.SWITCH, "It meets `Collider` components."] = None
+
+    on_death: Annotated[AssetId | None, "An emitter that starts where each particle dies."] = None
+    on_hit: Annotated[AssetId | None, "An emitter that starts where a particle hits; it needs `collide`."] = None
+    trail: Annotated[AssetId | None, "An emitter that each particle carries."] = None
+
     scale_over_life: Annotated[Curve, "Multiplies the mesh's size."] = (1.0,)
     scale_jitter: Annotated[Fraction, "Plus or minus, as a fraction."] = 0.0
+    width_over_life: Annotated[SignedCurve, "Multiplies the width alone; a negative one flips the sprite."] = (1.0,)
     opacity_over_life: Annotated[OpacityCurve, "1 is solid and 0 invisible."] = (1.0,)
     color_over_life: Annotated[ColorCurve, "Multiplies the mesh's colour."] = ()
+    colors: Annotated[
+        tuple[Color, ...], Meta(max_length=limits.MAX_COLORS), Spelling.ONE_OR_MANY, "Tints; each takes one at random."
+    ] = ()
+    color_jitter: Annotated[Fraction, "Plus or minus, as a fraction, on each of red, green and blue."] = 0.0
+    order: Annotated[int, Meta(ge=-128, le=127), "Blended particles draw by rising order, before depth."] = 0
 
     rotation: Annotated[Real, "Of the sprite in its own plane at birth, in degrees anticlockwise."] = 0.0
     rotation_jitter: Annotated[Amount, "Degrees, plus or minus."] = 0.0
     spin: Annotated[Real, "Degrees a second."] = 0.0
     spin_jitter: Annotated[Amount, "Degrees a second, plus or minus."] = 0.0
+    tumble: Annotated[Amount, "Degrees a second about a random axis."] = 0.0
+    align: Annotated[bool, "It points along its velocity, without stretching."] = False
     stretch: Annotated[Amount, "Seconds: the sprite points along its velocity and is longer by that much travel."] = 0.0
     frame_rate: Annotated[Amount, "Of the mesh's flipbook, looping; 0 plays it once over each life."] = 0.0
     random_frame: Annotated[bool, "Start on a random frame; with no `frame_rate`, stay on it."] = False
+
+    ribbon: Annotated[bool, "One strip runs through the particles in order of birth, in place of sprites."] = False
+    tail: Annotated[Seconds, "Seconds of strip behind each particle."] = 0.0
+    beam: Annotated[Beam | None, Spelling.SWITCH, "Each particle is a strip to the target."] = None
+
+    @property
+    def turning_axis(self) -> Vec3:
+        """What a ring, an orbit, and radial and tangential acceleration go round."""
+        return FLAT_NORMAL if self.flat else self.axis

@@ -23,8 +23,10 @@ from acecs.assets.base import (
 
 Distance: TypeAlias = Annotated[float, Meta(ge=0, le=limits.MAX_FLOAT32)]
 FlipbookSide: TypeAlias = Annotated[int, Meta(ge=1, le=limits.MAX_FLIPBOOK_SIDE)]
-Facing: TypeAlias = Literal["screen", "fixed", "viewer", "keep_x", "keep_y", "keep_z"]  # Modes 1 to 5 follow screen.
-Blend: TypeAlias = Literal["additive", "alpha", "inverse_alpha", "clip", "opaque"]
+# The retail modes 1 to 5 follow screen.
+Facing: TypeAlias = Literal["screen", "fixed", "viewer", "keep_x", "keep_y", "keep_z", "ground"]
+Blend: TypeAlias = Literal["additive", "alpha", "inverse_alpha", "clip", "opaque", "premultiplied", "screen"]
+Filter: TypeAlias = Literal["linear", "nearest"]
 
 
 class Flag(IntFlag):
@@ -45,6 +47,8 @@ class Material(Definition, frozen=True, kw_only=True):
     color: Annotated[Color, "Multiplies the texture."] = "#ffffff"
     texture: Annotated[AssetId | None, "A file in the pack's folder, a named texture or a DAT Surface."] = None
     repeat: Annotated[bool, "The texture wraps instead of clamping."] = False
+    filter: Annotated[Filter, "How the texture is sampled; nearest is for pixel art."] = "linear"
+    soft: Annotated[Amount, "Metres over which it fades into whatever is in the depth buffer."] = 0.0
     translucency: Annotated[Fraction, "0 is solid and 1 invisible."] = 0.0
     luminosity: Annotated[Amount, "1 shows the texture as it is; 0 leaves it to the scene's light."] = 1.0
     diffuse: Annotated[Real, "How much of the scene's light it takes."] = 1.0

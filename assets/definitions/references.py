@@ -5,13 +5,16 @@ from functools import cache
 from typing import NamedTuple
 
 from acecs.assets.base import AssetId, Definition
+from acecs.assets.definitions.emitters import CHILD_FIELDS
 from acecs.assets.definitions.objects import Pose, ScriptTable
 from acecs.assets.ids import FAMILIES, STAND_INS, Kind
 
 # A field of one of these names refers to the same kind in every definition.
 REFERENCE_FIELDS: dict[str, Kind] = {
     "mesh": "mesh",
+    "shape_mesh": "mesh",
     "emitter": "emitter",
+    **dict.fromkeys(CHILD_FIELDS, "emitter"),
     "script": "script",
     "setup": "setup",
     "texture": "texture",

@@ -11,7 +11,19 @@ from acecs.assets.definitions.meshes import Material, Mesh, Surface
 from acecs.assets.definitions.objects import Animation, Setup
 from acecs.assets.packs.validators import check_count
 
-_SHAPES_USING = {"radius": ("sphere", "ring"), "inner_radius": ("sphere", "ring"), "axis": ("ring",), "box": ("box",)}
+_SHAPES_USING = {
+    "radius": ("sphere", "ring"),
+    "inner_radius": ("sphere", "ring"),
+    "box": ("box",),
+    "length": ("line",),
+    "shape_mesh": ("mesh",),
+}
+_ABOUT_AXIS = [
+    name + end for name in ("orbit", "radial_acceleration", "tangential_acceleration") for end in ("", "_jitter")
+]
+# An emitter may use one of each group.
+_EXCLUSIVE = (("rate", "spacing"), ("ribbon", "tail", "beam"), ("align", "tumble"), ("stretch", "tumble"))
+_CURVES = [name for name in EmitterDef.__struct_fields__ if name.endswith("_over_life")]
 _QUAD_FIELDS = (*Material.__struct_fields__, "size", "flipbook")
 
 
@@ -29,6 +41,15 @@ def check_rules(definition: Definition, given: Collection[str]) -> None:
             check_count(part_frames(definition), limits.MAX_PART_FRAMES, "frames times parts")
 
 
+def check_child(field: str, child: EmitterDef | None) -> None:
+    """Raise `Fault` unless the emitter can serve in this field of another. None is an emitter of a DAT file."""
+    if child is None or child.retail is not None:
+        raise Fault("a child must be a plain emitter, not a retail one")
+    only_a_burst = child.burst and not (child.rate or child.spacing)
+    if field != "trail" and not (only_a_burst or child.duration):
+        raise Fault("the child would never end; give it a `duration`, or a `burst` and no `rate` or `spacing`")
+
+
 def part_frames(animation: Animation) -> int:
     """The size of an animation as a full table. A frame with no parts still takes a row."""
     return len(animation.frames) * max((len(pose.parts) or 1 for pose in animation.frames), default=0)
@@ -43,19 +64,41 @@ def _refuse(given: Collection[str], fields: Collection[str], beside: str) -> Non
 def _check_emitter(emitter: EmitterDef, given: Collection[str]) -> None:
     if emitter.retail is not None:
         _refuse(given, set(given) - {"mesh", "retail"}, "retail")
-    if emitter.rate and emitter.spacing:
-        raise Fault("cannot be given with `rate`", "spacing")
+    for group in _EXCLUSIVE:
+        if used := [name for name in group if getattr(emitter, name)]:
+            _refuse(used, used[1:], used[0])
+    if emitter.on_hit and not emitter.collide:
+        raise Fault("needs `collide`, without which particles hit nothing", "on_hit")
+    _check_shape(emitter, given)
+    if "axis" in given:
+        _check_axis(emitter)
+    for name in _CURVES:
+        _check_curve(getattr(emitter, name), name)
+    if not emitter.max_particles:
+        filling = min(emitter.lifespan + emitter.lifespan_jitter, emitter.duration or math.inf)
+        check_count(emitter.burst + int(emitter.rate * filling), limits.MAX_PARTICLES, "particles alive at once")
+
+
+def _check_shape(emitter: EmitterDef, given: Collection[str]) -> None:
     for name, shapes in _SHAPES_USING.items():
         if name in given and emitter.shape not in shapes:
             raise Fault(f"belongs to a {' or '.join(shapes)}, but `shape` is {emitter.shape!r}", name)
     if (emitter.inner_radius or 0) > emitter.radius:
         raise Fault(f"cannot exceed `radius`, which is {emitter.radius:g}", "inner_radius")
+    if emitter.shape == "mesh" and not emitter.shape_mesh:
+        raise Fault("a mesh shape needs `shape_mesh`, the mesh on which particles are born", "shape")
+
+
+def _check_axis(emitter: EmitterDef) -> None:
     if math.hypot(*emitter.axis) < limits.MIN_QUATERNION_LENGTH:
         raise Fault("an axis cannot be zero", "axis")
-    for name in ("scale_over_life", "opacity_over_life", "color_over_life"):
-        _check_curve(getattr(emitter, name), name)
-    filling = min(emitter.lifespan + emitter.lifespan_jitter, emitter.duration or math.inf)
-    check_count(emitter.burst + int(emitter.rate * filling), limits.MAX_PARTICLES, "particles alive at once")
+    if emitter.flat and (emitter.shape != "line" or emitter.axis[1]):
+        raise Fault(
+            "with `flat` it can only be a line's direction in the XZ plane; all else turns in that plane", "axis"
+        )
+    if emitter.shape not in ("ring", "line") and not any(getattr(emitter, name) for name in _ABOUT_AXIS):
+        uses = "a ring, a line, `orbit`, `radial_acceleration` or `tangential_acceleration`"
+        raise Fault(f"belongs to {uses}, but `shape` is {emitter.shape!r}", "axis")
 
 
 def _check_curve(curve: Curve | ColorCurve, name: str) -> None:

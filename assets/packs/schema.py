@@ -248,6 +248,9 @@ def _union_form(args: tuple[Any, ...], notes: list[Any]) -> Validator:
         form = validators.Then(validators.Id(), lambda id: id or None) if zero_is_none else validators.Id()
     elif set(members) == set(HOOK_TYPES):
         form = _any_hook()
+    elif Spelling.SWITCH in notes:
+        switch = validators.Then(validators.Flag(), lambda on: members[0]() if on else None)
+        form = validators.Either(lambda value: isinstance(value, bool), switch, validator_for(members[0]))
     elif len(members) == 1:
         form = validator_for(members[0])
     else:

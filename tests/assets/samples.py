@@ -15,6 +15,7 @@ from acecs.bench.synthetic_dat import effect_records, write_dat
 DATA = Path(__file__).parents[1] / "data"
 PORTAL, CELL, BRAZIER = DATA / "synthetic_portal.dat", DATA / "synthetic_cell.dat", DATA / "brazier.toml"
 EVERYTHING = Path(__file__).parent / "format_1" / "everything.toml"
+ADDITIONS = Path(__file__).parent / "format_1_additions" / "additions.toml"
 EXPECTED = json.loads((DATA / "expected.json").read_text())
 IDS = {name: int(id, 16) for name, id in EXPECTED["names"].items()}
 

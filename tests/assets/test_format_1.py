@@ -21,7 +21,7 @@ from acecs.assets import (
     hooks,
     load,
 )
-from tests.assets.samples import BRAZIER, EVERYTHING, readable
+from tests.assets.samples import ADDITIONS, BRAZIER, EVERYTHING, readable
 
 FOUR = [[[255, 0, 0, 255], [0, 255, 0, 128]], [[0, 0, 255, 0], [9, 8, 7, 6]]]
 
@@ -31,7 +31,7 @@ def pack():
     return load(EVERYTHING)
 
 
-def test_the_frozen_pack_uses_every_field(pack):
+def test_the_two_fixtures_use_every_field(pack):
     used = set()
 
     def note(value):
@@ -53,6 +53,7 @@ def test_the_frozen_pack_uses_every_field(pack):
 
     every = set()
     note(readable(pack))
+    note(readable(load(ADDITIONS)))
     assert every - used == set()
     assert tuple(type(hook) for hook in pack.script("all").hooks) == hooks.HOOK_TYPES
 

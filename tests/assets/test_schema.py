@@ -8,7 +8,7 @@ import pytest
 
 from acecs.assets.packs.export import export_pack
 from acecs.assets.packs.pack_file import pack_schema
-from tests.assets.samples import BRAZIER, EVERYTHING
+from tests.assets.samples import ADDITIONS, BRAZIER, EVERYTHING
 
 SCHEMA = json.loads(json.dumps(pack_schema()))
 
@@ -31,7 +31,7 @@ def properties(schema):
             yield from properties(item)
 
 
-@pytest.mark.parametrize("path", [BRAZIER, EVERYTHING], ids=lambda path: path.name)
+@pytest.mark.parametrize("path", [BRAZIER, EVERYTHING, ADDITIONS], ids=lambda path: path.name)
 def test_the_schema_accepts_what_the_reader_accepts(validator, path):
     validator.validate(tomllib.loads(path.read_text(encoding="utf-8")))
 
