@@ -2,6 +2,7 @@
 
 from acecs.assets import limits
 from acecs.assets.base import AssetId, ContentError, Definition, MissingAsset
+from acecs.assets.builtin_pack import BUILTIN
 from acecs.assets.definitions import hooks
 from acecs.assets.definitions.curves import curve_keys, parse_color
 from acecs.assets.definitions.emitters import Beam, Collide, EmitterDef, Motion, Retail, Turbulence
@@ -25,7 +26,7 @@ from acecs.assets.ids import KINDS, Kind, asset_id, format_id, play_script
 from acecs.assets.library import Assets
 from acecs.assets.packs.pack import Pack
 from acecs.assets.packs.schema import check_hook
-from acecs.assets.sources import BUILTIN, load
+from acecs.assets.sources import load
 
 __all__ = [
     "BUILTIN",

@@ -3,6 +3,7 @@
 import operator
 import re
 import unicodedata
+from bisect import bisect
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from typing import Literal, SupportsIndex, TypeAlias, TypeVar, get_args
@@ -68,9 +69,32 @@ def describe(kind: str, id: AssetId) -> str:
 
 def suggestion(wrong: str, names: Iterable[str]) -> str:
     """The end of an error message that offers the nearest name; empty if none is near."""
-    by_folded = {name.casefold(): name for name in names}
+    by_folded = {name.casefold()[:100]: name for name in names}
     nearest = get_close_matches(wrong.casefold()[:100], by_folded, n=1, cutoff=0.5)
     return f"; did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
+
+
+class NameIndex:
+    """Names, sorted so that a suggestion takes the same short time however many there are.
+
+    A slip leaves the beginning or the end of a name alone, so only the names that sort beside it either way are tried.
+    """
+
+    _NEIGHBOURS = 12  # On each side.
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._names = {name.casefold(): name for name in names}
+        self._forwards = sorted(self._names)
+        self._backwards = sorted(name[::-1] for name in self._names)
+
+    def near(self, wrong: str) -> list[str]:
+        folded = wrong.casefold()
+        by_end = (name[::-1] for name in self._beside(self._backwards, folded[::-1]))
+        return [self._names[name] for name in (*self._beside(self._forwards, folded), *by_end)]
+
+    def _beside(self, names: list[str], name: str) -> list[str]:
+        start = max(min(bisect(names, name) - self._NEIGHBOURS, len(names) - 2 * self._NEIGHBOURS), 0)
+        return names[start : start + 2 * self._NEIGHBOURS]
 
 
 def choose(name: str, options: Mapping[str, T], what: str) -> T:

@@ -3,6 +3,7 @@
 import io
 import os
 import warnings
+from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 from typing import Any, TypeAlias
 
@@ -47,11 +48,14 @@ def pixels_of(image: Any) -> Pixels:
         check_size(image.shape[1], image.shape[0])
         return np.array(image, order="C")
 
-    from PIL import Image
+    from PIL import Image, ImageOps
 
     if not isinstance(image, Image.Image):
         raise expected("a file name, a Pillow image or an RGBA array", image)
     check_size(*image.size)
+    image = image.copy()
+    with suppress(Exception):  # Damaged EXIF data raises many types, and does not spoil the picture.
+        ImageOps.exif_transpose(image, in_place=True)
     if image.mode.startswith("I;16"):  # Pillow would clip it to 255 instead of scaling it.
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     return np.array(image.convert("RGBA"))

@@ -8,6 +8,7 @@ from typing import Any, Protocol, Self, cast
 import numpy as np
 
 from acecs.assets.base import AssetId, ContentError, Definition, MissingAsset
+from acecs.assets.builtin_pack import builtin_names
 from acecs.assets.dat.container import CELL, PORTAL
 from acecs.assets.dat.cursor import Fields
 from acecs.assets.dat.records import read_record, record_type
@@ -17,7 +18,7 @@ from acecs.assets.definitions.hooks import CreateParticle
 from acecs.assets.definitions.meshes import Mesh
 from acecs.assets.definitions.objects import Animation, Part, Scene, Script, ScriptTable, Setup
 from acecs.assets.definitions.references import serving_kinds
-from acecs.assets.ids import KINDS, LAST_LANDBLOCK, Kind, asset_id, describe, format_id, suggestion
+from acecs.assets.ids import KINDS, LAST_LANDBLOCK, Kind, NameIndex, asset_id, describe, format_id, suggestion
 from acecs.assets.images import Pixels
 
 
@@ -43,6 +44,10 @@ class Assets:
         self.files = tuple(dict.fromkeys(files))  # Every pack and texture file, for watching.
         self._dat_files = [source.file for source in sources if isinstance(source, DatSource)]
         self._packs = [source for source in sources if not isinstance(source, DatSource)]
+        self._names = {
+            kind: NameIndex(id for pack in self._packs for id in pack.ids(kind) if isinstance(id, str))
+            for kind in KINDS
+        }
         self._cache: dict[tuple[Kind, AssetId], Definition] = {}
 
     def __enter__(self) -> Self:
@@ -161,8 +166,9 @@ class Assets:
         if re.fullmatch("[0-9a-fA-F]{4,8}", written) and any(self.has(kind, int(written, 16)) for kind in kinds):
             return f"; did you mean {format_id(int(written, 16))}?"
         if isinstance(id, str):
-            names = (name for pack in self._packs for kind in kinds for name in pack.ids(kind))
-            return suggestion(id, (name for name in names if isinstance(name, str)))
+            if any((kind, id) in builtin_names() for kind in kinds):
+                return "; the built-in pack has it: add `acecs.BUILTIN` to the sources, or `-s builtin`"
+            return suggestion(id, (name for kind in kinds for name in self._names[kind].near(id)))
         needed, name = (CELL, "client_cell_1.dat") if id <= LAST_LANDBLOCK else (PORTAL, "client_portal.dat")
         return f"; {name} is not among them" if written and all(file.kind != needed for file in self._dat_files) else ""
 

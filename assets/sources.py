@@ -5,6 +5,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from acecs.assets.base import ContentError, Definition, Fault
+from acecs.assets.builtin_pack import BUILTIN, GENERATED
 from acecs.assets.dat.container import CELL, PORTAL, DatFile, NotOurDat
 from acecs.assets.dat.source import DatSource, PortalFiles
 from acecs.assets.definitions.emitters import CHILD_FIELDS
@@ -14,8 +15,6 @@ from acecs.assets.library import Assets, Source
 from acecs.assets.packs.constraints import check_child
 from acecs.assets.packs.pack import DEFINITION_TYPES, SECTIONS, Pack
 from acecs.assets.packs.pack_file import SUFFIXES, read_pack
-
-BUILTIN = Path(__file__).parent / "builtin"
 
 _GAME_FILES = ("client_portal.dat", "client_cell_1.dat")
 
@@ -54,6 +53,8 @@ class _Loader:
         path = Path(source)
         try:
             if path.is_dir():
+                if path.resolve() == BUILTIN.resolve():
+                    self._add_folder(GENERATED)
                 self._add_folder(path)
             elif not path.exists():
                 beside = (file.name for file in path.parent.glob("*"))

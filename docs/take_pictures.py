@@ -1,4 +1,4 @@
-"""Remake the pictures of the built-in pack and the tutorial in docs/images: `python -m tools.take_pictures`."""
+"""Remake the pictures of the built-in pack and the tutorial in docs/images: `python -m docs.take_pictures`."""
 
 import math
 import re

@@ -1,1 +1,1 @@
-"""Scripts that draw the built-in pack and the pictures in the docs. Run them from the checkout with `python -m`."""
+"""Scripts that draw the generated part of the built-in pack. `build_pack` runs them all."""

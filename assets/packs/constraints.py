@@ -50,6 +50,22 @@ def check_child(field: str, child: EmitterDef | None) -> None:
         raise Fault("the child would never end; give it a `duration`, or a `burst` and no `rate` or `spacing`")
 
 
+def why_nothing_shows(emitter: EmitterDef) -> str | None:
+    """Why playing an emitter can never give a particle, or None if it can."""
+    if emitter.mesh == 0:
+        return "its `mesh` is 0"
+    if retail := emitter.retail:
+        if not retail.max_particles:
+            return "its `max_particles` is 0"
+        if not retail.emitter_type & 3 and not retail.initial_particles:
+            return "its `emitter_type` gives no births, and it has no `initial_particles`"
+    elif not (emitter.rate or emitter.spacing or emitter.burst):
+        return "it has no `rate`, `spacing` or `burst`, so only `World.burst` can use it"
+    elif not emitter.lifespan + emitter.lifespan_jitter:
+        return "its `lifespan` is 0"
+    return None
+
+
 def part_frames(animation: Animation) -> int:
     """The size of an animation as a full table. A frame with no parts still takes a row."""
     return len(animation.frames) * max((len(pose.parts) or 1 for pose in animation.frames), default=0)

@@ -103,8 +103,10 @@ class Pack:
             "mesh": self._mesh,
             "animation": self._animation,
         }
-        form = validators.Keyed(validators.Id(), validators.Then(item, finish[kind]) if kind in finish else item)
-        assets: dict[AssetId, Any] = form.read_at(SECTIONS[kind], {} if section is None else section)
+        validator = validators.Table(
+            validators.Id(), validators.Converted(item, finish[kind]) if kind in finish else item
+        )
+        assets: dict[AssetId, Any] = validator.read_at(SECTIONS[kind], {} if section is None else section)
         for id in assets:
             if kind == "scene" and isinstance(id, int) and id > LAST_LANDBLOCK:
                 raise Fault("a scene's number is a landblock, such as 0xA9B4", "scenes", format_id(id))

@@ -1,4 +1,4 @@
-"""The form of each definition, derived from its annotations."""
+"""The validator and the JSON Schema of each definition, derived from its annotations."""
 
 import inspect
 import re
@@ -12,8 +12,10 @@ from typing import Annotated, Any, Literal, Union, cast, get_args, get_origin
 import msgspec
 
 from acecs.assets.base import INT32_MAX, ContentError, Definition, Fault, Spelling, Within, checked_rotation
+from acecs.assets.definitions.emitters import EmitterDef
 from acecs.assets.definitions.hooks import HOOK_TYPES, BaseHook, Hook
 from acecs.assets.definitions.keyframes import AxisAngle, FrameNumber, WrittenAnimation
+from acecs.assets.definitions.meshes import Mesh
 from acecs.assets.definitions.objects import Animation, ScriptTable, TableRow
 from acecs.assets.ids import suggestion
 from acecs.assets.packs import validators
@@ -23,14 +25,14 @@ from acecs.assets.packs.validators import Schema, Validator, expected, is_list, 
 
 @dataclass
 class Field:
-    form: Validator
+    validator: Validator
     required: bool
     default: Any = None
     description: str = ""
 
     def schema(self, shared: Schema) -> Schema:
         default = {} if self.default in (None, msgspec.NODEFAULT) else {"default": self.default}
-        return {"description": self.description, **self.form.schema(shared), **default}
+        return {"description": self.description, **self.validator.schema(shared), **default}
 
 
 # What other engines call our keys. By spelling alone, the nearest key would mislead.
@@ -42,6 +44,11 @@ _SYNONYMS = {
     **dict.fromkeys(("count", "amount"), ("burst",)),
     "gravity": ("acceleration",),
     "speed": ("velocity",),
+}
+# Keys that people put on one of these, and that belong on the other.
+_NEIGHBOURS: dict[type[Definition], tuple[type[Definition], str]] = {
+    EmitterDef: (Mesh, 'a mesh; put it in `[meshes.NAME]`, and give the emitter `mesh = "NAME"`'),
+    Mesh: (EmitterDef, "an emitter; put it in the `[emitters.NAME]` that uses this mesh"),
 }
 
 
@@ -69,11 +76,11 @@ class Record(Validator):
             }
         elif not is_table(value):
             raise expected(f"a table or {self.cls.__name__}", value)
-        check_keys(value, self.fields)
+        check_keys(value, self.fields, self.cls)
         for name in self._required:
             if name not in value:
                 raise Fault(f"{name!r} is required")
-        values = {name: self.fields[name].form.read_at(name, item) for name, item in value.items()}
+        values = {name: self.fields[name].validator.read_at(name, item) for name, item in value.items()}
         definition = self.cls(**values)
         # An instance does not show which of its default values were written out.
         given = [
@@ -122,7 +129,7 @@ class AnyHook(Validator):
                 raise Fault(f"{key!r} is required")
         rest = dict(value)
         record = _record(self._types.read_at("type", rest.pop("type")))
-        extra = [field.form.read_at(name, rest.pop(name)) for name, field in self._extra.items()]
+        extra = [field.validator.read_at(name, rest.pop(name)) for name, field in self._extra.items()]
         hook = record.read(rest)
         return (*extra, hook) if extra else hook
 
@@ -137,11 +144,11 @@ class AnyHook(Validator):
         return _record(cls).table_schema(shared, {"type": tag, **self._extra})
 
 
-class Rows(Validator):
+class ScriptTableValidator(Validator):
     """A script table, which a pack writes as its `types` alone."""
 
     def __init__(self) -> None:
-        self._types = _record(ScriptTable).fields["types"].form
+        self._types = _record(ScriptTable).fields["types"].validator
 
     def read(self, value: Any) -> ScriptTable:
         return ScriptTable(types=self._types.read(value.types if isinstance(value, ScriptTable) else value))
@@ -150,13 +157,13 @@ class Rows(Validator):
         return self._types.schema(shared)
 
 
-class Poses(Validator):
+class AnimationValidator(Validator):
     """An animation, frame by frame or as keyframes."""
 
     def __init__(self) -> None:
         self._written = Record(WrittenAnimation)
         hooks = self._written.fields["hooks"]
-        hooks.form = validators.Many(AnyHook(framed=True))
+        hooks.validator = validators.List(AnyHook(framed=True))
 
     def read(self, value: Any) -> Animation:
         written: WrittenAnimation = self._written.read(
@@ -170,11 +177,18 @@ class Poses(Validator):
         return self._written.schema(shared)
 
 
-def check_keys(table: Mapping[Any, Any], known: Mapping[str, Any]) -> None:
+def check_keys(table: Mapping[Any, Any], known: Mapping[str, Any], owner: type[Definition] = Definition) -> None:
     for key in table:
         if key not in known:
-            meant = next((name for name in _SYNONYMS.get(str(key), ()) if name in known), str(key))
-            raise Fault(f"unknown key{suggestion(meant, known) or '; the keys are ' + ', '.join(known)}", str(key))
+            raise Fault(f"unknown key{_key_hint(str(key), known, owner)}", str(key))
+
+
+def _key_hint(key: str, known: Mapping[str, Any], owner: type[Definition]) -> str:
+    synonym = next((name for name in _SYNONYMS.get(key, ()) if name in known), None)
+    neighbour, advice = _NEIGHBOURS.get(owner, (Definition, ""))
+    if key in neighbour.__struct_fields__:
+        return f"; it belongs to {advice}" + (f"; or did you mean {synonym!r}?" if synonym else "")
+    return suggestion(synonym or key, known) or f"; the keys are {', '.join(known)}"
 
 
 def check_hook(hook: Hook) -> Hook:
@@ -198,18 +212,19 @@ def validator_for(annotation: Any) -> Validator:
         assert bounds.ge is not None and bounds.le is not None, "every float needs a range"
         return validators.Number(bounds.ge, bounds.le)
     if base is bool:
-        return validators.Flag()
+        return validators.Boolean()
     if Spelling.COLOR in notes:
         return validators.HexColor()
     if origin is Literal:
         return validators.Choice({option: option for option in args})
     if origin is dict:
-        return validators.Keyed(validator_for(args[0]), validator_for(args[1]), meta.max_length)
+        return validators.Table(validator_for(args[0]), validator_for(args[1]), meta.max_length)
     if origin is tuple:
-        return _tuple_form(args, meta, notes)
+        validator = _tuple_validator(args, meta, notes)
+        return validators.Bulk(validator, annotation) if _is_plain(annotation) else validator
     if origin in (Union, UnionType):
-        return _union_form(args, notes)
-    return _definition_form(base)
+        return _union_validator(args, notes)
+    return _definition_validator(base)
 
 
 def _split(annotation: Any) -> tuple[Any, list[Any]]:
@@ -217,56 +232,66 @@ def _split(annotation: Any) -> tuple[Any, list[Any]]:
     return base, notes
 
 
+def _is_plain(annotation: Any) -> bool:
+    """Whether it is numbers in tuples, with no rule that msgspec cannot see."""
+    base, notes = _split(annotation)
+    if not all(isinstance(note, str | msgspec.Meta) for note in notes):
+        return False
+    if get_origin(base) is tuple:
+        return all(arg is Ellipsis or _is_plain(arg) for arg in get_args(base))
+    return base in (int, float) and any(isinstance(note, msgspec.Meta) for note in notes)
+
+
 def _names_of(enum: EnumType) -> validators.Choice:
     members: Mapping[str, Any] = enum.__members__
     return validators.Choice({name: member.value for name, member in members.items()}, enum.__name__)
 
 
-def _tuple_form(args: tuple[Any, ...], meta: msgspec.Meta, notes: list[Any]) -> Validator:
+def _tuple_validator(args: tuple[Any, ...], meta: msgspec.Meta, notes: list[Any]) -> Validator:
     first = validator_for(args[0])
-    form: Validator
+    validator: Validator
     if args[-1] is Ellipsis:
-        form, length = validators.Many(first, meta.min_length or 0, meta.max_length), 1
+        validator, length = validators.List(first, meta.min_length or 0, meta.max_length), 1
     else:
-        form, length = validators.Row(tuple(map(validator_for, args))), len(args)
+        validator, length = validators.FixedList(tuple(map(validator_for, args))), len(args)
     if Spelling.ROTATION in notes:
-        turn = validators.Then(_record(AxisAngle), AxisAngle.quaternion)
-        return validators.Either(is_table, turn, validators.Then(form, checked_rotation))
+        turn = validators.Converted(_record(AxisAngle), AxisAngle.quaternion)
+        return validators.Either(is_table, turn, validators.Converted(validator, checked_rotation))
     if Spelling.ONE_OR_MANY in notes:
         # A list is always the many, so a curve's lone value cannot be a key.
         one = first.other if isinstance(first, validators.Either) and first.test is is_list else first
-        return validators.Either(is_list, form, validators.Then(one, lambda item: (item,) * length))
-    return form
+        return validators.Either(is_list, validator, validators.Converted(one, lambda item: (item,) * length))
+    return validator
 
 
-def _union_form(args: tuple[Any, ...], notes: list[Any]) -> Validator:
+def _union_validator(args: tuple[Any, ...], notes: list[Any]) -> Validator:
     members = [arg for arg in args if arg is not NoneType]
     optional = NoneType in args
-    form: Validator
+    validator: Validator
     if set(members) == {int, str}:
         zero_is_none = optional and Spelling.ZERO_IS_KEPT not in notes
-        form = validators.Then(validators.Id(), lambda id: id or None) if zero_is_none else validators.Id()
+        validator = validators.Converted(validators.Id(), lambda id: id or None) if zero_is_none else validators.Id()
     elif set(members) == set(HOOK_TYPES):
-        form = _any_hook()
+        validator = _any_hook()
     elif Spelling.SWITCH in notes:
-        switch = validators.Then(validators.Flag(), lambda on: members[0]() if on else None)
-        form = validators.Either(lambda value: isinstance(value, bool), switch, validator_for(members[0]))
+        switch = validators.Converted(validators.Boolean(), lambda on: members[0]() if on else None)
+        validator = validators.Either(lambda value: isinstance(value, bool), switch, validator_for(members[0]))
     elif len(members) == 1:
-        form = validator_for(members[0])
+        validator = validator_for(members[0])
     else:
         other, listed = sorted(members, key=lambda member: get_origin(_split(member)[0]) is tuple)
-        form = validators.Either(is_list, validator_for(listed), validator_for(other))
-    return validators.Nullable(form) if optional else form
+        validator = validators.Either(is_list, validator_for(listed), validator_for(other))
+    return validators.Nullable(validator) if optional else validator
 
 
 @cache
-def _definition_form(cls: type[Definition]) -> Validator:
+def _definition_validator(cls: type[Definition]) -> Validator:
     if cls is Animation:
-        return Poses()
+        return AnimationValidator()
     if cls is ScriptTable:
-        return Rows()
+        return ScriptTableValidator()
     if cls is TableRow:
-        script_alone = validators.Then(validators.Id(), lambda script: TableRow(script=script))
+        script_alone = validators.Converted(validators.Id(), lambda script: TableRow(script=script))
         return validators.Either(lambda row: isinstance(row, str | int), script_alone, _record(cls))
     return _record(cls)
 

@@ -1,13 +1,15 @@
-"""The forms that values take in a pack. Each reads a value and gives its own JSON Schema, so the two stay alike."""
+"""Validators for the values in a pack. Each reads a value and gives its own JSON Schema, so the two stay alike."""
 
 import numbers
 import re
 import reprlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+import msgspec
 import numpy as np
 
 from acecs.assets import limits
@@ -83,7 +85,7 @@ class Anything(Validator):
         return {}
 
 
-class Flag(Validator):
+class Boolean(Validator):
     def read(self, value: Any) -> bool:
         if not isinstance(value, bool | np.bool_):
             raise expected("true or false", value)
@@ -171,7 +173,7 @@ class Nullable(Validator):
 
 @dataclass
 class Either(Validator):
-    """One form for values that pass the test, and another for the rest."""
+    """One validator for values that pass the test, and another for the rest."""
 
     test: Callable[[Any], bool]
     passing: Validator
@@ -185,8 +187,8 @@ class Either(Validator):
 
 
 @dataclass
-class Then(Validator):
-    """A form whose value goes through a function."""
+class Converted(Validator):
+    """A validator whose value goes through a function."""
 
     inner: Validator
     function: Callable[[Any], Any]
@@ -199,7 +201,7 @@ class Then(Validator):
 
 
 @dataclass
-class Row(Validator):
+class FixedList(Validator):
     """A list of fixed length, such as a vector."""
 
     items: tuple[Validator, ...]
@@ -207,16 +209,16 @@ class Row(Validator):
     def read(self, value: Any) -> tuple[Any, ...]:
         if not is_list(value) or len(value) != len(self.items):
             raise expected(f"a list of {len(self.items)} values", value)
-        return tuple([form.read_at(index, value[index]) for index, form in enumerate(self.items)])
+        return tuple([validator.read_at(index, value[index]) for index, validator in enumerate(self.items)])
 
     def schema(self, shared: Schema) -> Schema:
-        items = [form.schema(shared) for form in self.items]
+        items = [validator.schema(shared) for validator in self.items]
         alike = all(item == items[0] for item in items)
         return {"type": "array", "items": items[0] if alike else items, "minItems": len(items), "maxItems": len(items)}
 
 
 @dataclass
-class Many(Validator):
+class List(Validator):
     """A list of any length within limits."""
 
     item: Validator
@@ -237,7 +239,27 @@ class Many(Validator):
 
 
 @dataclass
-class Keyed(Validator):
+class Bulk(Validator):
+    """A list of plain numbers or vectors, which msgspec checks many times faster than `inner` does.
+
+    What msgspec refuses goes to `inner`, which takes more spellings and words its errors better.
+    """
+
+    inner: Validator
+    annotation: Any
+
+    def read(self, value: Any) -> Any:
+        if is_list(value):
+            with suppress(msgspec.ValidationError):
+                return msgspec.convert(value.tolist() if isinstance(value, np.ndarray) else value, self.annotation)
+        return self.inner.read(value)
+
+    def schema(self, shared: Schema) -> Schema:
+        return self.inner.schema(shared)
+
+
+@dataclass
+class Table(Validator):
     """A table whose keys the author chooses."""
 
     key: Validator

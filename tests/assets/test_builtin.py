@@ -9,6 +9,8 @@ import pytest
 from PIL import Image
 
 from acecs import BUILTIN, Emitter, Motion, Transform, World, hooks, load
+from acecs.assets import KINDS
+from acecs.assets.builtin_pack import GENERATED, builtin_names
 from acecs.assets.definitions.references import references
 from acecs.assets.generators import build_pack
 from acecs.assets.packs.pack import DEFINITION_TYPES
@@ -57,6 +59,10 @@ def test_no_file_replaces_an_entry_of_another(assets):
     for kind in DEFINITION_TYPES:
         ids = [id for source in assets.sources for id in source.ids(kind)]
         assert len(ids) == len(set(ids))
+
+
+def test_the_quick_list_of_names_is_complete(assets):
+    assert builtin_names() == {(kind, id) for kind in KINDS for id in assets.ids(kind)}
 
 
 def test_the_pack_is_small():
@@ -214,15 +220,15 @@ def test_each_motion_law_has_an_emitter(assets, world, motion):
 
 def test_the_textures_are_what_the_tools_draw():
     drawn = build_pack.textures()
-    assert {BUILTIN / name for name in drawn} == set((BUILTIN / "textures").iterdir())
+    assert {GENERATED / name for name in drawn} == set((GENERATED / "textures").iterdir())
     for name, picture in drawn.items():
-        with Image.open(BUILTIN / name) as committed:
+        with Image.open(GENERATED / name) as committed:
             assert (committed.mode, committed.size) == (picture.mode, picture.size), name
             assert np.abs(np.asarray(committed, int) - np.asarray(picture, int)).mean() < 0.05, name
 
 
 def test_the_generated_packs_are_what_the_tools_write():
     for name, text in build_pack.packs().items():
-        committed = (BUILTIN / name).read_text(encoding="utf-8")
-        assert committed.startswith("# Written by tools/build_pack.py")
+        committed = (GENERATED / name).read_text(encoding="utf-8")
+        assert committed.startswith("# Written by assets/generators/build_pack.py")
         assert tomllib.loads(committed) == tomllib.loads(text), name

@@ -42,6 +42,11 @@ def test_names_may_be_in_any_script_and_composed_either_way(tmp_path):
     [
         ("[emiters.e]", "emiters: unknown key; did you mean 'emitters'?"),
         ("emitters.e.lifespn = 1", "emitters.e.lifespn: unknown key; did you mean 'lifespan'?"),
+        ("emitters.e.blend = 'additive'", "emitters.e.blend: unknown key; it belongs to a mesh; put it in `[meshes."),
+        ("meshes.m.lifespan = 1", "meshes.m.lifespan: unknown key; it belongs to an emitter"),
+        ("meshes.m.texture = 'smoke'", "no texture 'smoke' in the sources; the built-in pack has it"),
+        ("setups.s.default_script = 'embers'", "no script 'embers' in the sources; the built-in pack has it"),
+        ("emitters.e.velocity = [0, true, 0]", "emitters.e.velocity[1]: expected a number, not True"),
         ("emitters.e.rate = 'fast'", "emitters.e.rate: expected a number, not 'fast'"),
         ("emitters.e.rate = true", "emitters.e.rate: expected a number, not True"),
         ("emitters.e.rate = nan", "emitters.e.rate: expected a number from 0 to 1,000,000,000, not nan"),
@@ -226,3 +231,20 @@ def test_a_damaged_texture_file_is_an_error_when_it_is_decoded(folder):
     path.write_bytes(path.read_bytes()[:45])
     with pytest.raises(ContentError, match=r"smoke\.png"):
         load_text(folder, "textures.t = 'my art/smoke.png'").pixels("t")
+
+
+@pytest.mark.parametrize("name", ["turned.jpg", "turned.png", "turned.webp"])
+def test_a_photo_is_turned_as_its_exif_says(tmp_path, name):
+    stored = np.zeros((16, 32), np.uint8)
+    stored[:, :16] = 255
+    exif = Image.Exif()
+    exif[0x0112] = 6  # A quarter turn clockwise, which takes the left half to the top.
+    Image.fromarray(stored).save(tmp_path / name, exif=exif)
+    red = load_text(tmp_path, f"textures.t = '{name}'").pixels("t")[..., 0]
+    assert red.shape == (32, 16)
+    assert red[:12].min() > 240 > 15 > red[20:].max()
+
+
+def test_damaged_exif_data_is_passed_over(tmp_path):
+    Image.new("L", (2, 1), 9).save(tmp_path / "t.png", exif=b"Exif\0\0junk and more junk")
+    assert load_text(tmp_path, "textures.t = 't.png'").pixels("t").tolist() == [[[9, 9, 9, 255]] * 2]

@@ -30,6 +30,8 @@ from acecs.assets import (
     parse_color,
     play_script,
 )
+from acecs.assets.ids import NameIndex
+from acecs.assets.packs.constraints import why_nothing_shows
 from acecs.assets.packs.pack import DEFINITION_TYPES
 
 
@@ -153,3 +155,35 @@ def test_colours_and_curves():
 def test_another_engines_word_for_a_key_suggests_ours(typed, meant):
     with pytest.raises(ContentError, match=f"did you mean '{meant}'"):
         Pack(emitters={"it": {typed: 1}})
+
+
+@pytest.mark.parametrize("typed", ["xpell_1234_fire", "spell_1234_fir", "Spell_1234_FIRE", "spell_1234fire"])
+def test_a_suggestion_tries_a_few_of_many_names_and_finds_the_one_meant(typed):
+    names = [f"spell_{number}_{element}" for number in range(1500) for element in ("fire", "ice")]
+    assert len(NameIndex(names).near(typed)) < 50
+    with pytest.raises(ContentError, match="did you mean 'spell_1234_fire'"):
+        load(Pack(emitters={name: {} for name in names})).emitter(typed)
+
+
+@pytest.mark.parametrize(
+    ("emitter", "cause"),
+    [
+        (EmitterDef(), "no `rate`"),
+        (EmitterDef(rate=5, lifespan=0), "`lifespan`"),
+        (EmitterDef(rate=5, mesh=0), "`mesh`"),
+        (EmitterDef(retail=Retail(max_particles=0)), "`max_particles`"),
+        (EmitterDef(retail=Retail(emitter_type=0)), "`emitter_type`"),
+    ],
+)
+def test_an_emitter_that_can_never_emit_is_told_why(emitter, cause):
+    assert cause in why_nothing_shows(emitter)
+
+
+def test_emitters_that_can_emit_are_not():
+    able = [
+        EmitterDef(spacing=1),
+        EmitterDef(burst=1, lifespan=0, lifespan_jitter=1),
+        EmitterDef(retail=Retail()),
+        EmitterDef(retail=Retail(emitter_type=0, initial_particles=1)),
+    ]
+    assert [why_nothing_shows(emitter) for emitter in able] == [None] * 4
