@@ -1,24 +1,26 @@
-"""The decorators for compiled code, and its cache policy.
+"""The decorators for compiled code.
 
 A function is compiled once, at first use, for the types in its annotations; arguments are converted to them.
 """
 
-import hashlib
-import inspect
+import gc
 import logging
-from collections.abc import Callable
-from contextlib import suppress
-from functools import cache, cached_property, update_wrapper
+import re
+import signal
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import cached_property, update_wrapper
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from numba import config, types
-from numba.core.caching import FunctionCache
-from numba.core.event import Listener, install_listener
-from numba.core.registry import CPUDispatcher
+from numba.core.compiler_lock import global_compiler_lock
 
-from acecs.jit.scalars import numba_type
+from acecs.jit import backend, cache
+from acecs.jit.fingerprint import fingerprint
+from acecs.jit.frontend import Function, Translation
 
 F = TypeVar("F", bound=Callable[..., Any])
 R = TypeVar("R")
@@ -26,56 +28,32 @@ R = TypeVar("R")
 KERNELS: list["Kernel"] = []  # All that have been imported.
 log = logging.getLogger("acecs.compile")
 
-_OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "fastmath": {"contract"}}
+
+@contextmanager
+def _without_collector() -> Iterator[None]:
+    """It would take a tenth of a compile's time, and could run the host's `__del__` on our thread."""
+    with ExitStack() as stack:
+        if gc.isenabled():
+            stack.callback(gc.enable)
+            gc.disable()
+        yield
 
 
-@cache
-def _source_digest(folder: Path) -> str:
-    """A digest of the source that a folder's kernels can reach; numba alone misses an edit to a callee's file."""
-    root = Path(__file__).resolve().parents[1]
-    root = root if (root / "systems").is_dir() else root.parent
-    digest = hashlib.sha256(str(config.BOUNDSCHECK).encode())
-    shared = ("assets/definitions/emitters.py", "**/jit/*.py", "components/**/*.py", "systems/**/*.py")
-    for path in sorted({*folder.glob("*.py"), *(path for pattern in shared for path in root.glob(pattern))}):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()
-
-
-class _Cache(FunctionCache):  # type: ignore[misc]
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        self._cache_file._source_stamp = _source_digest(Path(inspect.getfile(function)).resolve().parent)
-
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(OSError):  # A full disk costs the next run a compile, and this one nothing.
-            super().save_overload(signature, compiled)
-
-
-class _Annotated(CPUDispatcher):  # type: ignore[misc]
-    """Compiles for the annotated types, not afresh for each mix of widths and literals that callers pass."""
-
-    @cached_property
-    def declared(self) -> list[Any]:
-        return [numba_type(each.annotation) for each in inspect.signature(self.py_func).parameters.values()]
-
-    def get_call_template(self, args: Any, keywords: Any) -> Any:
-        wanted = [declared or types.unliteral(given) for declared, given in zip(self.declared, args, strict=True)]
-        template, signature, _, _ = super().get_call_template(wanted, keywords)
-        return template, signature, args, keywords
-
-
-class _Announcer(Listener):  # type: ignore[misc]
-    """Logs that a kernel was not in the cache, before the wait."""
-
-    def __init__(self, dispatcher: _Annotated) -> None:
-        self.dispatcher = dispatcher
-
-    def on_start(self, event: Any) -> None:
-        if event.data["dispatcher"] is self.dispatcher:
-            log.info("compiling %s", self.dispatcher.py_func.__name__)
-
-    def on_end(self, event: Any) -> None:
-        """Nothing to add."""
+@contextmanager
+def _ctrl_c_deferred() -> Iterator[None]:
+    """An interrupt can leave numba's registries half filled, or its locks held, so it waits for the block's end."""
+    handler = signal.getsignal(signal.SIGINT)
+    if not callable(handler) or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    caught: list[Any] = []
+    signal.signal(signal.SIGINT, lambda *arguments: caught.append(arguments))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if caught:
+            handler(*caught[0])
 
 
 class Kernel:
@@ -83,23 +61,67 @@ class Kernel:
 
     def __init__(self, function: Callable[..., Any], nogil: bool) -> None:
         update_wrapper(self, function)
-        self._function, self._nogil = function, nogil
+        self._function = Function(function, nogil=nogil)
+        self._name = re.sub(r"[^\w.]", "", f"{function.__module__}.{function.__qualname__}")
+        twins = sum(each._name.partition("-")[0] == self._name for each in KERNELS)  # Closures, from one factory.
+        self._name += f"-{twins}" if twins else ""
         KERNELS.append(self)
 
     @cached_property
+    def _cached(self) -> cache.Entry:
+        return cache.Entry(self._name, fingerprint(self._function))
+
+    def _translate(self) -> Translation:
+        log.info("compiling %s", self._function.__name__)
+        with global_compiler_lock:
+            return self._function.translate()
+
+    def _emit(self, translation: Translation) -> bytes:
+        code = backend.emit(translation, backend.host())
+        self._cached.write(code)
+        return code
+
+    def _load(self, code: bytes) -> Callable[..., Any]:
+        with global_compiler_lock:
+            if "compiled" not in vars(self):  # Another thread may have been quicker.
+                self.compiled = self._function.checking(backend.load(code, self._function.__name__))
+        return self.compiled
+
+    @cached_property
     def compiled(self) -> Callable[..., Any]:
-        dispatcher = _Annotated(self._function, targetoptions={**_OPTIONS, "nogil": self._nogil})
-        with suppress(RuntimeError, OSError):  # Nowhere is writable.
-            dispatcher._cache = _Cache(self._function)
-        with install_listener("numba:compile", _Announcer(dispatcher)):
-            entry = dispatcher.compile(tuple(dispatcher.declared))
-        dispatcher.disable_compile()
-        self._dispatcher = dispatcher
-        # The entry point converts numbers by itself, but only the dispatcher checks arrays.
-        takes_arrays = any(isinstance(declared, types.Array) for declared in dispatcher.declared)
-        return cast(Callable[..., Any], dispatcher if takes_arrays else entry)
+        with _ctrl_c_deferred(), _without_collector():
+            return self._load(self._cached.read() or self._emit(self._translate()))
 
     __call__ = property(attrgetter("compiled"))  # A call then costs no Python frame.
+
+
+def compile_all(kernels: Iterable[Kernel]) -> None:
+    """Make kernels ready. While numba translates one, LLVM works on those before it, on a second core."""
+    with _without_collector():
+        pool = ThreadPoolExecutor(1, "acecs")
+        try:
+            pending = []
+            for each in kernels:
+                with _ctrl_c_deferred():
+                    if "compiled" in vars(each):
+                        continue
+                    if code := each._cached.read():
+                        each._load(code)
+                    else:
+                        pending.append((each, pool.submit(each._emit, each._translate())))
+            for each, future in pending:
+                with _ctrl_c_deferred():
+                    each._load(future.result())
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def write_portable(kernels: Iterable[Kernel], folder: Path) -> None:
+    """Compile kernels for any processor of this platform, for a frozen game to carry."""
+    for each in kernels:
+        translation = each._translate()
+        for processor in backend.PORTABLE:
+            each._cached.write_to(folder, processor, backend.emit(translation, processor))
 
 
 def kernel(function: Callable[..., R]) -> Callable[..., R]:
@@ -114,9 +136,9 @@ def parallel_kernel(function: Callable[..., R]) -> Callable[..., R]:
 
 def inline(function: F) -> F:
     """Compile a small function that kernels call, into each of its callers."""
-    return cast(F, _Annotated(function, targetoptions={**_OPTIONS, "no_cpython_wrapper": True, "forceinline": True}))
+    return cast(F, Function(function, no_cpython_wrapper=True, forceinline=True))
 
 
 def routine(function: F) -> F:
     """Compile a function that kernels call, leaving it to LLVM whether to inline it."""
-    return cast(F, _Annotated(function, targetoptions={**_OPTIONS, "no_cpython_wrapper": True, "forceinline": False}))
+    return cast(F, Function(function, no_cpython_wrapper=True, forceinline=False))

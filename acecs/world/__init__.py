@@ -1,6 +1,6 @@
 """The World. Its calls check their arguments and delegate; each module here holds one family of them."""
 
-from acecs.jit import KERNELS
+from acecs.jit import KERNELS, compile_all
 from acecs.world.api.posing import Clip, Posing
 from acecs.world.api.reading import Reading
 from acecs.world.api.spawning import Spawning
@@ -21,5 +21,4 @@ def warm_up() -> None:
     """Compile every kernel, or load it from the cache, so that none does in mid-game."""
     import acecs.systems.render.drawlist  # noqa: F401  # The renderer's kernels, which need no GL.
 
-    for kernel in KERNELS:
-        kernel.compiled  # noqa: B018
+    compile_all(KERNELS)

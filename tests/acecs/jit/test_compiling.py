@@ -7,7 +7,6 @@ import sys
 
 import numpy as np
 import pytest
-from numba.core.event import install_recorder
 
 import acecs
 from acecs.jit import KERNELS, Struct, Table, append, f32, kernel, struct
@@ -28,12 +27,13 @@ class Log(Struct):
     values: Table[f32]
 
 
-def test_nothing_compiles_after_warm_up_whatever_the_host_passes():
+def test_nothing_compiles_after_warm_up_whatever_the_host_passes(caplog):
     acecs.warm_up()
+    caplog.clear()
     assert all("compiled" in vars(each) for each in KERNELS)
     frozen = np.arange(24, dtype=np.float16).reshape(4, 6)
     frozen.flags.writeable = False
-    with install_recorder("numba:compile") as compiles:
+    with caplog.at_level("INFO", "acecs.compile"):
         world = make_world(PORTAL_DAT, seed=np.uint8(3))
         entities = world.spawn_many(np.uint32(NAMES["setup_portal"]), frozen[:, ::2], scale=2)
         entity = world.spawn(NAMES["setup_animated"], np.array([1, 2, 3], np.int16), [2, 0, 0, 0], guid=np.uint32(9))
@@ -47,7 +47,7 @@ def test_nothing_compiles_after_warm_up_whatever_the_host_passes():
         world.prewarm(entity, 1)
         run(world, 0.2)
         assert len(world.particles()) == len(world.buffers().instances) > 0
-    assert compiles.buffer == []
+    assert "compiling" not in caplog.text
 
 
 def test_a_failure_to_grow_a_table_reaches_the_caller_of_the_kernel(monkeypatch):
@@ -95,7 +95,7 @@ def test_an_edit_to_a_callee_in_another_file_is_never_served_from_the_cache(inst
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the user's cache folder cannot be redirected there")
 def test_it_runs_with_nowhere_to_write_a_cache(install):
-    blocked = install / "systems" / "particles" / "__pycache__"  # A file in a folder's place stops even the superuser.
+    blocked = install / "acecs" / "jit" / "__pycache__"  # A file in a folder's place stops even the superuser.
     blocked.touch()
     homeless = {"HOME": str(blocked), "XDG_CACHE_HOME": str(blocked)}
     assert [probe(install, **homeless), probe(install, **homeless)] == [(True, 5), (True, 5)]
