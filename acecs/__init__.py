@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from acecs.assets import (
         BUILTIN,
         Animation,
+        Appearance,
         Assets,
         Beam,
         Collide,
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
         Script,
         ScriptTable,
         Setup,
+        Spiral,
         Static,
         Surface,
         TableRow,
@@ -65,14 +67,14 @@ if TYPE_CHECKING:
     from acecs.world.readback import Particles, Stats
 
 __all__ = [
-    "BUILTIN", "Animation", "AnimationDone", "Assets", "AttackEvent", "Beam", "Buffers", "Clip", "Collide",
-    "ContentError",
+    "BUILTIN", "Animation", "AnimationDone", "Appearance", "Assets", "AttackEvent", "Beam", "Buffers", "Clip",
+    "Collide", "ContentError",
     "DefaultScript", "Emitter", "EmitterDef", "EmitterFinished", "EmitterHandle", "EntityError", "EtherealEvent",
     "Event", "Fog", "Frame", "GLError",
     "Holding", "Level", "Light", "LightEvent", "Location", "Mesh", "MissingAsset", "Motion", "Pack", "Part",
     "PartTransforms", "Particles", "Parts", "Placement", "PlayScript", "Pose", "Renderer", "Retail", "Scene",
-    "Script", "ScriptTable", "Setup", "SoundEvent", "SoundTableEvent", "Static", "Stats", "Surface", "TableRow",
-    "Trace", "Transform", "Turbulence", "World", "hooks", "load", "turn", "warm_up",
+    "Script", "ScriptTable", "Setup", "SoundEvent", "SoundTableEvent", "Spiral", "Static", "Stats", "Surface",
+    "TableRow", "Trace", "Transform", "Turbulence", "World", "hooks", "load", "turn", "warm_up",
 ]  # fmt: skip
 
 # The lightest first: a name is looked for in each in turn.

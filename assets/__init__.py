@@ -5,7 +5,7 @@ from acecs.assets.base import AssetId, ContentError, Definition, MissingAsset
 from acecs.assets.builtin_pack import BUILTIN
 from acecs.assets.definitions import hooks
 from acecs.assets.definitions.curves import curve_keys, parse_color
-from acecs.assets.definitions.emitters import Beam, Collide, EmitterDef, Motion, Retail, Turbulence
+from acecs.assets.definitions.emitters import Appearance, Beam, Collide, EmitterDef, Motion, Retail, Spiral, Turbulence
 from acecs.assets.definitions.hooks import Hook
 from acecs.assets.definitions.meshes import Level, Material, Mesh, Surface
 from acecs.assets.definitions.names import Location, Placement, PlayScript
@@ -32,6 +32,7 @@ __all__ = [
     "BUILTIN",
     "KINDS",
     "Animation",
+    "Appearance",
     "AssetId",
     "Assets",
     "Beam",
@@ -59,6 +60,7 @@ __all__ = [
     "Script",
     "ScriptTable",
     "Setup",
+    "Spiral",
     "Static",
     "Surface",
     "TableRow",

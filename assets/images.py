@@ -17,7 +17,7 @@ from acecs.assets.packs.validators import check_count, expected
 
 Pixels: TypeAlias = NDArray[np.uint8]  # (height, width, 4): RGBA, top row first, not premultiplied.
 
-FILE_FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "DDS", "TGA")
+FILE_FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "DDS", "TIFF", "TGA")
 
 
 def check_size(width: int, height: int) -> None:
@@ -63,19 +63,28 @@ def pixels_of(image: Any) -> Pixels:
 
 def texture_file(folder: Path, name: str) -> Path:
     """The real path of a file that a pack names. Raises `Fault` unless it exists inside the pack's folder."""
-    written = PureWindowsPath(name)  # It takes both kinds of slash.
-    if written.anchor:
-        raise Fault(f"{name!r} must be relative to the pack's folder")
+    path = path_in_folder(folder, name)
     try:
-        root = Path(os.path.realpath(folder))
-        path = Path(os.path.realpath(root.joinpath(*written.parts)))
-        if not path.is_relative_to(root):
-            raise Fault(f"{name!r} is outside the pack's folder")
         if not path.is_file():
-            raise Fault(f"there is no file {name!r} in the pack's folder{suggestion(name, _neighbours(root, path))}")
+            beside = _neighbours(Path(os.path.realpath(folder)), path)
+            raise Fault(f"there is no file {name!r} in the pack's folder{suggestion(name, beside)}")
         check_count(path.stat().st_size, limits.MAX_IMAGE_BYTES, "bytes")
     except OSError as error:
         raise Fault(f"cannot read {name!r}: {error.strerror}") from None
+    return path
+
+
+def path_in_folder(folder: Path, name: str) -> Path:
+    """The real path that a name stands for. Raises `Fault` if it leads outside the folder."""
+    written = PureWindowsPath(name)  # It takes both kinds of slash.
+    if written.anchor:
+        raise Fault(f"{name!r} must be relative to the pack's folder")
+    if "\0" in name:
+        raise Fault(f"{name!r} is not a file name")
+    root = Path(os.path.realpath(folder))
+    path = Path(os.path.realpath(root.joinpath(*written.parts)))
+    if not path.is_relative_to(root):
+        raise Fault(f"{name!r} is outside the pack's folder")
     return path
 
 

@@ -161,7 +161,7 @@ class Assets:
     def _hint(self, kinds: Sequence[Kind], id: AssetId, written: str) -> str:
         if others := [describe(kind, id) for kind in KINDS if any(pack.has(kind, id) for pack in self._packs)]:
             return f"; there is only the {' and the '.join(others)}"
-        if isinstance(id, str) and id.lower().endswith((".toml", ".json", ".dat")):
+        if isinstance(id, str) and id.lower().endswith((".toml", ".json", ".dat", ".plist", ".pex")):
             return "; a file is a source, given with -s"
         if re.fullmatch("[0-9a-fA-F]{4,8}", written) and any(self.has(kind, int(written, 16)) for kind in kinds):
             return f"; did you mean {format_id(int(written, 16))}?"

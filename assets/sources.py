@@ -15,14 +15,17 @@ from acecs.assets.library import Assets, Source
 from acecs.assets.packs.constraints import check_child
 from acecs.assets.packs.pack import DEFINITION_TYPES, SECTIONS, Pack
 from acecs.assets.packs.pack_file import SUFFIXES, read_pack
+from acecs.assets.particle_designer.effect_file import READERS, read_effect
 
+_PACK_READERS = dict.fromkeys(READERS, read_effect) | dict.fromkeys(SUFFIXES, read_pack)
 _GAME_FILES = ("client_portal.dat", "client_cell_1.dat")
 
 
 def load(*sources: str | os.PathLike[str] | Pack) -> Assets:
-    """Open DAT files, pack files, folders of them and `Pack` objects. Later sources win; none means `BUILTIN`.
+    """Open DAT files, packs, Particle Designer files, folders of them and `Pack` objects.
 
-    Packs are read and checked now, and DAT records when they are first used. Raises `ContentError`.
+    Later sources win; none means `BUILTIN`. Packs are read and checked now, and DAT records when they are first used.
+    Raises `ContentError`.
     """
     with ExitStack() as on_failure:
         loader = _Loader(on_failure)
@@ -61,7 +64,7 @@ class _Loader:
                 raise ContentError(f"{path}: no such file or folder{suggestion(path.name, beside)}")
             elif not path.is_file():
                 raise ContentError(f"{path}: not an ordinary file or folder")
-            elif path.suffix.lower() in SUFFIXES:
+            elif path.suffix.lower() in _PACK_READERS:
                 self._add_pack_file(path)
             else:
                 self._add_dat(path)
@@ -79,14 +82,16 @@ class _Loader:
             if path.suffix.lower() == ".dat":
                 with suppress(*([] if game_files else [NotOurDat])):
                     self._add_dat(path)
-        for path in files:
-            if path.suffix.lower() in SUFFIXES:
-                self._add_pack_file(path, in_folder=True)
+        # A pack wins over the Particle Designer file that it was exported from.
+        for suffixes in (READERS, SUFFIXES):
+            for path in files:
+                if path.suffix.lower() in suffixes:
+                    self._add_pack_file(path, in_folder=True)
         if len(self.sources) == count:
             raise ContentError(f"{folder}: the folder holds no pack, client_portal.dat or client_cell_1.dat")
 
     def _add_pack_file(self, path: Path, *, in_folder: bool = False) -> None:
-        if pack := read_pack(path, in_folder=in_folder):
+        if pack := _PACK_READERS[path.suffix.lower()](path, in_folder=in_folder):
             self.files.append(path.resolve())
             self.add(pack)
 

@@ -35,6 +35,8 @@ ColorCurve: TypeAlias = Annotated[
 ]
 
 Shape: TypeAlias = Literal["point", "sphere", "box", "ring", "line", "mesh"]
+# The lowest and the highest value, between which each particle draws its own.
+Range: TypeAlias = Annotated[tuple[Real, Real], Spelling.ONE_OR_MANY]
 Particles: TypeAlias = Annotated[int, Meta(ge=0, le=limits.MAX_PARTICLES)]
 Multiplier: TypeAlias = Annotated[Real, "One end of the range of the random factor on its vector."]
 
@@ -113,6 +115,25 @@ class Retail(Definition, frozen=True, kw_only=True):
     is_parent_local: Annotated[bool, "Live particles move with the entity."] = False
 
 
+class Appearance(Definition, frozen=True, kw_only=True):
+    """How a particle looks at one end of its life: each is a number, or [low, high] for a random one."""
+
+    scale: Annotated[Range | None, "Multiplies the mesh's size; a draw below 0 is 0."] = None
+    red: Annotated[Range | None, "Multiplies the mesh's red; a draw is held within 0 to 1."] = None
+    green: Annotated[Range | None, "Multiplies the mesh's green; a draw is held within 0 to 1."] = None
+    blue: Annotated[Range | None, "Multiplies the mesh's blue; a draw is held within 0 to 1."] = None
+    opacity: Annotated[Range | None, "1 is solid and 0 invisible; a draw is held within them."] = None
+    rotation: Annotated[Range | None, "Degrees anticlockwise."] = None
+
+
+class Spiral(Definition, frozen=True, kw_only=True):
+    """A particle's distance from `axis` runs evenly from one radius to another over its life. `orbit` turns it."""
+
+    start_radius: Annotated[Range, "Metres at birth: a number, or [low, high]."] = (1.0, 1.0)
+    end_radius: Annotated[Range, "Metres at death."] = (0.0, 0.0)
+    angle: Annotated[Range, "Where it is born, in degrees anticlockwise from +X."] = (0.0, 360.0)
+
+
 class Turbulence(Definition, frozen=True, kw_only=True):
     """Swirls that push particles about: curl noise."""
 
@@ -168,10 +189,10 @@ class EmitterDef(Definition, frozen=True, kw_only=True):
 
     velocity: Annotated[Vec3, "In the part's frame."] = ZERO
     spread: Annotated[
-        float, Meta(ge=0, le=180), "Half-angle of the cone about `velocity`, in degrees; 180 is every direction."
+        float, Meta(ge=0, le=360), "Half-angle of the cone about `velocity`, in degrees; 180 is every direction."
     ] = 0.0
     radial_speed: Annotated[Real, "Added along the line from the middle of the shape to the place of birth."] = 0.0
-    speed_jitter: Annotated[Fraction, "Plus or minus, as a fraction."] = 0.0
+    speed_jitter: Annotated[Amount, "Plus or minus, as a fraction; above 1, some go backwards."] = 0.0
     inherit_velocity: Annotated[Real, "The fraction of its owner's, or parent particle's, velocity at birth."] = 0.0
     speed_over_life: Annotated[SignedCurve, "Multiplies the velocity that it was born with."] = (1.0,)
     acceleration: Annotated[Vec3, "In world axes."] = ZERO
@@ -179,6 +200,9 @@ class EmitterDef(Definition, frozen=True, kw_only=True):
 
     orbit: Annotated[Real, "Degrees a second, anticlockwise about `axis` through the emitter."] = 0.0
     orbit_jitter: Annotated[Amount, "Degrees a second, plus or minus."] = 0.0
+    spiral: Annotated[Spiral | None, Spelling.SWITCH, "In place of `shape`: it moves in or out between two radii."] = (
+        None
+    )
     radial_acceleration: Annotated[Real, "Away from `axis` through the emitter; negative is towards it."] = 0.0
     radial_acceleration_jitter: Annotated[Amount, "Metres a second squared, plus or minus."] = 0.0
     tangential_acceleration: Annotated[Real, "Anticlockwise about `axis` through the emitter."] = 0.0
@@ -201,6 +225,10 @@ class EmitterDef(Definition, frozen=True, kw_only=True):
         tuple[Color, ...], Meta(max_length=limits.MAX_COLORS), Spelling.ONE_OR_MANY, "Tints; each takes one at random."
     ] = ()
     color_jitter: Annotated[Fraction, "Plus or minus, as a fraction, on each of red, green and blue."] = 0.0
+    at_birth: Annotated[
+        Appearance | None, "Where each particle's own straight run of size, colour and so on begins."
+    ] = None
+    at_death: Annotated[Appearance | None, "Where that run ends. What is left out stays as it was at birth."] = None
     order: Annotated[int, Meta(ge=-128, le=127), "Blended particles draw by rising order, before depth."] = 0
 
     rotation: Annotated[Real, "Of the sprite in its own plane at birth, in degrees anticlockwise."] = 0.0

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from acecs.assets import limits
 from acecs.assets.base import Definition, Fault
-from acecs.assets.definitions.emitters import ColorCurve, Curve, EmitterDef
+from acecs.assets.definitions.emitters import Appearance, ColorCurve, Curve, EmitterDef, Spiral
 from acecs.assets.definitions.meshes import Material, Mesh, Surface
 from acecs.assets.definitions.objects import Animation, Setup
 from acecs.assets.packs.validators import check_count
@@ -32,6 +32,8 @@ def check_rules(definition: Definition, given: Collection[str]) -> None:
     match definition:
         case EmitterDef():
             _check_emitter(definition, given)
+        case Appearance() | Spiral():
+            _check_ranges(definition, given)
         case Material():
             _check_material(definition, given)
         case Setup():
@@ -96,6 +98,10 @@ def _check_emitter(emitter: EmitterDef, given: Collection[str]) -> None:
 
 
 def _check_shape(emitter: EmitterDef, given: Collection[str]) -> None:
+    if emitter.spiral:
+        _refuse(given, ["shape", *_SHAPES_USING], "spiral")
+    if emitter.spread > 180 and not emitter.flat:
+        raise Fault("180 is every direction; only a `flat` fan can be wider, and then overlaps itself", "spread")
     for name, shapes in _SHAPES_USING.items():
         if name in given and emitter.shape not in shapes:
             raise Fault(f"belongs to a {' or '.join(shapes)}, but `shape` is {emitter.shape!r}", name)
@@ -112,9 +118,16 @@ def _check_axis(emitter: EmitterDef) -> None:
         raise Fault(
             "with `flat` it can only be a line's direction in the XZ plane; all else turns in that plane", "axis"
         )
-    if emitter.shape not in ("ring", "line") and not any(getattr(emitter, name) for name in _ABOUT_AXIS):
-        uses = "a ring, a line, `orbit`, `radial_acceleration` or `tangential_acceleration`"
+    if emitter.shape not in ("ring", "line") and not any(getattr(emitter, name) for name in ("spiral", *_ABOUT_AXIS)):
+        uses = "a ring, a line, `spiral`, `orbit`, `radial_acceleration` or `tangential_acceleration`"
         raise Fault(f"belongs to {uses}, but `shape` is {emitter.shape!r}", "axis")
+
+
+def _check_ranges(definition: Definition, given: Collection[str]) -> None:
+    for name in given:
+        low, high = getattr(definition, name)
+        if low > high:
+            raise Fault(f"a range is [low, high], and {low:g} is above {high:g}", name)
 
 
 def _check_curve(curve: Curve | ColorCurve, name: str) -> None:

@@ -10,7 +10,7 @@ from acecs.assets import ContentError, Mesh, Pack, hooks, load
 from acecs.assets.files import replace_file
 from acecs.assets.packs.export import export_pack
 from acecs.bench import synthetic_dat as made
-from tests.assets.samples import EVERYTHING, IDS, load_with, patched, readable, same_assets
+from tests.assets.samples import ADDITIONS, EVERYTHING, IDS, load_with, patched, readable, same_assets
 
 
 @pytest.mark.parametrize("suffix", [".toml", ".json"])
@@ -39,6 +39,17 @@ def test_a_pack_exports_to_an_equal_pack_with_its_own_texture_files(tmp_path):
     assert copies.pop(("mesh", "sprite")) == msgspec.structs.replace(original.mesh("sprite"), texture=texture)
     assert same_assets(copies, {key: value for key, value in readable(original).items() if key in copies})
     assert all(file.is_relative_to(tmp_path.resolve()) for file in copy.files)
+
+
+@pytest.mark.parametrize("suffix", [".toml", ".json"])
+def test_an_emitter_exports_with_its_children_and_the_mesh_of_its_shape(tmp_path, suffix):
+    original = load(ADDITIONS)
+    reached = {"rocket": {"bolt", "streamer"}, "swirl": {"glow", "dust"}, "confetti": {"dust"}}
+    for name in original.ids("emitter"):
+        export_pack(original, "emitter", name, tmp_path / f"{name}{suffix}")
+        copies = readable(load(tmp_path / f"{name}{suffix}"))
+        assert {id for _, id in copies} == {name, *reached.get(name, ())}
+        assert copies.items() <= readable(original).items()
 
 
 def test_dangling_references_stay_and_are_reported(synthetic, tmp_path):

@@ -2,8 +2,11 @@
 
 import copy
 import math
+import plistlib
+import re
 import tomllib
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -11,7 +14,7 @@ from acecs.assets import ContentError, Pack, load
 from acecs.assets.audit import audit
 from acecs.assets.packs.pack import SECTIONS
 from acecs.bench import synthetic_dat as made
-from tests.assets.samples import CELL, EVERYTHING, PORTAL, readable, records_of
+from tests.assets.samples import ADDITIONS, CELL, EVERYTHING, JET, PORTAL, WHIRL, readable, records_of
 
 QUICK = settings(max_examples=150, derandomize=True, deadline=None, database=None)
 WORDS = st.sampled_from(["00000000", "ffffffff", "0000c07f", "0000807f", "cdcdcdcd", "ffffff7f", "01000000", ""])
@@ -27,7 +30,8 @@ VALUES = st.recursive(
     max_leaves=4,
 )
 WRITTEN = {
-    name: section for name, section in tomllib.loads(EVERYTHING.read_text()).items() if name in SECTIONS.values()
+    path: {name: section for name, section in tomllib.loads(path.read_text()).items() if name in SECTIONS.values()}
+    for path in (EVERYTHING, ADDITIONS)
 }
 
 
@@ -86,15 +90,43 @@ def test_mutated_containers(tmp_path_factory, edits):
     assert_all_safe(path)
 
 
+@pytest.mark.parametrize("path", WRITTEN, ids=lambda path: path.stem)
 @settings(QUICK, max_examples=400)
-@given(st.sampled_from(list(places(WRITTEN))), VALUES)
-def test_mutated_packs(place, value):
-    table = sections = copy.deepcopy(WRITTEN)
+@given(st.data(), VALUES)
+def test_mutated_packs(path, data, value):
+    place = data.draw(st.sampled_from(list(places(WRITTEN[path]))))
+    table = sections = copy.deepcopy(WRITTEN[path])
     for key in place[:-1]:
         table = table[key]
     table[place[-1]] = value
     try:
-        pack = Pack(**sections, folder=EVERYTHING.parent)
+        pack = Pack(**sections, folder=path.parent)
     except ContentError:
         return
     assert_all_safe(pack)
+
+
+EFFECTS = {
+    "jet.pex": JET.read_bytes(),
+    "whirl.plist": WHIRL.read_bytes(),
+    "binary.plist": plistlib.dumps(plistlib.loads(WHIRL.read_bytes()), fmt=plistlib.FMT_BINARY),
+}
+
+
+@QUICK
+@given(st.sampled_from(list(EFFECTS)), EDITS)
+def test_mutated_particle_designer_bytes(tmp_path_factory, name, edits):
+    path = tmp_path_factory.mktemp("effect") / name
+    path.write_bytes(mutated(EFFECTS[name], edits))
+    assert_all_safe(path)
+
+
+@settings(QUICK, max_examples=400)
+@given(st.sampled_from([JET, WHIRL]), st.data(), VALUES)
+def test_mutated_particle_designer_values(tmp_path_factory, original, data, value):
+    text = original.read_text()
+    spans = [match.span() for match in re.finditer('(?<==")[^"]*|(?<=<real>)[^<]*|(?<=<string>)', text)]
+    start, end = data.draw(st.sampled_from(spans))
+    path = tmp_path_factory.mktemp("effect") / original.name
+    path.write_text(f"{text[:start]}{value}{text[end:]}", encoding="utf-8")
+    assert_all_safe(path)

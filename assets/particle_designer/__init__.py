@@ -1,0 +1,1 @@
+"""Particle Designer's .plist and .pex files, read as packs."""
