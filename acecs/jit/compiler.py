@@ -7,6 +7,7 @@ import gc
 import logging
 import re
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -27,6 +28,7 @@ R = TypeVar("R")
 
 KERNELS: list["Kernel"] = []  # All that have been imported.
 log = logging.getLogger("acecs.compile")
+_SWITCH_SECONDS = 1e-4
 
 
 @contextmanager
@@ -36,6 +38,16 @@ def _without_collector() -> Iterator[None]:
         if gc.isenabled():
             stack.callback(gc.enable)
             gc.disable()
+        yield
+
+
+@contextmanager
+def _quick_switching() -> Iterator[None]:
+    """The backend makes thousands of calls, and by default would wait 5 ms for the GIL after each."""
+    with ExitStack() as stack:
+        if (usual := sys.getswitchinterval()) > 2 * _SWITCH_SECONDS:
+            stack.callback(sys.setswitchinterval, usual)
+            sys.setswitchinterval(_SWITCH_SECONDS)
         yield
 
 
@@ -97,7 +109,7 @@ class Kernel:
 
 def compile_all(kernels: Iterable[Kernel]) -> None:
     """Make kernels ready. While numba translates one, LLVM works on those before it, on a second core."""
-    with _without_collector():
+    with _without_collector(), _quick_switching():
         pool = ThreadPoolExecutor(1, "acecs")
         try:
             pending = []

@@ -5,21 +5,29 @@ at the IR, and `backend` does the rest once for each kernel.
 """
 
 import inspect
-from collections.abc import Callable, Iterator
-from functools import cached_property
+import operator
+from collections.abc import Callable
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
+import llvmlite.binding as llvm
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils, typed_passes, untyped_passes
+from numba.core.analysis import dead_branch_prune
 from numba.core.compiler import CompilerBase, _LowerResult
-from numba.core.compiler_machinery import LoweringPass, PassManager, register_pass
 from numba.core.funcdesc import PythonFunctionDescriptor
+from numba.core.ir import Assign, Global
 from numba.core.lowering import Lower
-from numba.core.registry import CPUDispatcher
+from numba.core.registry import CPUDispatcher, cpu_target
 from numba.core.runtime import rtsys
+from numba.core.targetconfig import ConfigStack
+from numba.cpython.builtins import do_minmax
+from numba.extending import intrinsic
 
 from acecs.jit.scalars import numba_type
 
+_TRIPLE = llvm.get_process_triple()
 _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "fastmath": {"contract"}}
 
 
@@ -31,80 +39,115 @@ class Translation(NamedTuple):
     environment: str  # The name of the variable in which that function expects numba's environment.
 
 
+def _new_module(name: str) -> Any:
+    """As numba's, but with no call to LLVM."""
+    module = ir.Module(cgutils.normalize_ir_text(name))
+    module.triple, module.data_layout = _TRIPLE, cpu_target.target_context.codegen()._data_layout
+    return module
+
+
 class _Library:
     """Stands in for numba's CodeLibrary, and only collects."""
 
-    def __init__(self, context: Any) -> None:
-        self.create_ir_module = context.create_module
+    create_ir_module = staticmethod(_new_module)
+
+    def __init__(self) -> None:
         self.modules: list[str] = []
-        self.callees: dict[Any, None] = {}
+        self.callees: list[_Library] = []
 
     def add_ir_module(self, module: Any) -> None:
         self.modules.append(cgutils.normalize_ir_text(str(module)))
 
     def add_linking_library(self, library: Any) -> None:
-        if library is not rtsys.library:
-            self.callees[library] = None
+        if isinstance(library, _Library):
+            self.callees.append(library)
+        elif library is not rtsys.library:  # One of numba's own functions, which it has compiled in its own way.
+            self.callees.append(_borrowed(library))
+
+    def reach(self, found: dict["_Library", None]) -> dict["_Library", None]:
+        if self not in found:
+            found[self] = None
+            for callee in self.callees:
+                callee.reach(found)
+        return found
 
 
-def _modules(library: Any, seen: set[Any]) -> Iterator[str]:
-    if library in seen:
-        return
-    seen.add(library)
-    if isinstance(library, _Library):
-        yield from library.modules
-        for callee in library.callees:
-            yield from _modules(callee, seen)
-    else:  # One of numba's own functions.
-        yield str(library._get_module_for_linking())
+@cache
+def _borrowed(compiled: Any) -> _Library:
+    library = _Library()
+    library.add_ir_module(compiled._get_module_for_linking())
+    return library
 
 
-@register_pass(mutates_CFG=False, analysis_only=False)
-class _Lowering(LoweringPass):  # type: ignore[misc]
-    _name = "acecs_lowering"
+def _extreme(comparison: Any) -> Any:
+    def declare(typing: Any, *numbers: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            return do_minmax(context, builder, given, cgutils.unpack_tuple(builder, values[0]), comparison)
 
-    def __init__(self) -> None:
-        super().__init__()
+        given = [types.unliteral(each) for each in numbers]
+        if len(given) < 2 or not all(isinstance(each, types.Number | types.Boolean) for each in given):
+            return None
+        return typing.unify_types(*given)(types.StarArgTuple.from_types(given)), emit
 
-    def run_pass(self, state: Any) -> bool:
-        context, flags = state.targetctx, state.flags
-        state.library = library = _Library(context)
+    return intrinsic(declare)
+
+
+# numba would compile a whole function for each of these, for every mix of types.
+_BUILT_IN = {id(min): _extreme(operator.lt), id(max): _extreme(operator.gt)}
+
+
+class _Lower(Lower):  # type: ignore[misc]
+    """Does not ask LLVM for each variable's size, which only a debugger would want."""
+
+    def alloca_lltype(self, name: str, kind: Any, datamodel: Any = None) -> Any:
+        return cgutils.alloca_once(self.builder, kind, name=name)
+
+    def storevar(self, value: Any, name: str, argidx: int | None = None) -> None:
+        super().storevar(value, name)
+
+
+class _Pipeline(CompilerBase):  # type: ignore[misc]
+    """numba's passes, less those for what kernels lack: reference counts, inner functions and array expressions."""
+
+    def _compile_core(self) -> Any:
+        state = self.state
+        with ConfigStack().enter(state.flags):
+            for step in (untyped_passes.TranslateByteCode, untyped_passes.FixupArgs, untyped_passes.GenericRewrites):
+                step().run_pass(state)
+            dead_branch_prune(state.func_ir, state.args)
+            self._replace_built_ins()
+            for step in (
+                untyped_passes.ReconstructSSA,
+                typed_passes.NopythonTypeInference,
+                typed_passes.PreLowerStripPhis,
+                typed_passes.InlineOverloads,
+            ):
+                step().run_pass(state)
+            self._lower()
+            typed_passes.NoPythonBackend().run_pass(state)
+        return state.cr
+
+    def _replace_built_ins(self) -> None:
+        for block in self.state.func_ir.blocks.values():
+            for statement in block.find_insts(Assign):
+                if isinstance(named := statement.value, Global) and id(named.value) in _BUILT_IN:
+                    named.name, named.value = "_" + named.name, _BUILT_IN[id(named.value)]
+
+    def _lower(self) -> None:
+        state, context, flags = self.state, self.state.targetctx, self.state.flags
+        context.create_module = _new_module
+        state.library = library = _Library()
         descriptor = PythonFunctionDescriptor.from_specialized_function(
             state.func_ir, state.typemap, state.return_type, state.calltypes,
             mangler=context.mangler, inline=flags.forceinline, noalias=False, abi_tags=(),
         )  # fmt: skip
         with context.push_code_library(library):
-            lower = Lower(context, library, descriptor, state.func_ir, metadata=state.metadata)
+            lower = _Lower(context, library, descriptor, state.func_ir, metadata=state.metadata)
             lower.lower()
             if not flags.no_cpython_wrapper:
                 lower.create_cpython_wrapper(flags.release_gil)
         context.insert_user_function(library, descriptor, [library])
         state.cr = _LowerResult(descriptor, lower.call_helper, cfunc=library, env=lower.env)
-        return True
-
-
-class _Pipeline(CompilerBase):  # type: ignore[misc]
-    """numba's passes, less those for what kernels do not have: inner functions, `with`, and array expressions."""
-
-    def define_pipelines(self) -> list[Any]:
-        manager = PassManager("acecs")
-        for step in (
-            untyped_passes.TranslateByteCode,
-            untyped_passes.FixupArgs,
-            untyped_passes.IRProcessing,
-            untyped_passes.DeadBranchPrune,
-            untyped_passes.GenericRewrites,
-            untyped_passes.ReconstructSSA,
-            typed_passes.NopythonTypeInference,
-            typed_passes.PreLowerStripPhis,
-            typed_passes.InlineOverloads,
-            typed_passes.IRLegalization,
-            _Lowering,
-            typed_passes.NoPythonBackend,
-        ):
-            manager.add_pass(step)
-        manager.finalize()
-        return [manager]
 
 
 class Function(CPUDispatcher):  # type: ignore[misc]
@@ -132,7 +175,7 @@ class Function(CPUDispatcher):  # type: ignore[misc]
         """The caller holds numba's compiler lock."""
         library = self.compile(self.declared)
         descriptor = self.overloads[self.declared].fndesc
-        modules = list(_modules(library, set()))
+        modules = [module for each in library.reach({}) for module in each.modules]
         return Translation(modules, descriptor.llvm_cpython_wrapper_name, self.targetctx.get_env_name(descriptor))
 
     def checking(self, entry: Callable[..., Any]) -> Callable[..., Any]:
