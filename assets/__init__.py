@@ -4,10 +4,12 @@ from acecs.assets import limits
 from acecs.assets.base import AssetId, ContentError, Definition, MissingAsset
 from acecs.assets.builtin_pack import BUILTIN
 from acecs.assets.definitions import hooks
+from acecs.assets.definitions.commands import MotionCommand
 from acecs.assets.definitions.curves import curve_keys, parse_color
 from acecs.assets.definitions.emitters import Appearance, Beam, Collide, EmitterDef, Motion, Retail, Spiral, Turbulence
 from acecs.assets.definitions.hooks import Hook
 from acecs.assets.definitions.meshes import Level, Material, Mesh, Surface
+from acecs.assets.definitions.motion_tables import MotionClip, MotionCycle, MotionLink, MotionTable
 from acecs.assets.definitions.names import Location, Placement, PlayScript
 from acecs.assets.definitions.objects import (
     Animation,
@@ -50,6 +52,11 @@ __all__ = [
     "Mesh",
     "MissingAsset",
     "Motion",
+    "MotionClip",
+    "MotionCommand",
+    "MotionCycle",
+    "MotionLink",
+    "MotionTable",
     "Pack",
     "Part",
     "Placement",

@@ -7,13 +7,17 @@ from functools import cache, partial
 
 from acecs.assets.base import AssetId, ContentError, Definition, Fault
 from acecs.assets.dat import convert
-from acecs.assets.dat.container import CELL, Entry
+from acecs.assets.dat.container import CELL, Entry, Unchanged
 from acecs.assets.dat.cursor import Fields
 from acecs.assets.dat.records import read_record, record_type
 from acecs.assets.dat.source import DatSource
-from acecs.assets.definitions.objects import Scene
+from acecs.assets.definitions.objects import Scene, Static
 from acecs.assets.definitions.references import references, serving_kinds
 from acecs.assets.ids import FAMILIES, Kind, describe
+from acecs.assets.land.records import LandRecords
+from acecs.assets.land.scenery import scene_items
+from acecs.assets.land.shells import RoomShape
+from acecs.assets.land.terrain import region_heights
 from acecs.assets.library import Assets, Source
 from acecs.assets.packs.pack import SECTIONS
 
@@ -34,6 +38,11 @@ class SourceReport:
 
 def audit(assets: Assets, progress: Callable[[int, int], object] = lambda done, total: None) -> list[SourceReport]:
     """Check each source in full, overridden records included. `progress` is told how many entries are done."""
+    with Unchanged([source.file for source in assets.sources if isinstance(source, DatSource)]):
+        return _audit(assets, progress)
+
+
+def _audit(assets: Assets, progress: Callable[[int, int], object]) -> list[SourceReport]:
     auditors = [
         _DatAuditor(assets, source) if isinstance(source, DatSource) else _PackAuditor(assets, source)
         for source in assets.sources
@@ -89,6 +98,8 @@ class _DatAuditor(_Auditor):
         self._source = source
         self._file = source.file
         self._find = cache(source.portals.find)
+        self._land = LandRecords(source.portals.files)
+        self._whole_shapes: set[RoomShape] = set()
         report = SourceReport(source.name, "cell" if self._file.kind == CELL else "portal")
         report.entries = sum(1 for _ in self._file.entries(on_damage=lambda error: report.damaged.append(str(error))))
         try:
@@ -114,25 +125,42 @@ class _DatAuditor(_Auditor):
 
     def _check_record(self, id: int, record: Fields) -> None:
         owner = f"{record['record']} 0x{id:08X}"
-        if self._file.kind == CELL:
-            if statics := convert.statics(id, record):
-                self._check_references(owner, Scene(statics=statics))
-            return
         missing = [link for link in _links(record) if not self._find(*link)]
         for type_name, target in missing:
             self._dangle(owner, type_name, target)
-        if any(type_name != "GfxObjDegradeInfo" for type_name, _ in missing):
-            return  # It is whole, but cannot be converted without them.
-        if record["record"] == "RenderSurface":
+        can_convert = all(type_name == "GfxObjDegradeInfo" for type_name, _ in missing)
+        if record["record"] in ("LandBlockInfo", "EnvCell"):
+            self._check_objects(owner, id, record, has_shape=can_convert)
+        elif record["record"] == "Region":
+            region_heights(record)
+        elif record["record"] == "Scene":
+            objects = dict.fromkeys(scene_items(record)["object"].tolist())
+            self._check_references(owner, Scene(statics=tuple(Static(setup=each) for each in objects)))
+        elif not can_convert or self._file.kind == CELL:
+            return
+        elif record["record"] == "RenderSurface":
             self._source.portals.pixels(record)
         elif kind := _KIND_OF_FAMILY.get(id >> 24):
             definition = self._source.convert(kind, record)
             if kind != "mesh":  # Its links are those of its stored record and of its degrade table.
                 self._check_references(owner, definition)
 
+    def _check_objects(self, owner: str, id: int, record: Fields, *, has_shape: bool) -> None:
+        statics = convert.statics(id, record)
+        if record["record"] == "LandBlockInfo":
+            statics += convert.placed([(each["id"], each["frame"]) for each in record["buildings"]], None)
+        elif record["surfaces"]:
+            convert.placed([(0, record["frame"])], id)
+            shape = RoomShape.of(record)
+            if has_shape and shape not in self._whole_shapes:
+                self._land.room_mesh(shape)
+                self._whole_shapes.add(shape)
+        if statics:
+            self._check_references(owner, Scene(statics=statics))
+
 
 def _links(record: Fields) -> list[tuple[str, int]]:
-    """The references between the records that make up a mesh, which have no definitions of their own."""
+    """The references to records that have no definitions of their own."""
     match record["record"]:
         case "GfxObj":
             links = [*(("Surface", id) for id in record["surfaces"]), ("GfxObjDegradeInfo", record["degrade"])]
@@ -144,6 +172,12 @@ def _links(record: Fields) -> list[tuple[str, int]]:
             links = [("RenderSurface", id) for id in record["levels"][-1:]]
         case "RenderSurface":
             links = [("Palette", record["palette"])]
+        case "Region":
+            links = [("Scene", id) for scenes in record["scene_lists"] for id in scenes]
+            links += [("SurfaceTexture", ground["texture"]) for ground in record["ground"]]
+        case "EnvCell" if record["surfaces"]:
+            shape = RoomShape.of(record)
+            links = [("Environment", shape.environment), *(("Surface", id) for id in shape.surfaces)]
         case _:
             links = []
     return [link for link in dict.fromkeys(links) if link[1]]

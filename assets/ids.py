@@ -14,7 +14,9 @@ from acecs.assets.definitions.names import PlayScript
 T = TypeVar("T")
 
 # In the order in which an id given by a user is tried.
-Kind: TypeAlias = Literal["setup", "scene", "script", "emitter", "mesh", "animation", "script_table", "texture"]
+Kind: TypeAlias = Literal[
+    "setup", "scene", "script", "emitter", "mesh", "animation", "script_table", "motion_table", "texture"
+]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
 # The top byte of each kind's ids in a portal file.
@@ -23,6 +25,7 @@ FAMILIES: dict[Kind, int] = {
     "setup": 0x02,
     "animation": 0x03,
     "texture": 0x08,
+    "motion_table": 0x09,
     "emitter": 0x32,
     "script": 0x33,
     "script_table": 0x34,

@@ -2,24 +2,29 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Protocol, Self, cast
 
 import numpy as np
+from msgspec.structs import replace
 
 from acecs.assets.base import AssetId, ContentError, Definition, MissingAsset
 from acecs.assets.builtin_pack import builtin_names
-from acecs.assets.dat.container import CELL, PORTAL
+from acecs.assets.dat.container import CELL, PORTAL, Unchanged
 from acecs.assets.dat.cursor import Fields
 from acecs.assets.dat.records import read_record, record_type
 from acecs.assets.dat.source import DatSource
 from acecs.assets.definitions.emitters import EmitterDef
 from acecs.assets.definitions.hooks import CreateParticle
 from acecs.assets.definitions.meshes import Mesh
+from acecs.assets.definitions.motion_tables import MotionTable
 from acecs.assets.definitions.objects import Animation, Part, Scene, Script, ScriptTable, Setup
 from acecs.assets.definitions.references import serving_kinds
 from acecs.assets.ids import KINDS, LAST_LANDBLOCK, Kind, NameIndex, asset_id, describe, format_id, suggestion
 from acecs.assets.images import Pixels
+from acecs.assets.land.land import Land, is_ground, is_landblock
+from acecs.assets.land.landblock import Landblock
 
 
 class Source(Protocol):
@@ -49,6 +54,7 @@ class Assets:
             for kind in KINDS
         }
         self._cache: dict[tuple[Kind, AssetId], Definition] = {}
+        self._land = Land(self._dat_files)
 
     def __enter__(self) -> Self:
         return self
@@ -78,12 +84,25 @@ class Assets:
     def script_table(self, id: AssetId) -> ScriptTable:
         return cast(ScriptTable, self.definition("script_table", id))
 
+    def motion_table(self, id: AssetId) -> MotionTable:
+        return cast(MotionTable, self.definition("motion_table", id))
+
     def mesh(self, id: AssetId) -> Mesh:
         return cast(Mesh, self.definition("mesh", id))
 
     def scene(self, id: AssetId) -> Scene:
         """A named scene, or a landblock's statics: none if no source has any. See also `skipped_records`."""
         return cast(Scene, self.definition("scene", id))
+
+    def whole_scene(self, id: AssetId) -> Scene:
+        """As `scene`, with the scenery that a landblock's terrain calls for unless a pack gives its own."""
+        scene, id = self.scene(id), asset_id(id)
+        generated = self.landblock(id).scenery if scene.scenery is None and is_landblock(id) else ()
+        return replace(scene, scenery=generated) if generated else scene
+
+    def landblock(self, id: AssetId) -> Landblock:
+        """A landblock's terrain, scenery, buildings and rooms, as the cell files have them."""
+        return self._current_land().landblock(asset_id(id))
 
     def skipped_records(self, landblock: AssetId) -> tuple[ContentError, ...]:
         """The damaged records that `scene` left out of a landblock so that the rest could play."""
@@ -102,12 +121,22 @@ class Assets:
     def definition(self, kind: Kind, id: AssetId) -> Definition:
         """The definition of any kind but a texture."""
         key = (kind, asset_id(id))
-        if key not in self._cache:
+        if self._dat_files:
+            self._current_land()
+        cache = self._cache
+        if key not in cache:
             definition = self.read(*key)
-            if definition is _NO_STATICS:
+            if definition is _NO_STATICS or is_ground(key[1]):
                 return definition
-            self._cache[key] = definition
-        return self._cache[key]
+            cache[key] = definition
+        return cache[key]
+
+    def _current_land(self) -> Land:
+        """Forget all that was read, if a DAT file has been overwritten. While it cannot be read, keep it."""
+        with suppress(ContentError):
+            if [file.refresh() for file in self._dat_files] != self._land.records.versions:
+                self._cache, self._land = {}, Land(self._dat_files)
+        return self._land
 
     def read(self, kind: Kind, id: AssetId) -> Definition:
         """As `definition`, for a normalised id and with no caching: for going through a whole file."""
@@ -119,16 +148,20 @@ class Assets:
             return Script(hooks=(CreateParticle(emitter=id),))
         if kind == "scene" and isinstance(id, int) and id <= LAST_LANDBLOCK:
             return _NO_STATICS
+        if surrounding := self._current_land().surrounding(self, kind, id):
+            return surrounding
         raise self._missing(serving_kinds(kind), id)
 
     def has(self, kind: Kind, id: AssetId) -> bool:
         """Whether a source has an asset of exactly this kind and id, damaged or not."""
-        return self.source_of(kind, asset_id(id)) is not None
+        id = asset_id(id)
+        return self.source_of(kind, id) is not None or (kind == "scene" and self._current_land().has_terrain(id))
 
     def ids(self, kind: Kind) -> list[AssetId]:
         """Every id of a kind: names in alphabetical order, then numbers in ascending order."""
         _check_kind(kind)
         ids: set[Any] = {id for source in self.sources for id in source.ids(kind)}
+        ids.update(self._current_land().ids() if kind == "scene" else ())
         return sorted(ids, key=lambda id: (isinstance(id, int), id))
 
     def find(self, id: AssetId, kinds: Sequence[Kind] = KINDS) -> tuple[Kind, AssetId]:
@@ -143,8 +176,9 @@ class Assets:
         """A DAT record's fields as they are stored, or None if no file has a record of a known type with this id."""
         id = asset_id(id)
         for file in reversed(self._dat_files):
-            if isinstance(id, int) and record_type(file, id) and (entry := file.find(id)):
-                return read_record(file, entry)
+            with Unchanged([file]):
+                if isinstance(id, int) and record_type(file, id) and (entry := file.find(id)):
+                    return read_record(file, entry)
         return None
 
     def source_of(self, kind: Kind, id: AssetId) -> Source | None:

@@ -17,6 +17,8 @@ MAX_KEYS = 1024  # Placements, holding locations, types of a script table, and r
 MAX_FRAMES = 10_000  # Of an animation.
 MAX_PART_FRAMES = 250_000  # Frames times parts, in one animation.
 MAX_PACK_PART_FRAMES = 1_000_000  # The same over a whole pack, since a few keyframes can stand for many frames.
+MAX_MOTIONS = 65_536  # Cycles, and links, of a motion table.
+MAX_MOTION_CLIPS = 255  # Of one cycle or link.
 MAX_STATICS = 100_000  # Of a scene.
 
 MAX_SURFACES = 1024  # Of a mesh.

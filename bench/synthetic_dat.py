@@ -21,7 +21,7 @@ LANDBLOCK = 0xA9B4
 _ENTRY = np.dtype([("flags", "<u2"), ("version", "<u2"), ("id", "<u4"), ("offset", "<u4"), ("size", "<u4"), ("", "V8")])
 _NODE_ENTRIES, _NODE_BYTES = 61, 1716
 _FIRST_BLOCK = 0x400
-_FILLER = 0x0D000000  # Room shapes, which effects never read. They sort into the middle of the effect's ids.
+_FILLER = 0x0A000000  # Sounds, which effects never read. They sort into the middle of the effect's ids.
 _ITERATION = 0xFFFF0001
 
 

@@ -1,15 +1,16 @@
 """A DAT file as a store of records: its header, block chains and B-tree directory."""
 
-import mmap
 import struct
+import time
 import zlib
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from acecs.assets import limits
-from acecs.assets.base import UINT32_MAX, ContentError, Fault
+from acecs.assets.base import UINT32_MAX, ContentError, Fault, UnreadableNow
+from acecs.assets.dat.disk import OpenFile, Version
 from acecs.assets.packs.validators import check_count
 
 PORTAL, CELL, LANGUAGE = 1, 2, 3
@@ -30,6 +31,8 @@ _LEAF_MARKS = (0, 0xCDCDCDCD)  # The game's, and that of nodes rewritten by edit
 _MAX_DEPTH = 32
 _CACHED_NODES = 512
 _COMPRESSED = 1
+_READ_AHEAD = 1 << 16  # Bytes. A record's blocks are often adjacent.
+_CLOCK_STEP_NS = 20_000_000  # A file's times move in steps, so two writes this close together may leave the same ones.
 
 
 class NotOurDat(ContentError):
@@ -50,23 +53,49 @@ class _Node(NamedTuple):
 
 
 class DatFile:
-    """A read-only memory map. Only the nodes and records that are asked for are touched."""
+    """Only the nodes and records that are asked for are read. Do so inside `with Unchanged(files)`."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        with path.open("rb") as file:
-            header = file.read(_HEADER_END)
-            self._read_header(header)
-            self._map = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        self.disk = OpenFile(path)
+        try:
+            self._first_version = self.disk.version()
+            self._start(self._first_version)
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self.disk.close()
+
+    @property
+    def is_unsettled(self) -> bool:
+        """Whether damage may be the passing work of a program that is writing the file."""
+        return self.known_version != self._first_version or self.known_version.size < self.file_size
+
+    def refresh(self) -> Version:
+        """Catch up with the file, if it has been overwritten. Raises `UnreadableNow` until it is whole again."""
+        version = self.disk.version()
+        if version != self.known_version or self._is_fresh:
+            try:
+                self._start(version)
+            except ContentError as error:
+                raise UnreadableNow(f"{error} (it has changed since it was opened)") from None
+        return version
+
+    def _start(self, version: Version) -> None:
+        is_fresh = 0 <= time.time_ns() - max(version.modified_ns, version.changed_ns) < _CLOCK_STEP_NS
+        self._is_fresh = True  # So that a failure below is not forgotten.
         self._nodes: dict[int, _Node] = {}
+        self._size = version.size
+        self._read_header(self.disk.read(0, _HEADER_END))
+        if version != self._first_version and version.size < self.file_size:
+            raise ContentError(f"{self.path}: it is truncated to {version.size:,} of {self.file_size:,} bytes")
         try:
             self._node(self.root)
         except Fault as fault:
-            self.close()
-            raise ContentError(f"{path}: {fault}") from None
-
-    def close(self) -> None:
-        self._map.close()
+            raise ContentError(f"{self.path}: {fault}") from None
+        self.known_version, self._is_fresh = version, is_fresh
 
     def error(self, id: int, cause: object) -> ContentError:
         return ContentError(f"{self.path}: record 0x{id:08X}: {cause}")
@@ -128,7 +157,7 @@ class DatFile:
         """A record's bytes, which may be no more than `limit`."""
         try:
             check_count(entry.size, limit, "bytes")
-            data = self._chain(entry.offset, entry.size)
+            data = b"".join(self.blocks(entry.offset, entry.size).values())
             return _inflate(data, limit) if entry.flags & _COMPRESSED else data
         except Fault as fault:
             raise self.error(entry.id, fault) from None
@@ -142,7 +171,10 @@ class DatFile:
                 )
             raise NotOurDat(f"{self.path}: not a DAT file, and not named as a pack (.toml or .json)")
         fields: tuple[int, ...] = _HEADER.unpack_from(header, _HEADER_AT)
-        self.block_size, self.file_size, self.kind, self.subset, self.root = fields
+        self.block_size, self.file_size, kind, self.subset, self.root = fields
+        if kind != getattr(self, "kind", kind):
+            raise ContentError(f"{self.path}: it is now another kind of DAT file")
+        self.kind: int = kind
         if self.kind == LANGUAGE:
             raise NotOurDat(f"{self.path}: this is the language file, which holds no effects; use client_portal.dat")
         if self.kind == PORTAL and self.subset == _HIGH_RESOLUTION:
@@ -155,10 +187,11 @@ class DatFile:
             raise ContentError(f"{self.path}: the header is damaged: blocks cannot be {self.block_size} bytes")
 
     def _node(self, offset: int) -> _Node:
-        if node := self._nodes.get(offset):
+        nodes = self._nodes  # Another thread may start a new cache, for a new version of the file.
+        if node := nodes.get(offset):
             return node
         try:
-            data = self._chain(offset, _NODE_BYTES)
+            data = b"".join(self.blocks(offset, _NODE_BYTES).values())
         except Fault as fault:
             raise Fault(f"the directory is damaged: {fault}") from None
         *children, count = _CHILDREN_AND_COUNT.unpack_from(data)
@@ -168,37 +201,59 @@ class DatFile:
         ids = [entry.id for entry in entries]
         if ids != sorted(set(ids)):
             raise Fault(f"the directory node at {offset:#x} is out of order")
-        if len(self._nodes) >= _CACHED_NODES:
-            self._nodes.clear()
-        node = self._nodes[offset] = _Node(
-            ids, entries, () if children[0] in _LEAF_MARKS else tuple(children[: count + 1])
-        )
+        if len(nodes) >= _CACHED_NODES:
+            nodes.clear()
+        node = nodes[offset] = _Node(ids, entries, () if children[0] in _LEAF_MARKS else tuple(children[: count + 1]))
         return node
 
-    def _chain(self, offset: int, size: int) -> bytes:
-        view = self._map
-        if view.closed:
-            raise Fault("the file has been closed")
-        # Touching a mapped page that has since been cut from the file would kill the process.
-        end = min(len(view), view.size())
-        if size > end:
-            raise Fault(f"{size:,} bytes is more than the whole file{self._truncation(end)}")
+    def blocks(self, offset: int, size: int) -> dict[int, bytes]:
+        """The payloads of a chain of `size` bytes, by the offsets of their blocks. Raises `Fault`."""
+        if size > self._size:
+            raise Fault(f"{size:,} bytes is more than the whole file{self._truncation()}")
         payload = self.block_size - 4
         blocks: dict[int, bytes] = {}
+        ahead, ahead_from = b"", 0
         for remaining in range(size, 0, -payload):
-            stop = offset + 4 + min(remaining, payload)
             if offset < _HEADER_END or offset & _FREE_BLOCK:
                 raise Fault(f"its chain of blocks breaks off with {remaining:,} bytes to go")
-            if stop > end:
-                raise Fault(f"the block at {offset:#x} lies beyond the end of the file{self._truncation(end)}")
             if offset in blocks:
                 raise Fault("its chain of blocks loops")
-            blocks[offset] = view[offset + 4 : stop]
-            (offset,) = _U32.unpack_from(view, offset)
-        return b"".join(blocks.values())
+            start, length = offset - ahead_from, 4 + min(remaining, payload)
+            if not 0 <= start <= len(ahead) - length:
+                if_adjacent = remaining + 4 * -(-remaining // payload)
+                ahead, ahead_from, start = self.disk.read(offset, max(min(if_adjacent, _READ_AHEAD), length)), offset, 0
+                if len(ahead) < length:
+                    raise Fault(f"the block at {offset:#x} lies beyond the end of the file{self._truncation()}")
+            blocks[offset] = ahead[start + 4 : start + length]
+            (offset,) = _U32.unpack_from(ahead, start)
+        return blocks
 
-    def _truncation(self, end: int) -> str:
-        return f", which is truncated to {end:,} of {self.file_size:,} bytes" if end < self.file_size else ""
+    def _truncation(self) -> str:
+        size = self._size
+        return f", which is truncated to {size:,} of {self.file_size:,} bytes" if size < self.file_size else ""
+
+
+class Unchanged:
+    """A `with` block whose reads all see one version of each file, or else raises `UnreadableNow`.
+
+    That is the version when the block begins, unless `versions` are given.
+    """
+
+    def __init__(self, files: Sequence[DatFile], versions: Sequence[Version] = ()) -> None:
+        self._files, self._versions = files, versions
+
+    def __enter__(self) -> None:
+        versions = [file.refresh() for file in self._files]
+        self._versions = self._versions or versions
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if error is not None and not isinstance(error, Exception):
+            return
+        for file, version in zip(self._files, self._versions, strict=True):
+            if file.disk.version() != version:
+                raise UnreadableNow(f"{file.path}: the file changed while it was being read") from None
+        if type(error) is ContentError and any(file.is_unsettled for file in self._files):
+            raise UnreadableNow(*error.args) from None
 
 
 def _inflate(data: bytes, limit: int) -> bytes:

@@ -1,17 +1,25 @@
 """Turning stored records into definitions. What a definition does not use is never looked at, as it may be junk."""
 
+import math
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 import msgspec
 
 from acecs.assets import limits
-from acecs.assets.base import IDENTITY, INT32_MAX, LANDBLOCK_METRES, ONE, ZERO, Fault, checked_rotation
+from acecs.assets.base import IDENTITY, INT32_MAX, LANDBLOCK_METRES, ONE, ZERO, AssetId, Fault, checked_rotation
 from acecs.assets.dat.cursor import Fields
 from acecs.assets.dat.hook_records import hook_fields, part_index, seconds
-from acecs.assets.definitions.emitters import MOTION_VECTORS, EmitterDef, Retail
+from acecs.assets.dat.motion_records import motion_table_fields
+from acecs.assets.definitions.emitters import MOTION_VECTORS, EmitterDef, Motion, Retail
+from acecs.assets.definitions.motion_tables import MotionTable
+from acecs.assets.definitions.names import Placement
 from acecs.assets.definitions.objects import Animation, Scene, Script, ScriptTable, Setup, Static
 
 T = TypeVar("T")
+
+_TIMED_OR_SPACED = 3
+_UNUSED_IN_A = {Motion.Explode: (1,), Motion.Implode: (1, 2)}  # Axes, by rule E3.
 
 
 def checked(fields: Fields, cls: type[T]) -> T:
@@ -34,10 +42,17 @@ def emitter(record: Fields) -> EmitterDef:
     retail["total_seconds"] = seconds(retail["total_seconds"])
     for name in ("birthrate", "lifespan"):
         retail[name] = min(retail[name], limits.MAX_SECONDS)
+    if not retail["emitter_type"] & _TIMED_OR_SPACED and not retail["birthrate"] >= 0:
+        del retail["birthrate"]
+    unused_axes = _UNUSED_IN_A.get(retail["particle_type"], ())
+    retail["a"] = [0.0 if axis in unused_axes and not is_sane(a) else a for axis, a in enumerate(retail["a"])]
     for vector, use in zip("abc", MOTION_VECTORS.get(retail["particle_type"], "---"), strict=True):
         low, high = f"min_{vector}", f"max_{vector}"
-        if use == "-" and not is_sane(*retail[vector], retail[low], retail[high]):
+        is_unused = use == "-" or not any(retail[vector]) or retail[low] == retail[high] == 0
+        if is_unused and not is_sane(*retail[vector], retail[low], retail[high]):
             del retail[vector], retail[low], retail[high]
+    if retail["min_offset"] == retail["max_offset"] == 0 and not is_sane(*retail["offset_dir"]):
+        del retail["offset_dir"]
     return checked({"mesh": record["hw_gfxobj_id"], "retail": retail}, EmitterDef)
 
 
@@ -51,7 +66,13 @@ def script_table(record: Fields) -> ScriptTable:
 
 def setup(record: Fields) -> Setup:
     meshes = record["parts"]
-    placements = {key: list(map(_frame, pose["parts"])) for key, pose in _by_key(record["placements"]).items()}
+    stored = _by_key(record["placements"])
+    in_use = Placement.Resting.value if Placement.Resting.value in stored else 0  # Rule P1.
+    placements = {
+        key: list(map(_frame, pose["parts"]))
+        for key, pose in stored.items()
+        if key == in_use or all(map(_is_frame, pose["parts"]))
+    }
     default = placements.pop(0, [_frame(ZERO + IDENTITY)] * len(meshes))
     scales = record["scales"] or [ONE] * len(meshes)
     fields = {
@@ -63,12 +84,18 @@ def setup(record: Fields) -> Setup:
         "holding": {
             key: {**_frame(place["frame"]), "part": part_index(place["part"])}
             for key, place in _by_key(record["holding"]).items()
+            if _is_frame(place["frame"])
         },
         "default_script": record["default_script"] or None,
         "default_animation": record["default_animation"] or None,
         "script_table": record["default_script_table"] or None,
+        "motion_table": record["default_motion_table"] or None,
     }
     return checked(fields, Setup)
+
+
+def motion_table(record: Fields) -> MotionTable:
+    return checked(motion_table_fields(record), MotionTable)
 
 
 def animation(record: Fields) -> Animation:
@@ -85,19 +112,17 @@ def statics(id: int, record: Fields) -> tuple[Static, ...]:
     objects = record["objects" if outdoors else "statics"]
     if not objects:
         return ()
-    cell = None if outdoors else id
+    found = placed([(item["id"], item["frame"]) for item in objects if item["id"]], None if outdoors else id)
+    return tuple(filter(_is_within_landblock, found)) if outdoors else found  # Rule W4.
+
+
+def placed(objects: Sequence[tuple[AssetId, tuple[Any, ...]]], cell: int | None) -> tuple[Static, ...]:
+    """Statics of these Setups at these stored frames."""
     fields = [
-        {
-            "setup": item["id"],
-            "position": item["frame"][:3],
-            "rotation": checked_rotation(item["frame"][3:]),
-            "cell": cell,
-        }
-        for item in objects
-        if item["id"]
+        {"setup": setup, "position": frame[:3], "rotation": checked_rotation(frame[3:]), "cell": cell}
+        for setup, frame in objects
     ]
-    placed = checked({"statics": fields}, Scene).statics
-    return tuple(filter(_is_within_landblock, placed)) if outdoors else placed  # Rule W4.
+    return checked({"statics": fields}, Scene).statics
 
 
 def _is_within_landblock(static: Static) -> bool:
@@ -107,6 +132,10 @@ def _is_within_landblock(static: Static) -> bool:
 
 def _frame(stored: tuple[Any, ...]) -> Fields:
     return {"origin": stored[:3], "rotation": checked_rotation(stored[3:])}
+
+
+def _is_frame(stored: tuple[Any, ...]) -> bool:
+    return is_sane(*stored) and math.hypot(*stored[3:]) >= limits.MIN_QUATERNION_LENGTH
 
 
 def _by_key(items: list[Fields]) -> dict[int, Fields]:

@@ -31,9 +31,9 @@ class Layout:
 
 
 class Cursor:
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, position: int = 0) -> None:
         self.data = data
-        self.position = 0
+        self.position = position
         self.hooks_read = 0  # Their limit is on the whole record, not on each list.
 
     def skip(self, size: int) -> int:

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from itertools import chain, repeat
 from typing import NamedTuple
 
+import numpy as np
+
 from acecs.assets import limits
-from acecs.assets.base import EPSILON, Fault
+from acecs.assets.base import EPSILON, Fault, Vec3
 from acecs.assets.dat.convert import checked, is_sane
 from acecs.assets.dat.cursor import Fields
 from acecs.assets.dat.gfxobj_record import BOTH_SIDES, OWN_BACK
@@ -22,7 +24,6 @@ class _Look(NamedTuple):
     """What polygons must share to be drawn as one surface."""
 
     surface: int
-    repeat: bool
     two_sided: bool
     back: bool
 
@@ -42,13 +43,15 @@ class _Batch:
 def mesh(record: Fields, read_surface: Callable[[int], Fields], degrade: Fields | None) -> Mesh:
     batches = _batches(record["polygons"])
     check_count(len(batches), limits.MAX_SURFACES, "surfaces")
+    repeating = _repeating_surfaces(record["polygons"])
     vertices = {vertex["id"]: vertex for vertex in record["vertices"]}
     surfaces = []
     for look, batch in batches.items():
         if look.surface >= len(record["surfaces"]):
             raise Fault(f"a polygon uses surface {look.surface}, but there are only {len(record['surfaces'])}")
         id = record["surfaces"][look.surface]
-        surfaces.append({**_material(id, read_surface(id)), **_shape(look, batch, vertices)})
+        material = {**_material(id, read_surface(id)), "repeat": look.surface in repeating}
+        surfaces.append({**material, **_shape(look, batch, vertices)})
     fields = {
         "facing": "fixed",
         "surfaces": surfaces,
@@ -60,16 +63,22 @@ def mesh(record: Fields, read_surface: Callable[[int], Fields], degrade: Fields 
     return definition
 
 
+def _repeating_surfaces(polygons: list[Fields]) -> set[int]:
+    """The game sets a texture's wrapping once for each surface index, so one polygon asks for all."""
+    fronts = {each["front_surface"] for each in polygons if each["mode"] & _FRONT_REPEATS}
+    return fronts | {
+        each["back_surface"] for each in polygons if each["mode"] & _BACK_REPEATS and each["sides"] == OWN_BACK
+    }
+
+
 def _batches(polygons: list[Fields]) -> dict[_Look, _Batch]:
     check_count(sum(len(polygon["vertices"][2:]) for polygon in polygons), limits.MAX_TRIANGLES, "triangles")
     batches: dict[_Look, _Batch] = {}
     for polygon in polygons:
-        mode, sides = polygon["mode"], polygon["sides"]
-        faces = [
-            (_Look(polygon["front_surface"], bool(mode & _FRONT_REPEATS), sides == BOTH_SIDES, False), "front_uvs")
-        ]
+        sides = polygon["sides"]
+        faces = [(_Look(polygon["front_surface"], sides == BOTH_SIDES, False), "front_uvs")]
         if sides == OWN_BACK:
-            faces.append((_Look(polygon["back_surface"], bool(mode & _BACK_REPEATS), False, True), "back_uvs"))
+            faces.append((_Look(polygon["back_surface"], False, True), "back_uvs"))
         for look, uvs in faces:
             if look.surface >= 0 and len(polygon["vertices"]) >= 3:
                 if look not in batches:
@@ -89,14 +98,29 @@ def _shape(look: _Look, batch: _Batch, vertices: dict[int, Fields]) -> Fields:
         uvs.append(vertex["uvs"][uv] if uv is not None and uv < len(vertex["uvs"]) else (0.0, 0.0))
     if look.back:
         normals = [(-x, -y, -z) for x, y, z in normals]
+    if not is_sane(*chain.from_iterable(uvs)):
+        uvs = [(u if is_sane(u) else 0.0, v if is_sane(v) else 0.0) for u, v in uvs]
+    if not (all(map(any, normals)) and is_sane(*chain.from_iterable(normals))):
+        normals = _mended_normals(normals, positions, batch.triangles)
     return {
         "vertices": positions,
         "triangles": batch.triangles,
         "uvs": uvs if any(uv is not None for _, uv in batch.corners) else (),
-        "normals": normals if all(map(any, normals)) and is_sane(*chain.from_iterable(normals)) else (),
-        "repeat": look.repeat,
+        "normals": normals,
         "two_sided": look.two_sided,
     }
+
+
+def _mended_normals(normals: list[Vec3], positions: list[Vec3], triangles: list[tuple[int, int, int]]) -> list[Vec3]:
+    """A normal that is zero or junk becomes the mean of its triangles'. With no good one, the surface is flat."""
+    good = [any(normal) and is_sane(*normal) for normal in normals]
+    if not any(good) or not is_sane(*chain.from_iterable(positions)):
+        return []
+    first, second, third = np.array(positions)[np.transpose(triangles)]
+    sums = np.zeros((len(normals), 3))
+    np.add.at(sums, np.array(triangles), np.cross(second - first, third - first)[:, None])
+    means = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-30)
+    return [normal if is_good else mean for normal, is_good, mean in zip(normals, good, means.tolist(), strict=True)]
 
 
 def _material(id: int, surface: Fields) -> Fields:
@@ -109,8 +133,7 @@ def _material(id: int, surface: Fields) -> Fields:
     }
     if surface["color"] is None:
         return {**material, "texture": id}
-    alpha, rgb = divmod(surface["color"], 1 << 24)
-    return {**material, "color": f"#{rgb:06x}" if alpha == 0xFF else f"#{rgb:06x}{alpha:02x}"}
+    return {**material, "color": f"#{surface['color'] & 0xFFFFFF:06x}"}  # Its alpha comes from `translucency` alone.
 
 
 def _level(stored: Fields) -> Fields:

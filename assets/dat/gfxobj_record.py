@@ -1,4 +1,6 @@
-"""GfxObj records as they are stored."""
+"""GfxObj records as they are stored, and the pieces that room shapes share with them."""
+
+from enum import Enum, auto
 
 from acecs.assets import limits
 from acecs.assets.base import Fault
@@ -14,20 +16,49 @@ _CHILDREN = {"PORT": 2, "BPIN": 2, "BPnN": 2, "BPnn": 1, "BPIn": 1, "BpIN": 1, "
 _MOST_IDS = 1 << 16  # Vertices and polygons have 16-bit ids.
 
 
+class Tree(Enum):
+    PHYSICS = auto()
+    DRAWING = auto()
+    CELL = auto()
+
+
 def read_gfxobj(cursor: Cursor) -> Fields:
-    flags = cursor.u32()
-    record: Fields = {"flags": flags, "surfaces": cursor.values("I", cursor.packed())}
-    if (vertex_type := cursor.u32()) != 1:
-        raise Fault(f"unknown vertex type {vertex_type}")
-    record["vertices"] = cursor.repeat(_vertex, cursor.count(_MOST_IDS, "vertices"))
-    physics, drawing = flags & _HAS_PHYSICS, flags & _HAS_DRAWING
-    record["physics_polygons"] = _polygons(cursor) if physics else []
-    record["physics_bsp"] = _tree(cursor, drawing=False) if physics else []
+    record = _up_to_the_physics_tree(cursor)
+    flags = record["flags"]
+    record["physics_bsp"] = read_tree(cursor, Tree.PHYSICS) if flags & _HAS_PHYSICS else []
     record["sort_center"] = cursor.unpack("3f")
-    record["polygons"] = _polygons(cursor) if drawing else []
-    record["drawing_bsp"] = _tree(cursor, drawing=True) if drawing else []
+    record["polygons"] = read_polygons(cursor, cursor.packed()) if flags & _HAS_DRAWING else []
+    record["drawing_bsp"] = read_tree(cursor, Tree.DRAWING) if flags & _HAS_DRAWING else []
     record["degrade"] = cursor.u32() if flags & _HAS_DEGRADE else None
     return record
+
+
+def read_physics_sphere(cursor: Cursor) -> tuple[float, float, float, float] | None:
+    """The sphere of the root of a GfxObj's physics tree, if it has such a tree."""
+    if not Cursor(cursor.data, cursor.position).u32() & _HAS_PHYSICS:
+        return None
+    _up_to_the_physics_tree(cursor)
+    start = cursor.position
+    root = read_tree(cursor, Tree.PHYSICS)[0]
+    if root == "PORT":
+        return (0.0, 0.0, 0.0, 0.0)
+    return Cursor(cursor.data, start + 12 if root == "LEAF" else cursor.position - _SPHERE).unpack("4f")
+
+
+def _up_to_the_physics_tree(cursor: Cursor) -> Fields:
+    flags = cursor.u32()
+    return {
+        "flags": flags,
+        "surfaces": cursor.values("I", cursor.packed()),
+        "vertices": read_vertices(cursor),
+        "physics_polygons": read_polygons(cursor, cursor.packed()) if flags & _HAS_PHYSICS else [],
+    }
+
+
+def read_vertices(cursor: Cursor) -> list[Fields]:
+    if (vertex_type := cursor.u32()) != 1:
+        raise Fault(f"unknown vertex type {vertex_type}")
+    return cursor.repeat(_vertex, cursor.count(_MOST_IDS, "vertices"))
 
 
 def _vertex(cursor: Cursor) -> Fields:
@@ -35,8 +66,7 @@ def _vertex(cursor: Cursor) -> Fields:
     return {"id": values[0], "position": values[2:5], "normal": values[5:], "uvs": cursor.rows("2f", values[1])}
 
 
-def _polygons(cursor: Cursor) -> list[Fields]:
-    count = cursor.packed()
+def read_polygons(cursor: Cursor, count: int) -> list[Fields]:
     check_count(count, _MOST_IDS, "polygons")
     return cursor.repeat(_polygon, count)
 
@@ -55,9 +85,9 @@ def _polygon(cursor: Cursor) -> Fields:
     }
 
 
-def _tree(cursor: Cursor, *, drawing: bool) -> list[str]:
+def read_tree(cursor: Cursor, kind: Tree) -> list[str]:
     """Step over a BSP tree and return its tags. Its depth is unbounded, so this does not recurse."""
-    tags = []
+    tags, drawing = [], kind is Tree.DRAWING
     pending: list[str | None] = [None]  # None is a node still to open; a tag is a node whose own data comes next.
     while pending:
         tag = pending.pop()
@@ -68,11 +98,13 @@ def _tree(cursor: Cursor, *, drawing: bool) -> list[str]:
             if tag != "LEAF":
                 cursor.skip(_PLANE)
                 pending += [tag, *[None] * _CHILDREN.get(tag, 0)]
-            elif drawing:
+            elif kind is not Tree.PHYSICS:
                 cursor.skip(4)
             else:
                 cursor.skip(8 + _SPHERE)
                 cursor.skip(2 * cursor.u32())
+        elif kind is Tree.CELL:
+            continue
         elif tag != "PORT":
             cursor.skip(_SPHERE)
             if drawing:

@@ -1,7 +1,7 @@
 """Every known type of record, decoded to its fields as they are stored."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from acecs.assets import limits
 from acecs.assets.base import Fault
@@ -9,9 +9,13 @@ from acecs.assets.dat.container import CELL, DatFile, Entry
 from acecs.assets.dat.cursor import Cursor, Fields, Layout
 from acecs.assets.dat.gfxobj_record import read_gfxobj
 from acecs.assets.dat.hook_records import read_hook
+from acecs.assets.dat.land_records import read_environment, read_landblock, read_region, read_scene
+from acecs.assets.dat.motion_records import read_motion_table
 from acecs.assets.packs.validators import check_count
 
-FIRST_ROOM, LANDBLOCK_INFO = 0x0100, 0xFFFE
+T = TypeVar("T")
+
+FIRST_ROOM, LANDBLOCK_INFO, LANDBLOCK = 0x0100, 0xFFFE, 0xFFFF
 PALETTE_FORMATS = {41: "u1", 101: "<u2"}  # The type of an index.
 
 _FRAME = "7f"
@@ -182,12 +186,19 @@ PORTAL_TYPES = {  # By the top byte of the id.
     0x06: _IMAGE_TYPE,
     0x07: _IMAGE_TYPE,
     0x08: RecordType("Surface", _surface),
+    0x09: RecordType("MotionTable", read_motion_table),
+    0x0D: RecordType("Environment", read_environment),
     0x11: RecordType("GfxObjDegradeInfo", _degrade),
+    0x12: RecordType("Scene", read_scene),
+    0x13: RecordType("Region", read_region),
     0x32: RecordType("ParticleEmitter", _emitter),
     0x33: RecordType("PhysicsScript", _script),
     0x34: RecordType("PhysicsScriptTable", _script_table),
 }
-_LANDBLOCK_INFO_TYPE = RecordType("LandBlockInfo", _landblock_info)
+_OUTDOOR_TYPES = {
+    LANDBLOCK_INFO: RecordType("LandBlockInfo", _landblock_info),
+    LANDBLOCK: RecordType("LandBlock", read_landblock),
+}
 _ROOM_TYPE = RecordType("EnvCell", _room)
 
 
@@ -195,9 +206,7 @@ def record_type(file: DatFile, id: int) -> RecordType | None:
     """The type that an id has in this file, or None if effects have no use for it."""
     if file.kind != CELL:
         return PORTAL_TYPES.get(id >> 24)
-    if id & 0xFFFF == LANDBLOCK_INFO:
-        return _LANDBLOCK_INFO_TYPE
-    return _ROOM_TYPE if FIRST_ROOM <= id & 0xFFFF < LANDBLOCK_INFO else None
+    return _ROOM_TYPE if FIRST_ROOM <= id & 0xFFFF < LANDBLOCK_INFO else _OUTDOOR_TYPES.get(id & 0xFFFF)
 
 
 def read_record(file: DatFile, entry: Entry) -> Fields:
@@ -206,6 +215,14 @@ def read_record(file: DatFile, entry: Entry) -> Fields:
     if type is None:
         raise file.error(entry.id, "effects do not use this type of record")
     return decode_record(file, entry.id, type, file.read(entry, type.most_bytes))
+
+
+def read_start(file: DatFile, entry: Entry, read: Callable[[Cursor], T]) -> T:
+    """Decode only what `read` takes from after a record's id."""
+    try:
+        return read(Cursor(file.read(entry), 4))
+    except Fault as fault:
+        raise file.error(entry.id, fault) from None
 
 
 def decode_record(file: DatFile, id: int, type: RecordType, data: bytes) -> Fields:

@@ -49,6 +49,9 @@ class Setup(Definition, frozen=True, kw_only=True):
     default_script: Annotated[AssetId | None, "Played once, when the object is created."] = None
     default_animation: Annotated[AssetId | None, "Loops at 30 frames a second from creation."] = None
     script_table: Annotated[AssetId | None, "Where PlayScript types are looked up."] = None
+    motion_table: Annotated[
+        AssetId | None, "What it plays for motion commands; at rest, in place of `default_animation`."
+    ] = None
 
 
 class Script(Definition, frozen=True, kw_only=True):
@@ -102,7 +105,11 @@ class Static(Definition, frozen=True, kw_only=True):
     cell: Annotated[Unsigned | None, "The whole id of its room; with none, it is outdoors."] = None
 
 
+Statics: TypeAlias = Annotated[tuple[Static, ...], Meta(max_length=limits.MAX_STATICS)]
+
+
 class Scene(Definition, frozen=True, kw_only=True):
     """Statics that load and unload together. A scene whose id is a number, such as 0xA9B4, is that landblock."""
 
-    statics: Annotated[tuple[Static, ...], Meta(max_length=limits.MAX_STATICS), "The objects that it places."] = ()
+    statics: Annotated[Statics, "The objects that it places."] = ()
+    scenery: Annotated[Statics | None, "Objects that `scenery=False` leaves out, in place of a cell file's."] = None

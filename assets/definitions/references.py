@@ -21,8 +21,10 @@ REFERENCE_FIELDS: dict[str, Kind] = {
     "default_script": "script",
     "default_animation": "animation",
     "script_table": "script_table",
+    "motion_table": "motion_table",
+    "animation": "animation",
 }
-_NESTING_FIELDS = ("hooks", "frames", "parts", "surfaces", "levels", "statics")
+_NESTING_FIELDS = ("hooks", "frames", "parts", "surfaces", "levels", "statics", "scenery", "cycles", "links", "clips")
 
 
 class Reference(NamedTuple):

@@ -23,6 +23,7 @@ from acecs.assets.definitions.references import REFERENCE_FIELDS, could_be_in_da
 from acecs.assets.files import replace_file
 from acecs.assets.ids import Kind, format_id
 from acecs.assets.library import Assets
+from acecs.assets.motions import command_name
 from acecs.assets.packs.pack import SECTIONS
 from acecs.assets.packs.pack_file import FORMAT, SUFFIXES
 
@@ -89,6 +90,10 @@ def _field_as_written(name: str, value: Any, renamed: Mapping[Key, AssetId]) -> 
         return as_written(value, renamed)
     if isinstance(value, tuple):
         return [_field_as_written("", item, renamed) for item in value]
+    if name == "rests":
+        return {command_name(stance): command_name(state) for stance, state in value.items()}
+    if name in ("stance", "state", "to"):
+        return command_name(value) if value else 0
     if isinstance(value, dict):
         return {str(_named(_KEY_NAMES[name], key)): _field_as_written("", item, renamed) for key, item in value.items()}
     if name in REFERENCE_FIELDS:
@@ -124,7 +129,8 @@ def _gather(assets: Assets, kind: Kind, id: AssetId) -> Exported:
             if kind == "texture":
                 exported.images[id] = _png(assets, id)
                 continue
-            definition = exported.definitions[kind, id] = assets.definition(kind, id)
+            definition = assets.whole_scene(id) if kind == "scene" else assets.definition(kind, id)
+            exported.definitions[kind, id] = definition
         except ContentError as error:
             if key == root or isinstance(id, str):
                 raise

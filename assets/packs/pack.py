@@ -11,6 +11,7 @@ from acecs.assets import limits
 from acecs.assets.base import AssetId, ContentError, Definition, Fault
 from acecs.assets.definitions.emitters import EmitterDef
 from acecs.assets.definitions.meshes import Material, Mesh
+from acecs.assets.definitions.motion_tables import MotionTable
 from acecs.assets.definitions.objects import Animation, Scene, Script, ScriptTable, Setup
 from acecs.assets.ids import LAST_LANDBLOCK, Kind, asset_id, format_id
 from acecs.assets.images import FILE_FORMATS, Pixels, decode_image, pixels_of, texture_file
@@ -29,6 +30,7 @@ SECTIONS: dict[Kind, str] = {
     "script": "scripts",
     "script_table": "script_tables",
     "animation": "animations",
+    "motion_table": "motion_tables",
     "setup": "setups",
     "scene": "scenes",
 }
@@ -38,6 +40,7 @@ DEFINITION_TYPES: dict[Kind, type[Definition]] = {
     "script": Script,
     "script_table": ScriptTable,
     "animation": Animation,
+    "motion_table": MotionTable,
     "setup": Setup,
     "scene": Scene,
 }
@@ -60,6 +63,7 @@ class Pack:
         setups: Named[Setup] = None,
         animations: Named[Animation] = None,
         script_tables: Named[ScriptTable] = None,
+        motion_tables: Named[MotionTable] = None,
         scenes: Named[Scene] = None,
         textures: Mapping[Any, Any] | None = None,
         folder: str | os.PathLike[str] | None = None,
@@ -69,7 +73,7 @@ class Pack:
         self._folder = None if folder is None else Path(folder)
         self._part_frames = 0
         self._assets: dict[Kind, dict[AssetId, Any]] = {}
-        written = (textures, meshes, emitters, scripts, script_tables, animations, setups, scenes)
+        written = (textures, meshes, emitters, scripts, script_tables, animations, motion_tables, setups, scenes)
         try:
             for kind, section in zip(SECTIONS, written, strict=True):
                 self._assets[kind] = self._read_section(kind, section)

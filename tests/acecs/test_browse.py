@@ -77,10 +77,12 @@ def test_show_prints_stored_fields_on_request_and_for_records_that_are_not_asset
 def test_check_counts_records_and_finds_dangling_references():
     portal, cell = json.loads(run("check", "--json"))
     assert (portal["entries"], portal["iteration"], portal["counts"]["ParticleEmitter"]) == (2115, 11, 18)
-    assert (portal["damaged"], cell["damaged"], cell["dangling"]) == ([], [], [])
-    assert cell["counts"] == {"EnvCell": 4, "LandBlockInfo": 1}
-    assert len(portal["dangling"]) == 2
-    assert all(EXPECTED["names"]["script_bad_references"] in finding for finding in portal["dangling"])
+    assert (portal["damaged"], cell["damaged"]) == ([], [])
+    assert cell["counts"] == {"EnvCell": 4, "LandBlockInfo": 1, "LandBlock": 121}
+    assert ["refers to Environment" in finding for finding in cell["dangling"]] == [True] * 4
+    setup, *others = portal["dangling"]
+    assert setup == "Setup 0x02000F01 refers to motion table 0x09000F01, which is missing"
+    assert [EXPECTED["names"]["script_bad_references"] in finding for finding in others] == [True] * 2
 
 
 def test_check_fails_on_damage_and_names_each_record_once(tmp_path):

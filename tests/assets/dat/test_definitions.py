@@ -183,4 +183,4 @@ def test_a_damaged_room_does_not_take_its_landblock_with_it(synthetic, tmp_path)
     assert assets.scene(0xA9B4).statics == others
     (error,) = assets.skipped_records(0xA9B4)
     assert "record 0xA9B40102" in str(error)
-    assert export_pack(assets, "scene", 0xA9B4, tmp_path / "e.toml").left_out == {("scene", 0xA9B4): str(error)}
+    assert export_pack(assets, "scene", 0xA9B4, tmp_path / "e.toml").left_out["scene", 0xA9B4] == str(error)

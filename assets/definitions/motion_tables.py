@@ -1,0 +1,54 @@
+"""Motion tables: which animations an object plays for each command."""
+
+from typing import Annotated, TypeAlias
+
+from msgspec import Meta, field
+
+from acecs.assets import limits
+from acecs.assets.base import INT32_MAX, AssetId, Definition, Real, Spelling, Unsigned
+from acecs.assets.definitions.commands import MotionCommand
+
+Command: TypeAlias = Annotated[Unsigned, MotionCommand]
+_FrameNumber: TypeAlias = Annotated[int, Meta(ge=-INT32_MAX - 1, le=INT32_MAX)]
+_MOTIONS = Meta(max_length=limits.MAX_MOTIONS)
+
+
+class MotionClip(Definition, frozen=True, kw_only=True):
+    """A stretch of an animation (rule A1)."""
+
+    animation: Annotated[AssetId, "The animation to play."]
+    low: Annotated[_FrameNumber, "Its first frame."] = 0
+    high: Annotated[_FrameNumber, "Its last frame; negative for the animation's last."] = -1
+    rate: Annotated[Real, "Frames a second. Negative plays backwards, and 0 holds a pose."] = 30.0
+
+
+class _Motion(Definition, frozen=True, kw_only=True):
+    stance: Annotated[Command, "The stance in which it is used."] = MotionCommand.NonCombat.value
+    clips: Annotated[
+        tuple[MotionClip, ...], Meta(max_length=limits.MAX_MOTION_CLIPS), Spelling.ONE_OR_MANY, "Played in turn."
+    ] = ()
+
+
+class MotionCycle(_Motion, frozen=True, kw_only=True):
+    """What plays for as long as a state is held. Its last clip loops."""
+
+    state: Annotated[Command, "The state that is held."] = MotionCommand.Ready.value
+    from_rest: Annotated[bool, "The state can be entered only from the stance's resting state."] = False
+
+
+class MotionLink(_Motion, frozen=True, kw_only=True):
+    """What plays once on the way to a state or a stance, or as an action."""
+
+    state: Annotated[Command, "The state that it starts from; 0 is any."] = MotionCommand.Ready.value
+    to: Annotated[Command, "The state, stance or action that was asked for."]
+
+
+class MotionTable(Definition, frozen=True, kw_only=True):
+    """The animations of an object's stances, states and actions (rules M1 to M8)."""
+
+    stance: Annotated[Command, "The stance that an object starts in."] = MotionCommand.NonCombat.value
+    rests: Annotated[
+        dict[Command, Command], Meta(max_length=limits.MAX_KEYS), "Each stance, and the state in which it rests."
+    ] = field(default_factory=lambda: {MotionCommand.NonCombat.value: MotionCommand.Ready.value})
+    cycles: Annotated[tuple[MotionCycle, ...], _MOTIONS, "What plays while each state is held."] = ()
+    links: Annotated[tuple[MotionLink, ...], _MOTIONS, "What plays between states, and for actions."] = ()
