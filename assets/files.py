@@ -1,27 +1,38 @@
 """Writing files without ever leaving half of one."""
 
 import os
-import shutil
-import tempfile
+import secrets
+import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
 @contextmanager
 def replace_file(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """Give a temporary path with the same name, which replaces `path` in one step if the block succeeds."""
+    """Give a draft with the same suffix, which replaces `path` in one step if the block succeeds."""
     target = Path(os.path.realpath(path))
     if target.exists() and not target.is_file():
         raise OSError(f"cannot write {path}: it is not an ordinary file")
     if not target.parent.is_dir():
         raise FileNotFoundError(f"cannot write {path}: its folder does not exist")
-    with tempfile.TemporaryDirectory(prefix=".acecs-", dir=target.parent) as folder:
-        # The file is made by the caller, so that it gets the usual permissions.
-        draft = Path(folder, Path(path).name)
+    mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else None
+    # On Windows, `tempfile` retries without end in a folder that cannot be written, and its files stay private.
+    draft = target.with_name(f".acecs-{secrets.token_hex(8)}{Path(path).suffix}")
+    try:
+        draft.touch(0o666 if mode is None else mode | 0o600, exist_ok=False)
         yield draft
         with draft.open("rb+") as file:
             os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
+        if mode is not None:
+            draft.chmod(mode)
         draft.replace(target)
+    except OSError as error:
+        if error.errno is None or str(error.filename or draft) != str(draft):
+            raise
+        raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+    finally:
+        with suppress(OSError):
+            draft.chmod(0o600)  # Windows does not delete a read-only file.
+        with suppress(OSError):
+            draft.unlink()

@@ -1,5 +1,6 @@
 """The `acecs` command. Its modules import the engine inside their commands, so that `--help` is quick."""
 
+import errno
 import logging
 import os
 import sys
@@ -64,6 +65,12 @@ def _fail(message: str, status: int) -> NoReturn:
     sys.exit(status)
 
 
+def _is_closed_pipe(error: Exception) -> bool:
+    """Windows calls it an invalid argument."""
+    closed = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
+    return isinstance(error, OSError) and error.errno in closed and error.filename is None
+
+
 def main() -> None:
     log = logging.getLogger("acecs")
     log.addHandler(_Notices())
@@ -73,9 +80,6 @@ def main() -> None:
             status = app(sys.argv[1:] or ["--help"], prog_name="acecs", standalone_mode=False)
         finally:
             sys.stdout.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or the flush at exit would complain.
-        sys.exit(1)
     except (KeyboardInterrupt, typer.Abort):
         sys.exit(130)
     except MemoryError:
@@ -83,6 +87,9 @@ def main() -> None:
     except Exception as error:
         from acecs.assets import ContentError
 
+        if _is_closed_pipe(error):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or the flush at exit would complain.
+            sys.exit(1)
         if hasattr(error, "format_message"):  # A usage error. Its class is click's or typer's, by typer's version.
             _fail(f"error: {error.format_message()}", 2)
         if not isinstance(error, ContentError | ValueError | OSError | RuntimeError):

@@ -67,8 +67,8 @@ def started_listing():
 def test_a_closed_pipe_ends_it_quietly():
     with started_listing() as process:
         process.stdout.close()
-        assert "Traceback" not in (errors := process.stderr.read())
-        assert ("Error" in errors, process.wait()) == (False, 1)
+        errors = [line for line in process.stderr if "compiling" not in line]
+        assert (errors, process.wait()) == ([], 1)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="there is no SIGINT to send")
