@@ -7,14 +7,14 @@ is stale, damaged or half written, before any of it runs.
 import hashlib
 import sys
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
 import llvmlite.binding as llvm
 from numba import config
 from numba.misc.appdirs import user_cache_dir
 
-from acecs.jit.backend import PORTABLE, Processor, host
+from acecs.jit import backend
+from acecs.jit.backend import Processor
 
 _HERE = Path(__file__).parent
 CARRIED = _HERE / "kernels"  # Only a frozen game has it.
@@ -25,7 +25,6 @@ def _short(*facts: object) -> str:
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:12]
 
 
-@cache
 def _folders() -> list[Path]:
     """The first that can be written is used. Installations that share a folder keep apart in it."""
     own = f"acecs-{_short(_HERE)}"
@@ -48,8 +47,8 @@ class Entry:
         return hashlib.sha256(self._fingerprint + path.name.encode() + code).digest() + code
 
     def read(self) -> bytes | None:
-        places = [(CARRIED, processor) for processor in PORTABLE if processor.runs_here()]
-        for folder, processor in places + [(folder, host()) for folder in _folders()]:
+        places = [(CARRIED, processor) for processor in backend.PORTABLE if processor.runs_here()]
+        for folder, processor in places + [(folder, backend.host()) for folder in _folders()]:
             path = folder / self._file_name(processor)
             with suppress(OSError):
                 sealed = path.read_bytes()
@@ -65,5 +64,5 @@ class Entry:
     def write(self, code: bytes) -> None:
         for folder in _folders():
             with suppress(OSError):  # With nowhere to write, the next run compiles again.
-                return self.write_to(folder, host(), code)
+                return self.write_to(folder, backend.host(), code)
         return None

@@ -21,7 +21,7 @@ import numba
 import numpy as np
 
 _LIBRARIES = {*sys.stdlib_module_names, "llvmlite", "numba", "numpy"}  # Known by their versions.
-_PLAIN = (int, float, complex, str, bytes, np.generic, type(None), type(...), slice, numba.types.Type)
+_PLAIN = (int, float, complex, str, bytes, np.generic, np.dtype, type(None), type(...), slice, numba.types.Type)
 
 # By id: the value itself, which keeps the id its own; its digest; and the functions and classes that it names.
 _known: dict[int, tuple[Any, bytes, list[Any]]] = {}

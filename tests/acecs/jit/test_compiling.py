@@ -57,7 +57,6 @@ def test_a_failure_to_grow_a_table_reaches_the_caller_of_the_kernel(monkeypatch)
             row = append(log.values)
             log.values[row] = number
 
-    KERNELS.remove(fill)
     log = Log()
     fill(log, 100)
     assert log.values.used.tolist() == list(range(100))
