@@ -3,7 +3,7 @@
 Kernels allocate nothing and count no references. All that they touch is owned by Python.
 """
 
-from acecs.jit.compiler import KERNELS, compile_all, inline, kernel, parallel_kernel, routine
+from acecs.jit.compiler import KERNELS, Kernel, compile_all, inline, kernel, parallel_kernel, routine
 from acecs.jit.geometry import compose, length, rotate
 from acecs.jit.layout import F64, I32, I64, U32, Struct, StructTable, Table, struct
 from acecs.jit.memory import (
@@ -60,6 +60,7 @@ __all__ = [
     "Float2",
     "Float3",
     "Float4",
+    "Kernel",
     "PaddedFloat3",
     "Struct",
     "StructTable",

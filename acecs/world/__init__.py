@@ -1,6 +1,6 @@
 """The World. Its calls check their arguments and delegate; each module here holds one family of them."""
 
-from acecs.jit import KERNELS, compile_all
+from acecs.jit import KERNELS, Kernel, compile_all
 from acecs.world.api.posing import Clip, Posing
 from acecs.world.api.reading import Reading
 from acecs.world.api.spawning import Spawning
@@ -17,8 +17,13 @@ class World(Spawning, Posing, Viewing, Reading):
     """
 
 
-def warm_up() -> None:
-    """Compile every kernel, or load it from the cache, so that none does in mid-game."""
+def all_kernels() -> list[Kernel]:
+    """Import here every module that has kernels and that a World does not import by itself."""
     import acecs.systems.render.drawlist  # noqa: F401  # The renderer's kernels, which need no GL.
 
-    compile_all(KERNELS)
+    return KERNELS
+
+
+def warm_up() -> None:
+    """Compile every kernel, or load it from the cache, so that none does in mid-game."""
+    compile_all(all_kernels())
