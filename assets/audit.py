@@ -11,6 +11,7 @@ from acecs.assets.dat.container import CELL, Entry, Unchanged
 from acecs.assets.dat.cursor import Fields
 from acecs.assets.dat.records import read_record, record_type
 from acecs.assets.dat.source import DatSource
+from acecs.assets.definitions.emitters import EmitterDef
 from acecs.assets.definitions.objects import Scene, Static
 from acecs.assets.definitions.references import references, serving_kinds
 from acecs.assets.ids import FAMILIES, Kind, describe
@@ -19,6 +20,7 @@ from acecs.assets.land.scenery import scene_items
 from acecs.assets.land.shells import RoomShape
 from acecs.assets.land.terrain import region_heights
 from acecs.assets.library import Assets, Source
+from acecs.assets.packs.constraints import why_nothing_shows
 from acecs.assets.packs.pack import SECTIONS
 
 _KIND_OF_FAMILY = {family: kind for kind, family in FAMILIES.items() if kind != "texture"}
@@ -34,6 +36,7 @@ class SourceReport:
     counts: Counter[str] = field(default_factory=Counter)  # By record type or pack section.
     damaged: list[str] = field(default_factory=list)
     dangling: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
 
 def audit(assets: Assets, progress: Callable[[int, int], object] = lambda done, total: None) -> list[SourceReport]:
@@ -91,6 +94,8 @@ class _PackAuditor(_Auditor):
         asset = self._pack.get(kind, id)
         if isinstance(asset, Definition):
             self._check_references(describe(kind, id), asset)
+        if isinstance(asset, EmitterDef) and (cause := why_nothing_shows(asset)):
+            self.report.warnings.append(f"{describe(kind, id)} can never emit: {cause}")
 
 
 class _DatAuditor(_Auditor):

@@ -105,10 +105,12 @@ class Assets:
         return self._current_land().landblock(asset_id(id))
 
     def skipped_records(self, landblock: AssetId) -> tuple[ContentError, ...]:
-        """The damaged records that `scene` left out of a landblock so that the rest could play."""
+        """The damaged records left out of what has been read of a landblock, so that the rest could play."""
         landblock = asset_id(landblock)
         source = self.source_of("scene", landblock)
-        return source.skipped.get(landblock, ()) if isinstance(source, DatSource) else ()
+        errors = source.skipped.get(landblock, ()) if isinstance(source, DatSource) else ()
+        others = self.landblock(landblock).skipped if self._dat_files and is_landblock(landblock) else ()
+        return tuple(map(ContentError, dict.fromkeys([*map(str, errors), *others])))
 
     def pixels(self, texture: AssetId) -> Pixels:
         """A `Material.texture` as a new (height, width, 4) RGBA array, top row first. It is decoded at each call."""

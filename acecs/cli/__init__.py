@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from acecs.cli import bench, browse, pictures, trace
+from acecs.cli import bench, browse, patch, pictures, trace
 from acecs.cli.common import printable
 
 app = typer.Typer(
@@ -25,6 +25,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "show": browse.show,
     "check": browse.check,
     "export": browse.export,
+    "patch": patch.patch,
     "schema": browse.schema,
     "bench": bench.bench,
 }

@@ -11,8 +11,9 @@ from acecs.cli.common import AsJson, Sources, open_assets, print_json, printable
 if TYPE_CHECKING:
     from acecs.assets import AssetId, Assets, Kind
     from acecs.assets.audit import SourceReport
+    from acecs.assets.repertoire import Repertoire, Repertoires
 
-_KINDS_HELP = "setup, scene, script, emitter, mesh, animation, script_table or texture"
+_KINDS_HELP = "setup, scene, script, emitter, mesh, animation, script_table, motion_table or texture"
 _FINDINGS_SHOWN = 20
 
 Id = Annotated[str, typer.Argument(help="A pack name, a DAT id such as 0x020001B3, or a landblock such as 0xA9B4.")]
@@ -23,19 +24,27 @@ def list_assets(
     kind: Annotated[str | None, typer.Argument(help=f"Only this kind: {_KINDS_HELP}.")] = None,
     sources: Sources = None,
     with_script: Annotated[bool, typer.Option("--with-script", help="Only Setups with a default script.")] = False,
+    on: Annotated[str | None, typer.Option("--on", help="List this Setup's motions and script types instead.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the assets in the sources."""
+    """List the assets in the sources, or what one Setup can play."""
     from acecs.assets import KINDS, format_id
+    from acecs.assets.repertoire import Repertoires
 
+    if on is not None:
+        if kind or with_script:
+            raise ValueError("--on lists what one Setup can play, so it cannot be given with a kind or --with-script")
+        _list_repertoire(on, sources, as_json=as_json)
+        return
     kinds: list[Kind] = [_kind_named(kind)] if kind else [each for each in KINDS if each != "texture"]
     if with_script:
         if "setup" not in kinds:
             raise ValueError("--with-script lists Setups, so it cannot be given with another kind")
         kinds = ["setup"]
     with open_assets(sources) as assets:
+        repertoires = Repertoires(assets)
         rows = [
-            {"kind": each, "id": format_id(id), **_summary(assets, each, id)}
+            {"kind": each, "id": format_id(id), **_summary(assets, repertoires, each, id)}
             for each in kinds
             for id in assets.ids(each)
         ]
@@ -61,6 +70,7 @@ def show(
     from acecs.assets import MissingAsset, format_id
     from acecs.assets.packs.export import as_written, pack_text
     from acecs.assets.packs.pack import SECTIONS
+    from acecs.assets.repertoire import repertoire
 
     with open_assets(sources) as assets:
         try:
@@ -77,15 +87,19 @@ def show(
             height, width, _ = assets.pixels(key).shape
             table = {"width": width, "height": height}
         else:
-            table = as_written(assets.definition(found, key))
+            table = as_written(assets.whole_scene(key) if found == "scene" else assets.definition(found, key))
+        offered = repertoire(assets, key) if found == "setup" else None
         for error in assets.skipped_records(key) if found == "scene" else ():
             print(printable(f"Left out: {error}"), file=sys.stderr)
         source = assets.source_of(found, key)
     name = source.name if source else None
     if as_json:
-        print_json({"kind": found, "id": format_id(key), "source": name, "definition": table})
+        shown = {"kind": found, "id": format_id(key), "source": name, "definition": table}
+        print_json(shown | (_repertoire_data(offered) if offered else {}))
     else:
-        print(printable(f"# From {name}\n" + pack_text({SECTIONS[found]: {format_id(key): table}})), end="")
+        notes = [f"From {name or 'the terrain'}", *(_repertoire_lines(offered) if offered else ())]
+        comments = "".join(f"# {line}\n" for note in notes for line in note.splitlines())
+        print(printable(comments + pack_text({SECTIONS[found]: {format_id(key): table}})), end="")
 
 
 def check(sources: Sources = None, as_json: AsJson = False) -> None:
@@ -156,7 +170,7 @@ def _find(assets: "Assets", id: str, kind: str | None) -> tuple["Kind", "AssetId
     return assets.find(id) if kind is None else assets.find(id, [_kind_named(kind)])
 
 
-def _summary(assets: "Assets", kind: "Kind", id: "AssetId") -> dict[str, Any]:
+def _summary(assets: "Assets", repertoires: "Repertoires", kind: "Kind", id: "AssetId") -> dict[str, Any]:
     """A few facts that tell one effect from another. Kinds that are slow to read have none."""
     from acecs.assets import ContentError, Script, Setup, format_id
 
@@ -167,10 +181,41 @@ def _summary(assets: "Assets", kind: "Kind", id: "AssetId") -> dict[str, Any]:
     facts: dict[str, Any] = {}
     if isinstance(definition, Setup):
         facts["parts"] = len(definition.parts)
+        for name, offers in repertoires.of(definition)._asdict().items():
+            if offers:
+                # A motion may be there in many stances, and a script type at many intensities.
+                names = [(each.command if name == "motions" else each.type, each.particles) for each in offers]
+                facts[name] = len(dict(names))
+                facts[f"{name}_with_particles"] = len({each for each, particles in names if particles})
     elif isinstance(definition, Script):
         facts["hooks"] = len(definition.hooks)
     links = ("default_script", "default_animation", "mesh")
     return facts | {name: format_id(link) for name in links if (link := getattr(definition, name, None))}
+
+
+def _list_repertoire(setup: str, sources: list[Path] | None, *, as_json: bool) -> None:
+    from acecs.assets.repertoire import repertoire
+
+    with open_assets(sources) as assets:
+        offered = repertoire(assets, assets.find(setup, ["setup"])[1])
+    if as_json:
+        print_json(_repertoire_data(offered))
+    else:
+        print(printable("\n".join(_repertoire_lines(offered)) or f"{setup} has no motions and no script types."))
+
+
+def _repertoire_data(offered: "Repertoire") -> dict[str, Any]:
+    return {name: [each._asdict() for each in offers] for name, offers in offered._asdict().items()}
+
+
+def _repertoire_lines(offered: "Repertoire") -> list[str]:
+    rows = [("motion", each.command, f"in stance {each.stance}", each.particles) for each in offered.motions]
+    rows += [
+        ("script type", each.type, f"up to intensity {each.intensity:g}, {each.script}", each.particles)
+        for each in offered.script_types
+    ]
+    width = max((len(row[1]) for row in rows), default=0)
+    return [f"{what:<12}  {name:<{width}}  {note}{', makes particles' * emits}" for what, name, note, emits in rows]
 
 
 def _show_record(assets: "Assets", id: str) -> bool:
@@ -184,7 +229,7 @@ def _report_text(report: "SourceReport") -> str:
     iteration = "" if report.iteration is None else f", iteration {report.iteration}"
     lines = [f"{report.source} ({report.kind}{iteration})"]
     lines += [f"  {name:<20}{count:>9,}" for name, count in (*report.counts.items(), ("all entries", report.entries))]
-    for title, findings in (("damaged", report.damaged), ("dangling", report.dangling)):
+    for title, findings in (("damaged", report.damaged), ("dangling", report.dangling), ("warnings", report.warnings)):
         lines.append(f"  {title:<20}{len(findings):>9,}")
         lines += [f"    {finding}" for finding in findings[:_FINDINGS_SHOWN]]
         if len(findings) > _FINDINGS_SHOWN:

@@ -24,10 +24,10 @@ _BLOCK_SIZES = range(32, (1 << 20) + 1)
 _U32 = struct.Struct("<I")
 _FREE_BLOCK = 0x80000000
 
-_NODE_BYTES, _ENTRIES_AT, _MOST_ENTRIES = 1716, 252, 61
-_CHILDREN_AND_COUNT = struct.Struct("<63I")
+NODE_BYTES, ENTRIES_AT, MOST_ENTRIES = 1716, 252, 61
+CHILDREN_AND_COUNT = struct.Struct("<63I")
 _ENTRY = struct.Struct("<H2x3I8x")
-_LEAF_MARKS = (0, 0xCDCDCDCD)  # The game's, and that of nodes rewritten by editors.
+LEAF_MARKS = (0, 0xCDCDCDCD)  # The game's, and that of nodes rewritten by editors.
 _MAX_DEPTH = 32
 _CACHED_NODES = 512
 _COMPRESSED = 1
@@ -191,19 +191,19 @@ class DatFile:
         if node := nodes.get(offset):
             return node
         try:
-            data = b"".join(self.blocks(offset, _NODE_BYTES).values())
+            data = b"".join(self.blocks(offset, NODE_BYTES).values())
         except Fault as fault:
             raise Fault(f"the directory is damaged: {fault}") from None
-        *children, count = _CHILDREN_AND_COUNT.unpack_from(data)
-        if count > _MOST_ENTRIES:
+        *children, count = CHILDREN_AND_COUNT.unpack_from(data)
+        if count > MOST_ENTRIES:
             raise Fault(f"the directory node at {offset:#x} claims {count:,} entries")
-        entries = list(map(Entry._make, _ENTRY.iter_unpack(data[_ENTRIES_AT : _ENTRIES_AT + count * _ENTRY.size])))
+        entries = list(map(Entry._make, _ENTRY.iter_unpack(data[ENTRIES_AT : ENTRIES_AT + count * _ENTRY.size])))
         ids = [entry.id for entry in entries]
         if ids != sorted(set(ids)):
             raise Fault(f"the directory node at {offset:#x} is out of order")
         if len(nodes) >= _CACHED_NODES:
             nodes.clear()
-        node = nodes[offset] = _Node(ids, entries, () if children[0] in _LEAF_MARKS else tuple(children[: count + 1]))
+        node = nodes[offset] = _Node(ids, entries, () if children[0] in LEAF_MARKS else tuple(children[: count + 1]))
         return node
 
     def blocks(self, offset: int, size: int) -> dict[int, bytes]:

@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import chain
 from typing import Any, TypeAlias, TypeVar
 
 from acecs.assets.base import Fault
@@ -28,6 +29,10 @@ class Layout:
             count = int(code[:-1] or 1)
             self.places.append((name, slice(start, start + count) if count > 1 else start))
             start += count
+
+    def pack(self, fields: Fields) -> bytes:
+        values = (fields[name] if isinstance(place, slice) else [fields[name]] for name, place in self.places)
+        return _struct(self.codes).pack(*chain.from_iterable(values))
 
 
 class Cursor:

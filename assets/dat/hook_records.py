@@ -12,7 +12,7 @@ _LABEL = Layout(emitter_id="I")
 _RAMP = Layout(start="f", end="f", time="f")
 _PART_RAMP = Layout(part="i", start="f", end="f", time="f")
 _CREATE = Layout(definition="I", part="i", offset="7f", emitter_id="I")
-_PAYLOADS = {
+PAYLOADS = {
     "NoOp": _NOTHING,
     "Sound": Layout(wave="I"),
     "SoundTable": Layout(sound_type="I"),
@@ -41,7 +41,7 @@ _PAYLOADS = {
     "SetLight": _SWITCH,
     "CreateBlockingParticle": _CREATE,
 }
-_RENAMED = {"time": "duration", "definition": "emitter", "emitter_id": "id", "gfxobj_id": "mesh"}
+RENAMED = {"time": "duration", "definition": "emitter", "emitter_id": "id", "gfxobj_id": "mesh"}
 _FIRST_GFXOBJ = 0x01000000
 
 
@@ -51,7 +51,7 @@ def read_hook(cursor: Cursor) -> Fields:
     number, direction = cursor.unpack("Ii")
     if number >= len(HOOK_TYPES):
         raise Fault(f"unknown hook type {number} at byte {cursor.position - 8:,}")
-    hook = {"type": number, "direction": direction, **cursor.fields(_PAYLOADS[HOOK_TYPES[number].__name__])}
+    hook = {"type": number, "direction": direction, **cursor.fields(PAYLOADS[HOOK_TYPES[number].__name__])}
     if (offset := hook.get("gfxobj_id")) is not None:
         if offset & 0x8000:
             offset = (offset & 0x3FFF) << 16 | cursor.unpack("H")[0]
@@ -61,7 +61,7 @@ def read_hook(cursor: Cursor) -> Fields:
 
 
 def hook_fields(stored: Fields, time: float = 0.0) -> Fields:
-    hook = {_RENAMED.get(name, name): value for name, value in stored.items()}
+    hook = {RENAMED.get(name, name): value for name, value in stored.items()}
     hook["type"] = HOOK_TYPES[stored["type"]].__name__
     hook["time"] = time
     if "offset" in hook:

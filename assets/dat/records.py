@@ -19,7 +19,7 @@ FIRST_ROOM, LANDBLOCK_INFO, LANDBLOCK = 0x0100, 0xFFFE, 0xFFFF
 PALETTE_FORMATS = {41: "u1", 101: "<u2"}  # The type of an index.
 
 _FRAME = "7f"
-_EMITTER = Layout(
+EMITTER = Layout(
     reserved="I", emitter_type="I", particle_type="I", gfxobj_id="I", hw_gfxobj_id="I",
     birthrate="d", max_particles="i", initial_particles="i", total_particles="i",
     total_seconds="d", lifespan="d", lifespan_rand="d",
@@ -47,7 +47,7 @@ _ROOM_PORTAL = Layout(flags="H", polygon="H", other_cell="H", other_portal="h")
 
 
 def _emitter(cursor: Cursor) -> Fields:
-    return cursor.fields(_EMITTER)
+    return cursor.fields(EMITTER)
 
 
 def _script(cursor: Cursor) -> Fields:

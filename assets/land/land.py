@@ -35,7 +35,7 @@ class Land:
     def landblock(self, id: AssetId) -> Landblock:
         if not isinstance(id, int) or not is_landblock(id):
             raise ValueError(f"a landblock is a number from 0 to 0xFFFF, such as 0xA9B4, not {id!r}")
-        landblock = self._landblocks[id] = self._landblocks.pop(id, None) or Landblock(id, self.records)
+        landblock = self._landblocks[id] = self._landblocks.pop(id, Landblock(id, self.records))
         for unused in list(self._landblocks)[:-_KEPT_LANDBLOCKS]:
             self._landblocks.pop(unused, None)
         return landblock

@@ -1,4 +1,4 @@
-"""The list, show, check, export and schema commands."""
+"""The list, show, check, export, patch and schema commands."""
 
 import json
 import tomllib
@@ -9,13 +9,14 @@ from typer.testing import CliRunner
 
 from acecs.assets import MissingAsset, Pack, load
 from acecs.bench import synthetic_dat as made
-from acecs.cli import browse
+from acecs.cli import browse, patch
 from acecs.cli.common import printable
+from tests.assets.land_samples import LAND_CELL, LAND_PORTAL
 from tests.assets.samples import BRAZIER, CELL, EVERYTHING, EXPECTED, IDS, PORTAL, stored
 
 app = typer.Typer()
 app.command("list")(browse.list_assets)
-for command in (browse.show, browse.check, browse.export, browse.schema):
+for command in (browse.show, browse.check, browse.export, browse.schema, patch.patch):
     app.command()(command)
 
 
@@ -111,3 +112,56 @@ def test_names_are_printed_as_text(tmp_path):
     path.write_text('format = 1\n[emitters."[/bold] :smile:"]')
     assert "[/bold] :smile:" in run("list", sources=[path])
     assert printable("\x1b[2J\x9b\r") == r"\x1b[2J\x9b\r"
+
+
+def test_show_and_list_say_what_a_setup_can_play_and_what_makes_particles():
+    caster, sources = "0x02000E09", (LAND_PORTAL, LAND_CELL)
+    offered = json.loads(run("list", "--on", caster, "--json", sources=sources))
+    assert json.loads(run("show", caster, "--json", sources=sources)).items() > offered.items()
+    motions = {(each["stance"], each["command"]): each["particles"] for each in offered["motions"]}
+    assert [motions["Magic", "MagicBlast"], motions["NonCombat", "Wave"], motions["NonCombat", "Magic"]] == [1, 0, 0]
+    assert [(each["script"], each["particles"]) for each in offered["script_types"]] == [
+        (f"0x33000E0{number}", True) for number in (6, 7, 8)
+    ]
+    shown = run("show", caster, sources=sources)
+    assert tomllib.loads(shown)["setups"][caster]["motion_table"] == "0x09000E01"
+    assert all(line in shown for line in run("list", "--on", caster, sources=sources).splitlines())
+    row = json.loads(run("list", "setup", "--json", sources=sources))[-1]
+    assert (row["id"], row["script_types"], row["motions"]) == (caster, 2, len({command for _, command in motions}))
+
+
+def test_a_motion_makes_particles_only_through_hooks_that_fire(tmp_path):
+    path = tmp_path / "pack.toml"
+    path.write_text("""format = 1
+        emitters.e.burst = 1
+        scripts.loop.hooks = [{ type = "CallPES", script = "loop" }]
+        scripts.call.hooks = [{ type = "CallPES", script = "loop" }, { type = "CallPES", script = "e" }]
+        animations.a.frames = [{}, { hooks = [{ type = "CallPES", script = "call", direction = 1 }] }, {}]
+        script_tables.t = { Launch = "loop", Explode = "call" }
+        setups.s = { motion_table = "m", script_table = "t" }
+        [motion_tables.m]
+        cycles = [{}]
+        links = [
+            { to = "Wave", clips = { animation = "a" } },
+            { to = "Nod", clips = { animation = "a", high = 1 } },
+            { to = "Cheer", clips = { animation = "a", rate = -30 } },
+        ]""")
+    lines = run("list", "--on", "s", sources=[path]).splitlines()
+    assert [line[14:].split()[0] for line in lines if "makes particles" in line] == ["Wave", "Explode"]
+
+
+def test_check_warns_of_an_emitter_that_can_never_emit(tmp_path):
+    (path := tmp_path / "pack.toml").write_text("format = 1\nemitters.idle.lifespan = 2")
+    assert "emitter 'idle' can never emit: it has no `rate`" in run("check", sources=[path])
+
+
+def test_export_edit_and_patch(tmp_path):
+    pack, output = tmp_path / "e.toml", tmp_path / "new.dat"
+    run("export", IDS["setup_portal"], "-o", pack)
+    pack.write_text(pack.read_text().replace("max_particles = ", "max_particles = 1", 1))
+    text = run("patch", "-o", output, sources=[PORTAL, pack])
+    assert "1 replaced, 0 added" in text
+    assert "No one has tried" in text
+    assert all(load(output).emitter(id) == load(pack).emitter(id) for id in load(pack).ids("emitter"))
+    with pytest.raises(FileExistsError, match="--force"):
+        run("patch", "-o", output, sources=[PORTAL, pack])

@@ -5,15 +5,18 @@ import math
 import plistlib
 import re
 import tomllib
+from contextlib import suppress
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from acecs.assets import ContentError, Pack, load
+from acecs.assets import ContentError, Pack, Scene, load
 from acecs.assets.audit import audit
+from acecs.assets.motions import Motions
 from acecs.assets.packs.pack import SECTIONS
 from acecs.bench import synthetic_dat as made
+from tests.assets.land_samples import IDS, LAND_CELL, LAND_PORTAL, TOWN, all_records, load_land_with
 from tests.assets.samples import ADDITIONS, CELL, EVERYTHING, JET, PORTAL, WHIRL, readable, records_of
 
 QUICK = settings(max_examples=150, derandomize=True, deadline=None, database=None)
@@ -80,6 +83,37 @@ def test_mutated_cell_records(tmp_path_factory, id, edits):
     made.write_dat(folder / "c.dat", records_of(CELL) | {id: mutated(records_of(CELL)[id], edits)}, kind=made.CELL)
     made.write_dat(folder / "p.dat", {})
     assert_all_safe(folder)
+
+
+LAND_RECORDS = [
+    *(id for id in all_records(LAND_PORTAL) if id >> 24 in (0x09, 0x0D, 0x12, 0x13)),
+    *(IDS[name] for name in ("gfxobj_rock", "gfxobj_trunk", "setup_tree", "gfxobj_house")),
+    *(id for id in all_records(LAND_CELL) if id >> 16 == TOWN),
+]
+
+
+@pytest.mark.filterwarnings("error")
+@settings(QUICK, max_examples=60)
+@given(st.dictionaries(st.sampled_from(LAND_RECORDS), EDITS, min_size=2, max_size=4))
+def test_mutated_land_and_motion_records(tmp_path_factory, edits):
+    changes = [
+        {id: mutated(data, edits[id]) for id, data in all_records(path).items() if id in edits}
+        for path in (LAND_PORTAL, LAND_CELL)
+    ]
+    with load_land_with(tmp_path_factory.mktemp("dat"), *changes) as assets:
+        audit(assets)
+        block = assets.landblock(TOWN)
+        found = [("scene", Scene(statics=block.surroundings, scenery=block.scenery))]
+        for room in block.rooms:
+            assert all(map(math.isfinite, block.room_bounds(room)[0]))
+        for static in block.surroundings:
+            with suppress(ContentError):
+                found.append(("mesh", assets.mesh(static.setup)))
+        with suppress(ContentError):
+            found.append(("motion_table", assets.motion_table(IDS["motion_table_caster"])))
+            list(Motions(found[-1][1]).offered())
+    for kind, definition in found:
+        assert_passes_as_a_pack(kind, definition)
 
 
 @QUICK

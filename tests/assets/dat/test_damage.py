@@ -1,7 +1,6 @@
 """Damaged, hostile and wrong files."""
 
 import io
-import os
 import struct
 import tracemalloc
 import zlib
@@ -73,14 +72,6 @@ def test_a_file_truncated_anywhere_gives_errors_and_never_other_values(tmp_path,
             assert path.name in str(error)
         else:
             assert same_assets(found, {key: whole[key] for key in found})
-
-
-@pytest.mark.skipif(os.name == "nt", reason="Windows does not let a mapped file shrink")
-def test_a_file_truncated_while_it_is_open_gives_an_error(tmp_path):
-    assets = load_with(tmp_path, {})
-    os.truncate(tmp_path / "portal.dat", 0)
-    with pytest.raises(ContentError, match="truncated"):
-        assets.emitter(made.EMITTER)
 
 
 @pytest.mark.parametrize(

@@ -184,3 +184,62 @@ def test_a_damaged_room_does_not_take_its_landblock_with_it(synthetic, tmp_path)
     (error,) = assets.skipped_records(0xA9B4)
     assert "record 0xA9B40102" in str(error)
     assert export_pack(assets, "scene", 0xA9B4, tmp_path / "e.toml").left_out["scene", 0xA9B4] == str(error)
+
+
+def two_quads(tmp_path, *edits):
+    """The one surface of a mesh of two quads, after edits at (vertex or None, offset, codes, values)."""
+    record = made.gfxobj_record(made.MESH, quads=2)
+    for vertex, offset, codes, *values in edits:
+        record = patched(record, 21 + (6 * 36 + 13 if vertex is None else 36 * vertex) + offset, codes, *values)
+    (surface,) = load_with(tmp_path, {made.MESH: record}).mesh(made.MESH).surfaces
+    return surface
+
+
+def test_one_polygon_that_repeats_its_texture_makes_all_of_its_surface_repeat(tmp_path):
+    assert not two_quads(tmp_path).repeat
+    surface = two_quads(tmp_path, (None, 3, "B", 1))
+    assert (surface.repeat, len(surface.triangles)) == (True, 4)
+
+
+@pytest.mark.parametrize("bad", [0, math.nan])
+def test_one_bad_normal_is_mended_and_the_others_stay(tmp_path, bad):
+    normals = two_quads(tmp_path, (0, 16, "3f", bad, bad, bad), (2, 16, "3f", 0, 0, 1)).normals
+    assert normals[:3] == ((0, -1, 0), (0, 0, 1), (0, -1, 0))
+
+
+@pytest.mark.parametrize("junk", [JUNK, math.nan])
+def test_junk_in_a_uv_costs_only_that_number(tmp_path, junk):
+    assert two_quads(tmp_path, (2, 28, "f", junk)).uvs[:3] == ((0, 1), (0, 1), (1, 0))
+
+
+def test_a_solid_colours_alpha_is_ignored(tmp_path):
+    solid = struct.pack("<2I3f", 1, 0x00102030, 0, 0, 1)
+    assert load_with(tmp_path, {made.SURFACE: solid}).mesh(made.MESH).surfaces[0].color == "#102030"
+
+
+@pytest.mark.parametrize(("bad", "good"), [(3, 0), (0, 101)])
+def test_a_zero_quaternion_in_a_placement_that_is_not_in_use_costs_only_that_placement(tmp_path, bad, good):
+    record = made.setup_record(made.SETUP)
+    poses = struct.pack("<2I7fI", 2, bad, *[0] * 7, 0) + struct.pack("<I7fI", good, 0, 0, 5, 1, 0, 0, 0, 0)
+    setup = load_with(tmp_path, {made.SETUP: record[:24] + poses + record[64:]}).setup(made.SETUP)
+    assert list(setup.placements) == [101] * (good == 101)
+    assert setup.placements.get(101, setup.parts)[0].origin == (0, 0, 5)
+
+
+@pytest.mark.parametrize(
+    ("edits", "used"),
+    [
+        ([(12, "I", 6), (92, "f", JUNK)], (88, "f", JUNK)),  # Explode has no use for the y of `a`.
+        ([(12, "I", 7), (92, "2f", math.nan, JUNK)], (88, "f", JUNK)),  # Implode uses only its x.
+        ([(88, "5f", 0, 0, 0, JUNK, JUNK)], (88, "f", 1)),
+        ([(8, "I", 0), (24, "d", -6e66)], (8, "I", 1)),
+        ([(68, "5f", JUNK, JUNK, JUNK, 0, 0)], (84, "f", 1)),
+    ],
+)
+def test_junk_that_an_emitter_ignores_is_dropped_until_it_is_used(tmp_path, edits, used):
+    record = made.effect_records()[made.EMITTER]
+    for edit in edits:
+        record = patched(record, *edit)
+    assert load_with(tmp_path, {made.EMITTER: record}).emitter(made.EMITTER).retail.max_particles == 30
+    with pytest.raises(ContentError, match="out of range"):
+        load_with(tmp_path, {made.EMITTER: patched(record, *used)}).emitter(made.EMITTER)
