@@ -8,12 +8,13 @@ import inspect
 import operator
 from collections.abc import Callable
 from functools import cache, cached_property
+from types import BuiltinFunctionType
 from typing import Any, NamedTuple
 
 import llvmlite.binding as llvm
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils, typed_passes, untyped_passes
+from numba.core import cgutils, typed_passes, typing, untyped_passes
 from numba.core.analysis import dead_branch_prune
 from numba.core.compiler import CompilerBase, _LowerResult
 from numba.core.funcdesc import PythonFunctionDescriptor
@@ -29,6 +30,7 @@ from acecs.jit.scalars import numba_type
 
 _TRIPLE = llvm.get_process_triple()
 _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "fastmath": {"contract"}}
+_signatures: dict[Any, Any] = {}
 
 
 class Translation(NamedTuple):
@@ -80,20 +82,35 @@ def _borrowed(compiled: Any) -> _Library:
 
 
 def _extreme(comparison: Any) -> Any:
-    def declare(typing: Any, *numbers: Any) -> Any:
+    def declare(context: Any, *numbers: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             return do_minmax(context, builder, given, cgutils.unpack_tuple(builder, values[0]), comparison)
 
         given = [types.unliteral(each) for each in numbers]
         if len(given) < 2 or not all(isinstance(each, types.Number | types.Boolean) for each in given):
             return None
-        return typing.unify_types(*given)(types.StarArgTuple.from_types(given)), emit
+        return context.unify_types(*given)(types.StarArgTuple.from_types(given)), emit
 
     return intrinsic(declare)
 
 
 # numba would compile a whole function for each of these, for every mix of types.
 _BUILT_IN = {id(min): _extreme(operator.lt), id(max): _extreme(operator.gt)}
+
+
+class _Typing(typing.Context):  # type: ignore[misc]
+    """numba's own typing context, but it searches the templates only once for an operator and its operands' types."""
+
+    def __init__(self, shared: Any) -> None:
+        self.__dict__ = shared.__dict__
+
+    def resolve_function_type(self, function: Any, arguments: Any, keywords: Any) -> Any:
+        if keywords or not isinstance(function, BuiltinFunctionType | types.Function):
+            return super().resolve_function_type(function, arguments, keywords)
+        key = function, tuple(arguments)
+        if not _signatures.get(key):
+            _signatures[key] = super().resolve_function_type(function, arguments, keywords)
+        return _signatures[key]
 
 
 class _Lower(Lower):  # type: ignore[misc]
@@ -111,6 +128,7 @@ class _Pipeline(CompilerBase):  # type: ignore[misc]
 
     def _compile_core(self) -> Any:
         state = self.state
+        state.typingctx = _Typing(state.typingctx)
         with ConfigStack().enter(state.flags):
             for step in (untyped_passes.TranslateByteCode, untyped_passes.FixupArgs, untyped_passes.GenericRewrites):
                 step().run_pass(state)
