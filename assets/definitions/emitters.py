@@ -1,5 +1,7 @@
 """Emitter definitions: in plain words, or in the retail client's own terms."""
 
+# mypy: disable-error-code="assignment"
+
 from enum import IntEnum
 from typing import Annotated, Literal, TypeAlias
 
@@ -20,6 +22,7 @@ from acecs.assets.base import (
     Vec3,
     Within,
 )
+from acecs.assets.definitions.spellings import AnyList, OrNumber, OrSwitch, OrTable, Vector
 
 _KEYS = Meta(min_length=1, max_length=limits.MAX_CURVE_KEYS)
 _Size: TypeAlias = Annotated[float, Within(0, limits.MAX_NUMBER)]
@@ -40,6 +43,7 @@ Range: TypeAlias = Annotated[tuple[Real, Real], Spelling.ONE_OR_MANY]
 Particles: TypeAlias = Annotated[int, Meta(ge=0, le=limits.MAX_PARTICLES)]
 Multiplier: TypeAlias = Annotated[Real, "One end of the range of the random factor on its vector."]
 
+_UP: Vec3 = (0.0, 0.0, 1.0)
 CHILD_FIELDS = ("on_death", "on_hit", "trail")
 FLAT_NORMAL: Vec3 = (0.0, -1.0, 0.0)  # Out of a 2D game's screen, so that a turn about it is anticlockwise.
 
@@ -94,16 +98,16 @@ class Retail(Definition, frozen=True, kw_only=True):
     lifespan_rand: Annotated[float, Meta(ge=-limits.MAX_SECONDS, le=limits.MAX_SECONDS), "Seconds, plus or minus."] = (
         0.0
     )
-    offset_dir: Annotated[Vec3, "Normal of the plane of birth offsets; zero gives every direction."] = ZERO
+    offset_dir: Annotated[Vector, "Normal of the plane of birth offsets; zero gives every direction."] = ZERO
     min_offset: Annotated[Real, "The shortest birth offset."] = 0.0
     max_offset: Annotated[Real, "The longest birth offset."] = 0.0
-    a: Annotated[Vec3, "The first motion vector: for most laws, the velocity."] = ZERO
+    a: Annotated[Vector, "The first motion vector: for most laws, the velocity."] = ZERO
     min_a: Multiplier = 1.0
     max_a: Multiplier = 1.0
-    b: Annotated[Vec3, "The second: for most laws, the acceleration."] = ZERO
+    b: Annotated[Vector, "The second: for most laws, the acceleration."] = ZERO
     min_b: Multiplier = 1.0
     max_b: Multiplier = 1.0
-    c: Annotated[Vec3, "The third: the spin, or the shape of a swarm, explosion or implosion."] = ZERO
+    c: Annotated[Vector, "The third: the spin, or the shape of a swarm, explosion or implosion."] = ZERO
     min_c: Multiplier = 1.0
     max_c: Multiplier = 1.0
     start_scale: Annotated[Real, "At birth; held between 0.1 and 10."] = 1.0
@@ -118,20 +122,20 @@ class Retail(Definition, frozen=True, kw_only=True):
 class Appearance(Definition, frozen=True, kw_only=True):
     """How a particle looks at one end of its life: each is a number, or [low, high] for a random one."""
 
-    scale: Annotated[Range | None, "Multiplies the mesh's size; a draw below 0 is 0."] = None
-    red: Annotated[Range | None, "Multiplies the mesh's red; a draw is held within 0 to 1."] = None
-    green: Annotated[Range | None, "Multiplies the mesh's green; a draw is held within 0 to 1."] = None
-    blue: Annotated[Range | None, "Multiplies the mesh's blue; a draw is held within 0 to 1."] = None
-    opacity: Annotated[Range | None, "1 is solid and 0 invisible; a draw is held within them."] = None
-    rotation: Annotated[Range | None, "Degrees anticlockwise."] = None
+    scale: Annotated[OrNumber[Range | None], "Multiplies the mesh's size; a draw below 0 is 0."] = None
+    red: Annotated[OrNumber[Range | None], "Multiplies the mesh's red; a draw is held within 0 to 1."] = None
+    green: Annotated[OrNumber[Range | None], "Multiplies the mesh's green; a draw is held within 0 to 1."] = None
+    blue: Annotated[OrNumber[Range | None], "Multiplies the mesh's blue; a draw is held within 0 to 1."] = None
+    opacity: Annotated[OrNumber[Range | None], "1 is solid and 0 invisible; a draw is held within them."] = None
+    rotation: Annotated[OrNumber[Range | None], "Degrees anticlockwise."] = None
 
 
 class Spiral(Definition, frozen=True, kw_only=True):
     """A particle's distance from `axis` runs evenly from one radius to another over its life. `orbit` turns it."""
 
-    start_radius: Annotated[Range, "Metres at birth: a number, or [low, high]."] = (1.0, 1.0)
-    end_radius: Annotated[Range, "Metres at death."] = (0.0, 0.0)
-    angle: Annotated[Range, "Where it is born, in degrees anticlockwise from +X."] = (0.0, 360.0)
+    start_radius: Annotated[OrNumber[Range], "Metres at birth: a number, or [low, high]."] = (1.0, 1.0)
+    end_radius: Annotated[OrNumber[Range], "Metres at death."] = (0.0, 0.0)
+    angle: Annotated[OrNumber[Range], "Where it is born, in degrees anticlockwise from +X."] = (0.0, 360.0)
 
 
 class Turbulence(Definition, frozen=True, kw_only=True):
@@ -165,7 +169,9 @@ class EmitterDef(Definition, frozen=True, kw_only=True):
         Spelling.ZERO_IS_KEPT,
         "By default a soft dot. 0, which some DAT records have, makes no emitter.",
     ] = None
-    retail: Annotated[Retail | None, "The retail client's own terms, in place of every field but `mesh`."] = None
+    retail: Annotated[OrTable[Retail | None], "The retail client's own terms, in place of every field but `mesh`."] = (
+        None
+    )
 
     rate: Annotated[float, Meta(ge=0, le=limits.MAX_RATE), "Births a second."] = 0.0
     spacing: Annotated[Amount, "Metres of travel between births, in place of `rate`."] = 0.0
@@ -182,53 +188,60 @@ class EmitterDef(Definition, frozen=True, kw_only=True):
     inner_radius: Annotated[
         Amount | None, "Leaves the middle empty. By default a sphere is solid and a ring is a line."
     ] = None
-    axis: Annotated[Vec3, "The normal of a ring, the direction of a line, and what orbits go round."] = (0.0, 0.0, 1.0)
-    box: Annotated[tuple[Amount, Amount, Amount], Spelling.ONE_OR_MANY, "The edge lengths of a box."] = ZERO
+    axis: Annotated[Vector, "The normal of a ring, the direction of a line, and what orbits go round."] = _UP
+    box: Annotated[OrNumber[tuple[Amount, Amount, Amount]], Spelling.ONE_OR_MANY, "The edge lengths of a box."] = ZERO
     length: Annotated[Amount, "Of a line, from the emitter along `axis`; with none it runs to the target."] = 0.0
     shape_mesh: Annotated[AssetId | None, "The mesh on whose surface particles are born."] = None
 
-    velocity: Annotated[Vec3, "In the part's frame."] = ZERO
+    velocity: Annotated[Vector, "In the part's frame."] = ZERO
     spread: Annotated[
         float, Meta(ge=0, le=360), "Half-angle of the cone about `velocity`, in degrees; 180 is every direction."
     ] = 0.0
     radial_speed: Annotated[Real, "Added along the line from the middle of the shape to the place of birth."] = 0.0
     speed_jitter: Annotated[Amount, "Plus or minus, as a fraction; above 1, some go backwards."] = 0.0
     inherit_velocity: Annotated[Real, "The fraction of its owner's, or parent particle's, velocity at birth."] = 0.0
-    speed_over_life: Annotated[SignedCurve, "Multiplies the velocity that it was born with."] = (1.0,)
-    acceleration: Annotated[Vec3, "In world axes."] = ZERO
+    speed_over_life: Annotated[OrNumber[SignedCurve], "Multiplies the velocity that it was born with."] = (1.0,)
+    acceleration: Annotated[Vector, "In world axes."] = ZERO
     drag: Annotated[Amount, "Per second: alone, it leaves exp(-drag * age) of the velocity."] = 0.0
 
     orbit: Annotated[Real, "Degrees a second, anticlockwise about `axis` through the emitter."] = 0.0
     orbit_jitter: Annotated[Amount, "Degrees a second, plus or minus."] = 0.0
-    spiral: Annotated[Spiral | None, Spelling.SWITCH, "In place of `shape`: it moves in or out between two radii."] = (
+    spiral: Annotated[OrSwitch[Spiral | None], Spelling.SWITCH, "In place of `shape`: from one radius to another."] = (
         None
     )
     radial_acceleration: Annotated[Real, "Away from `axis` through the emitter; negative is towards it."] = 0.0
     radial_acceleration_jitter: Annotated[Amount, "Metres a second squared, plus or minus."] = 0.0
     tangential_acceleration: Annotated[Real, "Anticlockwise about `axis` through the emitter."] = 0.0
     tangential_acceleration_jitter: Annotated[Amount, "Metres a second squared, plus or minus."] = 0.0
-    turbulence: Annotated[Turbulence | None, Spelling.SWITCH, "Swirls that push particles about."] = None
+    turbulence: Annotated[OrSwitch[Turbulence | None], Spelling.SWITCH, "Swirls that push particles about."] = None
     seek: Annotated[Amount, "Acceleration towards the target, where it dies."] = 0.0
     forces: Annotated[Real, "How strongly `Force` components act on it."] = 0.0
-    collide: Annotated[Collide | None, Spelling.SWITCH, "It meets `Collider` components."] = None
+    collide: Annotated[OrSwitch[Collide | None], Spelling.SWITCH, "It meets `Collider` components."] = None
 
     on_death: Annotated[AssetId | None, "An emitter that starts where each particle dies."] = None
     on_hit: Annotated[AssetId | None, "An emitter that starts where a particle hits; it needs `collide`."] = None
     trail: Annotated[AssetId | None, "An emitter that each particle carries."] = None
 
-    scale_over_life: Annotated[Curve, "Multiplies the mesh's size."] = (1.0,)
+    scale_over_life: Annotated[OrNumber[Curve], "Multiplies the mesh's size."] = (1.0,)
     scale_jitter: Annotated[Fraction, "Plus or minus, as a fraction."] = 0.0
-    width_over_life: Annotated[SignedCurve, "Multiplies the width alone; a negative one flips the sprite."] = (1.0,)
-    opacity_over_life: Annotated[OpacityCurve, "1 is solid and 0 invisible."] = (1.0,)
-    color_over_life: Annotated[ColorCurve, "Multiplies the mesh's colour."] = ()
+    width_over_life: Annotated[
+        OrNumber[SignedCurve], "Multiplies the width alone; a negative one flips the sprite."
+    ] = (1.0,)
+    opacity_over_life: Annotated[OrNumber[OpacityCurve], "1 is solid and 0 invisible."] = (1.0,)
+    color_over_life: Annotated[AnyList[ColorCurve], "Multiplies the mesh's colour."] = ()
     colors: Annotated[
-        tuple[Color, ...], Meta(max_length=limits.MAX_COLORS), Spelling.ONE_OR_MANY, "Tints; each takes one at random."
+        AnyList[tuple[Color, ...]],
+        Meta(max_length=limits.MAX_COLORS),
+        Spelling.ONE_OR_MANY,
+        "Tints; each takes one at random.",
     ] = ()
     color_jitter: Annotated[Fraction, "Plus or minus, as a fraction, on each of red, green and blue."] = 0.0
     at_birth: Annotated[
-        Appearance | None, "Where each particle's own straight run of size, colour and so on begins."
+        OrTable[Appearance | None], "Where each particle's own straight run of size, colour and so on begins."
     ] = None
-    at_death: Annotated[Appearance | None, "Where that run ends. What is left out stays as it was at birth."] = None
+    at_death: Annotated[
+        OrTable[Appearance | None], "Where that run ends. What is left out stays as it was at birth."
+    ] = None
     order: Annotated[int, Meta(ge=-128, le=127), "Blended particles draw by rising order, before depth."] = 0
 
     rotation: Annotated[Real, "Of the sprite in its own plane at birth, in degrees anticlockwise."] = 0.0
@@ -243,7 +256,7 @@ class EmitterDef(Definition, frozen=True, kw_only=True):
 
     ribbon: Annotated[bool, "One strip runs through the particles in order of birth, in place of sprites."] = False
     tail: Annotated[Seconds, "Seconds of strip behind each particle."] = 0.0
-    beam: Annotated[Beam | None, Spelling.SWITCH, "Each particle is a strip to the target."] = None
+    beam: Annotated[OrSwitch[Beam | None], Spelling.SWITCH, "Each particle is a strip to the target."] = None
 
     @property
     def turning_axis(self) -> Vec3:

@@ -1,12 +1,15 @@
 """The 27 hooks that scripts and animations share."""
 
+# mypy: disable-error-code="assignment"
+
 from typing import Annotated, TypeAlias, get_args
 
 from msgspec import Meta
 
 from acecs.assets import limits
-from acecs.assets.base import INT32_MAX, ZERO, AssetId, Definition, PartIndex, Real, Seconds, Unsigned, Vec3
+from acecs.assets.base import INT32_MAX, ZERO, AssetId, Definition, PartIndex, Real, Seconds, Unsigned
 from acecs.assets.definitions.names import Direction
+from acecs.assets.definitions.spellings import Vector
 
 Label: TypeAlias = Annotated[Unsigned, "The `id` that the emitter was created with."]
 Wave: TypeAlias = Annotated[AssetId, "The sound. Only the host gives it a meaning."]
@@ -118,7 +121,7 @@ class CreateParticle(BaseHook, frozen=True, kw_only=True):
 
     emitter: Annotated[AssetId, "The emitter to start."]
     part: PartIndex = -1
-    offset: Annotated[Vec3, "Metres, in the part's frame."] = ZERO
+    offset: Annotated[Vector, "Metres, in the part's frame."] = ZERO
     id: Annotated[Unsigned, "A label for StopParticle and DestroyParticle; 0 is anonymous."] = 0
 
 
@@ -173,7 +176,7 @@ class SoundTweaked(BaseHook, frozen=True, kw_only=True):
 class SetOmega(BaseHook, frozen=True, kw_only=True):
     """Replace the object's angular velocity (rule A7)."""
 
-    omega: Annotated[Vec3, "Radians a second; for a static, radians a tick."] = ZERO
+    omega: Annotated[Vector, "Radians a second; for a static, radians a tick."] = ZERO
 
 
 class TextureVelocity(BaseHook, frozen=True, kw_only=True):

@@ -1,5 +1,7 @@
 """What a particle or a part looks like."""
 
+# mypy: disable-error-code="assignment"
+
 from enum import IntFlag
 from typing import Annotated, Literal, TypeAlias
 
@@ -20,6 +22,7 @@ from acecs.assets.base import (
     Vec2,
     Vec3,
 )
+from acecs.assets.definitions.spellings import AnyList, OrNumber, Vector
 
 Distance: TypeAlias = Annotated[float, Meta(ge=0, le=limits.MAX_FLOAT32)]
 FlipbookSide: TypeAlias = Annotated[int, Meta(ge=1, le=limits.MAX_FLIPBOOK_SIDE)]
@@ -57,10 +60,12 @@ class Material(Definition, frozen=True, kw_only=True):
 class Surface(Material, frozen=True, kw_only=True):
     """Triangles of one material. With no texture it is a solid colour."""
 
-    vertices: Annotated[tuple[Vec3, ...], "Positions, in metres."]
-    triangles: Annotated[tuple[tuple[Count, Count, Count], ...], "Vertex numbers from 0. The front is anticlockwise."]
-    uvs: Annotated[tuple[Vec2, ...], "One a vertex, or none; (0, 0) is the image's top left."] = ()
-    normals: Annotated[tuple[Vec3, ...], "One a vertex, or none for flat shading."] = ()
+    vertices: Annotated[AnyList[tuple[Vec3, ...]], "Positions, in metres."]
+    triangles: Annotated[
+        AnyList[tuple[tuple[Count, Count, Count], ...]], "Vertex numbers from 0. The front is anticlockwise."
+    ]
+    uvs: Annotated[AnyList[tuple[Vec2, ...]], "One a vertex, or none; (0, 0) is the image's top left."] = ()
+    normals: Annotated[AnyList[tuple[Vec3, ...]], "One a vertex, or none for flat shading."] = ()
     two_sided: Annotated[bool, "The back is drawn too."] = False
 
 
@@ -75,15 +80,17 @@ class Level(Definition, frozen=True, kw_only=True):
 class Mesh(Material, frozen=True, kw_only=True):
     """A centred two-sided quad in the XZ plane, by default a soft dot; or, with `surfaces`, any shape."""
 
-    size: Annotated[tuple[Amount, Amount], Spelling.ONE_OR_MANY, "Of the quad, in metres."] = (0.25, 0.25)
+    size: Annotated[OrNumber[tuple[Amount, Amount]], Spelling.ONE_OR_MANY, "Of the quad, in metres."] = (0.25, 0.25)
     facing: Annotated[Facing, "How it turns towards the viewer."] = "screen"
     flipbook: Annotated[
-        tuple[FlipbookSide, FlipbookSide], "Columns and rows of frames in the texture, read from the top left."
+        AnyList[tuple[FlipbookSide, FlipbookSide]], "Columns and rows of frames in the texture, read from the top left."
     ] = (1, 1)
-    surfaces: Annotated[tuple[Surface, ...] | None, "In place of the quad and its material."] = None
-    sort_center: Annotated[Vec3, "The point whose distance decides drawing order."] = ZERO
+    surfaces: Annotated[AnyList[tuple[Surface, ...] | None], "In place of the quad and its material."] = None
+    sort_center: Annotated[Vector, "The point whose distance decides drawing order."] = ZERO
     levels: Annotated[
-        tuple[Level, ...], Meta(max_length=limits.MAX_LEVELS), "Nearest first; they replace `facing` and `range`."
+        AnyList[tuple[Level, ...]],
+        Meta(max_length=limits.MAX_LEVELS),
+        "Nearest first; they replace `facing` and `range`.",
     ] = ()
     range: Annotated[Distance, "Metres from the viewer within which its emitters run."] = 100.0
 

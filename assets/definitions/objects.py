@@ -1,6 +1,8 @@
 """Definitions of objects, and of what they play."""
 
-from typing import Annotated, TypeAlias
+# mypy: disable-error-code="assignment, arg-type"
+
+from typing import TYPE_CHECKING, Annotated, TypeAlias
 
 from msgspec import Meta, field
 
@@ -8,6 +10,7 @@ from acecs.assets import limits
 from acecs.assets.base import IDENTITY, ONE, ZERO, AssetId, Definition, PartIndex, Quat, Spelling, Unsigned, Vec3
 from acecs.assets.definitions.hooks import Hooks
 from acecs.assets.definitions.names import Location, Placement, PlayScript
+from acecs.assets.definitions.spellings import AnyList, OrNumber, OrTable, Vector
 
 _PARTS = Meta(max_length=limits.MAX_PARTS)
 _KEYS = Meta(max_length=limits.MAX_KEYS)
@@ -16,8 +19,8 @@ _KEYS = Meta(max_length=limits.MAX_KEYS)
 class Frame(Definition, frozen=True, kw_only=True):
     """A rigid placement, relative to the object."""
 
-    origin: Annotated[Vec3, "In metres."] = ZERO
-    rotation: Quat = IDENTITY
+    origin: Annotated[Vector, "In metres."] = ZERO
+    rotation: OrTable[Quat] = IDENTITY
 
 
 PartFrames: TypeAlias = Annotated[tuple[Frame, ...], _PARTS]
@@ -27,7 +30,11 @@ class Part(Frame, frozen=True, kw_only=True):
     """One part of a Setup, in its Default placement."""
 
     mesh: Annotated[AssetId | None, "With none, the part is invisible."] = None
-    scale: Annotated[Vec3, Spelling.ONE_OR_MANY, "Sizes the mesh only: it never moves an emitter."] = ONE
+    scale: Annotated[OrNumber[Vec3], Spelling.ONE_OR_MANY, "Sizes the mesh only: it never moves an emitter."] = ONE
+
+    if TYPE_CHECKING:  # mypy forgets that an inherited field is a descriptor.
+        origin: Vector = ZERO
+        rotation: OrTable[Quat] = IDENTITY
 
 
 class Holding(Frame, frozen=True, kw_only=True):
@@ -35,17 +42,21 @@ class Holding(Frame, frozen=True, kw_only=True):
 
     part: PartIndex = -1
 
+    if TYPE_CHECKING:  # mypy forgets that an inherited field is a descriptor.
+        origin: Vector = ZERO
+        rotation: OrTable[Quat] = IDENTITY
+
 
 class Setup(Definition, frozen=True, kw_only=True):
     """An object made of parts."""
 
-    parts: Annotated[tuple[Part, ...], _PARTS, "Hooks name them by index, from 0."] = ()
+    parts: Annotated[AnyList[tuple[Part, ...]], _PARTS, "Hooks name them by index, from 0."] = ()
     placements: Annotated[
-        dict[Annotated[Unsigned, Placement], PartFrames], _KEYS, "Poses other than Default (0), by Placement."
+        OrTable[dict[Annotated[Unsigned, Placement], PartFrames]], _KEYS, "Poses other than Default (0), by Placement."
     ] = field(default_factory=dict)
-    holding: Annotated[dict[Annotated[Unsigned, Location], Holding], _KEYS, "Where children attach, by Location."] = (
-        field(default_factory=dict)
-    )
+    holding: Annotated[
+        OrTable[dict[Annotated[Unsigned, Location], Holding]], _KEYS, "Where children attach, by Location."
+    ] = field(default_factory=dict)
     default_script: Annotated[AssetId | None, "Played once, when the object is created."] = None
     default_animation: Annotated[AssetId | None, "Loops at 30 frames a second from creation."] = None
     script_table: Annotated[AssetId | None, "Where PlayScript types are looked up."] = None
@@ -57,7 +68,7 @@ class Setup(Definition, frozen=True, kw_only=True):
 class Script(Definition, frozen=True, kw_only=True):
     """Timed hooks, in any order; ties fire in the order given."""
 
-    hooks: Annotated[Hooks, "What happens, and when."] = ()
+    hooks: Annotated[AnyList[Hooks], "What happens, and when."] = ()
 
 
 class TableRow(Definition, frozen=True, kw_only=True):
@@ -76,21 +87,23 @@ class ScriptTable(Definition, frozen=True, kw_only=True):
     """Scripts by PlayScript type (rule S9)."""
 
     types: Annotated[
-        dict[Annotated[Unsigned, PlayScript], TableRows], _KEYS, "The first row that serves the intensity is played."
+        OrTable[dict[Annotated[Unsigned, PlayScript], TableRows]],
+        _KEYS,
+        "The first row that serves the intensity is played.",
     ] = field(default_factory=dict)
 
 
 class Pose(Definition, frozen=True, kw_only=True):
     """One frame of an animation."""
 
-    parts: Annotated[PartFrames, "One for each part, in order."] = ()
-    hooks: Annotated[Hooks, "They fire as the frame is left."] = ()
+    parts: Annotated[AnyList[PartFrames], "One for each part, in order."] = ()
+    hooks: Annotated[AnyList[Hooks], "They fire as the frame is left."] = ()
 
 
 class Animation(Definition, frozen=True, kw_only=True):
     """Poses, with no frame rate of their own."""
 
-    frames: Annotated[tuple[Pose, ...], Meta(max_length=limits.MAX_FRAMES), "Every pose, in order."] = ()
+    frames: Annotated[AnyList[tuple[Pose, ...]], Meta(max_length=limits.MAX_FRAMES), "Every pose, in order."] = ()
 
 
 class Static(Definition, frozen=True, kw_only=True):
@@ -98,9 +111,9 @@ class Static(Definition, frozen=True, kw_only=True):
 
     setup: Annotated[AssetId, "A Setup, or a bare mesh."]
     position: Annotated[
-        Vec3, "From the landblock's corner if the scene is a landblock, else from the world's origin."
+        Vector, "From the landblock's corner if the scene is a landblock, else from the world's origin."
     ] = ZERO
-    rotation: Quat = IDENTITY
+    rotation: OrTable[Quat] = IDENTITY
     scale: Annotated[float, Meta(ge=1 / limits.MAX_NUMBER, le=limits.MAX_NUMBER), "Of the whole object."] = 1.0
     cell: Annotated[Unsigned | None, "The whole id of its room; with none, it is outdoors."] = None
 
@@ -111,5 +124,7 @@ Statics: TypeAlias = Annotated[tuple[Static, ...], Meta(max_length=limits.MAX_ST
 class Scene(Definition, frozen=True, kw_only=True):
     """Statics that load and unload together. A scene whose id is a number, such as 0xA9B4, is that landblock."""
 
-    statics: Annotated[Statics, "The objects that it places."] = ()
-    scenery: Annotated[Statics | None, "Objects that `scenery=False` leaves out, in place of a cell file's."] = None
+    statics: Annotated[AnyList[Statics], "The objects that it places."] = ()
+    scenery: Annotated[
+        AnyList[Statics | None], "Objects that `scenery=False` leaves out, in place of a cell file's."
+    ] = None

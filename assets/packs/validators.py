@@ -47,7 +47,12 @@ def expected(what: str, value: object) -> Fault:
 
 
 def is_list(value: object) -> bool:
-    return isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)
+    """Other libraries' vectors count too."""
+    if isinstance(value, list | tuple):
+        return True
+    if isinstance(value, np.ndarray | np.generic):
+        return value.ndim > 0
+    return hasattr(value, "__len__") and hasattr(value, "__getitem__") and not isinstance(value, str | bytes | Mapping)
 
 
 def is_table(value: object) -> bool:

@@ -2,6 +2,8 @@
 
 import gc
 import math
+import runpy
+from pathlib import Path
 
 import msgspec
 import numpy as np
@@ -187,3 +189,8 @@ def test_emitters_that_can_emit_are_not():
         EmitterDef(retail=Retail(emitter_type=0, initial_particles=1)),
     ]
     assert [why_nothing_shows(emitter) for emitter in able] == [None] * 4
+
+
+def test_the_spellings_that_the_annotations_allow_are_accepted():
+    found = runpy.run_path(str(Path(__file__).with_name("typed_definitions.py")))
+    assert (found["size"], found["velocity"]) == ((0.3, 0.3), (1, 2, 3))
