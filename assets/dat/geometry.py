@@ -13,7 +13,7 @@ from acecs.assets.dat.convert import checked, is_sane
 from acecs.assets.dat.cursor import Fields
 from acecs.assets.dat.gfxobj_record import BOTH_SIDES, OWN_BACK
 from acecs.assets.definitions.meshes import Flag, Mesh
-from acecs.assets.packs.constraints import check_rules
+from acecs.assets.packs.constraints import check_constraints
 from acecs.assets.packs.validators import check_count
 
 _FRONT_REPEATS, _BACK_REPEATS = 1, 2
@@ -59,7 +59,7 @@ def mesh(record: Fields, read_surface: Callable[[int], Fields], degrade: Fields 
         "levels": list(map(_level, degrade["levels"])) if degrade else [],
     }
     definition = checked(fields, Mesh)
-    check_rules(definition, ())
+    check_constraints(definition, ())
     return definition
 
 

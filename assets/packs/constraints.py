@@ -27,7 +27,7 @@ _CURVES = [name for name in EmitterDef.__struct_fields__ if name.endswith("_over
 _QUAD_FIELDS = (*Material.__struct_fields__, "size", "flipbook")
 
 
-def check_rules(definition: Definition, given: Collection[str]) -> None:
+def check_constraints(definition: Definition, given: Collection[str]) -> None:
     """Raise `Fault` if the fields disagree. `given` names those that the author wrote."""
     match definition:
         case EmitterDef():

@@ -19,7 +19,7 @@ from acecs.assets.definitions.meshes import Mesh
 from acecs.assets.definitions.objects import Animation, ScriptTable, TableRow
 from acecs.assets.ids import suggestion
 from acecs.assets.packs import validators
-from acecs.assets.packs.constraints import check_rules
+from acecs.assets.packs.constraints import check_constraints
 from acecs.assets.packs.validators import Schema, Validator, expected, is_list, is_table
 
 
@@ -88,7 +88,7 @@ class Record(Validator):
             for name, item in values.items()
             if item is not None and not (built and item == self.fields[name].default)
         ]
-        check_rules(definition, given)
+        check_constraints(definition, given)
         return definition
 
     def schema(self, shared: Schema) -> Schema:
@@ -170,7 +170,7 @@ class AnimationValidator(Validator):
             {"frames": value.frames} if isinstance(value, Animation) else value
         )
         animation = written.animation()
-        check_rules(animation, ())
+        check_constraints(animation, ())
         return animation
 
     def schema(self, shared: Schema) -> Schema:
