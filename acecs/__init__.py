@@ -54,7 +54,7 @@ if TYPE_CHECKING:
     from acecs.components.buffers import Buffers, Parts
     from acecs.components.checks import turn
     from acecs.components.views import DefaultScript, Emitter, PartTransforms, Transform
-    from acecs.systems.render import Fog, GLError, Light, Renderer
+    from acecs.systems.render import Fog, GLError, Light, Renderer, SurfaceRenderer
     from acecs.world import Clip, World, warm_up
     from acecs.world.entities import EntityError
     from acecs.world.events import (

@@ -22,7 +22,6 @@ from acecs.bench.drawing import time_draw_list
 from acecs.bench.fountain import STEP, grid
 from acecs.bench.timing import typical
 from acecs.bench.workloads import CITY, TOWN
-from acecs.systems.render.sorting import DepthSorter
 from acecs.world.context import Context
 
 Timing = tuple[str, float]  # What was timed, and its seconds.
@@ -124,10 +123,6 @@ def _reading() -> Iterator[Timing]:
         spare = [entity for entity, _ in world.query(Transform)][:100]
         yield f"despawn one emitter of {size[0]:,} and take the buffers", _despawn_and_read(world, spare)
         yield f"cull and sort {size[0] * size[1]:,} alpha particles", time_draw_list(world, 0.3)
-    depths = np.random.default_rng(0).uniform(1, 200, 300_000).astype(np.float32)
-    items, out, sorter = np.arange(len(depths)), np.arange(len(depths)), DepthSorter()
-    yield "the sort alone, of 300,000", typical(lambda: sorter.sort(depths, items, out=out))
-    yield "numpy.argsort of 300,000 (yardstick)", typical(lambda: np.argsort(depths))
 
 
 def _files(folder: Path) -> Iterator[Timing]:

@@ -7,9 +7,9 @@ import numpy as np
 from acecs import Renderer, World
 from acecs.bench.scenes import Scene
 from acecs.bench.timing import typical
-from acecs.systems.render.drawlist import DrawLister
-from acecs.systems.render.library import Library
-from acecs.systems.render.viewpoint import Viewpoint
+from acecs.systems.render.drawlist import DrawList
+from acecs.systems.render.library import Room
+from acecs.systems.render.viewpoint import aim
 from acecs.viewer.camera import Camera
 
 WIDTH, HEIGHT = 1280, 720
@@ -24,13 +24,13 @@ def _camera(world: World) -> Camera:
 
 def time_draw_list(world: World, seconds: float) -> float:
     """Seconds to cull, choose levels and sort."""
-    camera, lister = _camera(world), DrawLister(Library(world.assets))
-    viewpoint = Viewpoint.from_host(camera.view(), camera.projection(WIDTH / HEIGHT), camera.target)
-    return typical(lambda: lister.build(world, viewpoint), seconds)
+    camera, todo = _camera(world), DrawList(Room())
+    aim(todo.view, camera.view(), camera.projection(WIDTH / HEIGHT), camera.target, np.eye(3), False)
+    return typical(lambda: todo.build(world), seconds)
 
 
 def time_drawing(scene: Scene, seconds: float) -> dict[str, Any]:
-    from acecs.viewer.display import open_window
+    from acecs.systems.render.gl.windows import open_window
 
     window = open_window(width=WIDTH, height=HEIGHT, visible=False)
     from pyglet import gl  # Only now that the window has chosen between a display and EGL.

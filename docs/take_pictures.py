@@ -10,10 +10,10 @@ from typing import Any
 from PIL import Image
 
 from acecs import Assets, World, load
+from acecs.systems.render.gl.windows import use_hidden_context
 from acecs.viewer import demo
 from acecs.viewer.camera import Camera
 from acecs.viewer.canvas import Canvas
-from acecs.viewer.display import use_hidden_context
 from acecs.viewer.files import captioned, sheet
 from acecs.viewer.setting import Setting
 from acecs.viewer.studio import Studio, Wishes

@@ -20,7 +20,7 @@ def gl():
     import pyglet
 
     from acecs.systems.render import GLError
-    from acecs.viewer.display import use_hidden_context
+    from acecs.systems.render.gl.windows import use_hidden_context
 
     try:
         if "pyglet.gl" not in sys.modules:

@@ -53,8 +53,8 @@ def demo(
     size: Size = "1280x720",
 ) -> None:
     """Show the built-in village at dusk. With no display, write a picture of it."""
+    from acecs.systems.render.gl.windows import has_display
     from acecs.viewer.demo import SCENE
-    from acecs.viewer.display import has_display
 
     if output is None and has_display():
         _show(SCENE, None, 0, size, skip_ahead=True)
@@ -82,7 +82,7 @@ def view(
 
 def _show(effect: str | None, sources: Sources, seed: int, size: str | None, skip_ahead: bool = False) -> None:
     from acecs.systems.render import GLError
-    from acecs.viewer.display import has_display
+    from acecs.systems.render.gl.windows import has_display
     from acecs.viewer.player import Player
     from acecs.viewer.window import Viewer
 

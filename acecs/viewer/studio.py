@@ -9,9 +9,9 @@ from PIL import Image
 
 from acecs.assets import AssetId, Assets, ContentError, format_id
 from acecs.assets.base import Vec3
+from acecs.systems.render.gl.windows import use_hidden_context
 from acecs.viewer.camera import Camera
 from acecs.viewer.canvas import Canvas
-from acecs.viewer.display import use_hidden_context
 from acecs.viewer.files import captioned
 from acecs.viewer.framing import Framing, measure
 from acecs.viewer.playback import Playback, Subject

@@ -8,8 +8,8 @@ from datetime import datetime
 import pyglet
 
 from acecs.assets import format_id
+from acecs.systems.render.gl.windows import open_window
 from acecs.viewer.canvas import Canvas
-from acecs.viewer.display import open_window
 from acecs.viewer.files import save_still, unused_path
 from acecs.viewer.overlay import TIMELINE_HEIGHT, Overlay, timeline_fraction
 from acecs.viewer.painter import Painter

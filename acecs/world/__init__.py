@@ -19,7 +19,7 @@ class World(Spawning, Posing, Viewing, Reading):
 
 def all_kernels() -> list[Kernel]:
     """Import here every module that has kernels and that a World does not import by itself."""
-    import acecs.systems.render.drawlist  # noqa: F401  # The renderer's kernels, which need no GL.
+    import acecs.systems.render  # noqa: F401  # The renderer's kernels, which need no GL.
 
     return KERNELS
 

@@ -1,7 +1,8 @@
-"""Drawing with OpenGL 3.3. Importing this needs no display: pyglet is loaded by the first `Renderer`."""
+"""Drawing with OpenGL 3.3. Importing this needs no display: pyglet is loaded by the first renderer."""
 
-from acecs.systems.render.gl.context import GLError
+from acecs.systems.render.gl.errors import GLError
 from acecs.systems.render.lighting import Fog, Light
 from acecs.systems.render.renderer import Renderer
+from acecs.systems.render.surfaces import SurfaceRenderer
 
-__all__ = ["Fog", "GLError", "Light", "Renderer"]
+__all__ = ["Fog", "GLError", "Light", "Renderer", "SurfaceRenderer"]

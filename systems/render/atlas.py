@@ -50,7 +50,7 @@ class Atlas:
     """Packs textures onto shelves. Pages double in size up to a limit, then in number; nothing ever moves."""
 
     def __init__(self, max_side: int = MAX_PAGE_SIDE) -> None:
-        self.blocks: list[Block] = []
+        self.unsent: list[Block] = []  # The GPU has the rest.
         self.side = FIRST_PAGE_SIDE
         self.pages = 1
         self._max_side = min(max_side, MAX_PAGE_SIDE)
@@ -72,7 +72,7 @@ class Atlas:
             shelf.used, shelf.y, shelf.page, width, height, *_tile_size(width, height), columns, columns * rows
         )
         shelf.used += block.shape[1]
-        self.blocks.append(Block(region, block))
+        self.unsent.append(Block(region, block))
         return region
 
     def _shelf_for(self, width: int, height: int) -> _Shelf:

@@ -1,6 +1,6 @@
 """How a surface is blended (rules D5, D6 and D8)."""
 
-from enum import Enum, IntEnum
+from enum import Enum, IntEnum, auto
 from typing import NamedTuple
 
 from acecs.assets.base import EPSILON
@@ -12,16 +12,20 @@ FLAGS_OF_BLEND: dict[Blend, int] = {
     "inverse_alpha": Flag.INV_ALPHA,
     "clip": Flag.CLIP_MAP,
     "opaque": 0,
+    "premultiplied": Flag.ALPHA,
+    "screen": Flag.ALPHA | Flag.ADDITIVE,
 }
 
 
 class Factor(Enum):
-    """A blend factor as `constant + slope * alpha`, which lets the shader apply any of them in one draw call."""
+    """A blend factor. The shader applies them, so that one draw call can mix them all."""
 
-    ZERO = (0.0, 0.0)
-    ONE = (1.0, 0.0)
-    SRC_ALPHA = (0.0, 1.0)
-    INV_SRC_ALPHA = (1.0, -1.0)
+    ZERO = auto()
+    ONE = auto()
+    SRC_ALPHA = auto()
+    INV_SRC_ALPHA = auto()
+    OPACITY = auto()  # The alpha without the texture's, which its colours already hold.
+    INV_SRC_COLOR = auto()
 
 
 class Stage(IntEnum):
@@ -61,7 +65,10 @@ def blending(material: Material, *, fading: bool) -> Blending:
     alpha_test = bool(flags & Flag.CLIP_MAP)
     if alpha_test and dst is Factor.ZERO:
         dst = Factor.INV_SRC_ALPHA
-    if (translucent or fading) and (alpha_test or dst is Factor.ZERO):
+    if (translucent or fading or material.soft) and (alpha_test or dst is Factor.ZERO):
         src, dst, alpha_test = Factor.SRC_ALPHA, Factor.INV_SRC_ALPHA, False
+    if material.flags is None:
+        src = Factor.OPACITY if material.blend == "premultiplied" else src
+        dst = Factor.INV_SRC_COLOR if material.blend == "screen" else dst
     opacity = 1.0 - material.translucency if translucent and not fading else 1.0
     return Blending(src, dst, alpha_test, not flags & Flag.ADDITIVE, opacity)

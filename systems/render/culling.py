@@ -1,152 +1,222 @@
-"""Decides what is drawn: culling (rule E14), distance (D2), level of detail (D3) and stage (D9)."""
+"""Decides what is drawn, and writes its records: culling (rule E14), distance (D2) and level of detail (D3)."""
 
-from acecs.components.tables.particles import Instance, Style
+from typing import Any
+
+import numpy as np
+
+from acecs.components.tables.strips import StripEnd, StripSegment
 from acecs.jit import (
+    ONE32,
+    ZERO32,
     Float3,
     Float4,
-    PaddedFloat3,
     Struct,
-    StructTable,
     Table,
+    Vec,
     dot,
     f32,
+    float3,
+    float4,
+    i32,
     inline,
-    kernel,
+    joined,
     length,
     none_negative,
-    reserve,
     rotate,
+    routine,
     struct,
+    u32,
 )
-from acecs.systems.render.tables import LevelRow, MeshRow, MeshTables
+from acecs.systems.render.keys import key_of, precedence
+from acecs.systems.render.records import (
+    MOST_EXTRAS,
+    Collection,
+    Collector,
+    Kind,
+    add_extra,
+    make_room,
+    write_record,
+)
+from acecs.systems.render.tables import LevelRow, Look, MeshRow, Need
+from acecs.systems.render.viewpoint import Planes
 
-LOOK_SHIFT = 32  # An item is `instance | look << LOOK_SHIFT`.
 ALL_LAYERS = -1
 _FULL_DETAIL_DISTANCE = 50.0
-_BATCH = 256
+_GENERAL = int(Need.GENERAL)
+_HALF: Any = np.float32(0.5)
 
 
 @struct
-class PartDetail(Struct):
-    """What a part has in place of a style. shaders/patch.vert reads both from one table."""
+class PartView(Struct):
+    """A part, as it is to be drawn."""
 
+    position: Float3  # From the eye.
+    translucency: f32
+    rotation: Float4
     scale: Float3
     luminosity: f32
     diffuse: f32
-    unused: f32
-    u: f32
-    v: f32
-
-
-@struct
-class Queue(Struct):
-    """The items of one stage."""
-
-    items: Table[int]
-    depths: Table[f32]
-    patches: int
-    order_matters: int
-
-
-@struct
-class Planes(Struct):
-    """The four sides of the view, one in each lane."""
-
-    x: Float4
-    y: Float4
-    z: Float4
-    offset: Float4
-
-
-@struct
-class Culler(Struct):
-    """The view, the instances to look for in it, and what has been found."""
-
-    instances: Table[Instance]  # These four borrow their rows. The last three each cover a prefix of the first.
-    rotations: Table[Float4]
-    styles: Table[Style]
-    part_details: Table[PartDetail]
-    planes: Planes
-    queues: StructTable[Queue]  # By stage.
-    shift: PaddedFloat3  # From the eye to the origin of the instances.
-    forward: PaddedFloat3
-    orthographic: bool
-    layer: int
+    mesh: i32
+    tie: u32
 
 
 @inline
-def _in_view(planes: Planes, position: Float3, radius: f32) -> bool:
+def in_view(planes: Planes, position: Float3, radius: f32) -> bool:
     """The near and far planes are left to GL, since a 2D host's must lose nothing."""
     return none_negative(planes.offset + radius + planes.x * position.x + planes.y * position.y + planes.z * position.z)
 
 
 @inline
-def _level(levels: Table[LevelRow], mesh: MeshRow, distance: f32, scale: f32) -> LevelRow:
+def on_layer(collection: Collection, layer: int) -> bool:
+    return collection.layer == ALL_LAYERS or collection.layer == layer
+
+
+@inline
+def _can_draw(collection: Collection, mesh: MeshRow) -> bool:
+    if not mesh.loaded:
+        mesh.wanted = collection.incomplete = True
+    return mesh.loaded and mesh.first_level < mesh.end_level
+
+
+@inline
+def _level(collection: Collection, mesh: MeshRow, sight: Float3, scale: f32) -> LevelRow:
+    levels: Table[LevelRow] = collection.tables.levels
     level = mesh.first_level
     while level + 1 < mesh.end_level:
-        if max(0.0, distance / scale - _FULL_DETAIL_DISTANCE) < levels[level].max_distance:
+        distance = 0.0 if collection.view.orthographic else length(sight)
+        if max(0.0, distance / abs(scale) - _FULL_DETAIL_DISTANCE) < levels[level].max_distance:
             break
         level += 1
     return levels[level]
 
 
 @inline
-def _enqueue(culler: Culler, tables: MeshTables, look: int, instance: int, depth: f32) -> None:
-    row = tables.looks[look]
-    queue = culler.queues[row.stage]
-    place = queue.items.count
-    queue.items[place], queue.depths[place] = instance | look << LOOK_SHIFT, depth
-    queue.items.count = queue.depths.count = place + 1
-    queue.patches += row.patches
-    queue.order_matters |= row.order_matters
+def _rank(collection: Collection, slot: int, look: Look, sight: Float3, precedence: int, tie: int) -> None:
+    collection.keys[slot], collection.ties[slot] = key_of(collection.view, look, sight, precedence), tie
 
 
 @inline
-def _consider(culler: Culler, tables: MeshTables, i: int, number: int, mesh: MeshRow) -> None:
-    it = culler.instances[i]
-    position = it.position + culler.shift
-    center, radius = mesh.sort_center * it.scale, mesh.radius * abs(it.scale)
-    if i < culler.styles.count:
-        radius += length(culler.styles[i].stretch)
-    if i < culler.part_details.count:
-        scale = culler.part_details[i].scale
-        center, radius = mesh.sort_center * scale, mesh.radius * max(abs(scale.x), abs(scale.y), abs(scale.z))
-    if mesh.first_level == mesh.end_level or not _in_view(culler.planes, position, radius):
+def _radius(collector: Collector, i: int, mesh: MeshRow, shaped: bool) -> float:
+    target = collector.target
+    radius = mesh.radius * abs(target.instances[i].scale)
+    if shaped:
+        return radius * max(abs(target.widths[i]), ONE32) + length(target.styles[i].stretch)
+    return radius
+
+
+@inline
+def _shape(collection: Collection, collector: Collector, i: int, roll: f32) -> tuple[int, float]:
+    """A particle's kind, and the last lane of its record."""
+    target = collector.target
+    stretch, width, rotation = target.styles[i].stretch, target.widths[i], target.rotations[i].quaternion
+    if stretch.x != 0 or stretch.y != 0 or stretch.z != 0:
+        return Kind.STRETCHED.value, add_extra(collection, collector, joined(stretch, width))
+    if width == 1 and dot(rotation.tail, rotation.tail) == 0:
+        return Kind.PLAIN.value, roll
+    first = add_extra(collection, collector, rotation)
+    add_extra(collection, collector, float4(roll, width, 0.0, 0.0))
+    return Kind.TURNED.value, first
+
+
+@inline
+def _add_particle(
+    collection: Collection, collector: Collector, i: int, slot: int, row: int, sight: Float3, shaped: bool
+) -> int:
+    """Returns what it needs."""
+    instance, style, look = collector.target.instances[i], collector.target.styles[i], collection.tables.looks[row]
+    kind, last = _shape(collection, collector, i, style.roll) if shaped else (0, style.roll)
+    position, color = instance.position + collection.shift, joined(style.color, ONE32 - instance.translucency)
+    write_record(collection.records[slot], position, last, color, instance.scale, style.frame, kind, row, look)
+    if collection.tables.order_matters:
+        _rank(collection, slot, look, sight, collector.precedences[i], collector.ties[i])
+    return look.needs | _GENERAL if kind else look.needs
+
+
+@inline
+def _collect_awkward(collection: Collection, collector: Collector, i: int, shaped: bool) -> None:
+    instance = collector.target.instances[i]
+    mesh, position = collection.tables.meshes[instance.mesh], instance.position + collection.shift
+    if _can_draw(collection, mesh) and in_view(collection.view.planes, position, _radius(collector, i, mesh, shaped)):
+        center = mesh.sort_center * instance.scale
+        sight = position + (rotate(collector.target.rotations[i].quaternion, center) if shaped else center)
+        level = _level(collection, mesh, sight, instance.scale)
+        for row in range(level.first_look + (instance.translucency > 0), level.end_look, 2):
+            make_room(collection, collector, 1, MOST_EXTRAS)
+            collector.needs |= _add_particle(collection, collector, i, collector.slot, row, sight, shaped)
+            collector.slot += 1
+
+
+@routine
+def collect_particles(collection: Collection, collector: Collector, count: int, shaped: bool) -> None:
+    """Those in the collector's target. Unless they are `shaped`, their rotations, stretches and widths are not read."""
+    make_room(collection, collector, count, 2 * count * shaped)
+    slot, needs, awkward = collector.slot, 0, 0
+    for i in range(count):
+        instance = collector.target.instances[i]
+        if instance.translucency < 1 and on_layer(collection, instance.layer):
+            mesh, position = collection.tables.meshes[instance.mesh], instance.position + collection.shift
+            if not mesh.is_simple:
+                collector.awkward[awkward] = i
+                awkward += 1
+            elif in_view(collection.view.planes, position, _radius(collector, i, mesh, shaped)):
+                row = mesh.first_look + (instance.translucency > 0)
+                needs |= _add_particle(collection, collector, i, slot, row, position, shaped)
+                slot += 1
+    collector.slot = slot
+    collector.needs |= needs
+    for place in range(awkward):
+        _collect_awkward(collection, collector, collector.awkward[place], shaped)
+
+
+@routine
+def collect_part(collection: Collection, collector: Collector, part: PartView) -> None:
+    mesh, scale = collection.tables.meshes[part.mesh], part.scale
+    if part.translucency >= 1 or not _can_draw(collection, mesh):
         return
-    sight = position + (rotate(culler.rotations[i], center) if i < culler.rotations.count else center)
-    depth = dot(sight, culler.forward) if culler.orthographic else length(sight)
-    level = _level(tables.levels, mesh, 0.0 if culler.orthographic else depth, abs(it.scale))
-    look = level.first_look + (it.translucency > 0)
-    while look < level.end_look:
-        _enqueue(culler, tables, look, number, depth)
-        look += 2
+    if not in_view(collection.view.planes, part.position, mesh.radius * max(abs(scale.x), abs(scale.y), abs(scale.z))):
+        return
+    sight = part.position + rotate(part.rotation, mesh.sort_center * scale)
+    level, color = _level(collection, mesh, sight, scale.z), float4(1.0, 1.0, 1.0, ONE32 - part.translucency)
+    for row in range(level.first_look + (part.translucency > 0), level.end_look, 2):
+        make_room(collection, collector, 1, MOST_EXTRAS)
+        look, record = collection.tables.looks[row], collection.records[collector.slot]
+        first = add_extra(collection, collector, part.rotation)
+        add_extra(collection, collector, joined(scale, part.luminosity))
+        write_record(record, part.position, first, color, part.diffuse, ZERO32, Kind.PART.value, row, look)
+        _rank(collection, collector.slot, look, sight, precedence(0, ZERO32), part.tie)
+        collector.needs |= look.needs | _GENERAL
+        collector.slot += 1
 
 
 @inline
-def _cull_batch(culler: Culler, tables: MeshTables, start: int, first_instance: int) -> bool:
-    complete = True
-    for i in range(start, min(start + _BATCH, culler.instances.count)):
-        it = culler.instances[i]
-        on_layer = (culler.layer == ALL_LAYERS) | (culler.layer == it.layer)
-        if on_layer and it.translucency < 1 and it.mesh < tables.meshes.count:
-            mesh = tables.meshes[it.mesh]
-            if mesh.loaded:
-                _consider(culler, tables, i, first_instance + i, mesh)
-            else:
-                mesh.wanted, complete = True, False
-    return complete
+def _edge(end: StripEnd, along: Float3) -> Vec:
+    tangent = end.tangent if dot(end.tangent, end.tangent) > 0 else along
+    size = length(tangent)
+    return joined(tangent * (abs(end.width) * _HALF / size) if size > 0 else float3(0.0, 0.0, 0.0), end.u)
 
 
-@kernel
-def cull(culler: Culler, tables: MeshTables, first_instance: int) -> bool:
-    """Queue an item for each surface in view. False if a mesh must be loaded first; it is marked as wanted."""
-    most_surfaces, complete = 0, True
-    for level in range(tables.levels.count):
-        most_surfaces = max(most_surfaces, (tables.levels[level].end_look - tables.levels[level].first_look) // 2)
-    for start in range(0, culler.instances.count, _BATCH):
-        for stage in range(culler.queues.count):  # Room for a whole batch, so that its loop holds no call.
-            queue = culler.queues[stage]
-            reserve(queue.items, queue.items.count + _BATCH * most_surfaces)
-            reserve(queue.depths, queue.items.count + _BATCH * most_surfaces)
-        complete &= _cull_batch(culler, tables, start, first_instance)
-    return complete
+@routine
+def collect_strip(collection: Collection, collector: Collector, segment: StripSegment) -> None:
+    start, end, mesh = segment.start, segment.end, collection.tables.meshes[segment.mesh]
+    along = end.position - start.position
+    middle = start.position + along * 0.5 + collection.shift
+    radius = (length(along) + max(abs(start.width), abs(end.width))) * _HALF
+    if not (on_layer(collection, segment.layer) and in_view(collection.view.planes, middle, radius)):
+        return
+    if max(start.color.w, end.color.w) <= 0 or not _can_draw(collection, mesh):
+        return
+    level = _level(collection, mesh, middle, ONE32)
+    if level.first_look < level.end_look:
+        make_room(collection, collector, 1, MOST_EXTRAS)
+        row = level.first_look + (min(start.color.w, end.color.w) < 1)
+        look, record = collection.tables.looks[row], collection.records[collector.slot]
+        first = add_extra(collection, collector, _edge(start, along))
+        add_extra(collection, collector, _edge(end, along))
+        add_extra(collection, collector, joined(end.position + collection.shift, 0.0))
+        add_extra(collection, collector, end.color * look.color)
+        position = start.position + collection.shift
+        write_record(record, position, first, start.color, ONE32, segment.frame, Kind.STRIP.value, row, look)
+        rank = precedence(segment.order, segment.birth + collection.birth_shift)
+        _rank(collection, collector.slot, look, middle, rank, segment.tie)
+        collector.needs |= look.needs | _GENERAL
+        collector.slot += 1

@@ -1,145 +1,142 @@
-"""The CPU side of a draw: what to draw, and in what order. It needs no GL, and importing it defines every kernel."""
+"""The CPU side of a draw: what to draw, and in what order. It needs no GL."""
 
-import math
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from acecs.components.buffers import Buffers, Drawable, Parts
-from acecs.components.tables.particles import Instance
-from acecs.jit import Struct, Table, kernel, struct, u32
-from acecs.systems.render.blending import Stage
-from acecs.systems.render.culling import ALL_LAYERS, LOOK_SHIFT, Culler, PartDetail, cull
-from acecs.systems.render.library import Library
-from acecs.systems.render.sorting import DepthSorter
-from acecs.systems.render.tables import MeshTables
+from acecs.components.buffers import Drawable
+from acecs.jit import Table
+from acecs.systems.render.collecting import add_collector, collect
+from acecs.systems.render.culling import ALL_LAYERS
+from acecs.systems.render.gathering import Batch, gather
+from acecs.systems.render.library import Library, Room
+from acecs.systems.render.records import CHUNK, EXTRA_CHUNKS, MOST_EXTRAS, RECORD_CHUNKS, TEXEL_BYTES, Collection, Run
+from acecs.systems.render.sorting import Sorter, add_scratch, sort
+from acecs.systems.render.tables import NEEDS, ORDER_MATTERS, Need
 from acecs.systems.render.viewpoint import Viewpoint
+from acecs.systems.shared.jobs import expect_jobs, prepare_jobs
+
+_MOST_WORKERS = 64
+_SPARE_DRAWS = 600  # After so many that use little of its memory, a list gives that back.
 
 
-class Instances(NamedTuple):
-    """Particles or parts, as contiguous arrays in the layout of `Buffers`."""
-
-    instances: NDArray[Any]
-    rotations: NDArray[Any]
-    details: NDArray[Any]  # Styles, or part details.
-    shift: NDArray[np.float64]  # From the eye to their origin.
+class Memory(NamedTuple):
+    address: int
+    size: int
 
 
-_INSTANCE, _PART_DETAIL = np.dtype(Instance), np.dtype(PartDetail)
-_NOTHING = np.empty(0)
-_NO_PARTS = Instances(_NOTHING, _NOTHING, _NOTHING, np.zeros(3))
+class DrawList:
+    """One frame's records. It keeps its memory, and the meshes that it has loaded, from one frame to the next."""
+
+    def __init__(self, room: Room) -> None:
+        self.view = Viewpoint()
+        self.count = self.needs = 0
+        self.has_solids = False  # Among the records written so far.
+        self.scrolls: NDArray[np.float32] | None = None  # By the library's number for a mesh, if any texture scrolls.
+        self._room = room
+        self._library: Library | None = None
+        self._start_afresh()
+
+    @property
+    def library(self) -> Library:
+        assert self._library is not None
+        return self._library
+
+    def _start_afresh(self) -> None:
+        self.collection, self._sorter, self._batch = Collection(), Sorter(), Batch()
+        self.collection.link("view", self.view)
+        self.collection.claimed.extend(EXTRA_CHUNKS + 1)
+        for owner in self.collection, self._sorter, self._batch:
+            prepare_jobs(owner.jobs, _MOST_WORKERS)
+        self._workers = self._spare_draws = 0
+
+    def build(self, world: Drawable, *, layer: int | None = None, parts: bool = False) -> None:
+        """Cull, choose levels and sort, as seen from `view`. Meshes met for the first time are loaded."""
+        if self._library is None or self._library.assets is not world.assets:
+            self._library = Library(world.assets, self._room)
+        if self._spare_draws > _SPARE_DRAWS:
+            self._start_afresh()
+        library, collection = self._library, self.collection
+        collection.link("tables", library.tables)
+        collection.layer = ALL_LAYERS if layer is None else layer
+        library.follow(world)
+        collect(world, collection, parts, self._begin)
+        while collection.incomplete:
+            library.load_wanted(world)
+            collect(world, collection, parts, self._begin)
+
+        collection.chunk_counts.count = collection.claimed[RECORD_CHUNKS]
+        self.count = sum(collection.chunk_counts.used.tolist())
+        needs = 0
+        for collector in collection.collectors.members:
+            needs |= collector.needs
+        self.scrolls = library.scrolls(world) if self.count else None
+        batch = self._batch
+        batch.is_sorted, batch.needs = bool(needs & ORDER_MATTERS), needs & NEEDS
+        batch.common_needs = 0 if self.scrolls is None else Need.GENERAL
+        self.needs = batch.needs | batch.common_needs
+        if batch.is_sorted:
+            self._sort()
+
+    def _begin(self, expected: int, workers: int) -> Callable[..., None]:
+        """Make the collection empty, with room for what is expected and for what the last try claimed."""
+        collection, claimed = self.collection, self.collection.claimed
+        self._workers = min(workers, _MOST_WORKERS)
+        while collection.collectors.count < self._workers:
+            add_collector(collection)
+            add_scratch(self._sorter)
+        chunks = max(expected * 16 // 15 // CHUNK + self._workers, claimed[RECORD_CHUNKS]) + 1
+        self._spare_draws = self._spare_draws + 1 if collection.chunk_counts.capacity > 4 * chunks + 16 else 0
+        if collection.records.count < chunks * CHUNK:
+            for table in collection.records, collection.keys, collection.ties:
+                _fill_out(table, chunks)
+            collection.chunk_counts.grow(collection.records.count // CHUNK)
+        _fill_out(collection.extras, claimed[EXTRA_CHUNKS] + self._workers + 1)
+        claimed[RECORD_CHUNKS] = claimed[EXTRA_CHUNKS] = collection.incomplete = False
+        for collector in collection.collectors.members:
+            collector.slot = collector.slot_limit = collector.extra = collector.extra_limit = collector.needs = 0
+        return self._share
+
+    def _share(self, kernel: Any, *arguments: Any) -> None:
+        kernel(*arguments, 0)
+
+    def _sort(self) -> None:
+        sorter = self._sorter
+        sorter.words.grow(self.count)
+        sorter.words.count, sorter.workers = self.count, self._workers
+        try:
+            expect_jobs(sorter.jobs, True)
+            self._share(sort, sorter, self.collection)
+        finally:
+            expect_jobs(sorter.jobs, False)
+
+    def batches(self) -> Iterator[int]:
+        """The most records that each call of `write` may write, until all have been."""
+        batch, texels, left = self._batch, self._room.texels, self.count
+        batch.own_extras = max(2 * left, self.collection.claimed[EXTRA_CHUNKS] * CHUNK) > texels
+        batch.cursor, self.has_solids = 0, False
+        while left:
+            yield min(left, texels // MOST_EXTRAS) if batch.own_extras else left
+            left -= batch.records.count
+
+    def write(self, most: int, address: int) -> tuple[list[Run], Memory, Memory]:
+        """Write the next records there. Returns their runs, extras and starts."""
+        batch, collection = self._batch, self.collection
+        batch.records.data, batch.records.count, batch.records.capacity = address, most, most
+        self._share(gather, batch, self._sorter, collection)
+        if batch.own_extras:
+            extras = batch.extras.data, batch.extras.count
+        else:
+            ends = [each.extra for each in collection.collectors.members]
+            extras = collection.extras.data, max(ends)
+        runs = [batch.runs[row] for row in range(batch.runs.count)]
+        self.has_solids |= runs[0].solid
+        return runs, Memory(extras[0], TEXEL_BYTES * extras[1]), Memory(batch.starts.data, 4 * batch.starts.count)
 
 
-class DrawList(NamedTuple):
-    """Valid until the next one is built."""
-
-    particles: Instances
-    parts: Instances
-    items: NDArray[np.int64]  # In drawing order: `instance | look << 32`, where parts are numbered after particles.
-    starts: NDArray[np.uint32]  # The first patch of each item; empty when every item is one patch.
-    solid_patches: int  # These come first, and write depth.
-    patches: int
-
-
-@struct
-class _Ordered(Struct):
-    items: Table[int]
-    starts: Table[u32]
-
-
-@kernel
-def _number_patches(tables: MeshTables, ordered: _Ordered) -> None:
-    total = 0
-    for i in range(ordered.starts.count):
-        ordered.starts[i] = total
-        total += tables.looks[ordered.items[i] >> LOOK_SHIFT].patches
-
-
-class DrawLister:
-    """Builds draw lists, and keeps its memory from one to the next."""
-
-    def __init__(self, library: Library) -> None:
-        self.library = library
-        self._culler = Culler()
-        self._queues = [self._culler.queues.add() for _ in Stage]
-        self._sorter = DepthSorter()
-        self._ordered = _Ordered()
-
-    def build(self, world: Drawable, view: Viewpoint, *, layer: int | None = None, parts: bool = False) -> DrawList:
-        """Cull, choose levels and sort. Meshes met for the first time are loaded."""
-        batches = (
-            _of_particles(world.buffers(near=view.host_eye), view),
-            _of_parts(world.parts(effect_space=True), view) if parts else _NO_PARTS,
-        )
-        self.library.follow(world)
-        self._aim(view, layer)
-        while not self._cull(*batches):
-            self.library.load_wanted(world)
-
-        items = self._ordered_items()
-        patches = sum(queue.patches for queue in self._queues)
-        starts = _resized(self._ordered.starts, len(items) if patches > len(items) else 0)
-        _number_patches(self.library.tables, self._ordered)
-        return DrawList(*batches, items, starts, patches - self._queues[Stage.BLENDED].patches, patches)
-
-    def _aim(self, view: Viewpoint, layer: int | None) -> None:
-        culler = self._culler
-        planes = culler.planes
-        planes.x[:], planes.y[:], planes.z[:], planes.offset[:] = view.planes.T.tolist()
-        culler.forward[:] = view.forward.tolist()
-        culler.orthographic = view.orthographic
-        culler.layer = ALL_LAYERS if layer is None else layer
-
-    def _cull(self, particles: Instances, parts: Instances) -> bool:
-        for queue in self._queues:
-            queue.items.count = queue.depths.count = queue.patches = queue.order_matters = 0
-        culler, complete = self._culler, True
-        for batch, first in ((particles, 0), (parts, len(particles.instances))):
-            culler.shift[:] = batch.shift.tolist()
-            _lend(culler.instances, batch.instances)
-            _lend(culler.rotations, batch.rotations)
-            _lend(culler.styles, _NOTHING if batch is parts else batch.details)
-            _lend(culler.part_details, batch.details if batch is parts else _NOTHING)
-            complete &= cull(culler, self.library.tables, first)
-        return complete
-
-    def _ordered_items(self) -> NDArray[np.int64]:
-        items = rest = _resized(self._ordered.items, sum(queue.items.count for queue in self._queues))
-        for queue in self._queues:
-            out, rest = rest[: queue.items.count], rest[queue.items.count :]
-            if queue.order_matters:
-                self._sorter.sort(queue.depths.used, queue.items.used, out=out)
-            else:
-                out[:] = queue.items.used
-        return items
-
-
-def _resized(table: Table[int], rows: int) -> NDArray[Any]:
-    table.count = 0
-    table.extend(rows)
-    return table.used
-
-
-def _lend(table: Table[Any], array: NDArray[Any]) -> None:
-    """Let a kernel read the array through the table, with no copy."""
-    table.data = array.ctypes.data
-    table.count = table.capacity = array.nbytes // (table.array.itemsize * math.prod(table.array.shape[1:]))
-
-
-def _of_particles(buffers: Buffers, view: Viewpoint) -> Instances:
-    arrays = buffers.instances, buffers.rotations, buffers.styles
-    instances, rotations, styles = map(np.ascontiguousarray, arrays)
-    return Instances(instances, rotations, styles, np.subtract(buffers.origin, view.eye))
-
-
-def _of_parts(parts: Parts, view: Viewpoint) -> Instances:
-    shown = np.flatnonzero((parts.mesh >= 0) & ~parts.no_draw)
-    instances, details = np.empty(len(shown), _INSTANCE), np.zeros(len(shown), _PART_DETAIL)
-    instances["position"], instances["scale"] = parts.position[shown] - view.eye, parts.scale[shown, 2]
-    for name in "translucency", "mesh", "layer":
-        instances[name] = getattr(parts, name)[shown]
-    for name in "scale", "luminosity", "diffuse":
-        details[name] = getattr(parts, name)[shown]
-    details["u"], details["v"] = parts.uv_offset[shown].T
-    return Instances(instances, np.ascontiguousarray(parts.rotation[shown], np.float32), details, np.zeros(3))
+def _fill_out(table: Table[Any], chunks: int) -> None:
+    """Put at least so many chunks in use, and as many more as there is room for."""
+    table.grow(chunks * CHUNK)
+    table.count = table.capacity // CHUNK * CHUNK

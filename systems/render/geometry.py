@@ -1,13 +1,24 @@
-"""Meshes as patches: pairs of triangles, so that one draw call can mix quads with meshes of any size."""
+"""Meshes as patches: pairs of triangles that share an edge, so that one draw call can mix quads with any mesh."""
+
+import itertools
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from acecs.assets.definitions.meshes import Material, Mesh, Surface
+from acecs.jit import Float3, Struct, f32, struct
 
-PATCH_VERTICES = 6
-VERTEX = np.dtype([("position", "f4", 3), ("u", "f4"), ("normal", "f4", 3), ("v", "f4")])
+PATCH_VERTICES = 4
+PATCH_INDICES = (0, 1, 2, 0, 2, 3)
+
+
+@struct
+class Vertex(Struct):
+    position: Float3
+    u: f32
+    normal: Float3
+    v: f32
 
 
 def surfaces_of(mesh: Mesh) -> tuple[Surface, ...]:
@@ -27,18 +38,32 @@ def surfaces_of(mesh: Mesh) -> tuple[Surface, ...]:
 
 
 def patches_of(surface: Surface) -> NDArray[np.void]:
-    """The surface's vertices, as (patches, 6). An odd triangle is paired with one of no area."""
-    corners = np.array(surface.triangles, np.intp)
-    if len(corners) % 2:
-        corners = np.append(corners, np.full((1, 3), corners[0, 0]), axis=0)
-    positions = np.array(surface.vertices, np.float64)[corners]
-    if surface.normals:
-        normals = np.array(surface.normals, np.float64)[corners]
-    else:
-        normals = np.cross(positions[:, 1] - positions[:, 0], positions[:, 2] - positions[:, 0])[:, None]
-    vertices = np.zeros(corners.shape, VERTEX)
-    vertices["position"] = positions
-    vertices["normal"] = normals / np.maximum(np.linalg.norm(normals, axis=-1, keepdims=True), 1e-30)
+    """The surface's vertices, four to a patch, with its triangles in their order."""
+    triangles, points = np.array(surface.triangles, np.intp), np.array(surface.vertices, np.float64)
+    first, second, third = np.moveaxis(points[triangles], 1, 0)
+    faces = _unit(np.cross(second - first, third - first))
+    alike = np.full(len(faces) - 1, True) if surface.normals else np.abs(np.diff(faces, axis=0)).max(axis=1) < 1e-6
+    corners, leading = _paired(triangles, alike)
+    vertices = np.zeros(corners.shape, np.dtype(Vertex))
+    vertices["position"] = points[corners]
+    vertices["normal"] = _unit(np.array(surface.normals))[corners] if surface.normals else faces[leading, None]
     if surface.uvs:
         vertices["u"], vertices["v"] = np.moveaxis(np.array(surface.uvs)[corners], -1, 0)
-    return vertices.reshape(-1, PATCH_VERTICES)
+    return vertices.ravel()
+
+
+def _unit(vectors: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-30))
+
+
+def _paired(triangles: NDArray[np.intp], alike: NDArray[np.bool_]) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+    """The corners of each patch, and which triangles start one. A lone triangle is paired with one of no area."""
+    corners, joins = triangles[:, (0, 1, 2, 2)], np.full(len(triangles), False)
+    for turn, other_turn in itertools.product(range(3), repeat=2):
+        this, following = np.roll(triangles[:-1], turn, axis=1), np.roll(triangles[1:], other_turn, axis=1)
+        rows = np.flatnonzero(alike & (this[:, 0] == following[:, 0]) & (this[:, 2] == following[:, 1]))
+        corners[rows], joins[rows] = np.column_stack([this[rows], following[rows, 2]]), True
+    numbers = np.arange(len(triangles))
+    chain_starts = np.maximum.accumulate(np.where(np.roll(joins, 1), 0, numbers))
+    leading = (numbers - chain_starts) % 2 == 0
+    return corners[leading], leading

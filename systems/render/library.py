@@ -1,5 +1,6 @@
 """Turns meshes into table rows, patches and atlas tiles, each when it is first met."""
 
+import ctypes
 from typing import NamedTuple, get_args
 
 import numpy as np
@@ -8,13 +9,35 @@ from numpy.typing import NDArray
 from acecs.assets import AssetId, Assets, ContentError, parse_color
 from acecs.assets.definitions.meshes import Facing, Mesh, Surface
 from acecs.components.buffers import Drawable
+from acecs.jit import Table
 from acecs.systems.render.atlas import MAX_PAGE_SIDE, Atlas, Region, soft_dot
-from acecs.systems.render.blending import Factor, blending
-from acecs.systems.render.geometry import patches_of, surfaces_of
-from acecs.systems.render.tables import MeshRow, MeshTables, Trait
+from acecs.systems.render.blending import Blending, Factor, blending
+from acecs.systems.render.geometry import PATCH_VERTICES, Vertex, patches_of, surfaces_of
+from acecs.systems.render.keys import STAGE_SHIFT
+from acecs.systems.render.records import COLOR_STEPS, LOOK_BITS
+from acecs.systems.render.tables import FRACTION_BITS, ORDER_MATTERS, Look, MeshRow, MeshTables, Need, Trait
 
 FACINGS: tuple[Facing, ...] = get_args(Facing)
-MAX_LOOKS = 1 << 20  # What an item of the draw list has bits for.
+_SOURCE_TRAITS = {
+    Factor.ONE: 0,
+    Factor.SRC_ALPHA: Trait.SOURCE_ALPHA,
+    Factor.INV_SRC_ALPHA: Trait.SOURCE_INVERSE,
+    Factor.OPACITY: Trait.PREMULTIPLIED,
+}
+_DESTINATION_TRAITS = {
+    Factor.ONE: 0,
+    Factor.ZERO: Trait.COVERS_ALL,
+    Factor.INV_SRC_ALPHA: Trait.COVERS_ALPHA,
+    Factor.SRC_ALPHA: Trait.COVERS_INVERSE,
+    Factor.INV_SRC_COLOR: Trait.COVERS_COLOR,
+}
+
+
+class Room(NamedTuple):
+    """What the GPU allows."""
+
+    texture_side: int = MAX_PAGE_SIDE
+    texels: int = 1 << 27  # In a buffer texture.
 
 
 class _Piece(NamedTuple):
@@ -31,6 +54,7 @@ class _Shape(NamedTuple):
     radius: float
     bottom: float
     top: float
+    quad_size: tuple[float, float] | None = None
 
 
 _NOTHING = _Shape([], 0.0, 0.0, 0.0)
@@ -39,12 +63,13 @@ _NOTHING = _Shape([], 0.0, 0.0, 0.0)
 class Library:
     """All that is needed to draw the meshes of one `Assets`. It makes no GL calls."""
 
-    def __init__(self, assets: Assets, max_texture_side: int = MAX_PAGE_SIDE) -> None:
+    def __init__(self, assets: Assets, room: Room) -> None:
         self.assets = assets
         self.tables = MeshTables()
-        self.atlas = Atlas(max_texture_side)
-        self.patches: list[NDArray[np.void]] = []
-        self._patch_count = 0
+        self.atlas = Atlas(room.texture_side)
+        self.vertices: Table[Vertex] = Table(Vertex)
+        self._texels = room.texels
+        self._most_looks = min(1 << LOOK_BITS, room.texels * 16 // ctypes.sizeof(Look))
         self._rows: dict[AssetId | None, MeshRow] = {}
         self._shapes: dict[AssetId | None, _Shape] = {}
         self._regions: dict[object, Region] = {}
@@ -55,9 +80,19 @@ class Library:
         meshes = self.tables.meshes
         if world is not self._world:
             self._world = world
-            meshes.array["loaded"] = meshes.array["wanted"] = False
-            meshes.count = 0
-        meshes.extend(max(len(world.meshes) - meshes.count, 0))
+            meshes.array[:] = meshes.count = 0
+        if len(world.meshes) > meshes.count:
+            meshes.extend(len(world.meshes) - meshes.count)
+
+    def scrolls(self, world: Drawable) -> NDArray[np.float32] | None:
+        """How far the texture of each loaded mesh has scrolled, by its number; None if none has."""
+        offsets = world.uv_offsets()
+        if not np.count_nonzero(offsets):
+            return None
+        rows, scrolls = self.tables.meshes.used, np.zeros((len(self._rows) + 1, 2), np.float32)
+        drawn = np.flatnonzero(rows["end_level"])
+        scrolls[rows["number"][drawn]] = offsets[drawn]
+        return scrolls
 
     def load_wanted(self, world: Drawable) -> None:
         """Load the meshes that culling asked for. One that cannot be used is reported, and draws nothing."""
@@ -83,20 +118,22 @@ class Library:
             for level in mesh.levels
         ] or [(0.0, self._shape(mesh_id), mesh.facing)]
         looks = self.tables.looks
-        if looks.count + sum(2 * len(shape.pieces) for _, shape, _ in levels) > MAX_LOOKS:
-            raise ContentError(f"no room for more than {MAX_LOOKS // 2} surfaces")
+        if looks.count + sum(2 * len(shape.pieces) for _, shape, _ in levels) > self._most_looks:
+            raise ContentError(f"no room for more than {self._most_looks // 2} surfaces")
         row = MeshRow()
         row.sort_center[:] = mesh.sort_center
         row.radius = max(shape.radius for _, shape, _ in levels)
-        row.first_level = self.tables.levels.count
+        row.first_look = looks.count
+        row.number, row.first_level = len(self._rows), self.tables.levels.count
         for max_distance, shape, facing in levels:
             level = self.tables.levels[self.tables.levels.extend()]
             level.max_distance, level.first_look = max_distance, looks.count
             for piece in shape.pieces:
-                self._add_look(mesh, shape, piece, facing, fading=False)
-                self._add_look(mesh, shape, piece, facing, fading=True)
+                self._add_look(row, shape, piece, facing, blending(piece.surface, fading=False))
+                self._add_look(row, shape, piece, facing, blending(piece.surface, fading=True))
             level.end_look = looks.count
         row.end_level = self.tables.levels.count
+        row.is_simple = len(levels) == len(levels[0][1].pieces) == 1 and not any(mesh.sort_center)
         return row
 
     def _shape(self, mesh_id: AssetId | None) -> _Shape:
@@ -106,17 +143,21 @@ class Library:
             pieces = [self._add_piece(surface, region) for surface, region in textured]
             points = np.array([vertex for surface, _ in textured for vertex in surface.vertices] or [(0.0, 0.0, 0.0)])
             radius = float(np.linalg.norm(points, axis=1).max())
-            self._shapes[mesh_id] = _Shape(pieces, radius, points[:, 2].min(), points[:, 2].max())
+            size = mesh.size if mesh.surfaces is None else None
+            self._shapes[mesh_id] = _Shape(pieces, radius, points[:, 2].min(), points[:, 2].max(), size)
         return self._shapes[mesh_id]
 
     def _add_piece(self, surface: Surface, region: Region) -> _Piece:
-        patches = patches_of(surface)
-        self.patches.append(patches)
-        self._patch_count += len(patches)
-        return _Piece(surface, region, self._patch_count - len(patches), len(patches))
+        vertices = patches_of(surface)
+        if 2 * (self.vertices.count + len(vertices)) > self._texels:
+            raise ContentError(f"no room for more than {self._texels // 2:,} vertices")
+        first = self.vertices.extend(len(vertices))
+        self.vertices.used[first:] = vertices
+        return _Piece(surface, region, first // PATCH_VERTICES, len(vertices) // PATCH_VERTICES)
 
     def _region(self, mesh: Mesh, surface: Surface) -> Region:
-        texture, premultiply = surface.texture, _premultiplied(surface)
+        texture = surface.texture
+        premultiply = _stored_times_alpha(surface) or (texture is None and surface.blend == "premultiplied")
         dot = texture is None and mesh.surfaces is None
         flipbook = (1, 1) if texture is None else mesh.flipbook
         key = (texture, dot, flipbook, surface.repeat, premultiply)
@@ -128,31 +169,48 @@ class Library:
             self._regions[key] = self.atlas.add(pixels, flipbook, repeat=surface.repeat, premultiply=premultiply)
         return self._regions[key]
 
-    def _add_look(self, mesh: Mesh, shape: _Shape, piece: _Piece, facing: Facing, *, fading: bool) -> None:
-        surface = piece.surface
-        blend = blending(surface, fading=fading)
-        red, green, blue, alpha = parse_color(surface.color)
+    def _add_look(self, mesh: MeshRow, shape: _Shape, piece: _Piece, facing: Facing, blend: Blending) -> None:
+        surface, region = piece.surface, piece.region
         look = self.tables.looks[self.tables.looks.extend()]
-        look.first_patch, look.patches, look.facing = piece.first_patch, piece.patches, FACINGS.index(facing)
-        look.traits = (
-            Trait.TWO_SIDED * surface.two_sided
-            | Trait.REPEAT * surface.repeat
-            | Trait.PREMULTIPLIED * _premultiplied(surface)
-            | Trait.ALPHA_TEST * blend.alpha_test
-            | Trait.FOG * blend.fog
-        )
-        look.color[:] = red, green, blue, alpha * blend.opacity
-        look.factors[:] = (*blend.src.value, *blend.dst.value)
-        look.luminosity, look.diffuse = surface.luminosity, surface.diffuse
-        look.middle = (shape.top + shape.bottom) / 2
+        for name in "x", "y", "width", "height", "stride_x", "stride_y", "columns", "frames":
+            setattr(look, name, getattr(region, name))
+        look.per_frames = (1 << FRACTION_BITS) // region.frames + 1
+        look.page_and_facing = region.page | FACINGS.index(facing) << 8
+        look.first_patch, look.patches, look.traits = piece.first_patch, piece.patches, _traits(surface, blend)
+        look.size[:], look.sort_center[:] = shape.quad_size or (0.0, 0.0), mesh.sort_center
+        look.luminosity, look.diffuse, look.soft = surface.luminosity, surface.diffuse, surface.soft
+        look.mesh, look.radius, look.middle = mesh.number, shape.radius, (shape.top + shape.bottom) / 2
         look.per_height = 1 / (shape.top - shape.bottom) if shape.top - shape.bottom > 1e-9 else 0.0
-        look.sort_center[:] = mesh.sort_center
-        for name, value in piece.region._asdict().items():
-            setattr(look, name, value)
-        look.stage, look.order_matters = blend.stage, blend.alpha_test or blend.dst is not Factor.ONE
+        *rgb, alpha = parse_color(surface.color)
+        look.color[:] = *(COLOR_STEPS * each for each in rgb), 0xFFFF * alpha * blend.opacity
+        look.stage_key = blend.stage << STAGE_SHIFT
+        is_sprite = shape.quad_size is not None and facing == "screen" and surface.luminosity >= 1
+        _set_needs(look, blend, is_sprite)
+        self.tables.order_matters |= bool(look.needs & ORDER_MATTERS)
 
 
-def _premultiplied(surface: Surface) -> bool:
+def _traits(surface: Surface, blend: Blending) -> int:
+    return (
+        Trait.TWO_SIDED * surface.two_sided
+        | Trait.REPEAT * surface.repeat
+        | Trait.NEAREST * (surface.filter == "nearest")
+        | Trait.STORED_TIMES_ALPHA * _stored_times_alpha(surface)
+        | Trait.ALPHA_TEST * blend.alpha_test
+        | Trait.FOG * blend.fog
+        | _SOURCE_TRAITS[blend.src]
+        | _DESTINATION_TRAITS[blend.dst]
+    )
+
+
+def _set_needs(look: Look, blend: Blending, is_sprite: bool) -> None:
+    look.needs = Need.SOFT * (look.soft > 0) | Need.SCREEN * (blend.dst is Factor.INV_SRC_COLOR)
+    if look.needs or blend.alpha_test or not is_sprite:
+        look.needs |= Need.GENERAL
+    if blend.alpha_test or blend.dst is not Factor.ONE:
+        look.needs |= ORDER_MATTERS
+
+
+def _stored_times_alpha(surface: Surface) -> bool:
     """Whether a clear texel's colour can never be seen. What holds while it is solid holds while it fades."""
     solid = blending(surface, fading=False)
     return solid.alpha_test or solid.src is Factor.SRC_ALPHA

@@ -1,53 +1,77 @@
-"""The rows that describe meshes to the culling kernel and the shaders."""
+"""The rows that describe meshes to the kernels and the shaders."""
 
 from enum import IntFlag
 
-from acecs.jit import Float3, Float4, Struct, Table, f32, i32, struct
+from acecs.jit import Float2, Float3, Float4, Struct, Table, f32, i32, struct, u16
 
 
 class Trait(IntFlag):
     """What the shaders do differently for a look."""
 
     TWO_SIDED = 1
-    REPEAT = 2
-    PREMULTIPLIED = 4  # Its texture is stored times its alpha, so that clear texels lend no colour when filtered.
-    ALPHA_TEST = 8
-    FOG = 16
+    REPEAT = 1 << 1
+    NEAREST = 1 << 2
+    STORED_TIMES_ALPHA = 1 << 3  # So that clear texels lend no colour when filtered.
+    ALPHA_TEST = 1 << 4
+    FOG = 1 << 5
+    INSIDE_OUT = 1 << 6  # The shader sets it for a particle of negative width.
+    SOURCE_ALPHA = 1 << 7  # These three are source factors; without any, it is 1.
+    SOURCE_INVERSE = 1 << 8
+    PREMULTIPLIED = 1 << 9
+    COVERS_ALL = 1 << 10  # These four are 1 minus a destination factor; without any, that is 1.
+    COVERS_ALPHA = 1 << 11
+    COVERS_INVERSE = 1 << 12
+    COVERS_COLOR = 1 << 13
+
+
+class Need(IntFlag):
+    """What drawing a record takes, beyond an unlit quad that faces the screen. Each mix has its own shaders."""
+
+    GENERAL = 1  # Any of the others comes with this.
+    SOFT = 2
+    SCREEN = 4
 
 
 @struct
 class Look(Struct):
-    """One way to draw one surface. shaders/patch.vert reads it as texels of 16 bytes, a paragraph each."""
+    """One way to draw one surface. shaders/patch.vert reads its first five paragraphs as texels of 16 bytes."""
 
+    x: u16  # These seven are those of an atlas `Region`.
+    y: u16
+    width: u16
+    height: u16
+    stride_x: u16
+    stride_y: u16
+    columns: i32
+
+    size: Float2  # Of a quad.
+    traits: u16
+    page_and_facing: u16  # A byte each.
     first_patch: i32
-    facing: i32
-    traits: i32
-    page: i32
-
-    color: Float4
-
-    factors: Float4  # Source and destination, each as constant and slope.
 
     luminosity: f32
     diffuse: f32
-    middle: f32  # Of the mesh along Z, about which it stretches.
-    per_height: f32
+    soft: f32
+    mesh: i32  # Its number.
 
     sort_center: Float3
     patches: i32
 
-    x: i32  # This and the next seven are those of an atlas `Region`.
-    y: i32
-    width: i32
-    height: i32
-
-    stride_x: i32
-    stride_y: i32
-    columns: i32
+    middle: f32  # Of the mesh along Z, about which it stretches.
+    per_height: f32
+    radius: f32
     frames: i32
 
-    stage: int
-    order_matters: int
+    color: Float4  # In the steps of a record's.
+    stage_key: int  # Its stage, as part of a sort key.
+    per_frames: int  # 2 ** FRACTION_BITS / frames, rounded up, to divide by multiplying.
+    needs: int  # With ORDER_MATTERS.
+    spare: int
+
+
+FRACTION_BITS = 38
+NEEDS = int(Need.GENERAL | Need.SOFT | Need.SCREEN)
+ORDER_MATTERS = 8
 
 
 @struct
@@ -63,8 +87,11 @@ class LevelRow(Struct):
 class MeshRow(Struct):
     sort_center: Float3
     radius: f32  # About the mesh's origin, over all its levels.
+    number: i32  # Among the meshes that have been loaded, whichever world they came from.
+    first_look: i32
     first_level: i32
     end_level: i32  # Equal to `first_level` for a mesh that cannot be drawn.
+    is_simple: bool  # It has one level of one surface, and is sorted by its origin.
     loaded: bool
     wanted: bool  # Culling met it before it was loaded.
 
@@ -74,3 +101,4 @@ class MeshTables(Struct):
     meshes: Table[MeshRow]  # In the order of `World.meshes`.
     levels: Table[LevelRow]
     looks: Table[Look]
+    order_matters: bool  # To any look so far.

@@ -1,74 +1,157 @@
 """The host's camera, seen from effect space."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from acecs.systems.render.lighting import finite
+from acecs.jit import (
+    Double3,
+    Double4,
+    Float4,
+    Struct,
+    Table,
+    Vec,
+    cross,
+    dot,
+    double3,
+    double4,
+    inline,
+    joined,
+    kernel,
+    length,
+    struct,
+)
+from acecs.systems.render.lighting import Numbers, point
+
+_VIEW, _PROJECTION, _BASIS = 0, 4, 8  # The first rows of each in `Viewpoint.given`.
 
 
-class Viewpoint(NamedTuple):
-    """A camera in effect space. `clip` and `planes` take positions relative to `eye`, so float32 is enough."""
+@struct
+class Uniforms(Struct):
+    """What the shaders know of a frame, by these names in capitals. Positions are measured from the eye."""
 
-    eye: NDArray[np.float64]
-    host_eye: list[float]  # The same point in the host's axes and units.
-    clip: NDArray[np.float64]  # (4, 4), acting as `M @ v`.
-    planes: NDArray[np.float64]  # (4, 4): the sides of the view, with unit normals that point inward.
-    right: NDArray[np.float64]
-    up: NDArray[np.float64]
-    forward: NDArray[np.float64]
+    clip_x: Float4  # The rows of the matrix to clip space.
+    clip_y: Float4
+    clip_z: Float4
+    clip_w: Float4
+    right: Float4
+    up: Float4  # The fourth lane is 1 where meshes are mirrored back to front, else 0.
+    forward: Float4  # The fourth lane is 1 for an orthographic view, else 0.
+    ambient: Float4
+    to_light: Float4
+    light_color: Float4
+    fog_color: Float4
+    fog_ramp: Float4  # Its start, and its thickening in a metre.
+    depths: Float4  # The z in clip space of a depth of 0, and the depth of a cleared buffer.
+
+
+@struct
+class Planes(Struct):
+    """The four sides of the view, one in each lane, with unit normals that point inward."""
+
+    x: Float4
+    y: Float4
+    z: Float4
+    offset: Float4
+
+
+@struct
+class Viewpoint(Struct):
+    """A camera in effect space. All but `eye` is measured from the eye, so float32 is enough."""
+
+    uniforms: Uniforms
+    planes: Planes
+    eye: Double3
     orthographic: bool
-    mirrored: bool  # Anticlockwise triangles reach the screen clockwise.
-
-    @classmethod
-    def from_host(
-        cls,
-        view: ArrayLike,
-        projection: ArrayLike,
-        origin: ArrayLike = (0.0, 0.0, 0.0),
-        basis: ArrayLike = ((1, 0, 0), (0, 1, 0), (0, 0, 1)),
-        reversed_depth: bool = False,
-    ) -> "Viewpoint":
-        """Raises ValueError if the matrices are not a camera."""
-        to_host = np.eye(4)
-        to_host[:3, :3] = basis
-        to_view = _matrix("view", view) @ to_host
-        clip = _matrix("projection", projection) @ to_view
-        orthographic = bool(np.abs(clip[3, :3]).max() <= 1e-9 * abs(clip[3, 3]))
-        depth_row = clip[2] * (-1 if reversed_depth else 1) if orthographic else clip[3]
-        rows = np.stack([clip[0], clip[1], depth_row])
-        try:
-            from_view = np.linalg.inv(to_view)
-            vanishing_point = np.linalg.solve(rows[:, :3], -rows[:, 3])
-        except np.linalg.LinAlgError:
-            raise ValueError("view and projection do not make a camera: one of them flattens space") from None
-        eye: NDArray[Any] = from_view[:3, 3] if orthographic else vanishing_point
-        clip[:, 3] += clip[:, :3] @ eye
-
-        forward = _unit(depth_row[:3])
-        right = _cross(forward, from_view[:3, 1])
-        right = _unit(right if right.any() else clip[0, :3])
-        planes = clip[3] + np.concatenate([clip[:2], -clip[:2]])
-        planes /= np.linalg.norm(planes[:, :3], axis=1, keepdims=True)
-        host_origin = finite("origin", np.append(origin, 0.0) if np.size(origin) == 2 else origin, 3)
-        eye = eye + np.linalg.solve(to_host[:3, :3], host_origin)
-        mirrored = bool(np.linalg.det(rows[:, :3]) > 0)
-        host_eye = (to_host[:3, :3] @ eye).tolist()
-        return cls(eye, host_eye, clip, planes, right, _cross(right, forward), forward, orthographic, mirrored)
+    mirrored: bool  # The fronts of triangles reach the screen clockwise.
+    reversed_depth: bool
+    given: Table[Double4]
 
 
-def _matrix(name: str, value: ArrayLike) -> NDArray[np.float64]:
+@inline
+def _unit(vector: Double3) -> Vec:
+    return vector / length(vector)
+
+
+@inline
+def _meeting(a: Double4, b: Double4, c: Double4) -> Vec:
+    """The point that three planes share."""
+    scaled = cross(b.xyz, c.xyz) * a.w + cross(c.xyz, a.xyz) * b.w + cross(a.xyz, b.xyz) * c.w
+    return scaled / -dot(a.xyz, cross(b.xyz, c.xyz))
+
+
+@inline
+def _times(row: Double4, rows: Table[Double4], first: int) -> Vec:
+    return rows[first] * row.x + rows[first + 1] * row.y + rows[first + 2] * row.z + rows[first + 3] * row.w
+
+
+@inline
+def _from(eye: Double3, plane: Double4) -> Vec:
+    return joined(plane.xyz, plane.w + dot(plane.xyz, eye))
+
+
+@inline
+def _set_sides(planes: Planes, x: Double4, y: Double4, w: Double4) -> None:
+    a, b, c, d = w + x, w + y, w - x, w - y
+    sizes = double4(length(a.xyz), length(b.xyz), length(c.xyz), length(d.xyz))
+    planes.x, planes.y = double4(a.x, b.x, c.x, d.x) / sizes, double4(a.y, b.y, c.y, d.y) / sizes
+    planes.z, planes.offset = double4(a.z, b.z, c.z, d.z) / sizes, double4(a.w, b.w, c.w, d.w) / sizes
+
+
+@kernel
+def _derive(view: Viewpoint, origin: Double3) -> bool:
+    """Work out the rest from `given`, whose rows are used up. False if they are not a camera."""
+    rows, uniforms = view.given, view.uniforms
+    for row in range(4):
+        rows[_VIEW + row] = _times(rows[_VIEW + row], rows, _BASIS)
+    for row in range(4):
+        rows[_PROJECTION + row] = _times(rows[_PROJECTION + row], rows, _VIEW)
+    x, y, z, w = rows[_PROJECTION], rows[_PROJECTION + 1], rows[_PROJECTION + 2], rows[_PROJECTION + 3]
+    view.orthographic = length(w.xyz) <= 1e-9 * abs(w.w)
+    depth = z * (-1.0 if view.reversed_depth else 1.0) if view.orthographic else w
+    eye = _meeting(rows[_VIEW], rows[_VIEW + 1], rows[_VIEW + 2]) if view.orthographic else _meeting(x, y, w)
+    x, y, z, w = _from(eye, x), _from(eye, y), _from(eye, z), _from(eye, w)
+    uniforms.clip_x, uniforms.clip_y, uniforms.clip_z, uniforms.clip_w = x, y, z, w
+    _set_sides(view.planes, x, y, w)
+
+    handedness = dot(x.xyz, cross(y.xyz, depth.xyz))
+    from_behind = handedness > 0 and rows[_BASIS + 1].z < 0  # Its +Y is down, and so is the screen's.
+    view.mirrored = handedness > 0 and not from_behind
+    forward, view_up = _unit(depth.xyz), cross(rows[_VIEW + 2].xyz, rows[_VIEW].xyz)
+    right = cross(forward, view_up / dot(view_up, rows[_VIEW + 1].xyz))
+    right = _unit(x.xyz - forward * dot(x.xyz, forward) if from_behind or length(right) == 0 else right)
+    uniforms.right, uniforms.forward = joined(right, 0.0), joined(forward, 1.0 * view.orthographic)
+    uniforms.up = joined(cross(right, forward) * (-1.0 if from_behind else 1.0), 1.0 * from_behind)
+
+    units = dot(rows[_BASIS], rows[_BASIS])
+    view.eye = eye + (_times(joined(origin, 0.0), rows, _BASIS) / units).xyz
+    checked = dot(view.eye + right, double3(1.0, 1.0, 1.0)) + dot(z, z) + dot(w, w) + dot(x, y)
+    return bool(handedness != 0 and checked - checked == 0)
+
+
+def aim(
+    viewpoint: Viewpoint, view: Numbers, projection: Numbers, origin: Numbers, basis: NDArray[Any], reversed_depth: bool
+) -> None:
+    """Raises ValueError if the matrices are not a camera."""
+    viewpoint.given.grow(_BASIS + 4)
+    rows, matrices = viewpoint.given.array, (_matrix("view", view), _matrix("projection", projection))
+    rows[_VIEW:_PROJECTION], rows[_PROJECTION:_BASIS] = matrices
+    rows[_BASIS : _BASIS + 3, :3], rows[_BASIS + 3, 3] = basis, 1.0
+    viewpoint.reversed_depth = bool(reversed_depth)
+    if not _derive(viewpoint, tuple(point("origin", origin))):
+        for name, matrix in zip(("view", "projection"), matrices, strict=True):
+            if not np.isfinite(matrix).all():
+                raise ValueError(f"{name} must be 16 finite numbers, not {matrix.tolist()}")
+        raise ValueError("view and projection do not make a camera: one of them flattens space")
+
+
+def _matrix(name: str, value: Numbers) -> NDArray[np.float64]:
     """Sixteen numbers in a row, as in a pyglet `Mat4`, are column by column."""
-    if np.shape(value) not in ((16,), (4, 4)):
-        raise ValueError(f"{name} must be a pyglet Mat4 or a 4 x 4 array, not of shape {np.shape(value)}")
-    matrix = finite(name, value, 16).reshape(4, 4)
-    return matrix.T if np.ndim(value) == 1 else matrix
-
-
-def _unit(vector: NDArray[np.float64]) -> NDArray[np.float64]:
-    return vector / float(np.linalg.norm(vector))
-
-
-def _cross(a: NDArray[Any], b: NDArray[Any]) -> NDArray[np.float64]:
-    return np.asarray(np.cross(a, b), np.float64)
+    try:
+        matrix = np.asarray(value, np.float64)
+    except (TypeError, ValueError):
+        raise ValueError(f"{name} must be a pyglet Mat4 or a 4 x 4 array, not {value!r}") from None
+    if matrix.shape not in ((16,), (4, 4)):
+        raise ValueError(f"{name} must be a pyglet Mat4 or a 4 x 4 array, not of shape {matrix.shape}")
+    return matrix.reshape(4, 4).T if matrix.ndim == 1 else matrix

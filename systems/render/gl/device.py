@@ -1,231 +1,150 @@
 """A renderer's GL objects, and the calls that draw a list with them."""
 
 import ctypes
-import weakref
-from collections.abc import Callable
-from importlib import resources
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
-from pyglet import gl
 
 from acecs.systems.render.drawlist import DrawList
-from acecs.systems.render.geometry import PATCH_VERTICES
-from acecs.systems.render.gl.context import GLError
+from acecs.systems.render.geometry import PATCH_INDICES, PATCH_VERTICES
+from acecs.systems.render.gl import api as gl
+from acecs.systems.render.gl.context import context_version
+from acecs.systems.render.gl.objects import Objects
+from acecs.systems.render.gl.programs import PATCHES_PER_INSTANCE, UNIFORM_VECTORS, Program, link
 from acecs.systems.render.gl.state import Borrowed, query
-from acecs.systems.render.library import FACINGS, Library
-from acecs.systems.render.tables import Look, Trait
-from acecs.systems.render.viewpoint import Viewpoint
+from acecs.systems.render.gl.textures import AtlasTexture, BufferTexture, DepthCopy
+from acecs.systems.render.library import Library, Room
+from acecs.systems.render.records import RECORD_BYTES, Run
+from acecs.systems.render.tables import Need
 
-if TYPE_CHECKING:
-    from pyglet.gl.base import Context
-
-PATCHES_PER_INSTANCE = 256  # GPUs and Mesa both waste most of their time on instances of a few vertices.
-
-# The shaders' buffer textures, in the order of their texture units, with the format and bytes of a texel.
-_TABLES = {
-    "items": ("GL_RG32UI", 8),
-    "starts": ("GL_R32UI", 4),
-    "instances": ("GL_RG32UI", 8),
-    "rotations": ("GL_RGBA32F", 16),
-    "details": ("GL_RGBA32F", 16),
-    "scrolls": ("GL_RG32F", 8),
-    "looks": ("GL_RGBA32I", 16),
-    "vertices": ("GL_RGBA32F", 16),
-}
-_ATLAS_UNIT = len(_TABLES)
-_DEFINES = {
-    "PATCH_VERTICES": PATCH_VERTICES,
-    "PATCHES_PER_INSTANCE": PATCHES_PER_INSTANCE,
-    "LOOK_TEXELS": ctypes.sizeof(Look) // 16,
-    **{f"FACING_{name.upper()}": code for code, name in enumerate(FACINGS)},
-    **{name: trait.value for name, trait in Trait.__members__.items()},
-}
+_ALPHA_TEST = 0x0BC0  # It is not in pyglet's bindings of the core profile.
+_GENERAL, _SOFT, _SCREEN = map(int, (Need.GENERAL, Need.SOFT, Need.SCREEN))
 
 
 class Device:
-    """Everything here belongs to one context, and is freed by `close` or when the device is collected."""
+    """Everything here belongs to the context that is current when it is made."""
 
-    def __init__(self, context: "Context") -> None:
-        self.context = context
-        self.max_texture_side = query(gl.GL_MAX_TEXTURE_SIZE)
-        self._max_texels = query(gl.GL_MAX_TEXTURE_BUFFER_SIZE)
-        self._program = _link(
-            _compile("patch.vert", gl.GL_VERTEX_SHADER), _compile("patch.frag", gl.GL_FRAGMENT_SHADER)
-        )
-        self._array = _generate(gl.glGenVertexArrays)
-        self._buffers = {name: _generate(gl.glGenBuffers) for name in _TABLES}
-        self._textures = {name: _generate(gl.glGenTextures) for name in (*_TABLES, "atlas")}
-        self._locations: dict[str, int] = {}
+    def __init__(self) -> None:
+        self._has_clip_control = context_version() >= (4, 5)
+        self.room = Room(query(gl.GL_MAX_TEXTURE_SIZE), query(gl.GL_MAX_TEXTURE_BUFFER_SIZE))
+        self.objects = objects = Objects()
+        self._unwanted = _unwanted_capabilities()
+        self._atlas = AtlasTexture(objects)
+        self._depth: DepthCopy | None = None
         self._library: Library | None = None
-        self._sent_looks = self._sent_blocks = 0
-        self._atlas_shape = (0, 0)
-        owned = self._program, self._array, [*self._buffers.values()], [*self._textures.values()]
-        self.close = weakref.finalize(self, _delete, context, *owned)
-        self.close.atexit = False
-
+        self._sent_looks = 0
         with Borrowed() as state:
-            self._bind(state)
-            for unit, name in enumerate(self._textures):
-                self._set(**{name: unit})
-            for unit, (name, (texel_format, _)) in enumerate(_TABLES.items()):
-                self._upload(name)
-                gl.glActiveTexture(gl.GL_TEXTURE0 + unit)
-                gl.glTexBuffer(gl.GL_TEXTURE_BUFFER, getattr(gl, texel_format), self._buffers[name])
-            gl.glActiveTexture(gl.GL_TEXTURE0 + _ATLAS_UNIT)
-            gl.glTexParameteri(gl.GL_TEXTURE_2D_ARRAY, gl.GL_TEXTURE_MIN_FILTER, gl.GL_LINEAR)
+            self._array = objects.make("VertexArrays")
+            self._borrow_bindings(state)
+            self._programs = {needs: link(objects, needs) for needs in (0, _GENERAL)}
+            self._number_vertices(state)
+            self._records = BufferTexture(objects, state, "records", gl.GL_RGBA32UI)
+            self._looks = BufferTexture(objects, state, "looks", gl.GL_RGBA32I)
+            self._vertices = BufferTexture(objects, state, "vertices", gl.GL_RGBA32F)
+            self._extras = BufferTexture(objects, state, "extras", gl.GL_RGBA32F)
+            self._starts = BufferTexture(objects, state, "starts", gl.GL_R32I)
+            self._scrolls = BufferTexture(objects, state, "scrolls", gl.GL_RG32F)
 
-    def draw(
-        self,
-        todo: DrawList,
-        library: Library,
-        view: Viewpoint,
-        scrolls: NDArray[np.float32],
-        lighting: dict[str, NDArray[np.float64]],
-        reversed_depth: bool,
-    ) -> None:
-        """Two draw calls at most: what writes depth, then what does not (rule D8)."""
+    def _borrow_bindings(self, state: Borrowed) -> None:
+        state.program()
+        state.keep(gl.glActiveTexture, gl.GL_ACTIVE_TEXTURE)
+        state.keep(gl.glBindVertexArray, gl.GL_VERTEX_ARRAY_BINDING)
+        state.callback(gl.glBindBuffer, gl.GL_COPY_WRITE_BUFFER, query(gl.GL_COPY_WRITE_BUFFER))
+        gl.glBindVertexArray(self._array)
+
+    def _number_vertices(self, state: Borrowed) -> None:
+        """Some compatibility contexts draw nothing without attribute 0, so that stands in for `gl_VertexID`."""
+        numbers = np.arange(PATCHES_PER_INSTANCE * PATCH_VERTICES, dtype=np.int32)
+        indices = (numbers[::PATCH_VERTICES, None] + PATCH_INDICES).astype(np.uint16)
+        state.bind(gl.glBindBuffer, gl.GL_ARRAY_BUFFER, gl.GL_ARRAY_BUFFER_BINDING, self.objects.make("Buffers"))
+        gl.glBindBuffer(gl.GL_ELEMENT_ARRAY_BUFFER, self.objects.make("Buffers"))
+        for target, array in (gl.GL_ARRAY_BUFFER, numbers), (gl.GL_ELEMENT_ARRAY_BUFFER, indices):
+            gl.glBufferData(target, array.nbytes, array.ctypes.data, gl.GL_STATIC_DRAW)
+        gl.glVertexAttribIPointer(0, 1, gl.GL_INT, 0, None)
+        gl.glEnableVertexAttribArray(0)
+
+    def draw(self, todo: DrawList) -> None:
+        """The host's state is all read before the first upload, which a threaded driver would have to finish first."""
         with Borrowed() as state:
-            self._bind(state)
-            self._send_library(library, state)
-            self._send_list(todo, scrolls)
-            gl.glUniformMatrix4fv(self._location("clip"), 1, True, (gl.GLfloat * 16)(*view.clip.ravel()))
-            self._set(right=view.right, up=view.up, forward=view.forward, orthographic=view.orthographic, **lighting)
+            self._borrow_bindings(state)
+            self._send_library(todo.library)
+            self._borrow_for_drawing(state, todo)
+            if todo.scrolls is not None:
+                self._scrolls.replace(todo.scrolls.ctypes.data, todo.scrolls.nbytes)
+            has_depth = None
+            for most in todo.batches():
+                with self._records.mapped(most * RECORD_BYTES) as address:
+                    runs, extras, starts = todo.write(most, address)
+                if extras.size:
+                    self._extras.replace(*extras)
+                if starts.size:
+                    self._starts.replace(*starts)
+                for run in runs:
+                    if run.needs & _SOFT and has_depth is None:  # By now, all that writes depth has been drawn.
+                        has_depth = self._copy_depth(state, todo)
+                    self._draw_run(todo, run, run.needs if has_depth else run.needs & ~_SOFT)
 
-            state.blend()
-            state.plain_rasterizer()
-            state.switch(gl.GL_DEPTH_TEST, True)
-            state.switch(gl.GL_DEPTH_CLAMP, view.orthographic)
-            state.set(gl.glDepthFunc, (gl.GL_DEPTH_FUNC, gl.GL_GEQUAL if reversed_depth else gl.GL_LEQUAL))
+    def _send_library(self, library: Library) -> None:
+        afresh, looks = library is not self._library, library.tables.looks
+        if afresh or looks.count != self._sent_looks:
+            self._looks.extend(looks.used, afresh)
+            self._vertices.extend(library.vertices.used, afresh)
+            self._atlas.update(library.atlas, afresh)
+            self._library, self._sent_looks = library, looks.count
+
+    def _borrow_for_drawing(self, state: Borrowed, todo: DrawList) -> None:
+        view = todo.view
+        self._atlas.bind(state)
+        self._records.bind(state)
+        self._looks.bind(state)
+        if todo.needs:
+            for table in self._vertices, self._extras, self._starts, self._scrolls:
+                table.bind(state)
             state.set(gl.glFrontFace, (gl.GL_FRONT_FACE, gl.GL_CW if view.mirrored else gl.GL_CCW))
-            for writes_depth, first, end in ((True, 0, todo.solid_patches), (False, todo.solid_patches, todo.patches)):
-                if first < end:
-                    state.set(gl.glDepthMask, (gl.GL_DEPTH_WRITEMASK, writes_depth))
-                    self._set(first_patch=first, end_patch=end)
-                    per_instance = min(end - first, PATCHES_PER_INSTANCE)
-                    instances = -((first - end) // per_instance)
-                    gl.glDrawArraysInstanced(gl.GL_TRIANGLES, 0, per_instance * PATCH_VERTICES, instances)
+        state.blend()
+        state.disable(*self._unwanted)
+        state.enable(gl.GL_DEPTH_TEST)
+        (state.enable if view.orthographic else state.disable)(gl.GL_DEPTH_CLAMP)
+        state.keep(gl.glDepthMask, gl.GL_DEPTH_WRITEMASK)
+        state.keep(gl.glDepthFunc, gl.GL_DEPTH_FUNC)
+        gl.glDepthFunc(gl.GL_GEQUAL if view.reversed_depth else gl.GL_LEQUAL)
 
-    def _bind(self, state: Borrowed) -> None:
-        """Bind all our objects. The atlas's unit is left active."""
-        state.program(self._program)
-        state.set(gl.glBindVertexArray, (gl.GL_VERTEX_ARRAY_BINDING, self._array))
-        state.set(gl.glBindBuffer, (gl.GL_ARRAY_BUFFER_BINDING, 0), target=gl.GL_ARRAY_BUFFER)
-        for unit, name in enumerate(_TABLES):
-            state.texture(unit, gl.GL_TEXTURE_BUFFER, gl.GL_TEXTURE_BINDING_BUFFER, self._textures[name])
-        state.texture(_ATLAS_UNIT, gl.GL_TEXTURE_2D_ARRAY, gl.GL_TEXTURE_BINDING_2D_ARRAY, self._textures["atlas"])
+    def _copy_depth(self, state: Borrowed, todo: DrawList) -> bool:
+        from_zero = self._has_clip_control and query(gl.GL_CLIP_DEPTH_MODE) == gl.GL_ZERO_TO_ONE
+        todo.view.uniforms.depths[:] = 0.0 if from_zero else -1.0, float(not todo.view.reversed_depth), 0.0, 0.0
+        self._depth = self._depth or DepthCopy(self.objects)
+        return self._depth.take(state)
 
-    def _send_list(self, todo: DrawList, scrolls: NDArray[np.float32]) -> None:
-        particles, parts = todo.particles, todo.parts
-        self._upload("items", todo.items)
-        self._upload("starts", todo.starts)
-        self._upload("instances", particles.instances, parts.instances)
-        self._upload("rotations", particles.rotations, parts.rotations)
-        self._upload("details", particles.details, parts.details)
-        self._upload("scrolls", np.ascontiguousarray(scrolls, np.float32))
-        self._set(
-            item_count=len(todo.items),
-            extra_patches=todo.patches - len(todo.items),
-            particle_count=len(particles.instances),
-            rotation_count=len(particles.rotations),
-            style_count=len(particles.details),
-            particle_shift=particles.shift,
+    def _program(self, needs: int) -> Program:
+        if needs not in self._programs:
+            self._programs[needs] = link(self.objects, needs)
+        return self._programs[needs]
+
+    def _draw_run(self, todo: DrawList, run: Run, needs: int) -> None:
+        program, patches = self._program(needs), run.patches
+        gl.glUseProgram(program.name)
+        gl.glUniform4fv(program.uniforms, UNIFORM_VECTORS, ctypes.c_float.from_buffer(todo.view.uniforms))
+        gl.glUniform4i(program.run, run.first, run.count, patches, todo.scrolls is not None)
+        gl.glDepthMask(run.solid)  # Rule D8.
+        kept = gl.GL_ONE_MINUS_SRC1_COLOR if needs & _SCREEN else gl.GL_ONE_MINUS_SRC_ALPHA
+        gl.glBlendFuncSeparate(gl.GL_ONE, kept, gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
+        each = min(patches, PATCHES_PER_INSTANCE)
+        gl.glDrawElementsInstanced(
+            gl.GL_TRIANGLES, each * len(PATCH_INDICES), gl.GL_UNSIGNED_SHORT, 0, -(-patches // each)
         )
 
-    def _send_library(self, library: Library, state: Borrowed) -> None:
-        if library is not self._library:
-            self._library, self._sent_looks, self._atlas_shape = library, 0, (0, 0)
-        looks, atlas = library.tables.looks, library.atlas
-        if looks.count == self._sent_looks:
-            return
-        self._upload("looks", looks.used)
-        self._upload("vertices", np.concatenate(library.patches))
-        state.plain_unpacking()
-        target, layout = gl.GL_TEXTURE_2D_ARRAY, (gl.GL_RGBA, gl.GL_UNSIGNED_BYTE)
-        if self._atlas_shape != (atlas.side, atlas.pages):
-            self._atlas_shape, self._sent_blocks = (atlas.side, atlas.pages), 0
-            gl.glTexImage3D(target, 0, gl.GL_RGBA8, atlas.side, atlas.side, atlas.pages, 0, *layout, None)
-        for region, pixels in atlas.blocks[self._sent_blocks :]:
-            height, width, _ = pixels.shape
-            place = region.x, region.y, region.page
-            gl.glTexSubImage3D(target, 0, *place, width, height, 1, *layout, pixels.ctypes.data)
-        self._sent_looks, self._sent_blocks = looks.count, len(atlas.blocks)
 
-    def _upload(self, table: str, *arrays: NDArray[Any]) -> None:
-        """Replace a table by these arrays, end to end. Fresh storage spares a wait for the last frame's draw."""
-        size = sum(array.nbytes for array in arrays)
-        if size // _TABLES[table][1] > self._max_texels:
-            raise GLError(f"too many {table} to draw: this OpenGL's buffer textures hold {self._max_texels} texels")
-        gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self._buffers[table])
-        gl.glBufferData(gl.GL_ARRAY_BUFFER, max(size, 16), None, gl.GL_STREAM_DRAW)
-        offset = 0
-        for array in arrays:
-            if array.nbytes:
-                gl.glBufferSubData(gl.GL_ARRAY_BUFFER, offset, array.nbytes, array.ctypes.data)
-                offset += array.nbytes
-
-    def _location(self, name: str) -> int:
-        if name not in self._locations:
-            self._locations[name] = gl.glGetUniformLocation(self._program, name.encode())
-        return self._locations[name]
-
-    def _set(self, **uniforms: int | NDArray[np.float64]) -> None:
-        for name, value in uniforms.items():
-            if isinstance(value, int):
-                gl.glUniform1i(self._location(name), value)
-            else:
-                gl.glUniform3f(self._location(name), *value.tolist())
-
-
-def _generate(generate: Callable[..., Any]) -> int:
-    name = gl.GLuint()
-    generate(1, name)
-    return name.value
-
-
-def _compile(file: str, kind: int) -> int:
-    """pyglet's own ShaderProgram cannot be used, as it does not know buffer samplers."""
-    version, body = (resources.files(__package__) / "shaders" / file).read_text("utf-8").split("\n", 1)
-    lines = [version, *(f"#define {name} {value}" for name, value in _DEFINES.items()), "#line 2", body]
-    source = ctypes.create_string_buffer("\n".join(lines).encode())
-    shader: int = gl.glCreateShader(kind)
-    gl.glShaderSource(shader, 1, ctypes.cast(source, ctypes.POINTER(gl.GLchar)), None)
-    gl.glCompileShader(shader)
-    return shader
-
-
-def _link(*shaders: int) -> int:
-    program: int = gl.glCreateProgram()
-    for shader in shaders:
-        gl.glAttachShader(program, shader)
-        gl.glDeleteShader(shader)  # It lives on until the program goes.
-    gl.glLinkProgram(program)
-    linked = gl.GLint()
-    gl.glGetProgramiv(program, gl.GL_LINK_STATUS, linked)
-    if not linked.value:
-        logs = [_log(gl.glGetShaderInfoLog, shader) for shader in shaders] + [_log(gl.glGetProgramInfoLog, program)]
-        gl.glDeleteProgram(program)
-        raise GLError(f"this OpenGL driver rejects the particle shaders: {' '.join(logs).strip()}")
-    return program
-
-
-def _log(read: Callable[..., Any], name: int) -> str:
-    text = ctypes.create_string_buffer(4096)
-    read(name, len(text), None, text)
-    return text.value.decode(errors="replace")
-
-
-def _delete(context: "Context", program: int, array: int, buffers: list[int], textures: list[int]) -> None:
-    """pyglet puts off whatever cannot be deleted now until a context that shares it is current."""
-    context.delete_vao(array)
-    if gl.current_context is None:  # pyglet's own calls fail in this case.
-        context.object_space.doomed_shader_programs.append(program)
-        context.object_space.doomed_textures += textures
-        context.object_space.doomed_buffers += buffers
-        return
-    context.delete_shader_program(program)
-    for texture in textures:
-        context.delete_texture(texture)
-    for buffer in buffers:
-        context.delete_buffer(buffer)
+def _unwanted_capabilities() -> tuple[int, ...]:
+    """Whatever would lose, shift or recolour triangles."""
+    is_core = query(gl.GL_CONTEXT_PROFILE_MASK) & gl.GL_CONTEXT_CORE_PROFILE_BIT
+    return (
+        gl.GL_CULL_FACE,
+        gl.GL_POLYGON_OFFSET_FILL,
+        gl.GL_POLYGON_SMOOTH,
+        gl.GL_RASTERIZER_DISCARD,
+        gl.GL_COLOR_LOGIC_OP,
+        gl.GL_SAMPLE_ALPHA_TO_COVERAGE,
+        gl.GL_PRIMITIVE_RESTART,
+        gl.GL_FRAMEBUFFER_SRGB,  # Colours are picked, and blends are tuned, in sRGB already.
+        *range(gl.GL_CLIP_DISTANCE0, gl.GL_CLIP_DISTANCE0 + 8),
+        *([] if is_core else [_ALPHA_TEST]),
+    )

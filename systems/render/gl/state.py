@@ -1,73 +1,81 @@
 """Borrowing the host's GL state, and giving it back."""
 
 from collections.abc import Callable
-from contextlib import ExitStack
-from typing import Any
+from ctypes import c_int
+from typing import Any, Self
 
-from pyglet import gl
+from acecs.systems.render.gl import api as gl
+
+_Answer = c_int * 4  # Some states have several values.
 
 
 def query(name: int) -> int:
-    values = (gl.GLint * 4)()  # Some drivers answer with a value for each face.
+    values = _Answer()
     gl.glGetIntegerv(name, values)
     return int(values[0])
 
 
-class Borrowed(ExitStack):
+class Borrowed:
     """Each method changes one piece of state. Leaving the `with` block restores them all, last first."""
+
+    def __init__(self) -> None:
+        self._undo: list[tuple[Callable[..., Any], tuple[Any, ...]]] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for function, arguments in reversed(self._undo):
+            function(*arguments)
+
+    def callback(self, function: Callable[..., Any], *arguments: Any) -> None:
+        self._undo.append((function, arguments))
 
     def set(self, setter: Callable[..., Any], *values: tuple[int, int], target: int | None = None) -> None:
         """Call `setter` with these values, each given as (the name that queries it, the value)."""
-        lead = () if target is None else (target,)
-        before, wanted = [query(name) for name, _ in values], [value for _, value in values]
-        self.callback(setter, *lead, *before)
+        before, wanted = ([], []) if target is None else ([target], [target])
+        for name, value in values:
+            before.append(query(name))
+            wanted.append(value)
+        self._undo.append((setter, tuple(before)))
         if before != wanted:
-            setter(*lead, *wanted)
+            setter(*wanted)
 
-    def switch(self, capability: int, on: bool) -> None:
-        if bool(gl.glIsEnabled(capability)) != on:
-            self.callback(gl.glDisable if on else gl.glEnable, capability)
-            (gl.glEnable if on else gl.glDisable)(capability)
+    def keep(self, setter: Callable[[int], Any], name: int) -> None:
+        """Restore a state of one value, which the caller is about to set."""
+        self._undo.append((setter, (query(name),)))
+
+    def bind(self, binder: Callable[[int, int], Any], target: int, binding: int, name: int) -> None:
+        """Bind a buffer, texture, sampler or framebuffer. `binding` queries what the target holds."""
+        self._undo.append((binder, (target, query(binding))))
+        binder(target, name)
+
+    def enable(self, capability: int) -> None:
+        if not gl.glIsEnabled(capability):
+            self._undo.append((gl.glDisable, (capability,)))
+            gl.glEnable(capability)
+
+    def disable(self, *capabilities: int) -> None:
+        for capability in filter(gl.glIsEnabled, capabilities):
+            self._undo.append((gl.glEnable, (capability,)))
+            gl.glDisable(capability)
 
     def blend(self) -> None:
-        """Blend premultiplied colour into the first colour buffer."""
+        """Add to the first colour buffer, by factors that the caller is about to set."""
         if not gl.glIsEnabledi(gl.GL_BLEND, 0):
             self.callback(gl.glDisablei, gl.GL_BLEND, 0)
             gl.glEnablei(gl.GL_BLEND, 0)
-        self.set(
-            gl.glBlendEquationSeparate,
-            (gl.GL_BLEND_EQUATION_RGB, gl.GL_FUNC_ADD),
-            (gl.GL_BLEND_EQUATION_ALPHA, gl.GL_FUNC_ADD),
-        )
-        self.set(
-            gl.glBlendFuncSeparate,
-            (gl.GL_BLEND_SRC_RGB, gl.GL_ONE),
-            (gl.GL_BLEND_DST_RGB, gl.GL_ONE_MINUS_SRC_ALPHA),
-            (gl.GL_BLEND_SRC_ALPHA, gl.GL_ONE),
-            (gl.GL_BLEND_DST_ALPHA, gl.GL_ONE_MINUS_SRC_ALPHA),
-        )
-
-    def plain_rasterizer(self) -> None:
-        """Turn off whatever would lose, shift or recolour triangles."""
-        for capability in (
-            gl.GL_CULL_FACE,
-            gl.GL_POLYGON_OFFSET_FILL,
-            gl.GL_POLYGON_SMOOTH,
-            gl.GL_RASTERIZER_DISCARD,
-            gl.GL_COLOR_LOGIC_OP,
-            gl.GL_SAMPLE_ALPHA_TO_COVERAGE,
-            gl.GL_SAMPLE_ALPHA_TO_ONE,
-            gl.GL_SAMPLE_COVERAGE,
-            gl.GL_PRIMITIVE_RESTART,
-            *range(gl.GL_CLIP_DISTANCE0, gl.GL_CLIP_DISTANCE0 + 8),
-        ):
-            self.switch(capability, False)
-        self.set(gl.glPolygonMode, (gl.GL_POLYGON_MODE, gl.GL_FILL), target=gl.GL_FRONT_AND_BACK)
+        equations = query(gl.GL_BLEND_EQUATION_RGB), query(gl.GL_BLEND_EQUATION_ALPHA)
+        if equations != (gl.GL_FUNC_ADD, gl.GL_FUNC_ADD):
+            self.callback(gl.glBlendEquationSeparate, *equations)
+            gl.glBlendEquation(gl.GL_FUNC_ADD)
+        factors = gl.GL_BLEND_SRC_RGB, gl.GL_BLEND_DST_RGB, gl.GL_BLEND_SRC_ALPHA, gl.GL_BLEND_DST_ALPHA
+        self.callback(gl.glBlendFuncSeparate, *map(query, factors))
 
     def plain_unpacking(self) -> None:
         """Read texture data from tightly packed client memory."""
-        self.set(gl.glBindBuffer, (gl.GL_PIXEL_UNPACK_BUFFER_BINDING, 0), target=gl.GL_PIXEL_UNPACK_BUFFER)
-        self.set(gl.glPixelStorei, (gl.GL_UNPACK_ALIGNMENT, 4), target=gl.GL_UNPACK_ALIGNMENT)
+        self.bind(gl.glBindBuffer, gl.GL_PIXEL_UNPACK_BUFFER, gl.GL_PIXEL_UNPACK_BUFFER_BINDING, 0)
+        self.bind(gl.glPixelStorei, gl.GL_UNPACK_ALIGNMENT, gl.GL_UNPACK_ALIGNMENT, 4)
         for name in (
             gl.GL_UNPACK_SWAP_BYTES,
             gl.GL_UNPACK_ROW_LENGTH,
@@ -76,16 +84,27 @@ class Borrowed(ExitStack):
             gl.GL_UNPACK_SKIP_ROWS,
             gl.GL_UNPACK_SKIP_IMAGES,
         ):
-            self.set(gl.glPixelStorei, (name, 0), target=name)
+            self.bind(gl.glPixelStorei, name, name, 0)
 
-    def program(self, program: int) -> None:
-        before = query(gl.GL_CURRENT_PROGRAM)
-        # A program that the host deleted while it was in use ceases to exist once ours replaces it.
-        self.callback(lambda: gl.glUseProgram(before if gl.glIsProgram(before) else 0))
-        gl.glUseProgram(program)
+    def program(self) -> None:
+        """Restore the program, which the caller is about to change."""
+        self._undo.append((_use_program, (query(gl.GL_CURRENT_PROGRAM),)))
 
     def texture(self, unit: int, target: int, binding: int, texture: int) -> None:
-        """Bind a texture, and leave its unit active."""
-        self.set(gl.glActiveTexture, (gl.GL_ACTIVE_TEXTURE, gl.GL_TEXTURE0 + unit))
-        self.set(gl.glBindTexture, (binding, texture), target=target)
-        self.set(gl.glBindSampler, (gl.GL_SAMPLER_BINDING, 0), target=unit)
+        """Bind a texture, and leave its unit active. The caller keeps `GL_ACTIVE_TEXTURE`."""
+        gl.glActiveTexture(gl.GL_TEXTURE0 + unit)
+        self._undo.append((_bind_texture, (unit, target, query(binding))))
+        gl.glBindTexture(target, texture)
+        if target != gl.GL_TEXTURE_BUFFER and (sampler := query(gl.GL_SAMPLER_BINDING)):
+            self.callback(gl.glBindSampler, unit, sampler)
+            gl.glBindSampler(unit, 0)
+
+
+def _use_program(program: int) -> None:
+    """A program that the host deleted while it was in use ceases to exist once ours replaces it."""
+    gl.glUseProgram(program if program and gl.glIsProgram(program) else 0)
+
+
+def _bind_texture(unit: int, target: int, texture: int) -> None:
+    gl.glActiveTexture(gl.GL_TEXTURE0 + unit)
+    gl.glBindTexture(target, texture)

@@ -1,6 +1,9 @@
 """Hand-made particles, and a framebuffer to read them back from."""
 
+import itertools
 import json
+from collections import Counter, defaultdict
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +12,9 @@ from pyglet.math import Mat4, Vec3
 
 from acecs.assets import Mesh, Pack, Surface, load
 from acecs.components.buffers import Buffers, Parts
+from acecs.components.tables.strips import StripSegment
 from acecs.systems.render import Renderer
+from acecs.systems.render.gl import api
 
 DATA = Path(__file__).parents[2] / "data"
 VECTORS = json.loads((DATA / "vectors.json").read_text())
@@ -18,6 +23,7 @@ MIDDLE = SIDE // 2
 INSTANCE = np.dtype([("position", "f4", 3), ("scale", "f4"), ("translucency", "f4"), ("mesh", "u2"), ("layer", "u2")])
 STYLE = np.dtype([("color", "f4", 3), ("frame", "f4"), ("stretch", "f4", 3), ("roll", "f4")])
 Y_UP = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
+Y_DOWN = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
 
 # From 4 m south of the origin, with 90 degrees of view: a metre at the origin is 16 pixels.
 VIEW = Mat4.look_at(Vec3(0, -4, 0), Vec3(0, 0, 0), Vec3(0, 0, 1))
@@ -46,7 +52,7 @@ class Still:
         self.assets = load(Pack(meshes=meshes, textures={"white": solid(255, 255, 255), **(textures or {})}))
         self.meshes = list(meshes)
         self.origin, self.basis = origin, np.eye(3) if basis is None else basis
-        self.missing, self.scrolls = [], {}
+        self.missing, self.scrolls, self.strips = [], {}, []
         self._instances, self._rotations, self._styles, self._parts = [], [], [], []
 
     def add(self, mesh, position=(0, 0, 0), scale=1, translucency=0, layer=0, rotation=None, **style):
@@ -70,6 +76,16 @@ class Still:
         }
         plain |= {"translucency": 0, "luminosity": 0, "diffuse": 1, "no_draw": False, "uv_offset": (0, 0)}
         self._parts.append({**plain, **fields, "mesh": self._index(mesh)})
+        return self
+
+    def add_strip(self, mesh, *ends, layer=0, order=0, birth=0):
+        """Each end is a position, a tangent, a width, a colour and a u."""
+        for pair in itertools.pairwise(ends):
+            segment = StripSegment()
+            segment.mesh, segment.layer, segment.order, segment.birth = self._index(mesh), layer, order, birth
+            for end, given in zip((segment.start, segment.end), pair, strict=True):
+                end.position[:], end.tangent[:], end.width, end.color[:], end.u = given
+            self.strips.append(segment)
         return self
 
     def _index(self, mesh):
@@ -97,16 +113,17 @@ class Still:
 class Screen:
     """The host's framebuffer. Pixels are read back with the top row first."""
 
-    def __init__(self, gl):
+    def __init__(self, gl, color="RGBA8", depth="DEPTH_COMPONENT24", samples=0):
         self.gl = gl
         self.framebuffer, self._storage = gl.GLuint(), (gl.GLuint * 2)()
         gl.glGenFramebuffers(1, self.framebuffer)
         gl.glGenRenderbuffers(2, self._storage)
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, self.framebuffer)
-        layouts = (gl.GL_RGBA8, gl.GL_COLOR_ATTACHMENT0), (gl.GL_DEPTH_COMPONENT24, gl.GL_DEPTH_ATTACHMENT)
-        for storage, (layout, attachment) in zip(self._storage, layouts, strict=True):
+        behind = gl.GL_DEPTH_STENCIL_ATTACHMENT if "STENCIL" in (depth or "") else gl.GL_DEPTH_ATTACHMENT
+        layouts = [(color, gl.GL_COLOR_ATTACHMENT0), (depth, behind)][: 2 if depth else 1]
+        for storage, (layout, attachment) in zip(self._storage, layouts, strict=False):
             gl.glBindRenderbuffer(gl.GL_RENDERBUFFER, storage)
-            gl.glRenderbufferStorage(gl.GL_RENDERBUFFER, layout, SIDE, SIDE)
+            gl.glRenderbufferStorageMultisample(gl.GL_RENDERBUFFER, samples, getattr(gl, "GL_" + layout), SIDE, SIDE)
             gl.glFramebufferRenderbuffer(gl.GL_FRAMEBUFFER, attachment, gl.GL_RENDERBUFFER, storage)
         gl.glViewport(0, 0, SIDE, SIDE)
 
@@ -140,6 +157,20 @@ class Screen:
     def close(self):
         self.gl.glDeleteFramebuffers(1, self.framebuffer)
         self.gl.glDeleteRenderbuffers(2, self._storage)
+
+
+class CountingGL:
+    """Counts the renderer's calls, from now until the test ends."""
+
+    def __init__(self, monkeypatch):
+        self.calls, self.arguments = Counter(), defaultdict(list)
+        for name in [name for name in vars(api) if name.startswith("gl")]:
+            monkeypatch.setattr(api, name, partial(self._call, name, getattr(api, name)))
+
+    def _call(self, name, function, *arguments):
+        self.calls[name] += 1
+        self.arguments[name].append(arguments)
+        return function(*arguments)
 
 
 def near(*color, tolerance=2):

@@ -1,9 +1,11 @@
+from contextlib import closing
+
 import numpy as np
 import pytest
 
 from acecs.assets import Mesh
 from acecs.systems.render import Fog, Light
-from tests.systems.render.rig import MIDDLE, VECTORS, Still, card, near, solid, square
+from tests.systems.render.rig import MIDDLE, VECTORS, Screen, Still, card, near, solid, square
 
 BACKGROUND = np.array([40, 90, 20])
 TEXEL = np.array([150, 60, 110])
@@ -40,11 +42,42 @@ def test_blending_depth_and_fog_follow_the_worked_cases(screen, case, texel_alph
         ("inverse_alpha", (100, 80, 80)),
         ("clip", (120, 20, 20)),
         ("opaque", (100, 0, 0)),
+        ("premultiplied", (120, 20, 20)),
+        ("screen", (149, 100, 100)),
     ],
 )
 def test_each_blend_name_of_a_pack(screen, blend, expected):
     world = one(Mesh(texture="t", size=(2, 2), blend=blend), (100, 0, 0, 204))
     assert screen.middle(world, background=(100, 100, 100)) == near(*expected)
+
+
+def test_a_premultiplied_texture_adds_light_where_it_is_clear_and_fades_as_a_whole(screen):
+    mesh = Mesh(texture="t", size=(2, 2), blend="premultiplied")
+    assert screen.middle(one(mesh, (100, 0, 0, 0)), background=(50, 50, 50)) == near(150, 50, 50)
+    assert screen.middle(one(mesh, (100, 0, 0, 255), translucency=0.5), background=(50, 50, 50)) == near(75, 25, 25)
+
+
+def test_the_default_dot_looks_the_same_premultiplied(screen):
+    pictures = [
+        screen.show(one(Mesh(size=(4, 4), blend=blend)), background=(9, 90, 0)) for blend in ("alpha", "premultiplied")
+    ]
+    assert np.abs(pictures[0] - pictures[1]).max() <= 2
+
+
+def test_screen_and_the_other_blends_are_drawn_in_one_order(screen):
+    world = Still({"screen": card("#80ff00", "screen"), "alpha": card("#0000ff80")})
+    world.add("screen", (0, 2, 0)).add("alpha", (0, 1, 0)).add("screen")
+    assert screen.middle(world) == near(160, 255, 128)
+
+
+def test_an_srgb_target_holds_the_colours_that_were_picked(gl):
+    with closing(Screen(gl, "SRGB8_ALPHA8")) as screen:
+        screen.clear()
+        gl.glEnable(gl.GL_FRAMEBUFFER_SRGB)
+        shown = screen.middle(one(card("#cb70ff")), background=None)
+        assert gl.glIsEnabled(gl.GL_FRAMEBUFFER_SRGB)
+        gl.glDisable(gl.GL_FRAMEBUFFER_SRGB)
+    assert shown == [203, 112, 255]
 
 
 def test_a_wholly_translucent_particle_is_not_drawn_even_if_its_blend_never_fades(screen):

@@ -5,7 +5,7 @@ import pytest
 from pyglet.math import Mat4, Vec3
 
 from acecs.assets import Mesh, Surface
-from tests.systems.render.rig import MIDDLE, SIDE, VECTORS, Still, card, extent, near, square
+from tests.systems.render.rig import MIDDLE, SIDE, VECTORS, Y_DOWN, Y_UP, Still, card, extent, near, square
 
 MODES = {1: "fixed", 2: "viewer", 3: "keep_x", 4: "keep_y", 5: "keep_z"}
 QUARTERS = np.array([[(255, 0, 0, 255), (0, 255, 0, 255)], [(0, 0, 255, 255), (255, 255, 255, 255)]], np.uint8)
@@ -78,6 +78,37 @@ def test_stretch_points_the_top_of_a_quad_along_it_and_adds_its_length(screen):
     pixels = screen.show(quarters(stretch=(3, 0, 0)))
     assert extent(pixels) == (24, 104, 48, 80)
     assert corners(pixels) == [[0, 0, 255], [255, 0, 0], [255, 255, 255], [0, 255, 0]]
+
+
+def test_however_short_a_stretch_is_it_gives_a_heading(screen):
+    pixels = screen.show(quarters(stretch=(1e-25, 0, 0)))
+    assert extent(pixels) == (48, 80, 48, 80)
+    assert corners(pixels) == [[0, 0, 255], [255, 0, 0], [255, 255, 255], [0, 255, 0]]
+
+
+def test_a_ground_quad_lies_flat_with_its_top_to_the_north_and_rolls_about_the_vertical(screen):
+    def world(**style):
+        return Still({"m": Mesh(texture="q", size=(2, 2), facing="ground")}, {"q": QUARTERS}).add("m", **style)
+
+    from_above = Mat4.look_at(Vec3(0, 0, 4), Vec3(), Vec3(0, 1, 0))
+    assert np.array_equal(screen.show(world(), from_above), screen.show(quarters()))
+    assert corners(screen.show(world(roll=1.57), from_above)) == corners(screen.show(quarters(roll=1.57)))
+    assert not screen.show(world()).any()
+
+
+@pytest.mark.parametrize("facing", ["screen", "fixed", "viewer", "keep_z"])
+def test_with_y_down_the_screen_a_mesh_looks_as_it_does_with_y_up(screen, facing):
+    near_half = square(-0.2, 0.5, texture="q", uvs=((0, 1), (1, 1), (1, 0), (0, 0)), blend="opaque")
+    meshes = {"m": Mesh(surfaces=(near_half, square(color="#808000", blend="opaque")), facing=facing)}
+
+    def picture(basis, bottom, top):
+        world = Still({**meshes, "sprite": Mesh(texture="q", size=(1, 1))}, {"q": QUARTERS}, basis=16 * basis)
+        world.add("m", (1, 0, 2), roll=0.3).add("sprite", (-2, 0, 0), roll=1).add("sprite", stretch=(1, 0, 1))
+        return screen.show(world, Mat4(), Mat4.orthogonal_projection(-64, 64, bottom, top, -100, 100))
+
+    expected = picture(Y_UP, -64, 64)
+    assert {(255, 0, 0), (128, 128, 0)} <= set(map(tuple, expected[:48, 64:].reshape(-1, 3).tolist()))
+    assert np.abs(picture(Y_DOWN, 64, -64) - expected).max() <= 1
 
 
 def test_a_quad_stretched_towards_the_viewer_keeps_its_shape(screen):

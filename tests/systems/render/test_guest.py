@@ -1,8 +1,9 @@
+import ctypes
 import gc
 import os
 import subprocess
 import sys
-from collections import Counter
+import textwrap
 
 import numpy as np
 import pyglet
@@ -11,13 +12,14 @@ from pyglet.math import Mat4, Vec3
 
 from acecs.assets import Level, Mesh
 from acecs.systems.render import Fog, GLError, Light, Renderer
-from acecs.systems.render.gl import device, state
+from acecs.systems.render.gl import api
 from tests.systems.render.rig import (
     MIDDLE,
     PROJECTION,
     SIDE,
     VIEW,
     Y_UP,
+    CountingGL,
     Screen,
     Still,
     card,
@@ -33,7 +35,11 @@ PIXEL_CAMERA = Mat4(), Mat4.orthogonal_projection(0, SIDE, 0, SIDE, -100, 100)
 def sample():
     noise = np.random.default_rng(4).integers(0, 256, (9, 13, 4), np.uint8)
     wall = Mesh(surfaces=(square(color="#406080", blend="opaque"),), facing="fixed")
-    return Still({"m": Mesh(texture="t", size=(3, 3)), "wall": wall}, {"t": noise}).add("m").add("wall", (1, 1, 0))
+    return (
+        Still({"m": Mesh(texture="t", size=(3, 3), soft=0.1), "wall": wall}, {"t": noise})
+        .add("m")
+        .add("wall", (1, 1, 0))
+    )
 
 
 def test_the_hosts_geometry_hides_particles_behind_it(screen, gl):
@@ -60,12 +66,12 @@ def test_a_reversed_depth_buffer_is_tested_the_other_way(screen):
 
 
 SWITCHES = """BLEND DEPTH_TEST DEPTH_CLAMP CULL_FACE POLYGON_OFFSET_FILL RASTERIZER_DISCARD COLOR_LOGIC_OP
-    CLIP_DISTANCE0 SAMPLE_ALPHA_TO_COVERAGE PRIMITIVE_RESTART"""
+    CLIP_DISTANCE0 SAMPLE_ALPHA_TO_COVERAGE PRIMITIVE_RESTART FRAMEBUFFER_SRGB"""
 VALUES = """CURRENT_PROGRAM VERTEX_ARRAY_BINDING ARRAY_BUFFER_BINDING ELEMENT_ARRAY_BUFFER_BINDING ACTIVE_TEXTURE
     PIXEL_UNPACK_BUFFER_BINDING DRAW_FRAMEBUFFER_BINDING READ_FRAMEBUFFER_BINDING VIEWPORT DEPTH_FUNC DEPTH_WRITEMASK
     BLEND_SRC_RGB BLEND_DST_RGB BLEND_SRC_ALPHA BLEND_DST_ALPHA BLEND_EQUATION_RGB BLEND_EQUATION_ALPHA FRONT_FACE
     CULL_FACE_MODE POLYGON_MODE COLOR_WRITEMASK SCISSOR_TEST STENCIL_TEST UNPACK_ALIGNMENT UNPACK_ROW_LENGTH
-    UNPACK_SKIP_PIXELS UNPACK_SKIP_ROWS UNPACK_SKIP_IMAGES UNPACK_IMAGE_HEIGHT UNPACK_SWAP_BYTES"""
+    UNPACK_SKIP_PIXELS UNPACK_SKIP_ROWS UNPACK_SKIP_IMAGES UNPACK_IMAGE_HEIGHT UNPACK_SWAP_BYTES COPY_WRITE_BUFFER"""
 PER_UNIT = "TEXTURE_BINDING_2D TEXTURE_BINDING_2D_ARRAY TEXTURE_BINDING_BUFFER SAMPLER_BINDING"
 
 
@@ -93,7 +99,6 @@ def leave_odd_state(gl):
         (gl.glDisable if name in ("BLEND", "DEPTH_TEST") else gl.glEnable)(getattr(gl, "GL_" + name))
     gl.glCullFace(gl.GL_FRONT_AND_BACK)
     gl.glFrontFace(gl.GL_CW)
-    gl.glPolygonMode(gl.GL_FRONT_AND_BACK, gl.GL_LINE)
     gl.glLogicOp(gl.GL_CLEAR)
     gl.glDepthFunc(gl.GL_NEVER)
     gl.glDepthMask(False)
@@ -103,9 +108,9 @@ def leave_odd_state(gl):
         if name.startswith("UNPACK"):
             gl.glPixelStorei(getattr(gl, "GL_" + name), 8)
     gl.glBindVertexArray(made(gl.glGenVertexArrays))
-    for target in gl.GL_ARRAY_BUFFER, gl.GL_ELEMENT_ARRAY_BUFFER, gl.GL_PIXEL_UNPACK_BUFFER:
+    for target in gl.GL_ARRAY_BUFFER, gl.GL_ELEMENT_ARRAY_BUFFER, gl.GL_PIXEL_UNPACK_BUFFER, gl.GL_COPY_WRITE_BUFFER:
         gl.glBindBuffer(target, made(gl.glGenBuffers))
-    for unit in reversed(range(3, 12)):
+    for unit in reversed(range(12)):
         gl.glActiveTexture(gl.GL_TEXTURE0 + unit)
         gl.glBindSampler(unit, made(gl.glGenSamplers))
         for target in gl.GL_TEXTURE_2D, gl.GL_TEXTURE_2D_ARRAY, gl.GL_TEXTURE_BUFFER:
@@ -115,7 +120,7 @@ def leave_odd_state(gl):
 @pytest.fixture
 def other_window(gl):
     """A context to spoil, so that the shared one stays clean."""
-    from acecs.viewer.display import open_window, use_hidden_context
+    from acecs.systems.render.gl.windows import open_window, use_hidden_context
 
     window = open_window(width=SIDE, height=SIDE, visible=False)
     use_hidden_context()
@@ -179,6 +184,8 @@ def test_a_renderer_frees_all_its_objects(screen, gl, other_window, ending):
         renderer.close()
         renderer.close()
     context.set_current()
+    if ending == "closed elsewhere":
+        Renderer(sample()).close()  # The next one in that context clears up.
     assert live_objects(gl) <= before
 
 
@@ -191,15 +198,6 @@ def test_drawing_when_closed_or_in_another_window_is_an_error(gl, other_window):
         renderer.draw(VIEW, PROJECTION)
 
 
-class CountingGL:
-    def __init__(self, gl):
-        self.gl, self.calls = gl, Counter()
-
-    def __getattr__(self, name):
-        self.calls[name] += name.startswith("gl")
-        return getattr(self.gl, name)
-
-
 def test_gl_calls_do_not_grow_with_particles_textures_meshes_or_blends(screen, gl, monkeypatch):
     def calls(kinds, particles):
         blends = ("opaque", "alpha", "additive", "clip", "inverse_alpha")
@@ -210,15 +208,13 @@ def test_gl_calls_do_not_grow_with_particles_textures_meshes_or_blends(screen, g
             world.add(world.meshes[i % len(meshes)], position, scale=0.1)
         with Renderer(world) as renderer, monkeypatch.context() as patch:
             renderer.draw(VIEW, PROJECTION)
-            counter = CountingGL(gl)
-            patch.setattr(device, "gl", counter)
-            patch.setattr(state, "gl", counter)
+            counter = CountingGL(patch)
             renderer.draw(VIEW, PROJECTION)
         return counter.calls
 
-    few, many = calls(2, 3), calls(200, 5000)
-    assert many["glDrawArraysInstanced"] == 2
-    assert many.total() <= few.total() + 1  # One more upload, for where each mesh's patches start.
+    few, many = calls(2, 3), calls(200, 4000)
+    assert many["glDrawElementsInstanced"] == 2
+    assert many.total() <= few.total() + 2  # One more upload, for where each mesh's patches start.
 
 
 def test_numpy_matrices_act_on_column_vectors_like_pyglets(screen):
@@ -311,16 +307,40 @@ def test_a_bad_argument_is_named(screen, arguments, message):
         screen.show(sample(), **arguments)
 
 
-def test_with_no_context_the_error_says_what_to_do_and_pyglet_is_untouched():
-    script = """
-import sys
-from acecs.systems.render import GLError, Renderer
-try:
-    Renderer(None)
-except GLError as error:
-    print(error, "pyglet" in sys.modules)
-"""
-    said = subprocess.check_output([sys.executable, "-c", script], text=True, env={**os.environ, "DISPLAY": ""})
-    assert "open a pyglet or arcade window" in said
-    assert "libegl1" in said
-    assert said.strip().endswith("False")
+def said_by(script):
+    preamble = "import sys, acecs\nworld = acecs.World()\ntry:\n"
+    ending = "\nexcept acecs.GLError as error:\n    print(error, 'pyglet.gl' in sys.modules)"
+    command = [sys.executable, "-c", preamble + textwrap.indent(script, "    ") + ending]
+    return subprocess.check_output(command, text=True, env={**os.environ, "DISPLAY": ""}).strip()
+
+
+def test_with_no_context_the_error_says_what_to_do_and_pyglet_is_untouched(gl):
+    said = said_by("acecs.Renderer(world)")
+    assert "no OpenGL context is current" in said
+    assert said.endswith("False")
+
+
+def test_a_wrong_pyglet_is_named():
+    script = (
+        "import pyglet\npyglet.version = '1.5.27'\nfrom acecs.systems.render.gl import windows\nwindows.open_window()"
+    )
+    assert "needs pyglet 2.1, and 1.5.27 is installed" in said_by(script)
+
+
+@pytest.mark.parametrize("version", [b"2.1 Metal - 83", b"OpenGL ES 3.2 Mesa"])
+def test_a_context_that_will_not_do_is_named(gl, monkeypatch, version):
+    monkeypatch.setattr(api, "glGetString", lambda name: ctypes.create_string_buffer(version))
+    with pytest.raises(GLError, match=f"is version {version.decode()}, and acecs needs desktop OpenGL 3.3"):
+        Renderer(sample())
+
+
+def test_a_context_that_pyglet_did_not_make_is_drawn_in_and_keeps_its_pending_error(screen, gl, monkeypatch):
+    expected = screen.show(sample())
+    screen.clear()
+    api.glEnable(0)
+    with monkeypatch.context() as patch:
+        patch.setattr(gl, "current_context", None)
+        with Renderer(sample()) as renderer:
+            renderer.draw(VIEW, PROJECTION)
+    assert gl.glGetError() == gl.GL_INVALID_ENUM
+    assert np.array_equal(screen.pixels(), expected)

@@ -6,31 +6,14 @@ import pytest
 from pyglet.math import Mat4, Vec3
 
 from acecs.assets import Level, Mesh
-from acecs.systems.render.drawlist import DrawLister
-from acecs.systems.render.library import Library
-from acecs.systems.render.sorting import DepthSorter
-from acecs.systems.render.viewpoint import Viewpoint
-from tests.systems.render.rig import PROJECTION, VECTORS, VIEW, Still, card, extent, near, solid, square
+from acecs.systems.render.drawlist import DrawList
+from acecs.systems.render.gl import device
+from acecs.systems.render.library import Room
+from acecs.systems.render.records import Record
+from acecs.systems.render.viewpoint import aim
+from tests.systems.render.rig import PROJECTION, VECTORS, VIEW, CountingGL, Still, card, extent, near, solid, square
 
 PRIMARIES = ("#ff0000", "#00ff00", "#0000ff")
-
-
-def sort(depths):
-    order = np.empty(len(depths), np.int64)
-    DepthSorter().sort(np.asarray(depths, np.float32), np.arange(len(depths)), out=order)
-    return order
-
-
-@pytest.mark.parametrize("depths", [[], [3], [2, 2, 2], [0, -1.5, 7, -3e38, 3e38, 1e-3, 7], [5, 5.000001, 5.000002]])
-def test_the_sort_is_far_to_near_and_keeps_ties_in_order(depths):
-    assert sort(depths).tolist() == sorted(range(len(depths)), key=lambda index: -depths[index])
-
-
-def test_the_sort_tells_apart_a_few_parts_in_a_million():
-    depths = np.random.default_rng(1).uniform(1, 1000, 300_000).astype(np.float32)
-    order = sort(depths)
-    assert np.array_equal(np.sort(order), np.arange(len(depths)))
-    assert (np.diff(depths[order]) <= 4e-6 * depths[order][1:]).all()
 
 
 @pytest.mark.parametrize("order", list(itertools.permutations(range(3))))
@@ -89,19 +72,50 @@ def test_a_level_brings_its_own_facing_and_one_with_no_mesh_draws_nothing(screen
 
 
 def listed(world):
-    return DrawLister(Library(world.assets)).build(world, Viewpoint.from_host(VIEW, PROJECTION))
+    """The positions that are sent to the GPU, in their order."""
+    todo = DrawList(Room())
+    aim(todo.view, VIEW, PROJECTION, (0, 0, 0), np.eye(3), False)
+    todo.build(world)
+    records = np.zeros(todo.count, np.dtype(Record))
+    for most in todo.batches():
+        todo.write(most, records.ctypes.data)
+    return (records["place"][:, :3] + np.float32([0, -4, 0])).round(3).astype(float).round(3).tolist()
 
 
 def test_culling_drops_only_what_cannot_reach_the_view():
     world = Still({"m": card(size=(0.2, 0.2))}).add("m", (6, 0, 0), stretch=(5, 0, 0))
-    world.add("m", (6, 0, 0)).add("m", (6, 0, 0), scale=25).add("m", (0, -9, 0)).add("m", (0, 0, -6))
+    world.add("m", (6.1, 0, 0)).add("m", (6.2, 0, 0), scale=25).add("m", (0, -9, 0)).add("m", (0, 0, -6))
     world.add("m", (np.nan, 0, 0)).add("m", (3.9, 0, 3.9))
-    assert sorted(listed(world).items & 0xFFFFFFFF) == [0, 2, 6]
+    assert sorted(listed(world)) == [[3.9, 0, 3.9], [6, 0, 0], [6.2, 0, 0]]
 
 
 def test_additive_particles_alone_are_not_sorted():
     world = Still({"m": card(blend="additive")}).add("m", (0, 1, 0)).add("m", (0, 3, 0)).add("m", (0, 2, 0))
-    assert (listed(world).items & 0xFFFFFFFF).tolist() == [0, 1, 2]
+    assert [y for _, y, _ in listed(world)] == [1, 3, 2]
+
+
+@pytest.mark.parametrize("blend", ["alpha", "additive"])
+def test_more_than_a_buffer_texture_holds_is_drawn_the_same(screen, monkeypatch, blend):
+    meshes = {"quad": card("#10305080", blend, (0.1, 0.1)), "stack": Mesh(surfaces=(stack(3),))}
+    world, random = Still(meshes), np.random.default_rng(7)
+    for number, position in enumerate(random.uniform(-2, 2, (40_000, 3))):
+        world.add("quad" if number % 50 else "stack", position, stretch=(0.1 * (number % 2), 0, 0))
+    expected = screen.show(world)
+    monkeypatch.setattr(device, "Room", lambda side, texels: Room(side, 65_536))
+    counter = CountingGL(monkeypatch)
+    assert np.array_equal(screen.show(world), expected)
+    assert counter.calls["glMapBufferRange"] == 3
+    assert max(size for _, _, size, _ in counter.arguments["glMapBufferRange"]) <= 16 * 65_536
+
+
+def test_a_large_mesh_leaves_the_other_records_to_the_simple_shaders(screen, monkeypatch):
+    world = Still({"quad": card(size=(0.01, 0.01)), "stack": Mesh(surfaces=(stack(500),))}).add("stack", (0, 5, 0))
+    for position in np.random.default_rng(8).uniform(-2, 2, (20_000, 3)):
+        world.add("quad", position)
+    screen.show(world)
+    counter = CountingGL(monkeypatch)
+    screen.show(world)
+    assert [run[1:4] for run in counter.arguments["glUniform4i"]] == [(0, 4096, 4595), (4096, 15_905, 15_905)]
 
 
 def test_every_one_of_many_meshes_of_mixed_sizes_is_drawn_once(screen):

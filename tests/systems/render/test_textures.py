@@ -6,7 +6,7 @@ import pytest
 from acecs.assets import ContentError, Mesh, load
 from acecs.systems.render import Renderer
 from acecs.systems.render.atlas import Atlas
-from tests.systems.render.rig import DATA, MIDDLE, PROJECTION, VIEW, Still, near, solid, square
+from tests.systems.render.rig import DATA, MIDDLE, PROJECTION, VIEW, CountingGL, Still, near, solid, square
 
 
 def textured(pixels, size=(2, 2), **more):
@@ -70,11 +70,11 @@ def test_a_texture_repeats_or_clamps(screen, repeat, expected):
 
 
 def test_textures_scroll_on_particles_and_parts(screen):
-    world = textured(STRIPES).add("m", (0, 0, 2)).add_part("m", position=(0, 0, -2), uv_offset=(0.5, 0))
+    world = textured(STRIPES).add("m", (0, 0, 2)).add_part("m", position=(0, 0, -2))
     world.scrolls["m"] = (0.25, 0)
     shown = screen.show(world, parts=True)
     assert shown[32, [52, 60, 68, 76]].tolist() == [RED, BLUE, BLUE, RED]
-    assert shown[96, [52, 60, 68, 76]].tolist() == [BLUE, BLUE, RED, RED]
+    assert shown[96, [52, 60, 68, 76]].tolist() == [RED, BLUE, BLUE, RED]
 
 
 def test_the_default_mesh_is_a_soft_white_dot(screen):
@@ -95,6 +95,38 @@ def test_textures_met_later_and_on_other_pages_leave_earlier_ones_intact(screen)
             screen.clear()
             renderer.draw(VIEW, PROJECTION)
             assert screen.pixels()[MIDDLE, 24:120:16, 0].tolist() == [(40 * j + 20) * (j <= i) for j in range(6)]
+
+
+def test_no_texture_is_sent_twice_as_the_atlas_grows(screen, monkeypatch):
+    world = Still(
+        {f"m{i}": Mesh(texture=f"t{i}") for i in range(40)}, {f"t{i}": solid(i, 9, 9, side=99) for i in range(40)}
+    )
+    with Renderer(world.add("m0")) as renderer:
+        renderer.draw(VIEW, PROJECTION)
+        counter = CountingGL(monkeypatch)
+        for i in range(1, 40):
+            world.add(f"m{i}")
+            renderer.draw(VIEW, PROJECTION)
+    assert counter.calls["glTexImage3D"] >= 2
+    assert counter.calls["glTexSubImage3D"] == 39
+
+
+@pytest.mark.parametrize("scale", [1, 0.13])
+def test_the_nearest_filter_never_mixes_texels(screen, scale):
+    checks = solid(255, 0, 0, side=8)
+    checks[::2, ::2] = checks[1::2, 1::2] = (0, 0, 255, 255)
+    assert colors(screen.show(textured(checks, filter="nearest").add("m", scale=scale, roll=0.2))) == {
+        (255, 0, 0),
+        (0, 0, 255),
+    }
+    assert colors(screen.show(textured(checks).add("m", scale=scale, roll=0.2))) - {(255, 0, 0), (0, 0, 255)}
+
+
+def test_the_last_frames_of_the_largest_flipbook_can_be_shown(screen):
+    frames = np.dstack([*np.indices((256, 256)), np.full((256, 256, 2), 255)]).astype(np.uint8)
+    for frame in 0, 4097, 65_535, 65_536 + 300:
+        shown = screen.middle(textured(frames, flipbook=(256, 256)).add("m", frame=frame))
+        assert shown == [*divmod(frame % 65_536, 256), 255]
 
 
 def test_a_full_atlas_refuses_with_a_cause():

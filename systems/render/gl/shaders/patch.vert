@@ -1,44 +1,58 @@
 #version 330 core
-// Draws patches (pairs of triangles) in the order of the draw list. There are no vertex attributes: each vertex
-// looks up its item, and through that its particle or part, its look and its geometry.
-// Names in capitals that are not declared here are defined by device.py.
+// Draws patches (pairs of triangles that share an edge) in the order of their records. Each vertex looks up its record,
+// and through that its look. Without NEEDS_GENERAL, every record is one unlit quad that faces the screen.
+// Names in capitals that are not declared here are defined by programs.py.
 
-uniform usamplerBuffer items;      // instance, look
-uniform usamplerBuffer starts;     // The first patch of each item; unused while every item is one patch.
-uniform usamplerBuffer instances;  // Particles, then parts: three texels each.
-uniform samplerBuffer rotations;   // Of the first particles, then of every part.
-uniform samplerBuffer details;     // Styles of the first particles, then details of every part: two texels each.
-uniform samplerBuffer scrolls;     // By mesh.
-uniform isamplerBuffer looks;      // Look in tables.py.
-uniform samplerBuffer vertices;    // VERTEX in geometry.py.
+layout(location = 0) in int vertex_number;
 
-uniform int first_patch, end_patch, item_count, extra_patches;
-uniform int particle_count, rotation_count, style_count;
-uniform bool orthographic;
-uniform mat4 clip;
-uniform vec3 particle_shift;  // From the eye to the particles' origin. Parts come relative to the eye.
-uniform vec3 right, up, forward;
-uniform vec3 ambient, to_light, light_color;
+uniform usamplerBuffer records;  // Record in records.py.
+uniform isamplerBuffer looks;    // Look in tables.py.
+uniform vec4 uniforms[UNIFORM_VECTORS];  // Uniforms in viewpoint.py.
+uniform ivec4 run;  // The first record, how many there are, their patches, and whether any texture scrolls.
 
 out vec2 uv;
 out vec3 from_eye;
 out vec4 tint;
-flat out vec4 tile;     // x, y, width, height
-flat out vec4 factors;  // Source and destination, each as constant and slope.
-flat out ivec2 page_and_traits;
+flat out ivec4 material;  // The tile's corner and size, each as two halves; traits; softness.
+
+const vec4 WHITE = vec4(vec3(COLOR_STEPS), 65535.0);
+
+ivec2 halves(int word) {
+    return ivec2(word & 0xFFFF, (word >> 16) & 0xFFFF);
+}
+
+#if NEEDS_GENERAL
+
+uniform samplerBuffer vertices;  // Vertex in geometry.py.
+uniform samplerBuffer extras;    // What Kind in records.py says.
+uniform isamplerBuffer starts;   // The first patch of each record in its run; unused while each is one patch.
+uniform samplerBuffer scrolls;   // By mesh.
 
 const float EPSILON = 0.0002;
-
-struct Instance {
-    vec3 position, scale, color, stretch;
-    mat3 axes;
-    vec2 scroll;
-    float translucency, luminosity, diffuse, frame, roll;
-};
 
 vec3 unit_or(vec3 v, vec3 otherwise) {
     float size = length(v);
     return size < EPSILON ? otherwise : v / size;
+}
+
+// Of a vector however short.
+vec3 direction(vec3 v) {
+    float size = max(max(abs(v.x), abs(v.y)), abs(v.z));
+    return size > 1e-36 ? normalize(v / size) : vec3(0.0);
+}
+
+vec3 across(vec3 v, vec3 axis) {
+    return unit_or(v - dot(v, axis) * axis, vec3(0.0));
+}
+
+// A camera with +Y down the screen sees effects from behind and in a mirror, so meshes are mirrored back to front.
+vec3 flipped(vec3 v) {
+    return v - 2.0 * UP.w * dot(v, FORWARD.xyz) * FORWARD.xyz;
+}
+
+// Rule D2.
+vec3 sight_of(vec3 point) {
+    return flipped(FORWARD.w != 0.0 ? FORWARD.xyz : unit_or(point, vec3(0.0, 0.0, 1.0)));
 }
 
 mat3 axes_of(vec4 wxyz) {
@@ -49,57 +63,11 @@ mat3 axes_of(vec4 wxyz) {
         x * z + w * y, y * z - w * x, -x * x - y * y);
 }
 
-// Every item has at least one patch, which leaves few places to search: with only quads, one.
-int item_of(int patch_index) {
-    int low = max(patch_index - extra_patches, 0), high = min(patch_index, item_count - 1);
-    while (low < high) {
-        int middle = (low + high + 1) / 2;
-        if (int(texelFetch(starts, middle).x) <= patch_index) low = middle;
-        else high = middle - 1;
-    }
-    return low;
-}
-
-Instance fetch_instance(int index) {
-    vec2 xy = uintBitsToFloat(texelFetch(instances, 3 * index).xy);
-    vec2 z_and_scale = uintBitsToFloat(texelFetch(instances, 3 * index + 1).xy);
-    uvec2 translucency_and_mesh = texelFetch(instances, 3 * index + 2).xy;
-    Instance it = Instance(
-        vec3(xy, z_and_scale.x), vec3(z_and_scale.y), vec3(1.0), vec3(0.0), mat3(1.0), vec2(0.0),
-        clamp(uintBitsToFloat(translucency_and_mesh.x), 0.0, 1.0), 0.0, 1.0, 0.0, 0.0);
-
-    int part = index - particle_count;
-    if (part >= 0) {
-        vec4 first = texelFetch(details, 2 * (style_count + part));
-        vec4 second = texelFetch(details, 2 * (style_count + part) + 1);
-        it.axes = axes_of(texelFetch(rotations, rotation_count + part));
-        it.scale = first.xyz;
-        it.luminosity = first.w;
-        it.diffuse = second.x;
-        it.scroll = second.zw;
-        return it;
-    }
-    it.position += particle_shift;
-    it.scroll = texelFetch(scrolls, int(translucency_and_mesh.y & 0xFFFFu)).xy;
-    if (index < rotation_count) it.axes = axes_of(texelFetch(rotations, index));
-    if (index < style_count) {
-        vec4 first = texelFetch(details, 2 * index), second = texelFetch(details, 2 * index + 1);
-        it.color = first.rgb;
-        it.frame = first.w;
-        it.stretch = second.xyz;
-        it.roll = second.w;
-    }
-    return it;
-}
-
-vec3 across(vec3 v, vec3 axis) {
-    return unit_or(v - dot(v, axis) * axis, vec3(0.0));
-}
-
-// Rule D4. `sight` is the direction from the viewer.
+// Rule D4.
 mat3 face(int facing, mat3 axes, vec3 sight) {
-    if (facing == FACING_SCREEN) return mat3(right, forward, up);
+    if (facing == FACING_SCREEN) return mat3(RIGHT.xyz, flipped(FORWARD.xyz), UP.xyz);
     if (facing == FACING_FIXED) return axes;
+    if (facing == FACING_GROUND) return mat3(1.0, 0.0, 0.0, 0.0, 0.0, -1.0, 0.0, 1.0, 0.0);
     if (facing == FACING_VIEWER) {
         vec3 x = unit_or(cross(sight, vec3(0.0, 0.0, 1.0)), vec3(0.0, -1.0, 0.0));
         return mat3(x, sight, cross(x, sight));
@@ -117,54 +85,108 @@ mat3 rolled(mat3 axes, float angle) {
     return mat3(c * axes[0] + s * axes[2], axes[1], c * axes[2] - s * axes[0]);
 }
 
-void main() {
-    int patch_index = first_patch + gl_InstanceID * PATCHES_PER_INSTANCE + gl_VertexID / PATCH_VERTICES;
-    if (patch_index >= end_patch) {
-        gl_Position = vec4(2.0, 2.0, 2.0, 1.0);
-        return;
+// Every record has at least one patch, which leaves few places to search: with only quads, one.
+int record_of(int patch_index) {
+    int low = max(patch_index - (run.z - run.y), 0), high = min(patch_index, run.y - 1);
+    while (low < high) {
+        int middle = (low + high + 1) / 2;
+        if (texelFetch(starts, run.x + middle).x <= patch_index) low = middle;
+        else high = middle - 1;
     }
-    int item = item_of(patch_index);
-    ivec2 instance_and_look = ivec2(texelFetch(items, item).xy);
-    Instance it = fetch_instance(instance_and_look.x);
+    return low;
+}
 
-    int look = LOOK_TEXELS * instance_and_look.y;
-    ivec4 codes = texelFetch(looks, look);  // first patch, facing, traits, page
-    vec4 color = intBitsToFloat(texelFetch(looks, look + 1));
-    factors = intBitsToFloat(texelFetch(looks, look + 2));
-    vec4 shading = intBitsToFloat(texelFetch(looks, look + 3));  // luminosity, diffuse, middle, per height
-    vec3 sort_center = intBitsToFloat(texelFetch(looks, look + 4).xyz);
-    tile = vec4(texelFetch(looks, look + 5));
-    ivec4 flipbook = texelFetch(looks, look + 6);  // strides, columns, frames
+// These two set `from_eye` and `uv`, and return the normal.
 
-    int within = extra_patches == 0 ? 0 : patch_index - int(texelFetch(starts, item).x);
-    int vertex = 2 * ((codes.x + within) * PATCH_VERTICES + gl_VertexID % PATCH_VERTICES);
-    vec4 position_and_u = texelFetch(vertices, vertex), normal_and_v = texelFetch(vertices, vertex + 1);
+vec3 place_mesh(int kind, uvec4 place, float scale, int look, int facing, int vertex, inout vec2 shading) {
+    vec4 first = texelFetch(extras, kind == KIND_PLAIN ? 0 : int(place.w));
+    vec4 second = texelFetch(extras, kind >= KIND_TURNED ? int(place.w) + 1 : 0);
+    mat3 axes = kind >= KIND_TURNED ? axes_of(first) : mat3(1.0);
+    vec3 stretch = kind == KIND_STRETCHED ? first.xyz : vec3(0.0), scales = vec3(scale);
+    float roll = kind == KIND_PLAIN ? uintBitsToFloat(place.w) : kind == KIND_TURNED ? second.x : 0.0;
+    float width = kind == KIND_STRETCHED ? first.w : kind == KIND_TURNED ? second.y : 1.0;
+    scales.x *= width;
+    if (width < 0.0) material.z ^= INSIDE_OUT;
+    if (kind == KIND_PART) {
+        scales = second.xyz;
+        shading = vec2(shading.x > 0.0 ? shading.x : second.w, shading.y * scale);
+    }
 
-    vec3 local = it.scale * position_and_u.xyz;
-    vec3 center = it.position + it.axes * (it.scale * sort_center);
-    vec3 sight = orthographic ? forward : unit_or(center, vec3(0.0, 0.0, 1.0));  // Rule D2.
-    vec3 along = across(it.stretch, sight);
-    mat3 axes;
+    vec4 position_and_u = texelFetch(vertices, 2 * vertex), normal_and_v = texelFetch(vertices, 2 * vertex + 1);
+    vec3 position = uintBitsToFloat(place.xyz), local = scales * position_and_u.xyz;
+    vec3 sight = sight_of(position + axes * (scales * intBitsToFloat(texelFetch(looks, look + 3).xyz)));
+    vec3 along = across(direction(stretch), sight);
     if (along == vec3(0.0)) {
-        axes = face(codes.y, it.axes, sight);
-        if (it.roll != 0.0) axes = rolled(axes, it.roll);
+        axes = rolled(face(facing, axes, sight), roll);
     } else {
+        vec2 middle_and_per_height = intBitsToFloat(texelFetch(looks, look + 4).xy);
         axes = mat3(cross(sight, along), sight, along);
-        local.z += dot(it.stretch, along) * (position_and_u.z - shading.z) * shading.w;
+        local.z += dot(stretch, along) * (position_and_u.z - middle_and_per_height.x) * middle_and_per_height.y;
     }
-    from_eye = it.position + axes * local;
-    gl_Position = clip * vec4(from_eye, 1.0);
+    from_eye = position + flipped(axes * local);
+    uv = vec2(position_and_u.w, normal_and_v.w);
+    // Scaling a normal by the other two scales is the inverse transpose without a division.
+    return flipped(axes * (normal_and_v.xyz * scales.yzx * scales.zxy)) * sign(width);
+}
 
-    // Rule D7. Scaling a normal by the other two scales is the inverse transpose without a division.
-    vec3 normal = axes * (normal_and_v.xyz * it.scale.yzx * it.scale.zxy);
-    if ((codes.z & TWO_SIDED) != 0 && dot(normal, orthographic ? forward : from_eye) > 0.0) normal = -normal;
-    float lit = max(dot(normal, to_light), 0.0) / max(length(normal), 1e-20) * shading.y * it.diffuse;
-    float emissive = shading.x > 0.0 ? shading.x : it.luminosity;
-    vec3 light = clamp(emissive + ambient + lit * light_color, 0.0, 1.0);
-    tint = color * vec4(it.color * light, 1.0 - it.translucency);
+vec3 place_strip(uvec4 place, int corner) {
+    bool at_end = corner == 1 || corner == 2;
+    vec4 tangent_and_u = texelFetch(extras, int(place.w) + int(at_end));
+    vec3 position = at_end ? texelFetch(extras, int(place.w) + 2).xyz : uintBitsToFloat(place.xyz);
+    if (at_end) tint = texelFetch(extras, int(place.w) + 3) / WHITE;
+    vec3 sight = sight_of(position), side = unit_or(cross(direction(tangent_and_u.xyz), sight), UP.xyz);
+    from_eye = position + flipped(side) * length(tangent_and_u.xyz) * (corner < 2 ? -1.0 : 1.0);
+    uv = vec2(tangent_and_u.w, corner < 2 ? 1.0 : 0.0);
+    material.z |= TWO_SIDED;
+    return -flipped(sight);
+}
 
-    int frame = int(it.frame) % flipbook.w;
-    tile.xy += vec2(ivec2(frame % flipbook.z, frame / flipbook.z) * flipbook.xy);
-    uv = vec2(position_and_u.w, normal_and_v.w) + it.scroll;
-    page_and_traits = ivec2(codes.w, codes.z | (it.scroll == vec2(0.0) ? 0 : REPEAT));
+// Rule D7.
+vec3 light_on(vec3 normal, vec2 shading) {
+    if ((material.z & TWO_SIDED) != 0 && dot(normal, FORWARD.w != 0.0 ? FORWARD.xyz : from_eye) > 0.0) normal = -normal;
+    float lit = max(dot(normal, TO_LIGHT.xyz), 0.0) / max(length(normal), 1e-20) * shading.y;
+    return clamp(shading.x + AMBIENT.rgb + lit * LIGHT_COLOR.rgb, 0.0, 1.0);
+}
+
+#endif
+
+void main() {
+    int wanted = gl_InstanceID * PATCHES_PER_INSTANCE + (vertex_number >> 2), corner = vertex_number & 3;
+    int patch_index = min(wanted, run.z - 1);
+#if NEEDS_GENERAL
+    int record = run.x + record_of(patch_index);
+#else
+    int record = run.x + patch_index;
+#endif
+    uvec4 place = texelFetch(records, 2 * record), rest = texelFetch(records, 2 * record + 1);
+    tint = vec4(halves(int(rest.x)), halves(int(rest.y))) / WHITE;
+    int look = LOOK_TEXELS * int(rest.z & 0xFFFFFu), frame = int(rest.z >> 20 | (rest.w & 15u) << 12);
+    float scale = uintBitsToFloat(rest.w & ~127u);
+
+    ivec4 tile = texelFetch(looks, look), codes = texelFetch(looks, look + 1);
+    int row = int((float(frame) + 0.5) / float(tile.w));
+    ivec2 cell = ivec2(frame - row * tile.w, row) * halves(tile.z);
+    material = ivec4(tile.x + cell.x + (cell.y << 16), tile.y, codes.z, 0);
+
+#if NEEDS_GENERAL
+    int kind = int(rest.w >> 4 & 7u), within = run.y == run.z ? 0 : patch_index - texelFetch(starts, record).x;
+    ivec4 more = texelFetch(looks, look + 2);  // Luminosity, diffuse, softness and mesh.
+    vec2 shading = intBitsToFloat(more.xy);
+    vec3 normal;
+    if (kind == KIND_STRIP) normal = place_strip(place, corner);
+    else normal = place_mesh(kind, place, scale, look, codes.z >> 24, 4 * (codes.w + within) + corner, shading);
+    tint.rgb *= light_on(normal, shading);
+    material.w = more.z;
+    if (run.w != 0) {
+        vec2 scroll = texelFetch(scrolls, more.w).xy;
+        uv += scroll;
+        if (scroll != vec2(0.0)) material.z |= REPEAT;
+    }
+#else
+    uv = vec2(corner == 1 || corner == 2, corner < 2);
+    vec2 local = (uv - 0.5) * intBitsToFloat(codes.xy) * vec2(scale, -scale);
+    float roll = uintBitsToFloat(place.w), c = cos(roll), s = sin(roll);
+    from_eye = uintBitsToFloat(place.xyz) + RIGHT.xyz * (c * local.x - s * local.y) + UP.xyz * (s * local.x + c * local.y);
+#endif
+    gl_Position = wanted < run.z ? vec4(from_eye, 1.0) * mat4(CLIP_X, CLIP_Y, CLIP_Z, CLIP_W) : vec4(2.0, 2.0, 2.0, 1.0);
 }

@@ -1,23 +1,27 @@
-"""Opening OpenGL for our own commands, with a display or without one."""
+"""Opening OpenGL for ourselves, with a display or without one."""
 
 import os
 import sys
 import warnings
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
+from threading import RLock
 from typing import TYPE_CHECKING, Any
 
-import pyglet
-
-from acecs.systems.render import GLError
-from acecs.systems.render.gl.context import INSTALL_HINT, current_context
+from acecs.systems.render.gl.api import import_pyglet
+from acecs.systems.render.gl.context import Binding, context_set_aside, context_version, current_binding
+from acecs.systems.render.gl.errors import INSTALL_HINT, GLError
 
 if TYPE_CHECKING:
     from pyglet.window import BaseWindow
 
+_private_lock = RLock()
+
 
 def has_display() -> bool:
     """Whether a window can be opened. It is safe to ask before pyglet has chosen between a display and EGL."""
+    pyglet = import_pyglet()
     if pyglet.options.headless:
         return False
     if not pyglet.compat_platform.startswith("linux"):
@@ -36,6 +40,7 @@ def has_display() -> bool:
 
 def open_window(*, samples: int = 0, **options: Any) -> "BaseWindow":
     """A window with OpenGL 3.3 and a depth buffer. With no display it is an EGL surface. Raises GLError."""
+    pyglet = import_pyglet()
     if "pyglet.gl" not in sys.modules:  # pyglet reads these once.
         pyglet.options.headless = not has_display()
         pyglet.options.shadow_window = pyglet.options.debug_gl = False
@@ -50,20 +55,44 @@ def open_window(*, samples: int = 0, **options: Any) -> "BaseWindow":
 
 
 def _window(samples: int, options: dict[str, Any]) -> "BaseWindow":
+    pyglet = import_pyglet()
     wanted: dict[str, Any] = {"sample_buffers": 1, "samples": samples} if samples else {}
-    config = pyglet.gl.Config(major_version=3, minor_version=3, double_buffer=True, depth_size=24, **wanted)  # type: ignore[abstract]
+    config = pyglet.gl.Config(major_version=3, minor_version=3, double_buffer=True, depth_size=24, **wanted)
     window: BaseWindow = pyglet.window.Window(config=config, **options)
     return window
 
 
-@cache
-def _hidden_window() -> "BaseWindow":
+def _open_hidden_window() -> "BaseWindow":
     window = open_window(width=16, height=16, visible=False)
-    pyglet.app.windows.remove(window)  # An event loop must not wait for it to close.
+    import_pyglet().app.windows.remove(window)  # An event loop must not wait for it to close.
     return window
+
+
+_hidden_window = cache(_open_hidden_window)
 
 
 def use_hidden_context() -> None:
     """Make current a context that lasts as long as the process and shows nothing. Raises GLError."""
     _hidden_window().switch_to()
-    current_context()
+    context_version()
+
+
+@cache
+def _private_binding() -> tuple[Binding, "BaseWindow"]:
+    """pyglet is left believing what it did before."""
+    theirs = getattr(sys.modules.get("pyglet.gl"), "current_context", None)
+    window = _open_hidden_window()
+    window.switch_to()
+    vars(sys.modules["pyglet.gl"])["current_context"] = theirs
+    context_version()
+    binding = current_binding()
+    assert binding is not None
+    return binding, window
+
+
+@contextmanager
+def private_context() -> Iterator[None]:
+    """Within the block, a hidden context that the host never sees is current. SDL may have had one of its own."""
+    with _private_lock, context_set_aside():
+        _private_binding()[0].make_current()
+        yield
