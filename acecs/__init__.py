@@ -80,6 +80,7 @@ __all__ = [
     "MotionClip", "MotionCommand", "MotionCycle", "MotionLink", "MotionTable", "Pack", "Part",
     "PartTransforms", "Particles", "Parts", "Placement", "PlayScript", "Pose", "Renderer", "Retail", "Scene",
     "Script", "ScriptTable", "Setup", "SoundEvent", "SoundTableEvent", "Spiral", "Static", "Stats", "Surface",
+    "SurfaceRenderer",
     "TableRow", "Trace", "Transform", "Turbulence", "World", "hooks", "load", "turn", "warm_up",
 ]  # fmt: skip
 

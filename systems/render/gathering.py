@@ -32,9 +32,7 @@ class Batch(Struct):
     common_needs: int  # Of every run.
     own_extras: bool  # The collection's are too many to be sent as they are.
     cursor: int  # The next place in the sorted order, or else the next chunk.
-    records: Table[
-        Record
-    ]  # Borrowed from GL, and slow to read. Its count is the limit, and then the result.
+    records: Table[Record]  # Borrowed from GL, and slow to read. Its count is the limit, and then the result.
     extras: Table[Float4]
     starts: Table[i32]  # For each record, its first patch within its run.
     runs: Table[Run]
