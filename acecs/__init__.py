@@ -53,10 +53,12 @@ if TYPE_CHECKING:
     )
     from acecs.components.buffers import Buffers, Parts
     from acecs.components.checks import turn
-    from acecs.components.views import DefaultScript, Emitter, PartTransforms, Transform
+    from acecs.components.default_script import DefaultScript
+    from acecs.components.emitter import Emitter
+    from acecs.components.part_transforms import PartTransforms
+    from acecs.components.transform import Transform
     from acecs.systems.render import Fog, GLError, Light, Renderer, SurfaceRenderer
     from acecs.world import Clip, World, warm_up
-    from acecs.world.entities import EntityError
     from acecs.world.events import (
         AnimationDone,
         AttackEvent,
@@ -68,8 +70,10 @@ if TYPE_CHECKING:
         SoundTableEvent,
         Trace,
     )
+    from acecs.world.gate import EntityError
     from acecs.world.handles import EmitterHandle
     from acecs.world.readback import Particles, Stats
+    from acecs.world.snapshots import Snapshot
 
 __all__ = [
     "BUILTIN", "Animation", "AnimationDone", "Appearance", "Assets", "AttackEvent", "Beam", "Buffers", "Clip",
@@ -79,15 +83,15 @@ __all__ = [
     "Holding", "Level", "Light", "LightEvent", "Location", "Mesh", "MissingAsset", "Motion",
     "MotionClip", "MotionCommand", "MotionCycle", "MotionLink", "MotionTable", "Pack", "Part",
     "PartTransforms", "Particles", "Parts", "Placement", "PlayScript", "Pose", "Renderer", "Retail", "Scene",
-    "Script", "ScriptTable", "Setup", "SoundEvent", "SoundTableEvent", "Spiral", "Static", "Stats", "Surface",
-    "SurfaceRenderer",
+    "Script", "ScriptTable", "Setup", "Snapshot",
+    "SoundEvent", "SoundTableEvent", "Spiral", "Static", "Stats", "Surface", "SurfaceRenderer",
     "TableRow", "Trace", "Transform", "Turbulence", "World", "hooks", "load", "turn", "warm_up",
 ]  # fmt: skip
 
 # The lightest first: a name is looked for in each in turn.
 _HOMES = (
-    "assets", "world.events", "components.buffers", "components.checks",
-    "components.views", "world", "world.entities", "world.handles", "world.readback",
+    "assets", "components.buffers", "components.checks",
+    "world", "world.entities", "world.events", "world.handles", "world.readback", "world.snapshots",
     "systems.render",
 )  # fmt: skip
 

@@ -9,7 +9,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import esper
 import numpy as np
 
 import acecs
@@ -42,10 +41,8 @@ def _each(call: Callable[[Any], object], items: list[Any], before: Callable[[], 
 
 def _bare_esper() -> Iterator[Timing]:
     first, second, third = (type(name, (), {}) for name in "ABC")
-    context = Context()
-    with context:
-        each = _each(lambda _: esper.create_entity(first(), second(), third()), [0] * _BATCH, esper.clear_database)
-    context.close()
+    own = Context().esper
+    each = _each(lambda _: own.create_entity(first(), second(), third()), [0] * _BATCH, own.clear_database)
     yield "esper.create_entity of three new components (yardstick)", each
 
 

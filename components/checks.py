@@ -4,7 +4,7 @@ import math
 import operator
 from collections.abc import Sequence
 from enum import IntEnum
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -81,10 +81,25 @@ def rotation(value: Vector) -> Quat:
     raise ValueError(f"rotation must be a finite, non-zero quaternion (w, x, y, z), not {value!r}")
 
 
-def tuning(tint: Tint | None, size: float, rate: float) -> tuple[Vec3, float, float]:
+class Tuning(NamedTuple):
     """The multipliers of a play."""
-    color = (1.0, 1.0, 1.0) if tint is None else _tint(tint)
-    return color, number("size", size, high=MULTIPLIER), number("rate", rate, high=MULTIPLIER)
+
+    tint: Vec3 = (1.0, 1.0, 1.0)
+    size: float = 1.0
+    rate: float = 1.0
+
+
+NEUTRAL = Tuning()
+
+
+def tuning(tint: Tint | None, size: float, rate: float) -> Tuning:
+    if tint is None and type(size) is type(rate) is float and size == rate == 1:
+        return NEUTRAL
+    return Tuning(
+        NEUTRAL.tint if tint is None else _tint(tint),
+        number("size", size, high=MULTIPLIER),
+        number("rate", rate, high=MULTIPLIER),
+    )
 
 
 def _tint(tint: Tint) -> Vec3:

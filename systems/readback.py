@@ -1,21 +1,34 @@
-"""Survey: copies out what the host asks to see of particles and parts."""
+"""Readback: copies out what the host asks to see of particles and parts."""
 
 from acecs.components.tables.objects import NOWHERE, ObjectRow
 from acecs.components.tables.particles import Output
 from acecs.components.tables.state import State
-from acecs.jit import Double3, Double4, Struct, Table, append, f32, i32, inline, kernel, reserve, struct
-from acecs.systems.shared.frames import part_frame
+from acecs.jit import (
+    I32,
+    Double3,
+    Double4,
+    Struct,
+    Table,
+    append,
+    f32,
+    i32,
+    inline,
+    kernel,
+    struct,
+    try_reserve,
+)
+from acecs.systems.shared.frames import part_frame, part_row
 
 
 @struct
-class ParticleFacts(Struct):
+class ParticleCopy(Struct):
     position: Double3
     age: float
     entity: int
 
 
 @struct
-class PartFacts(Struct):
+class PartCopy(Struct):
     position: Double3
     rotation: Double4
     scale: Double3
@@ -32,45 +45,47 @@ class PartFacts(Struct):
 
 
 @struct
-class Survey(Struct):
+class Copies(Struct):
     output: Output
-    particles: Table[ParticleFacts]
-    parts: Table[PartFacts]
+    particles: Table[ParticleCopy]
+    parts: Table[PartCopy]
 
 
 @kernel
-def survey_particles(state: State, survey: Survey) -> None:
+def copy_particles(state: State, copies: Copies) -> None:
     """Complete an output that was measured from the groups, in float64."""
-    output = survey.output
-    reserve(survey.particles, output.instances.count)
-    survey.particles.count = output.instances.count
+    output = copies.output
     for number in range(output.jobs.count):
         job = output.jobs[number]
         pool = state.pools[job.pool]
         for index in range(job.start, job.stop):
-            emitter, facts = state.emitters[pool.owners[index]], survey.particles[index + job.shift]
-            facts.position = state.groups[pool.groups[index]].home + output.instances[index + job.shift].position
-            facts.age = max(state.now - state.epoch - pool.particles[index].start.w, 0.0)
-            facts.entity = state.objects[emitter.object].entity
+            emitter, copy = state.emitters[pool.owners[index]], copies.particles[index + job.shift]
+            copy.position = state.groups[pool.groups[index]].home + output.target.instances[index + job.shift].position
+            copy.age = max(state.clock.now - state.clock.epoch - pool.particles[index].start.w, 0.0)
+            copy.entity = state.objects[emitter.object].entity
 
 
 @inline
-def _survey_object(state: State, survey: Survey, owner: ObjectRow) -> None:
+def _copy_object(state: State, copies: Copies, owner: ObjectRow) -> None:
     for index in range(owner.part_count):
-        row = append(survey.parts)
-        facts, part = survey.parts[row], state.parts[owner.first_part + index]
-        facts.position, facts.rotation = part_frame(state, owner, index)
-        facts.scale, facts.mesh, facts.layer = part.scale * owner.scale, part.mesh, owner.layer
-        facts.u, facts.v = (state.meshes[part.mesh].u, state.meshes[part.mesh].v) if part.mesh >= 0 else (0.0, 0.0)
-        facts.entity, facts.index = owner.entity, index
-        facts.translucency, facts.luminosity, facts.diffuse = part.translucency, part.luminosity, part.diffuse
-        facts.no_draw = part.no_draw or owner.no_draw or owner.cell == NOWHERE or state.objects[owner.parent].hidden
+        row = append(copies.parts)
+        copy, part = copies.parts[row], part_row(state, owner, index)
+        copy.position, copy.rotation = part_frame(state, owner, index)
+        copy.scale, copy.mesh, copy.layer = part.scale * owner.scale, part.mesh, owner.layer
+        copy.u, copy.v = (state.scrolls[part.mesh].u, state.scrolls[part.mesh].v) if part.mesh >= 0 else (0.0, 0.0)
+        copy.entity, copy.index = owner.entity, index
+        copy.translucency, copy.luminosity, copy.diffuse = part.translucency, part.luminosity, part.diffuse
+        copy.no_draw = part.no_draw or owner.no_draw or owner.cell == NOWHERE or state.objects[owner.parent].hidden
 
 
 @kernel
-def survey_parts(state: State, survey: Survey, first: int, stop: int) -> None:
-    """List the parts of the objects in a range of rows."""
-    survey.parts.count = 0
-    for row in range(first, stop):
-        if not state.objects[row].ghost:
-            _survey_object(state, survey, state.objects[row])
+def copy_parts(state: State, copies: Copies, rows: I32) -> bool:
+    """List the parts of these objects. False if they do not fit in memory."""
+    total = copies.parts.count = 0
+    for index in range(rows.size):
+        total += state.objects[rows[index]].part_count
+    if not try_reserve(copies.parts, total):
+        return False
+    for index in range(rows.size):
+        _copy_object(state, copies, state.objects[rows[index]])
+    return True

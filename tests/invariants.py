@@ -20,17 +20,23 @@ def rows_in_use(table):
 
 def rosters_of(state):
     due_lists = state.due
-    shifts = (due_lists.dynamic, due_lists.static)
-    of_objects = [getattr(shift, name) for shift in shifts for name in ("animation", "scripts", "delays")]
-    of_emitters = [due_lists.flow, due_lists.range, *(shift.emission for shift in shifts)]
-    return [*of_objects, due_lists.moved, due_lists.endings], of_emitters
+    groups = (due_lists.dynamic, due_lists.static)
+    of_objects = [getattr(group, name) for group in groups for name in ("animation", "scripts", "delays")]
+    of_emitters = [
+        due_lists.flow,
+        due_lists.range,
+        state.view.margins,
+        state.live_emitters,
+        *(group.emission for group in groups),
+    ]
+    return [*of_objects, due_lists.moved, due_lists.endings, state.with_parts, state.ghosts], of_emitters
 
 
 def check_tables(world):
     stats, state = world.stats, world._state
     objects = rows_in_use(state.objects)
     assert {row for row in objects if not state.objects[row].ghost} == {
-        link.row for link in world._entities.links.values()
+        binding.row for binding in world._entities.bindings.values()
     }
 
     owned = {name: [] for name in ("emitters", "lanes", "entries", "delays", "clips")}
@@ -61,7 +67,7 @@ def check_tables(world):
             rows = due_list.rows.array[: due_list.count]
             assert set(rows.tolist()) <= allowed
             assert due_list.places.array[rows].tolist() == list(range(1, due_list.count + 1))
-            assert np.count_nonzero(due_list.places.array) == due_list.count
+            assert np.count_nonzero(due_list.places.used) == due_list.count
 
     users = Counter(state.emitters[row].group for row in owned["emitters"])
     assert users == {row: state.groups[row].users for row in rows_in_use(state.groups)}

@@ -3,9 +3,11 @@
 Kernels allocate nothing and count no references. All that they touch is owned by Python.
 """
 
+from acecs.jit.columns import clear_row, column, copy_row, table_at
 from acecs.jit.compiler import KERNELS, Kernel, compile_all, inline, kernel, parallel_kernel, routine
 from acecs.jit.geometry import compose, length, rotate
-from acecs.jit.layout import F64, I32, I64, U32, Struct, StructTable, Table, struct
+from acecs.jit.growth import TableFull, reserve, try_reserve
+from acecs.jit.layout import CACHE_LINE, F64, I32, I64, U32, Columns, Struct, StructTable, Table, struct
 from acecs.jit.memory import (
     RUN,
     any_between,
@@ -16,11 +18,13 @@ from acecs.jit.memory import (
     clear,
     copy,
     find_at_most,
+    lengthen,
     prefetch,
+    read_four,
     release,
-    reserve,
     take,
     write_five,
+    write_four,
 )
 from acecs.jit.scalars import ONE32, ZERO32, f32, f64, i32, i64, u16, u32, u64
 from acecs.jit.vectors import (
@@ -47,6 +51,7 @@ from acecs.jit.vectors import (
 )
 
 __all__ = [
+    "CACHE_LINE",
     "F64",
     "I32",
     "I64",
@@ -55,6 +60,7 @@ __all__ = [
     "RUN",
     "U32",
     "ZERO32",
+    "Columns",
     "Double3",
     "Double4",
     "Float2",
@@ -65,6 +71,7 @@ __all__ = [
     "Struct",
     "StructTable",
     "Table",
+    "TableFull",
     "Vec",
     "any_between",
     "append",
@@ -72,9 +79,12 @@ __all__ = [
     "atomic_read",
     "atomic_swap",
     "clear",
+    "clear_row",
+    "column",
     "compile_all",
     "compose",
     "copy",
+    "copy_row",
     "cross",
     "dot",
     "double3",
@@ -93,19 +103,24 @@ __all__ = [
     "last_lanes",
     "least",
     "length",
+    "lengthen",
     "most",
     "none_negative",
     "parallel_kernel",
     "prefetch",
     "quaternion",
+    "read_four",
     "release",
     "reserve",
     "rotate",
     "routine",
     "struct",
+    "table_at",
     "take",
+    "try_reserve",
     "u16",
     "u32",
     "u64",
     "write_five",
+    "write_four",
 ]  # fmt: skip

@@ -19,7 +19,7 @@ from numba.extending import (
     unbox,
 )
 
-from acecs.jit.layout import Field, StructType, TableType
+from acecs.jit.layout import Field, StructType, TableType, address_attribute
 from acecs.jit.vectors import VectorType, shuffle
 
 
@@ -30,12 +30,35 @@ class _PointerModel(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, pointer, cgutils.voidptr_t)
 
 
+def _interned(unboxer: Any, text: str) -> Any:
+    """A Python string that is made at the first call, and kept."""
+    builder, python = unboxer.builder, unboxer.pyapi
+    kept = cgutils.add_global_variable(builder.module, python.pyobj, builder.module.get_unique_name("interned"))
+    kept.linkage, kept.initializer = "internal", python.pyobj(None)
+    with cgutils.if_unlikely(builder, cgutils.is_null(builder, builder.load(kept))):
+        characters = unboxer.context.insert_const_string(builder.module, text)
+        builder.store(call_python(builder, "PyUnicode_InternFromString", python.pyobj, characters), kept)
+    return builder.load(kept)
+
+
+def call_python(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    """Call a function of Python's C API."""
+    kind = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
+
+
 @unbox(StructType)
-def _from_python(_struct: StructType, instance: Any, unboxer: Any) -> Any:
-    address = unboxer.pyapi.object_getattr_string(instance, "address")
-    pointer = unboxer.pyapi.long_as_voidptr(address)
-    unboxer.pyapi.decref(address)
-    return NativeValue(pointer, is_error=unboxer.pyapi.c_api_error())
+def _from_python(struct: StructType, instance: Any, unboxer: Any) -> Any:
+    builder, python = unboxer.builder, unboxer.pyapi
+    address = python.object_getattr(instance, _interned(unboxer, address_attribute(struct)))
+    pointer, is_wrong = cgutils.alloca_once(builder, cgutils.voidptr_t), cgutils.is_null(builder, address)
+    with builder.if_else(is_wrong, likely=False) as (wrong, right):
+        with wrong:
+            python.err_set_string("PyExc_TypeError", f"the kernel takes a {struct.name}")
+        with right:
+            builder.store(python.long_as_voidptr(address), pointer)
+            python.decref(address)
+    return NativeValue(builder.load(pointer), is_error=is_wrong)
 
 
 def _loaded_type(field: Field) -> Any:

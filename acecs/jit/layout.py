@@ -8,6 +8,7 @@ import inspect
 import math
 from contextlib import suppress
 from functools import cache
+from threading import get_ident
 from typing import Annotated, Any, ClassVar, Generic, NamedTuple, TypeAlias, TypeVar, cast, get_args, get_origin
 
 import numpy as np
@@ -26,6 +27,9 @@ T = TypeVar("T")
 S = TypeVar("S", bound="Struct")
 CACHE_LINE = 64
 _LARGE_BYTES = 1 << 22
+_HEADROOM_BYTES = 1 << 24
+
+postponed: dict[int, BaseException] = {}  # By thread: what interrupted a kernel as it grew a table.
 
 
 class Field(NamedTuple):
@@ -54,32 +58,50 @@ class TableType(StructType):
 class Struct(ctypes.Structure):
     """Zeroed named fields. Making one also makes the tables and structs that it links to."""
 
+    __slots__ = ("address",)
+
     kernel_type: ClassVar[StructType]
     _numba_type_: ClassVar[StructType]
     links: ClassVar[dict[str, Any]]
     fills_cache_lines: ClassVar[bool] = False  # Pad it, so that its first fields always share a line.
+    is_shared: ClassVar[bool] = False  # Others link to it, as they do to any struct that has tables.
 
     def __init__(self) -> None:
         self.address = ctypes.addressof(self)
         for name, (kind, arguments) in self.links.items():
             self.link(name, kind(*arguments))
 
-    def link(self, name: str, target: "Struct | Table[Any]") -> None:
+    def link(self, name: str, target: "Struct") -> None:
         """Point a table or struct field at `target`, for Python and kernels alike."""
-        self.__dict__[name] = target
+        setattr(self, name, target)
         setattr(self, "_" + name, target.address)
+
+    def children(self) -> "list[Struct]":
+        """The tables and structs that it links to, with the count of each table up to date."""
+        return [getattr(self, name) for name in self.links]
+
+
+def table_type(item: Any) -> TableType:
+    """The numba type of a table of this annotation."""
+    field = _describe(item)
+    table = TableType(f"Table[{field.type}]")
+    TableType.items_by_name[table.name] = field
+    StructType.fields_by_name[table.name] = StructType.fields_by_name[Table.kernel_type.name]
+    return table
+
+
+def address_attribute(struct: StructType) -> str:
+    """An attribute that only instances of this struct have, by which a kernel refuses any other."""
+    return f"address_of {struct.name}"
 
 
 def _describe(annotation: Any) -> Field:
-    if get_origin(annotation) not in (None, Annotated):  # A Table or a StructTable.
-        item = _describe(get_args(annotation)[0])
-        table = TableType(f"Table[{item.type}]")
-        TableType.items_by_name[table.name] = item
-        StructType.fields_by_name[table.name] = StructType.fields_by_name[Table.kernel_type.name]
-        return Field(table, ctypes.c_void_p, linked=True)
+    if get_origin(annotation) not in (None, Annotated):
+        return Field(table_type(get_args(annotation)[0]), ctypes.c_void_p, linked=True)
     declared = numba_type(annotation)
     if isinstance(declared, StructType):
-        return Field(declared, ctypes.c_void_p, linked=True) if annotation.links else Field(declared, annotation)
+        linked = annotation.links or annotation.is_shared
+        return Field(declared, ctypes.c_void_p, linked=True) if linked else Field(declared, annotation)
     if isinstance(declared, VectorType):
         lanes = np.ctypeslib.as_ctypes_type(declared.dtype.name) * declared.lanes
         return Field(declared, lanes, wide=WIDE in annotation.__metadata__)
@@ -97,10 +119,13 @@ def struct(cls: type[S]) -> type[S]:
     if cls.fills_cache_lines:
         size = np.dtype([(name, ctype) for name, ctype in members], align=True).itemsize
         members.append(("_filler", ctypes.c_int64 * (-size % CACHE_LINE // 8)))
-    cls._fields_ = members
     linked = {name: annotations[name] for name, field in fields.items() if field.linked}
+    # Made again with slots, so that an assignment to a misspelt field raises.
+    body = {name: value for name, value in vars(cls).items() if name not in ("__dict__", "__weakref__")}
+    cls = cast(Any, type(cls))(cls.__name__, cls.__bases__, {**body, "__slots__": tuple(linked), "_fields_": members})
     cls.links = {name: (get_origin(each) or each, get_args(each)) for name, each in linked.items()}
-    cls.kernel_type = StructType(f"{cls.__module__.rpartition('.')[2]}.{cls.__name__}")
+    cls.kernel_type = StructType(f"{cls.__module__}.{cls.__name__}")
+    setattr(cls, address_attribute(cls.kernel_type), vars(Struct)["address"])
     cls._numba_type_ = cls.kernel_type  # How numba's dispatcher recognises an instance.
     StructType.sizes_by_name[cls.kernel_type.name] = ctypes.sizeof(cls)
     StructType.fields_by_name[cls.kernel_type.name] = {
@@ -131,17 +156,21 @@ class _TableHeader(Struct):
     capacity: int
     count: int  # Rows in use, released ones included.
     free: int  # The latest released row, which links to the others by `next`; 0 for none.
+    released: int  # How many rows are on that list.
+    row_size: int
     owner: int  # The Python object, for a kernel that needs it to grow.
 
 
 class Table(_TableHeader, Generic[T]):
     """Rows that grow on demand. Growing moves them, so hold a row's index, never the row, across an append."""
 
+    __slots__ = ("_ctype", "_rows", "array")
+
     def __init__(self, item: Any) -> None:
         super().__init__()
         self._ctype, self.array = _storage(item)
         self._rows: Any = ()
-        self.owner = id(self)
+        self.owner, self.row_size = id(self), ctypes.sizeof(self._ctype)
 
     def __getitem__(self, row: int) -> T:
         return self._rows[row]  # type: ignore[no-any-return]
@@ -155,27 +184,39 @@ class Table(_TableHeader, Generic[T]):
         return self.array[: self.count]
 
     def grow(self, needed: int) -> None:
-        """Make room for `needed` rows; new ones are zero."""
-        if needed <= self.capacity:
-            return
-        large = self.array.nbytes >= _LARGE_BYTES
-        capacity = max(needed, self.capacity + self.capacity // 8 if large else self.capacity * 2, 16)
-        shape = (capacity, *self.array.shape[1:])
+        """Make room for `needed` rows; new ones are zero. If it is interrupted, it can be called again."""
+        if needed > self.capacity:
+            large = self.array.nbytes >= _LARGE_BYTES
+            self.resize(max(needed, self.capacity + self.capacity // 8 if large else self.capacity * 2, 16))
+
+    def grow_for_kernel(self, needed: int, optional: bool, interruption: BaseException | None) -> None:
+        """A kernel cannot stop half way, so it hands back whatever interrupted its last try, to be raised later."""
+        if interruption:
+            postponed[get_ident()] = interruption
+        # Growth that may fail must leave room for growth that may not.
+        headroom = np.empty(_HEADROOM_BYTES, np.uint8) if optional and needed * self.row_size > 1 << 16 else None
+        self.grow(needed)
+        del headroom
+
+    def resize(self, capacity: int) -> None:
+        """Change the room, keeping the rows that fit."""
+        shape, old = (capacity, *self.array.shape[1:]), None
         try:
             self._rows = ()
-            if large:
+            if min(self.array.nbytes, capacity * self.row_size) >= _LARGE_BYTES:
                 with suppress(ValueError):  # numpy refuses while someone holds a view.
                     self.array.resize(shape)  # Remaps the pages, so the old and new never both exist.
-            if len(self.array) < capacity:
-                grown = _zeros(shape, self.array.dtype)
-                ctypes.memmove(grown.ctypes.data, self.data, self.array.nbytes)
-                self.array = grown
+            if len(self.array) != capacity:
+                old, new = self.array, _zeros(shape, self.array.dtype)
+                ctypes.memmove(new.ctypes.data, old.ctypes.data, min(old.nbytes, new.nbytes))
+                self.array = new
         finally:
-            self._publish()
+            self.publish()
 
-    def _publish(self) -> None:
-        self.data, self.capacity = self.array.ctypes.data, len(self.array)
-        self._rows = (self._ctype * self.capacity).from_buffer(self.array)
+    def publish(self) -> None:
+        """Point kernels at `array`. The last line cannot be interrupted, so they see all of the change or none."""
+        rows = (self._ctype * len(self.array)).from_buffer(self.array)
+        self.data, self.capacity, self._rows = ctypes.addressof(rows), len(rows), rows
 
     def extend(self, rows: int = 1) -> int:
         """Put `rows` more rows in use, and return the index of the first."""
@@ -188,6 +229,8 @@ class Table(_TableHeader, Generic[T]):
 class StructTable(Table[S]):
     """A table of structs that have tables of their own."""
 
+    __slots__ = ("_item", "members")
+
     def __init__(self, item: type[S]) -> None:
         super().__init__(item)
         self._item = item
@@ -196,9 +239,35 @@ class StructTable(Table[S]):
     def __getitem__(self, row: int) -> S:
         return self.members[row]
 
+    def children(self) -> list[Struct]:
+        return list(self.members)
+
     def add(self) -> S:
         """Make one more member."""
-        member = self._item()
-        self.members.append(member)
-        self[self.extend()] = cast(S, member.address)
-        return member
+        self.add_all([self._item()])
+        return self.members[-1]
+
+    def add_all(self, members: list[S]) -> None:
+        """If this is interrupted, none is added."""
+        first, count = self.count, self.count + len(members)
+        self.grow(count)
+        self._rows[first:count] = [member.address for member in members]
+        self.members[first:], self.count = members, count
+
+
+class Columns(Table[T]):
+    """The addresses of tables of any types, by slot, with 0 where there is none. `jit.column` names a slot."""
+
+    __slots__ = ("members",)
+
+    def __init__(self, item: Any) -> None:
+        super().__init__(item)
+        self.members: dict[int, Table[Any]] = {}
+
+    def children(self) -> list[Struct]:
+        return list(self.members.values())
+
+    def add(self, slot: int, item: Any) -> None:
+        self.extend(max(slot + 1 - self.count, 0))
+        table = self.members[slot] = Table(item)
+        self._rows[slot] = table.address

@@ -8,32 +8,13 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from acecs.jit.access import get_field, row_address, tag
+from acecs.jit.access import row_address, tag
 from acecs.jit.compiler import inline
+from acecs.jit.growth import reserve
 from acecs.jit.layout import Struct, StructType, Table, TableType
 from acecs.jit.vectors import Vec, VectorType, shuffle
 
 RUN = 32
-
-
-def _reserve(_context: Any, table: TableType, _rows: Any) -> Any:
-    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> None:
-        header, rows = values
-        with cgutils.if_unlikely(
-            builder, builder.icmp_signed(">", rows, get_field(context, builder, table, header, "capacity"))
-        ):
-            python = context.get_python_api(builder)
-            gil = python.gil_ensure()
-            owner = builder.inttoptr(get_field(context, builder, table, header, "owner"), python.pyobj)
-            needed = python.long_from_longlong(rows)
-            result = python.call_method(owner, "grow", (needed,))
-            python.decref(needed)
-            python.decref(result)
-            python.gil_release(gil)
-            with cgutils.if_unlikely(builder, cgutils.is_null(builder, result)):
-                context.call_conv.return_exc(builder)
-
-    return types.none(table, types.int64), emit
 
 
 def _size(struct: StructType) -> Any:
@@ -104,16 +85,38 @@ def _write_five(_context: Any, struct: StructType, three: VectorType, two: Vecto
     return types.none(struct, VectorType(types.float32, 3), VectorType(types.float32, 2)), emit
 
 
+def _four_rows(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    address = row_address(context, builder, signature.args[0], *values[:2])
+    return builder.bitcast(address, ir.VectorType(ir.FloatType(), 4).as_pointer())
+
+
+def _read_four(_context: Any, table: TableType, _row: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        lanes = builder.load(_four_rows(context, builder, signature, values), align=4)
+        tag(builder, lanes, table.name)
+        return lanes
+
+    return VectorType(types.float32, 4)(table, types.int64), emit
+
+
+def _write_four(_context: Any, table: TableType, _row: Any, _lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        tag(builder, builder.store(values[2], _four_rows(context, builder, signature, values), align=4), table.name)
+
+    return types.none(table, types.int64, VectorType(types.float32, 4)), emit
+
+
 def _lowest_bit(_context: Any, _bits: Any) -> Any:
     return types.int64(types.int64), lambda _, builder, __, values: builder.cttz(values[0], cgutils.true_bit)
 
 
 # Write a struct's first five floats in two stores, of which the second covers the spare lane of the first.
 write_five: Callable[[Struct, Vec, Vec], None] = intrinsic(_write_five)
+# Four rows of float32 as one vector. All must exist.
+read_four: Callable[[Table[float], int], Vec] = intrinsic(_read_four)
+write_four: Callable[[Table[float], int, Vec], None] = intrinsic(_write_four)
 _bits_at_most = intrinsic(_at_most)
 _first_bit = intrinsic(_lowest_bit)
-# Make room for so many rows, by a call to `Table.grow` if need be.
-reserve: Callable[[Table[Any], int], None] = intrinsic(_reserve)
 clear: Callable[[Struct], None] = intrinsic(_clear)
 copy: Callable[[Struct, Struct], None] = intrinsic(_copy)  # To the first, from the second.
 # Start to fetch the cache line so many bytes into a row. The row need not exist.
@@ -134,11 +137,21 @@ def append(table: Table[Any]) -> int:
 
 
 @inline
+def lengthen(table: Table[int], count: int) -> None:
+    """Put at least `count` rows in use; new ones are zero."""
+    reserve(table, count)
+    for row in range(table.count, count):
+        table[row] = 0
+    table.count = max(table.count, count)
+
+
+@inline
 def take(table: Table[Any]) -> int:
     """A zeroed row: a released one, or else a new one."""
     row = table.free
     if row:
         table.free = table[row].next
+        table.released -= 1
     else:
         row = append(table)
     clear(table[row])
@@ -150,15 +163,15 @@ def release(table: Table[Any], row: int) -> None:
     """Give a row back for `take` to reuse. This overwrites its `next`."""
     table[row].next = table.free
     table.free = row
+    table.released += 1
 
 
 @inline
-def find_at_most(table: Table[Any], count: int, limit: Any, found: Table[int]) -> int:
-    """List those of the first `count` rows that are at most `limit`, and count them. RUN more rows must exist."""
+def find_at_most(table: Table[Any], first: int, stop: int, limit: Any, found: Table[int]) -> int:
+    """List the rows from `first` to `stop` that are at most `limit`, and count them. RUN more rows must exist."""
     total = 0
-    for start in range(0, count, RUN):
-        reserve(found, total + RUN)
-        bits = _bits_at_most(table, start, limit) & ((1 << min(count - start, RUN)) - 1)
+    for start in range(first, stop, RUN):
+        bits = _bits_at_most(table, start, limit) & ((1 << min(stop - start, RUN)) - 1)
         while bits:
             found[total] = start + _first_bit(bits)
             total += 1

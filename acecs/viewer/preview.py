@@ -3,7 +3,8 @@
 from acecs.assets import AssetId
 from acecs.assets.base import ZERO
 from acecs.components.checks import Vector
-from acecs.components.views import DefaultScript, Transform
+from acecs.components.default_script import DefaultScript
+from acecs.components.transform import Transform
 from acecs.world import World
 
 REPLAY_AFTER = 1.0  # Seconds.

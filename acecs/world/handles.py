@@ -1,5 +1,8 @@
 """A handle to one running emitter."""
 
+from collections.abc import Callable
+from typing import Any
+
 from acecs.assets import AssetId
 from acecs.assets.base import Vec3
 from acecs.components import checks, limits
@@ -12,24 +15,40 @@ from acecs.world.engine import Engine
 class EmitterHandle:
     """One emitter. Once it has gone, calls do nothing, and `emitted`, `anchor` and `rate` stay as last read."""
 
-    __slots__ = ("_engine", "_row", "_seen", "asset", "entity", "id", "part", "serial")
+    __slots__ = ("_engine", "_has_rate", "_row", "_seen", "asset", "base_rate", "entity", "id", "part", "serial")
 
     def __init__(self, engine: Engine, row: int) -> None:
         self._engine, self._row = engine, row
         seen = self._seen = EmitterRow.from_buffer_copy(engine.state.emitters[row])
-        self.asset: AssetId = engine.catalog.params_ids[seen.params]
+        self.asset: AssetId = engine.catalog.emitter_ids[seen.params]
         self.entity = engine.state.objects[seen.object].entity
+        params = engine.state.content.params[seen.params]
+        self.base_rate = params.rate  # For a throttle: `handle.rate = throttle * handle.base_rate`.
+        self._has_rate = params.pacing not in (Pacing.NEVER, Pacing.BURST)
         self.part, self.id, self.serial = seen.part, seen.id, seen.serial
 
     def _read(self) -> EmitterRow:
-        self._engine.settle()
-        if self.alive:
-            self._seen = EmitterRow.from_buffer_copy(self._engine.state.emitters[self._row])
+        if not self._engine.gate.closed:
+            self._engine.gate.posed(self._look)
         return self._seen
+
+    def _look(self) -> None:
+        if self._is_there():
+            self._seen = EmitterRow.from_buffer_copy(self._engine.state.emitters[self._row])
+
+    def _is_there(self) -> bool:
+        emitters = self._engine.state.emitters
+        return self._row < emitters.count and emitters[self._row].serial == self.serial
+
+    def _change(self, kernel: Callable[..., None], *arguments: Any) -> None:
+        self._engine.settle()
+        self._look()
+        if self._is_there():
+            kernel(self._engine.state, self._row, *arguments)
 
     @property
     def alive(self) -> bool:
-        return self._engine.state.emitters[self._row].serial == self.serial
+        return not self._engine.gate.closed and self._engine.gate.call(self._is_there)
 
     @property
     def anchor(self) -> Vec3:
@@ -39,7 +58,8 @@ class EmitterHandle:
     @property
     def live(self) -> int:
         """How many of its particles are alive, in range or not."""
-        return self._engine.state.tallies[self._row].live if self.alive else 0
+        gate, tallies = self._engine.gate, self._engine.state.tallies
+        return 0 if gate.closed else gate.call(lambda: tallies[self._row].live if self._is_there() else 0)
 
     @property
     def emitted(self) -> int:
@@ -59,11 +79,6 @@ class EmitterHandle:
         return self._read().in_range and self.alive
 
     @property
-    def base_rate(self) -> float:
-        """The `rate` of its definition, for a throttle: `handle.rate = throttle * handle.base_rate`."""
-        return self._engine.state.params[self._seen.params].rate
-
-    @property
     def rate(self) -> float:
         """Births a second; or a metre, for an emitter that follows distance. Set it to 0 to pause."""
         return self._read().rate
@@ -71,10 +86,10 @@ class EmitterHandle:
     @rate.setter
     def rate(self, rate: float) -> None:
         rate = checks.number("rate", rate, high=limits.BIRTH_RATE)
-        if self._engine.state.params[self._read().params].pacing in (Pacing.NEVER, Pacing.BURST):
+        if not self._has_rate:
             raise ValueError(f"emitter {self.asset!r} has only a burst, so it has no rate to change")
-        if self.alive:
-            change_rate(self._engine.state, self._row, rate)
+        if not self._engine.gate.closed:
+            self._engine.gate.call(self._change, change_rate, rate)
 
     def stop(self) -> None:
         """End its births. It goes when its particles have lived out their lives."""
@@ -85,9 +100,8 @@ class EmitterHandle:
         self._end(fade=False)
 
     def _end(self, *, fade: bool) -> None:
-        self._read()
-        if self.alive:
-            end_emitter(self._engine.state, self._row, fade)
+        if not self._engine.gate.closed:
+            self._engine.gate.call_soon(self._change, end_emitter, fade)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, EmitterHandle) and (self._engine, self.serial) == (other._engine, other.serial)

@@ -1,8 +1,7 @@
 """The server's two effect messages, and those that wait for their object (rule S14)."""
 
 import struct
-from collections import OrderedDict
-from itertools import count
+from collections import deque
 from typing import NamedTuple
 
 from acecs.components import limits
@@ -32,23 +31,23 @@ class HeldMessages:
     """Only so many are kept, and only for so long: most that are never claimed came after their object had gone."""
 
     def __init__(self) -> None:
-        self.by_guid: dict[int, list[int]] = {}
-        self._held: OrderedDict[int, tuple[float, Message]] = OrderedDict()
-        self._numbers = count()
-
-    def __len__(self) -> int:
-        return len(self._held)
+        self.by_guid: dict[int, tuple[tuple[float, Message], ...]] = {}
+        self._order: deque[tuple[float, Message]] = deque()  # The latest to arrive, claimed or not.
 
     def hold(self, message: Message, now: float) -> None:
-        number = next(self._numbers)
-        self._held[number] = now, message
-        self.by_guid.setdefault(message.guid, []).append(number)
-        if len(self._held) > limits.HELD_MESSAGES:
-            _, (_, oldest) = self._held.popitem(last=False)
-            del self.by_guid[oldest.guid][0]
-            if not self.by_guid[oldest.guid]:
-                del self.by_guid[oldest.guid]
+        held = now, message
+        self._order.append(held)
+        self.by_guid[message.guid] = (*self.by_guid.get(message.guid, ()), held)
+        if len(self._order) > limits.HELD_MESSAGES:
+            oldest = self._order.popleft()
+            waiting = self.by_guid.pop(oldest[1].guid, ())
+            if waiting := waiting[1:] if waiting and waiting[0] is oldest else waiting:
+                self.by_guid[oldest[1].guid] = waiting
 
     def claim(self, guid: int, now: float) -> list[Message]:
-        held = (self._held.pop(number) for number in self.by_guid.pop(guid, ()))
-        return [message for since, message in held if now - since <= limits.HELD_SECONDS]
+        return [message for since, message in self.by_guid.pop(guid, ()) if now - since <= limits.HELD_SECONDS]
+
+    def copy(self) -> "HeldMessages":
+        twin = HeldMessages()
+        twin.by_guid, twin._order = self.by_guid.copy(), self._order.copy()
+        return twin

@@ -8,10 +8,14 @@ from numpy.typing import NDArray
 
 from acecs.assets.base import IDENTITY, Vec3
 from acecs.components.buffers import Buffers, Parts
-from acecs.components.tables.particles import HIDDEN, VISIBLE, Style
-from acecs.systems.particles.evaluation import set_focus
-from acecs.systems.readback import Survey, survey_particles, survey_parts
-from acecs.world.engine import Engine
+from acecs.components.tables.particles import Style
+from acecs.components.tables.state import DueList
+from acecs.jit.images import shrink
+from acecs.systems.particles.evaluation import prepare_output, set_focus
+from acecs.systems.readback import Copies, copy_particles, copy_parts
+from acecs.world.entities import Entities
+from acecs.world.event_reader import EventReader
+from acecs.world.handles import EmitterHandle
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +54,9 @@ class Stats:
     seconds: dict[str, float]  # Spent in each system while `World.profiling` was on.
 
 
+_COUNTED = "scripts", "emitters", "dropped", "missing", "misplaced", "cut", "skipped_seconds"
+
+
 def _read_only(rows: NDArray[Any]) -> NDArray[Any]:
     rows.setflags(write=False)
     return rows
@@ -58,34 +65,42 @@ def _read_only(rows: NDArray[Any]) -> NDArray[Any]:
 _NO_ROTATIONS, _NO_STYLES = _read_only(np.empty((0, 4), np.float32)), _read_only(np.empty(0, np.dtype(Style)))
 
 
+def _sorted_rows(due_list: DueList) -> NDArray[np.int32]:
+    return np.sort(due_list.rows.array[: due_list.count])
+
+
 class Readback:
-    def __init__(self, engine: Engine) -> None:
-        self._engine, self._survey = engine, Survey()
+    def __init__(self, entities: Entities, events: EventReader) -> None:
+        self._entities, self._events, self._engine, self._copies = entities, events, entities.engine, Copies()
         self._buffers: Buffers | None = None
+
+    def close(self) -> None:
+        self._copies, self._buffers = Copies(), None
 
     def buffers(self, focus: Vec3 | None) -> Buffers:
         engine, state = self._engine, self._engine.state
-        engine.settle(particles=True)
         if focus is not None:
             set_focus(state, focus)
-        if state.stale or self._buffers is None:
+        if state.scratch.stale or self._buffers is None:
             self._buffers = None  # A table that nothing views can grow in place.
-            engine.integration.process(state.output)
-            state.stale = False
-            output, origin = state.output, tuple(state.origin[:])  # type: ignore[index]
-            rotations = _read_only(output.rotations.used["quaternion"]) if output.rotations.count else _NO_ROTATIONS
-            styles = _read_only(output.styles.used) if output.styles.count else _NO_STYLES
-            self._buffers = Buffers(_read_only(output.instances.used), rotations, styles, origin, engine.space.basis)
+            engine.evaluate(state.scratch.output)
+            state.scratch.stale = False
+            target, origin = state.scratch.output.target, tuple(state.view.origin[:])  # type: ignore[index]
+            rotations = _read_only(target.rotations.used["quaternion"]) if target.rotations.count else _NO_ROTATIONS
+            styles = _read_only(target.styles.used) if target.styles.count else _NO_STYLES
+            self._buffers = Buffers(_read_only(target.instances.used), rotations, styles, origin, engine.space.basis)
         return self._buffers
 
     def particles(self) -> Particles:
-        engine, survey = self._engine, Survey()
-        engine.settle(particles=True)
-        engine.integration.process(survey.output)
-        survey_particles(engine.state, survey)
-        facts, instances = survey.particles.used, survey.output.instances.used
+        engine, copies = self._engine, Copies()
+        prepare_output(copies.output, engine.threads)
+        engine.evaluate(copies.output)
+        target = copies.output.target
+        copies.particles.extend(target.instances.count)
+        copy_particles(engine.state, copies)
+        facts, instances = copies.particles.used, target.instances.used
         rotation, color = np.empty((len(facts), 4), np.float32), np.ones((len(facts), 3), np.float32)
-        turned, styled = survey.output.rotations.used["quaternion"], survey.output.styles.used["color"]
+        turned, styled = target.rotations.used["quaternion"], target.styles.used["color"]
         rotation[len(turned) :] = IDENTITY
         rotation[: len(turned)] = engine.space.rotations_out(turned)
         color[: len(styled)] = styled
@@ -97,12 +112,21 @@ class Readback:
             **{name: instances[name] for name in ("scale", "translucency", "mesh", "layer")},
         )
 
-    def parts(self, rows: range, effect_space: bool) -> Parts:
-        engine, space = self._engine, self._engine.space
-        engine.settle()
-        survey_parts(engine.state, self._survey, rows.start, rows.stop)
-        facts = self._survey.parts.used
+    def all_parts(self, effect_space: bool) -> Parts:
+        self._entities.apply_deletions()
+        return self._parts(_sorted_rows(self._engine.state.with_parts), effect_space)
+
+    def parts_of(self, entity: int | None, effect_space: bool) -> Parts:
+        binding = self._entities.existing(entity)
+        return self._parts(np.array([binding.row] if binding else [], np.int32), effect_space)
+
+    def _parts(self, rows: NDArray[np.int32], effect_space: bool) -> Parts:
+        space = self._engine.space
+        if not copy_parts(self._engine.state, self._copies, rows):
+            raise MemoryError("there is no memory for copies of the parts")
+        facts = self._copies.parts.used
         facts = facts.view(np.uint8).copy().view(facts.dtype)  # Far quicker than a copy field by field.
+        shrink([self._copies.parts])
         columns = {name: facts[name] for name in facts.dtype.names or ()}
         columns["uv_offset"] = np.column_stack([columns.pop("u"), columns.pop("v")])
         if not effect_space:
@@ -110,23 +134,34 @@ class Readback:
             columns["rotation"] = space.rotations_out(facts["rotation"])
         return Parts(**columns)
 
-    def uv_offsets(self) -> NDArray[np.float32]:
-        meshes = self._engine.state.meshes.used
-        return np.column_stack([meshes["u"], meshes["v"]]).astype(np.float32)
+    def all_emitters(self) -> list[EmitterHandle]:
+        self._entities.apply_deletions()
+        state = self._engine.state
+        rows = _sorted_rows(state.live_emitters)
+        return [
+            EmitterHandle(self._engine, row) for row in rows[state.emitters.array["serial"][rows].argsort()].tolist()
+        ]
 
-    def stats(self, entities: int) -> Stats:
-        engine, counts = self._engine, self._engine.state.counts
-        engine.settle(particles=True)
-        visible = sum(pool.count for pool in engine.state.pools.members[VISIBLE:HIDDEN])
+    def emitters_of(self, entity: int | None) -> list[EmitterHandle]:
+        binding = self._entities.existing(entity)
+        return binding.emitters() if binding else []
+
+    def uv_offsets(self) -> NDArray[np.float32]:
+        scrolls = self._engine.state.scrolls.used
+        return np.column_stack([scrolls["u"], scrolls["v"]]).astype(np.float32)
+
+    def report_missing(self, asset: Any, cause: str) -> None:
+        self._engine.state.counts.missing += 1
+        self._engine.catalog.report("drawing of mesh", asset, cause)
+
+    def stats(self) -> Stats:
+        state, counts = self._engine.state, self._engine.state.counts
+        visible = sum(state.pools[row].count for row in state.content.visible_pools.used.tolist())
         return Stats(
-            entities=entities,
+            entities=len(self._entities.bindings),
             particles=visible,
             out_of_range=counts.particles - visible,
-            events_lost=engine.events_lost,
-            skipped_seconds=engine.skipped_seconds,
-            seconds=dict(engine.simulation.seconds or {}),
-            **{
-                name: getattr(counts, name)
-                for name in ("scripts", "emitters", "dropped", "missing", "misplaced", "cut")
-            },
+            events_lost=self._events.lost,
+            seconds=dict(self._engine.simulation.seconds or {}),
+            **{name: getattr(counts, name) for name in _COUNTED},
         )

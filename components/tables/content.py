@@ -2,7 +2,8 @@
 
 from enum import IntEnum
 
-from acecs.jit import Double3, Double4, Float2, PaddedFloat3, Struct, f32, i32, struct
+from acecs.components.tables.objects import PartRow, PlayContext
+from acecs.jit import Columns, Double3, Double4, Float2, PaddedFloat3, Struct, Table, f32, i32, struct
 
 
 class Pacing(IntEnum):
@@ -11,7 +12,7 @@ class Pacing(IntEnum):
     NEVER = 0  # A retail emitter with neither trigger.
     TIMED = 1  # Retail, rule E7.
     DISTANCE = 2
-    BURST = 3  # This and the later ones belong to plain emitters, rule E16.
+    BURST = 3  # A plain emitter (rule E16) that makes no more.
     RATE = 4
     SPACING = 5
 
@@ -38,19 +39,16 @@ class Action(IntEnum):
     NO_DRAW = 6
     OMEGA = 7
     SCROLL = 8
-    TRANSLUCENCY = 9  # From here to SCALE, ramps.
+    TRANSLUCENCY = 9
     LUMINOSITY = 10
     DIFFUSE = 11
     SCALE = 12
     CHILD_DEFAULT = 13
-    CALL = 14  # From here on, those that queue a script on the same object.
+    CALL = 14
     OWN_DEFAULT = 15
 
 
-# What a particle needs besides a start, a velocity and a life. Each mix has pools of its own, so others do not pay.
-OWN_TRAJECTORY, WAVE, SPIN, STYLE = 1, 2, 4, 8
-KINDS = 16
-GUIDE_STEPS = 64  # A life is cut into so many, and `State.key_guide` has the key in which each begins.
+GUIDE_STEPS = 64  # A life is cut into so many, and `Content.key_guide` has the key in which each begins.
 
 
 @struct
@@ -65,13 +63,16 @@ class RandomVector(Struct):
 
 @struct
 class EmitterParams(Struct):
-    """An emitter definition of either kind."""
+    """What every emitter definition has. Each particle feature keeps its own parameters beside these."""
 
     pacing: i32
-    law: i32  # A Motion.
     shape: i32
-    kind: i32
+    features: int  # A mask of all that it uses.
+    pools: i32  # The first of its set of pools.
     mesh: i32
+    order: i32
+    is_plain: bool
+    flows: bool  # It is plain, and has a rate or a spacing.
     follow: bool
     endless: bool
     range: float
@@ -87,8 +88,6 @@ class EmitterParams(Struct):
     lifespan_rand: float
     a: RandomVector
     pull: RandomVector  # `b`, scaled to multiply the square of the age.
-    b: RandomVector
-    c: RandomVector
     start_scale: f32
     final_scale: f32
     scale_rand: f32
@@ -109,23 +108,12 @@ class EmitterParams(Struct):
     cone_x: PaddedFloat3  # With `cone_y`, square to `a` and as long.
     cone_y: PaddedFloat3
 
-    drag: f32
-    stretch: f32
-    roll: f32  # Radians.
-    roll_rand: f32
-    roll_rate: f32
-    roll_rate_rand: f32
-    first_frame_rand: f32
-    frames_per_second: f32
-    frames_per_life: f32
-    first_guide: i32
-
 
 @struct
 class Key(Struct):
-    """A straight stretch of a params's curves: a value is `base + slope * fraction of life`."""
+    """A straight stretch of an emitter's curves: a value is `base + slope * fraction of life`."""
 
-    until: f32  # The last key of a params reaches 1.
+    until: f32  # The last key reaches 1.
     color: PaddedFloat3
     color_slope: PaddedFloat3
     look: Float2  # Factors for scale and opacity.
@@ -138,9 +126,12 @@ class HookRow(Struct):
     action: i32
     direction: i32
     part: i32  # -1 is the object itself, or all of its parts.
-    target: i32  # A params or a script.
-    id: int  # Of an emitter.
+    target: i32  # An emitter's parameters, or a script.
+    id: int  # Of an emitter; or for an event that the host fired, its number.
     on: bool
+    on_emitter: bool  # It creates, stops or destroys one.
+    is_ramp: bool
+    queues_here: bool  # It queues a script on the same object.
     start: float
     end: float
     duration: float  # Of a ramp, or the most that a call waits.
@@ -173,16 +164,6 @@ class FrameRow(Struct):
 
 
 @struct
-class TextureScroll(Struct):
-    """A mesh's texture scrolling, which all its users share (rule H5)."""
-
-    u: float
-    v: float
-    u_speed: float
-    v_speed: float
-
-
-@struct
 class SetupRow(Struct):
     """A Setup in one placement."""
 
@@ -191,3 +172,22 @@ class SetupRow(Struct):
     default_script: i32
     first_frame: i32  # Of its default animation.
     frame_count: i32
+    script_table: i32
+
+
+@struct
+class Content(Struct):
+    """All that has been compiled from definitions. Rows are only ever added, so a snapshot needs none of it."""
+
+    params: Table[EmitterParams]
+    feature_params: Columns[int]  # Each has a row for each of `params`.
+    keys: Table[Key]
+    key_guide: Table[i32]
+    hooks: Table[HookRow]
+    scripts: Table[ScriptRow]
+    poses: Table[PoseRow]
+    frames: Table[FrameRow]
+    setups: Table[SetupRow]
+    parts: Table[PartRow]  # Those of Setups.
+    visible_pools: Table[i32]  # In the order of the buffers.
+    neutral: PlayContext  # Of whatever the host did not play.

@@ -7,6 +7,7 @@ COMPONENT = -1  # The source of an Emitter component's own emitters.
 EMITTED = -2  # Of those from `World.emit`. A host's play is known by its script's row.
 ANYWHERE = -1  # The cell of an object that was given none.
 NOWHERE = 0  # The cell of an object that is out of the world (rule S11).
+NO_TYPE = -1
 
 
 @struct
@@ -31,6 +32,9 @@ class ObjectRow(Struct):
     guid: int
     next: i32
     layer: i32
+    cell_next: i32  # Among the objects whose cells share a bucket.
+    cell_previous: i32
+    setup: i32
     static: bool
     hidden: bool
     no_draw: bool
@@ -39,6 +43,8 @@ class ObjectRow(Struct):
     changed_cell: bool
     halted: bool  # The host has stopped it, so its default script does not refire.
     transient: bool  # It goes when nothing is left to play.
+    retired: bool  # It has played out, and waits for Python to remove it.
+    lingers: bool  # Its particles finish their lives when it is despawned.
     ghost: bool  # Its entity has gone. The row is free, or its particles are finishing.
     owns_parts: bool  # If not, it shares the rows of its Setup.
     min_translucency: f32
@@ -57,7 +63,10 @@ class ObjectRow(Struct):
     first_delay: i32
     delay_count: i32
     default_script: i32
-    default_play: i32  # The script that its server's default type and intensity select.
+    script_table: i32  # A number from the catalog.
+    default_type: int  # With `default_intensity`, what its server named (rule S10); NO_TYPE for none.
+    default_intensity: float
+    default_play: i32  # The script that those select.
     refire_after: float  # Negative for never.
     refire_at: float  # Infinite until the effect has ended.
 
@@ -141,3 +150,22 @@ class Fired(Struct):
     hook: i32
     script: i32  # 0 if an animation or the host fired it.
     context: PlayContext
+
+
+@struct
+class TextureScroll(Struct):
+    """A mesh's texture scrolling, which all its users share (rule H5)."""
+
+    u: float
+    v: float
+    u_speed: float
+    v_speed: float
+
+
+@struct
+class RecentSpawn(Struct):
+    """How many spawns of one asset there have lately been at one place (rule C8)."""
+
+    identity: u64  # A hash of both.
+    count: i32  # 0 in an empty slot.
+    tick: int  # Of the last.

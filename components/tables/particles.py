@@ -2,15 +2,34 @@
 
 from enum import IntEnum
 
-from acecs.components.tables.content import KINDS
-from acecs.jit import Double3, Float2, Float3, Float4, PaddedFloat3, Struct, Table, f32, i32, struct, u16, u64
+from acecs.jit import (
+    Columns,
+    Double3,
+    Float2,
+    Float3,
+    Float4,
+    PaddedFloat3,
+    Struct,
+    StructTable,
+    Table,
+    f32,
+    i32,
+    struct,
+    u16,
+    u64,
+)
 
-# Pools come in sets of KINDS; these are the first pool of each set.
-VISIBLE = 0
-HIDDEN = KINDS  # Out of range and still ageing.
-FROZEN = 2 * KINDS  # Out of range and not ageing (rule E13).
-PREWARMING = 3 * KINDS  # Stand-ins for VISIBLE and HIDDEN while one entity runs alone.
 NO_POOL = -1  # Of a destroyed emitter.
+BLOCK = 256  # Particles that are evaluated together, few enough to stay in the first-level cache.
+
+
+class Residence(IntEnum):
+    """Each mix of features has a set of pools, one for each of these."""
+
+    VISIBLE = 0
+    HIDDEN = 1  # Out of range and still ageing.
+    FROZEN = 2  # Not ageing (rule E13).
+    PREWARMING = 3  # Of an entity that is running ahead alone.
 
 
 class Ending(IntEnum):
@@ -67,7 +86,7 @@ class EmitterRow(Struct):
 
     frozen_at: float
     frozen_epoch: float
-    time_shift: float  # What the next sweep adds to its particles.
+    time_shift: float  # What the next migration adds to its particles.
     place_shift: Double3
 
     created: float
@@ -109,7 +128,7 @@ class ParticleGroup(Struct):
 
 @struct
 class Tally(Struct):
-    """What deaths and sweeps need of an emitter, in a table small enough to stay in cache."""
+    """What deaths and migrations need of an emitter, in a table small enough to stay in cache."""
 
     live: i32
     pool: i32  # Where its particles belong.
@@ -135,44 +154,48 @@ class Particle(Struct):
 
 
 @struct
-class Wave(Struct):
-    """The oscillation of Swarm and Implode."""
+class Birth(Struct):
+    """A particle in the making, as features see it."""
 
-    amplitude: PaddedFloat3
-    frequency: Float4  # Turns a second. The fourth lane is the phase of y, in turns.
-
-
-@struct
-class Spin(Struct):
-    start: Float4  # The parent's rotation at birth; zero if the particle follows the parent.
-    axis: Float4  # The fourth lane is the frequency of the half-angle, in turns a second.
-
-
-@struct
-class SpriteState(Struct):
-    """What a styled particle drew at birth."""
-
-    roll: f32
-    roll_rate: f32
-    first_frame: f32
+    emitter: int
+    params: int
+    index: int  # In its pool.
+    number: int  # Among its emitter's births.
+    key: u64
+    time: float
+    lifespan: float
+    # In the parent's frame, and before the effect's size:
+    offset: PaddedFloat3  # From the anchor.
+    outward: PaddedFloat3  # The direction of `radial_speed`; zero for a point.
+    heading: PaddedFloat3  # The velocity, before `radial_speed` and jitter.
+    # In world axes:
+    start: PaddedFloat3  # From the parent's origin.
+    velocity: PaddedFloat3  # Before the effect's size.
 
 
 @struct
 class Pool(Struct):
-    """Particles of one kind, densely packed in no particular order."""
+    """Particles with one mix of features, densely packed in no particular order."""
 
     count: int
     room: int  # The least capacity of its tables.
-    kind: int
-    unchecked: int  # How many of its first particles the next sweep must look at.
+    unchecked: int  # How many of its first particles the next migration must look at.
+    features: int  # A mask.
+    residence: int
+    first: int  # Of its set of pools.
+    tinted: int  # The first of the set that can also show a tint.
+    has_rotations: bool
+    has_styles: bool
     particles: Table[Particle]
     groups: Table[i32]
     owners: Table[i32]  # Emitter rows.
     deaths: Table[i32]  # Ticks from the epoch.
-    trajectories: Table[Trajectory]
-    waves: Table[Wave]
-    spins: Table[Spin]
-    sprites: Table[SpriteState]
+    columns: Columns[int]  # Those of its features.
+
+    def children(self) -> list[Struct]:
+        for table in (self.particles, self.groups, self.owners, self.deaths, *self.columns.members.values()):
+            table.count = self.count
+        return Struct.children(self)
 
 
 @struct
@@ -199,7 +222,7 @@ class Style(Struct):
 
 @struct
 class Job(Struct):
-    """A run of one pool for one thread to integrate."""
+    """A run of one pool for one thread to evaluate."""
 
     pool: int
     start: int
@@ -208,12 +231,34 @@ class Job(Struct):
 
 
 @struct
-class Output(Struct):
-    """Every visible particle at one instant."""
+class Block(Struct):
+    """Up to BLOCK particles of one pool as they are evaluated. Particle `first + i` is row `i` of these tables."""
+
+    first: int
+    count: int
+    row: int  # That of the first particle in the target.
+    ages: Table[f32]
+    fractions: Table[f32]  # Of life.
+    reaches: Table[f32]  # It has moved by `reach * (velocity + lean * pull)`. At first both are its age.
+    leans: Table[f32]
+
+
+@struct
+class Target(Struct):
+    """Where evaluation writes. A pool's `has_rotations` and `has_styles` say which tables it needs."""
 
     group_weight: f32  # 1 measures positions from the origin of the buffers; 0, each from its own group.
     instances: Table[Instance]
     rotations: Table[Rotation]
     styles: Table[Style]
+    widths: Table[f32]  # A row for each style: a factor along the mesh's X.
+
+
+@struct
+class Output(Struct):
+    """Every visible particle at one instant."""
+
+    target: Target
     jobs: Table[Job]
-    progress: Table[int]  # Counters that threads share: the jobs not yet claimed, and those not yet done.
+    blocks: StructTable[Block]  # One for each thread.
+    progress: Table[int]  # Counters that threads share.

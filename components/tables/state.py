@@ -1,26 +1,31 @@
-"""All the running state of one World."""
+"""One World as kernels see it: its content, its running state and its scratch memory."""
 
+import ctypes
 from enum import IntEnum
+from typing import Any
 
 from acecs.components import limits
-from acecs.components.tables.content import (
-    KINDS,
-    EmitterParams,
-    FrameRow,
-    HookRow,
-    Key,
-    PoseRow,
-    ScriptRow,
-    SetupRow,
+from acecs.components.tables.content import Content
+from acecs.components.tables.objects import (
+    ClipRow,
+    Delay,
+    Entry,
+    Fired,
+    Lane,
+    ObjectRow,
+    PartRow,
+    PlayContext,
+    RecentSpawn,
     TextureScroll,
 )
-from acecs.components.tables.objects import ClipRow, Delay, Entry, Fired, Lane, ObjectRow, PartRow, PlayContext
-from acecs.components.tables.particles import PREWARMING, BirthBatch, EmitterRow, Output, ParticleGroup, Pool, Tally
+from acecs.components.tables.particles import Birth, BirthBatch, EmitterRow, Output, ParticleGroup, Pool, Tally
 from acecs.jit import Double3, Struct, StructTable, Table, f64, i32, i64, struct, u64
+from acecs.jit.images import tree
 
 TICK = 0.033334  # Rule T3.
 TOLERANCE = 1e-7  # Seconds. A sum of steps drifts, so times this close are the same time.
 RECENT_GROUPS = 4096
+DEATHS_AT_ONCE = 1 << 16  # Particles whose deaths are looked for together.
 SCRATCH_HOOK = 1  # The hook row that a host's `fire` overwrites.
 
 
@@ -36,32 +41,35 @@ class EventRow(Struct):
     """An event, or a line of a trace, waiting for Python to read it."""
 
     type: i32
-    item: i32  # A hook row, a params or an animation's first frame.
+    item: i32  # A hook row, an emitter's parameters or an animation's first frame.
     script: i32
     ending: i32
     time: float
     entity: int
     guid: int
-    serial: int
+    serial: int  # Of an emitter, or of a hook that the host fired.
     emitted: int
     position: Double3
 
 
 @struct
 class DueList(Struct):
-    """The rows that a system has to visit, and when. An idle row is on no due_list and costs nothing."""
+    """The rows that a system has to visit, and when. An idle row is on no list and costs nothing."""
 
     count: int
     soonest: float  # Nothing is due before this.
     rows: Table[i32]
     dues: Table[f64]
     places: Table[i32]  # By row: one more than its index here, or 0.
-    ready: Table[i32]
+
+    def children(self) -> list[Struct]:
+        self.rows.count = self.dues.count = self.count
+        return Struct.children(self)
 
 
 @struct
 class TickGroup(Struct):
-    """The due_lists of dynamic objects, or of statics (rule T4)."""
+    """The due lists of dynamic objects, or of statics (rule T4)."""
 
     animation: DueList
     scripts: DueList
@@ -76,11 +84,28 @@ class DueLists(Struct):
     moved: DueList
     endings: DueList
     flow: DueList
-    range: DueList  # Due by the viewer's odometer, not by time.
+    range: DueList  # Emitters that may have come into range, or left it.
+
+
+@struct
+class Clock(Struct):
+    now: float
+    tick: int  # The latest that has run.
+    epoch_tick: int  # Particles measure time from a recent tick, which keeps float32 precise.
+    epoch: float
+    step: int  # Counts the steps that took time.
+    step_start: float
+    step_end: float
+    last_tick: int  # Of the step.
+    time_owed: float  # What rounding has left out of `step_end`.
+    stepping: bool
+    ticking: bool
 
 
 @struct
 class Counts(Struct):
+    is_shared = True
+
     particles: int  # In all pools.
     emitters: int
     scripts: int
@@ -89,99 +114,124 @@ class Counts(Struct):
     misplaced: int
     cut: int
     events: int  # Posted since the host last read them.
+    events_lost: int  # Before then.
+    serial: int  # Of the latest emitter.
+    host_hooks: int
+    spawn_slots: int  # In use in `State.recent_spawns`.
+    skipped_seconds: float
 
 
 @struct
-class State(Struct):
-    now: float
-    tick: int  # The latest that has run.
-    tick_length: float
-    ticks_per_second: float
-    epoch_tick: int  # Particles measure time from a recent tick, which keeps float32 precise.
-    epoch: float
-    step: int  # Counts the steps that took time.
-    step_start: float
-    step_end: float
-    ticking: bool
-
-    seed: u64
-    budget: int
-    serial: int
-    counts: Counts
-    troubled: bool  # Something was dropped, misplaced or cut since Python last looked.
-    stale: bool  # The output no longer shows the particles as they are.
-    tracing: bool
-    muted: bool
-    neutral: PlayContext
-    context: PlayContext  # Of the play at hand. Unlike a table's row, it cannot move.
-    held_hooks: int  # Fired by animations and not yet due for dispatch.
-    first_pool: int  # VISIBLE, or PREWARMING.
+class View(Struct):
+    """Where the world is seen from."""
 
     origin: Double3  # Of the buffers.
     has_focus: bool  # A renderer chooses that origin.
     has_viewer: bool
     viewer: Double3
     odometer: float  # How far the viewer has travelled.
+    margins: DueList  # A heap of emitters, by the odometer's reading at which their range could change.
     has_cells: bool
     cells: Table[i64]  # The visible ones, sorted.
+    cell_buckets: Table[i32]  # By hash of a cell: the first of its objects.
 
-    params: Table[EmitterParams]
-    keys: Table[Key]
-    key_guide: Table[i32]
-    hooks: Table[HookRow]
-    scripts: Table[ScriptRow]
-    poses: Table[PoseRow]
-    frames: Table[FrameRow]
-    meshes: Table[TextureScroll]
-    setups: Table[SetupRow]
+
+@struct
+class Scratch(Struct):
+    """What means nothing once a call has ended."""
+
+    needs_python: bool  # The call has left something to settle, remove or report.
+    stale: bool  # The output no longer shows the particles as they are.
+    context: PlayContext  # Of the play at hand. Unlike a table's row, it cannot move.
+    birth: Birth
+    prewarmed: int  # The object that is running ahead.
+    held_hooks: int  # Fired by animations and not yet due for dispatch.
+    fired: Table[Fired]
+    batches: Table[BirthBatch]
+    ready: Table[i32]  # The rows that `collect` found.
+    dead: Table[i32]
+    retired: Table[i32]  # Objects that have played out, for Python to remove.
+    traces: Table[EventRow]
+    output: Output
+
+
+@struct
+class State(Struct):
+    """The running state, and the way to the rest. A prewarm runs on a `fork` of it."""
+
+    content: Content
+    scratch: Scratch
+
+    seed: u64
+    budget: int
+    tick_length: float
+    ticks_per_second: float
+    tracing: bool
+    prewarming: bool
+
+    clock: Clock
+    trimmed_at: int  # The epoch in which spare memory was last given back.
+    due: DueLists
+
+    counts: Counts
+    view: View
+    events: Table[EventRow]  # A ring from row 1; row 0 swallows those of a prewarm.
 
     objects: Table[ObjectRow]
+    with_parts: DueList
+    ghosts: DueList
+    recent_spawns: Table[RecentSpawn]  # A hash table.
     parts: Table[PartRow]
     spare_parts: Table[i32]  # By part count, the first released run of that length.
     clips: Table[ClipRow]
     lanes: Table[Lane]
     entries: Table[Entry]
     delays: Table[Delay]
-    fired: Table[Fired]
+    scrolls: Table[TextureScroll]  # By mesh.
+    scrolling: DueList
 
     emitters: Table[EmitterRow]
+    tallies: Table[Tally]
+    live_emitters: DueList
+    marked: DueList  # Emitters whose particles wait for a migration.
     groups: Table[ParticleGroup]
     recent_groups: Table[i32]  # By hash. A collision only loses a chance to share.
-    tallies: Table[Tally]
-    batches: Table[BirthBatch]
     pools: StructTable[Pool]
-    dead: Table[i32]  # Scratch for one pool's deaths.
-    output: Output
 
-    due: DueLists
-    marked: DueList  # Emitters whose particles wait for a sweep.
-    scrolling: DueList  # Meshes.
 
-    events: Table[EventRow]  # A ring from row 1; row 0 swallows what is muted.
-    traces: Table[EventRow]
-    retired: Table[i32]  # Objects that have played out, for Python to remove.
-    loaded_draws: Table[f64]  # If it has rows, they replace a birth's random draws, to replay worked examples.
+def linked_tables(state: State) -> list[Table[Any]]:
+    """Those whose rows are taken and released, and in which row 0 means none."""
+    return [state.objects, state.clips, state.lanes, state.entries, state.delays, state.emitters, state.groups]
+
+
+def running(state: State) -> list[Struct]:
+    """All the structs and tables of the running state."""
+    state.tallies.count = min(state.emitters.count, state.tallies.capacity)
+    return [state, *tree(each for each in state.children() if each is not state.content and each is not state.scratch)]
 
 
 def new_state(seed: int = 0, tick_length: float = TICK, budget: int = limits.PARTICLES) -> State:
     """An empty world, just before its first tick."""
     state = State()
+    content = state.content
     state.seed, state.tick_length, state.budget = seed, tick_length, budget
-    state.tick, state.ticks_per_second = -1, 1 / tick_length
-    state.neutral.tint[:] = (1.0, 1.0, 1.0)
-    state.neutral.size = state.neutral.rate = 1.0
-    state.output.group_weight = 1.0
-    linked = (state.objects, state.parts, state.clips, state.lanes, state.entries, state.delays, state.emitters)
-    for table in (*linked, state.groups, state.params, state.scripts, state.frames, state.setups):
+    state.clock.tick, state.clock.last_tick, state.ticks_per_second = -1, -1, 1 / tick_length
+    content.neutral.tint[:] = (1.0, 1.0, 1.0)
+    content.neutral.size = content.neutral.rate = 1.0
+    for table in (*linked_tables(state), state.parts, content.params, content.scripts, content.frames, content.setups):
         table.extend()
     state.recent_groups.extend(RECENT_GROUPS)
-    state.hooks.extend(SCRATCH_HOOK + 1)
-    blank = state.parts[0]  # What an added part starts as.
+    content.hooks.extend(SCRATCH_HOOK + 1)
+    blank = content.parts[content.parts.extend()]  # What an added part starts as.
     blank.rotation[:], blank.scale[:], blank.mesh, blank.diffuse = (1.0, 0.0, 0.0, 0.0), (1.0, 1.0, 1.0), -1, 1.0
-    add_pools(state, PREWARMING)
     return state
 
 
-def add_pools(state: State, total: int) -> None:
-    for index in range(state.pools.count, total):
-        state.pools.add().kind = index % KINDS
+def fork(state: State) -> State:
+    """A State with a clock and due lists of its own, which shares every other table with this one."""
+    forked = State.from_buffer_copy(state)
+    forked.address = ctypes.addressof(forked)
+    for name in State.links:
+        forked.link(name, DueLists() if name == "due" else getattr(state, name))
+    forked.prewarming = True
+    return forked

@@ -1,18 +1,20 @@
 """Activation: objects come, start their defaults, are moved and joined, and go (rules S10, E11, P1 and P6)."""
 
-import math
 from math import inf
 
-from acecs.components.tables.objects import ObjectRow
+from acecs.components.tables.objects import NO_TYPE, NOWHERE, ObjectRow
 from acecs.components.tables.particles import Ending
 from acecs.components.tables.state import State
 from acecs.jit import F64, I64, Double3, Double4, double3, double4, inline, kernel, release, routine, take
+from acecs.systems.shared.cells import set_cell
 from acecs.systems.shared.clips import drop_clips, push_clip, start_clips
-from acecs.systems.shared.due_lists import tick_group, unlist
+from acecs.systems.shared.due_lists import AT_ONCE, set_due, tick_group, unlist
 from acecs.systems.shared.emitters import remove_emitter, stop_emitter
+from acecs.systems.shared.families import list_family
 from acecs.systems.shared.parts import mark_moved, release_parts
 from acecs.systems.shared.rng import branch
 from acecs.systems.shared.script_queue import EVERY_SOURCE, cancel, enqueue, note_ending, remove_delay
+from acecs.systems.shared.spawn_keys import rehash, spawn_key
 
 SAME_CELL = -2
 
@@ -22,7 +24,7 @@ def spawn(
     state: State,
     entity: int,
     guid: int,
-    key: int,
+    asset: int,
     setup_row: int,
     origin: Double3,
     rotation: Double4,
@@ -30,22 +32,26 @@ def spawn(
     cell: int,
     static: bool,
     layer: int,
+    transient: bool,
 ) -> int:
-    """Make an object, posed, with its Setup's default script queued. Returns its row."""
+    """Make an object, posed, with its Setup's default script queued. Returns its row. `asset` is a number for it."""
     row = take(state.objects)
-    owner, setup = state.objects[row], state.setups[setup_row]
-    owner.entity, owner.guid, owner.key = entity, guid, branch(state.seed, key)
-    if not guid:
-        for coordinate in (origin.x, origin.y, origin.z):
-            owner.key = branch(owner.key, math.floor(coordinate * 4096))
-    owner.origin, owner.rotation, owner.scale, owner.cell, owner.static = origin, rotation, scale, cell, static
+    owner, setup = state.objects[row], state.content.setups[setup_row]
+    owner.entity, owner.guid, owner.setup, owner.transient = entity, guid, setup_row, transient
+    owner.key = branch(state.seed, guid) if guid else spawn_key(state, asset, origin)
+    owner.origin, owner.rotation, owner.scale, owner.static = origin, rotation, scale, static
+    owner.script_table, owner.default_type = setup.script_table, NO_TYPE
+    set_cell(state, row, cell)
     owner.first_part, owner.part_count, owner.default_script = setup.first_part, setup.part_count, setup.default_script
     owner.refire_after, owner.refire_at, owner.layer = -1.0, inf, layer
+    if setup.part_count:
+        set_due(state.with_parts, row, AT_ONCE)
     if setup.frame_count:
         push_clip(state, row, setup.first_frame, setup.frame_count, 0, -1, 30.0)
         start_clips(state, row)
     if setup.default_script:
-        enqueue(state, row, setup.default_script, state.neutral, 0)
+        enqueue(state, row, setup.default_script, state.content.neutral, 0)
+    note_ending(state, row)
     return row
 
 
@@ -54,6 +60,7 @@ def _move(state: State, row: int, origin: Double3, teleport: bool) -> None:
     owner = state.objects[row]
     owner.origin = origin
     owner.teleported |= teleport
+    state.scratch.needs_python |= teleport  # Settled at once, so that a further move in this frame leaves its trail.
     mark_moved(state, owner.parent or row)  # An attached child stays where its parent holds it.
 
 
@@ -64,7 +71,8 @@ def move(state: State, row: int, origin: Double3, rotation: Double4, cell: int, 
     if rotation.x or rotation.y or rotation.z or rotation.w:
         owner.rotation = rotation
     if cell != SAME_CELL and cell != owner.cell:
-        owner.cell, owner.changed_cell = cell, True
+        set_cell(state, row, cell)
+        owner.changed_cell = True
     _move(state, row, origin, teleport)
 
 
@@ -96,6 +104,17 @@ def _detach(state: State, row: int) -> None:
 
 
 @kernel
+def attached_depth(state: State, row: int, parent_row: int) -> int:
+    """The most ancestors that any object would have if one were hung on another; -1 if that would make a loop."""
+    depth = list_family(state, row)
+    while parent_row:
+        if parent_row == row:
+            return -1
+        depth, parent_row = depth + 1, state.objects[parent_row].parent
+    return depth
+
+
+@kernel
 def attach(state: State, row: int, parent_row: int, part: int, origin: Double3, rotation: Double4) -> None:
     """Hang an object on another, after its other children; or on nothing, for parent 0."""
     _detach(state, row)
@@ -104,6 +123,9 @@ def attach(state: State, row: int, parent_row: int, part: int, origin: Double3, 
     child, parent = state.objects[row], state.objects[parent_row]
     child.parent, child.parent_part, child.holding_origin, child.holding_rotation = parent_row, part, origin, rotation
     child.teleported = True
+    if part >= parent.part_count:
+        state.counts.misplaced += 1
+        state.scratch.needs_python = True
     if parent.first_child:
         child.elder = state.objects[parent.first_child].elder
         state.objects[child.elder].sibling = row
@@ -144,10 +166,26 @@ def despawn(state: State, row: int, fade: bool) -> None:
         _detach(state, owner.first_child)
     _detach(state, row)
     drop_clips(state, owner)
-    shift = tick_group(state, owner)
-    for due_list in (shift.animation, shift.scripts, shift.delays, state.due.endings, state.due.moved):
+    lists = tick_group(state, owner)
+    for due_list in (
+        lists.animation,
+        lists.scripts,
+        lists.delays,
+        state.due.endings,
+        state.due.moved,
+        state.with_parts,
+    ):
         unlist(due_list, row)
-    owner.ghost, owner.transient = True, owner.first_emitter != 0
-    if not owner.first_emitter:
+    owner.ghost, owner.transient, owner.retired = True, owner.first_emitter != 0, False
+    if owner.first_emitter:
+        set_due(state.ghosts, row, AT_ONCE)
+    else:
+        unlist(state.ghosts, row)
+        set_cell(state, row, NOWHERE)
         release_parts(state, owner)
         release(state.objects, row)
+
+
+@kernel
+def forget_old_spawns(state: State) -> None:
+    rehash(state)

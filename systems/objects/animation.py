@@ -23,13 +23,13 @@ def _leave_frames(state: State, row: int, first: int, stop: int, last_allowed: i
     """Fire the hooks of the frames from `first` up to but not including `stop`, while the fired table has room."""
     direction = 1 if stop > first else -1
     for number in range(abs(stop - first)):
-        frame = state.frames[first + number * direction]
+        frame = state.content.frames[first + number * direction]
         for hook in range(frame.first_hook, frame.first_hook + frame.hook_count):
-            if state.fired.count > last_allowed:
+            if state.scratch.fired.count > last_allowed:
                 note_cut(state)
                 return
-            if state.hooks[hook].direction == 0 or state.hooks[hook].direction == direction:
-                fire(state, row, hook, 0, state.neutral)
+            if state.content.hooks[hook].direction == 0 or state.content.hooks[hook].direction == direction:
+                fire(state, row, hook, 0, state.content.neutral)
 
 
 @inline
@@ -45,7 +45,7 @@ def _next_clip(state: State, owner: ObjectRow) -> None:
 @inline
 def _advance(state: State, row: int) -> None:
     owner, seconds = state.objects[row], state.tick_length
-    last_allowed = state.fired.count + limits.HOOKS_PER_TICK - 1
+    last_allowed = state.scratch.fired.count + limits.HOOKS_PER_TICK - 1
     for _ in range(limits.LAPS_PER_TICK):
         clip = state.clips[owner.first_clip]
         left = math.floor(owner.cursor)
@@ -65,7 +65,7 @@ def advance_animations(state: State, due_list: DueList) -> None:
         row = due_list.rows[place]
         if state.objects[row].first_clip and not _is_paused(state.objects[row]):
             _advance(state, row)
-    state.held_hooks = state.fired.count
+    state.scratch.held_hooks = state.scratch.fired.count
 
 
 @kernel
@@ -88,6 +88,6 @@ def move_animated(state: State, due_list: DueList) -> None:
 @kernel
 def scroll_textures(state: State, due_list: DueList) -> None:
     for place in range(due_list.count):
-        mesh = state.meshes[due_list.rows[place]]
+        mesh = state.scrolls[due_list.rows[place]]
         u, v = mesh.u + mesh.u_speed * state.tick_length, mesh.v + mesh.v_speed * state.tick_length
         mesh.u, mesh.v = u - math.floor(u), v - math.floor(v)

@@ -8,6 +8,7 @@ from acecs.components.tables.particles import Ending
 from acecs.components.tables.state import State
 from acecs.jit import Double3, Float3, inline, kernel
 from acecs.systems.shared.clips import drop_clips, push_clip, start_clips
+from acecs.systems.shared.due_lists import AT_ONCE, set_due
 from acecs.systems.shared.emitters import create_emitter, remove_emitter, set_rate, stop_emitter
 from acecs.systems.shared.groups import change_group
 from acecs.systems.shared.parts import hold_pose, mark_moved, own_parts, set_ramped
@@ -16,7 +17,7 @@ from acecs.systems.shared.script_queue import cancel, enqueue, note_ending
 
 @inline
 def _context(state: State, source: int, tint: Float3, size: float, rate: float) -> PlayContext:
-    context = state.context
+    context = state.scratch.context
     context.source, context.tint, context.size, context.rate = source, tint, size, rate
     return context
 
@@ -44,7 +45,7 @@ def play(state: State, row: int, script: int, queue: bool, tint: Float3, size: f
 @kernel
 def play_default(state: State, row: int, script: int) -> None:
     state.objects[row].default_script, state.objects[row].halted = script, False
-    enqueue(state, row, script, state.neutral, 0)
+    enqueue(state, row, script, state.content.neutral, 0)
 
 
 @kernel
@@ -63,6 +64,7 @@ def cancel_default(state: State, row: int) -> None:
 def start_emitter(
     state: State, row: int, source: int, params: int, part: int, offset: Double3, tint: Float3, size: float, rate: float
 ) -> int:
+    state.scratch.needs_python = True
     return create_emitter(state, row, params, part, offset, _context(state, source, tint, size, rate))
 
 
@@ -105,6 +107,7 @@ def open_parts(state: State, row: int, count: int, keep_rest: bool) -> int:
     if owner.frame:
         hold_pose(state, owner)
     own_parts(state, owner, max(count, owner.part_count) if keep_rest else count)
+    set_due(state.with_parts, row, AT_ONCE)
     mark_moved(state, row)
     return state.objects[row].first_part
 

@@ -9,7 +9,7 @@ from acecs.jit import inline, kernel, rotate
 from acecs.systems.shared.due_lists import AT_ONCE, set_due, tick_group, unlist
 from acecs.systems.shared.emitters import create_emitter, find_emitter, remove_emitter, stop_emitter
 from acecs.systems.shared.event_queue import fire, post, trace
-from acecs.systems.shared.frames import part_frame
+from acecs.systems.shared.frames import part_frame, part_row
 from acecs.systems.shared.parts import own_parts, part_span, set_ramped
 from acecs.systems.shared.script_queue import add_delay, run_call
 
@@ -31,9 +31,9 @@ def _run_emitter_hook(state: State, fired: Fired, hook: HookRow) -> None:
 @inline
 def _scroll(state: State, owner: ObjectRow, hook: HookRow) -> None:
     for part in part_span(owner, hook.part):
-        mesh = state.parts[owner.first_part + part].mesh
+        mesh = part_row(state, owner, part).mesh
         if mesh >= 0:
-            state.meshes[mesh].u_speed, state.meshes[mesh].v_speed = hook.vector.x, hook.vector.y
+            state.scrolls[mesh].u_speed, state.scrolls[mesh].v_speed = hook.vector.x, hook.vector.y
             if hook.vector.x or hook.vector.y:
                 set_due(state.scrolling, mesh, AT_ONCE)
             else:
@@ -42,13 +42,13 @@ def _scroll(state: State, owner: ObjectRow, hook: HookRow) -> None:
 
 @inline
 def _run(state: State, fired: Fired) -> None:
-    row, hook = fired.object, state.hooks[fired.hook]
+    row, hook = fired.object, state.content.hooks[fired.hook]
     owner, action = state.objects[row], hook.action
-    if Action.CREATE <= action <= Action.STOP:
+    if hook.on_emitter:
         _run_emitter_hook(state, fired, hook)
     elif action == Action.EVENT and hook.part < owner.part_count:
-        post(state, owner, EventType.HOOK, fired.hook, owner.origin)
-    elif Action.TRANSLUCENCY <= action <= Action.SCALE:
+        post(state, owner, EventType.HOOK, fired.hook, owner.origin).serial = hook.id
+    elif hook.is_ramp:
         if hook.duration < EPSILON:
             set_ramped(state, row, action, hook.part, hook.end)
         elif hook.part < owner.part_count:
@@ -62,15 +62,15 @@ def _run(state: State, fired: Fired) -> None:
         set_due(tick_group(state, owner).animation, row, AT_ONCE)
     elif action == Action.SCROLL:
         _scroll(state, owner, hook)
-    elif action == Action.CHILD_DEFAULT or (action >= Action.CALL and not fired.script):  # Scripts run their own calls.
+    elif action == Action.CHILD_DEFAULT or (hook.queues_here and not fired.script):  # Scripts run their own calls.
         run_call(state, row, hook, fired.context, 0)
 
 
 @inline
 def _trace(state: State, fired: Fired) -> None:
-    hook, owner = state.hooks[fired.hook], state.objects[fired.object]
+    hook, owner = state.content.hooks[fired.hook], state.objects[fired.object]
     anchor, rotation = part_frame(state, owner, hook.part)
-    if Action.CREATE <= hook.action <= Action.CREATE_BLOCKING:
+    if hook.action == Action.CREATE or hook.action == Action.CREATE_BLOCKING:
         anchor += rotate(rotation, hook.vector * fired.context.size)
     trace(state, owner, EventType.HOOK, fired.hook, fired.script, anchor)
 
@@ -79,14 +79,15 @@ def _trace(state: State, fired: Fired) -> None:
 def dispatch(state: State, with_held: bool) -> None:
     """Run the fired hooks in order. Those of animations are held back until their turn in the tick (rule T4)."""
     if with_held:
-        state.held_hooks = 0
-    for index in range(state.held_hooks, state.fired.count):
+        state.scratch.held_hooks = 0
+    for index in range(state.scratch.held_hooks, state.scratch.fired.count):
         if state.tracing:
-            _trace(state, state.fired[index])
-        _run(state, state.fired[index])
-    state.fired.count = state.held_hooks
+            _trace(state, state.scratch.fired[index])
+        _run(state, state.scratch.fired[index])
+    state.scratch.fired.count = state.scratch.held_hooks
 
 
 @kernel
 def fire_one(state: State, row: int, hook: int) -> None:
-    fire(state, row, hook, 0, state.neutral)
+    fire(state, row, hook, 0, state.content.neutral)
+    state.scratch.needs_python = True

@@ -25,23 +25,23 @@ def _refire(state: State, due_list: DueList, row: int) -> None:
     if not _default_has_ended(state, owner):
         owner.refire_at = inf
         return
-    owner.refire_at = min(owner.refire_at, state.now + owner.refire_after)
-    if state.now + TOLERANCE >= owner.refire_at:
-        enqueue(state, row, owner.default_script, state.neutral, 0)
+    owner.refire_at = min(owner.refire_at, state.clock.now + owner.refire_after)
+    if state.clock.now + TOLERANCE >= owner.refire_at:
+        enqueue(state, row, owner.default_script, state.content.neutral, 0)
     else:
         set_due(due_list, row, owner.refire_at)
 
 
 @kernel
 def check_endings(state: State, due_list: DueList) -> None:
-    for index in range(collect(due_list, state.now + TOLERANCE)):
-        row = due_list.ready[index]
+    for index in range(collect(state, due_list, state.clock.now + TOLERANCE)):
+        row = state.scratch.ready[index]
         owner = state.objects[row]
         unlist(due_list, row)
         if owner.transient:
             if not (owner.first_emitter or owner.first_lane or owner.first_delay):
-                slot = append(state.retired)
-                state.retired[slot] = row
-                owner.transient = False
+                slot = append(state.scratch.retired)
+                state.scratch.retired[slot] = row
+                owner.transient, owner.retired, state.scratch.needs_python = False, True, True
         elif owner.refire_after >= 0 and owner.default_script and not owner.halted:
             _refire(state, due_list, row)

@@ -1,27 +1,13 @@
-"""Prewarming: one object runs ahead alone, on due_lists and pools of its own, and is then set back in time."""
+"""Prewarming: a family of objects runs ahead alone, on a fork of the State, and is then set back in time."""
 
-from acecs.components.tables.content import KINDS
 from acecs.components.tables.objects import ObjectRow
 from acecs.components.tables.particles import EmitterRow
 from acecs.components.tables.state import State
-from acecs.jit import inline, kernel
+from acecs.jit import copy, inline, kernel, routine
+from acecs.systems.shared.clock import open_step
 from acecs.systems.shared.due_lists import AT_ONCE, set_due, tick_group, unlist
-from acecs.systems.shared.emitters import pool_for, schedule, unschedule
-from acecs.systems.shared.pools import destination, mark_for_migration
-
-
-@kernel
-def lift(state: State, row: int) -> None:
-    """Take an object off the present due_lists."""
-    owner = state.objects[row]
-    shift = tick_group(state, owner)
-    for due_list in (shift.animation, shift.scripts, shift.delays, state.due.endings):
-        unlist(due_list, row)
-    emitter = owner.first_emitter
-    while emitter:
-        unschedule(state, emitter)
-        unlist(state.due.range, emitter)
-        emitter = state.emitters[emitter].next
+from acecs.systems.shared.emitters import rehouse, schedule, unschedule
+from acecs.systems.shared.families import list_family
 
 
 @inline
@@ -51,21 +37,48 @@ def _shift_emitter(emitter: EmitterRow, seconds: float) -> None:
     emitter.move_step = -1
 
 
+@inline
+def _transfer_emitter(source: State, target: State, row: int, seconds: float) -> None:
+    emitter = source.emitters[row]
+    unschedule(source, row)
+    unlist(source.due.range, row)
+    _shift_emitter(emitter, seconds)
+    if not emitter.frozen:
+        emitter.time_shift += source.clock.epoch + seconds - target.clock.epoch
+        rehouse(target, row)
+    schedule(target, row)
+    set_due(target.due.range, row, AT_ONCE)
+
+
+@routine
+def _transfer(source: State, target: State, root: int) -> None:
+    """Move a family to the due lists, pools and clock of another fork."""
+    seconds = (target.clock.tick - source.clock.tick) * source.tick_length
+    list_family(source, root)
+    for index in range(source.scratch.ready.count):
+        row = source.scratch.ready[index]
+        owner = source.objects[row]
+        _shift_scripts(source, owner, seconds)
+        old, new = tick_group(source, owner), tick_group(target, owner)
+        for due_list in (old.animation, old.scripts, old.delays, source.due.endings):
+            unlist(due_list, row)
+        for due_list in (new.animation, new.scripts, new.delays, target.due.endings):
+            set_due(due_list, row, AT_ONCE)  # Each drops it again if it has nothing to do there.
+        emitter = owner.first_emitter
+        while emitter:
+            _transfer_emitter(source, target, emitter, seconds)
+            emitter = source.emitters[emitter].next
+
+
 @kernel
-def put_down(state: State, row: int, seconds: float, old_epoch: float) -> None:
-    """Put a lifted object on the present due_lists and pools, with all its times shifted by `seconds`."""
-    owner = state.objects[row]
-    _shift_scripts(state, owner, seconds)
-    shift = tick_group(state, owner)
-    for due_list in (shift.animation, shift.scripts, shift.delays, state.due.endings):
-        set_due(due_list, row, AT_ONCE)  # Each drops it again if it has nothing to do there.
-    current = owner.first_emitter
-    while current:
-        emitter = state.emitters[current]
-        _shift_emitter(emitter, seconds)
-        if not emitter.frozen:
-            emitter.time_shift += old_epoch + seconds - state.epoch
-            mark_for_migration(state, current, pool_for(state, emitter, destination(state, current) % KINDS))
-        schedule(state, current)
-        set_due(state.due.range, current, AT_ONCE)
-        current = emitter.next
+def begin_prewarm(state: State, fork: State, row: int, ticks: int) -> None:
+    copy(fork.clock, state.clock)
+    _transfer(state, fork, row)
+    open_step(fork, state.clock.now + ticks * state.tick_length, state.clock.tick + ticks)
+    state.scratch.prewarmed = row
+
+
+@kernel
+def end_prewarm(state: State, fork: State) -> None:
+    _transfer(fork, state, state.scratch.prewarmed)
+    state.scratch.prewarmed = 0

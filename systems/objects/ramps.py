@@ -14,7 +14,7 @@ from acecs.systems.shared.script_queue import enqueue, note_ending, remove_delay
 @inline
 def _step(state: State, row: int, delay: Delay) -> bool:
     """Returns whether the ramp or timer has ended."""
-    elapsed = state.now - delay.armed
+    elapsed = state.clock.now - delay.armed
     has_ended = elapsed > TOLERANCE and elapsed + TOLERANCE >= delay.duration
     if delay.action != Action.CALL:
         value = delay.end if has_ended else delay.start + (delay.end - delay.start) * max(elapsed, 0.0) / delay.duration
@@ -46,7 +46,7 @@ def _step_object(state: State, due_list: DueList, row: int) -> None:
 
 @kernel
 def step_delays(state: State, due_list: DueList) -> None:
-    for index in range(collect(due_list, state.now + TOLERANCE)):
-        row = due_list.ready[index]
+    for index in range(collect(state, due_list, state.clock.now + TOLERANCE)):
+        row = state.scratch.ready[index]
         if state.objects[row].cell != NOWHERE:
             _step_object(state, due_list, row)

@@ -3,7 +3,6 @@
 from math import inf
 
 from acecs.components import limits
-from acecs.components.tables.content import Action
 from acecs.components.tables.objects import NOWHERE, Entry
 from acecs.components.tables.state import TOLERANCE, DueList, State
 from acecs.jit import copy, inline, kernel, release
@@ -14,19 +13,19 @@ from acecs.systems.shared.script_queue import dequeue, empty_lane, note_ending, 
 
 @inline
 def _due(state: State, entry: Entry) -> float:
-    return entry.start + state.hooks[entry.hook].time
+    return entry.start + state.content.hooks[entry.hook].time
 
 
 @inline
 def _fire_next(state: State, row: int, lane: int) -> None:
     head = state.lanes[lane].head
     hook, script = state.entries[head].hook, state.entries[head].script
-    copy(state.context, state.entries[head].context)
-    fire(state, row, hook, script, state.context)
-    if state.hooks[hook].action >= Action.CALL:  # Not left to dispatch: this phase runs on into the callee.
-        run_call(state, row, state.hooks[hook], state.context, head)
+    copy(state.scratch.context, state.entries[head].context)
+    fire(state, row, hook, script, state.scratch.context)
+    if state.content.hooks[hook].queues_here:  # Not left to dispatch: this phase runs on into the callee.
+        run_call(state, row, state.content.hooks[hook], state.scratch.context, head)
     state.entries[head].hook += 1
-    if hook + 1 == state.scripts[script].first_hook + state.scripts[script].hook_count:
+    if hook + 1 == state.content.scripts[script].first_hook + state.content.scripts[script].hook_count:
         dequeue(state, state.objects[row], state.lanes[lane])
 
 
@@ -34,7 +33,7 @@ def _fire_next(state: State, row: int, lane: int) -> None:
 def _run_lane(state: State, row: int, lane: int, allowance: int) -> int:
     """Fire a lane's due hooks. Returns what is left of the allowance; a lane that outruns it is dropped."""
     spent = state.lanes[lane].head
-    while state.lanes[lane].head and _due(state, state.entries[state.lanes[lane].head]) <= state.now + TOLERANCE:
+    while state.lanes[lane].head and _due(state, state.entries[state.lanes[lane].head]) <= state.clock.now + TOLERANCE:
         if allowance == 0:
             note_cut(state)
             break
@@ -45,7 +44,7 @@ def _run_lane(state: State, row: int, lane: int, allowance: int) -> int:
         following = state.entries[spent].next
         release(state.entries, spent)
         spent = following
-    if spent and _due(state, state.entries[spent]) <= state.now + TOLERANCE:
+    if spent and _due(state, state.entries[spent]) <= state.clock.now + TOLERANCE:
         empty_lane(state, state.objects[row], state.lanes[lane])
     return allowance
 
@@ -77,7 +76,7 @@ def _limit_backlog(state: State, row: int) -> None:
     lane = state.objects[row].first_lane
     while lane:
         entry = state.lanes[lane].head
-        excess = state.now - _due(state, state.entries[entry]) - limits.STEP_SECONDS
+        excess = state.clock.now - _due(state, state.entries[entry]) - limits.STEP_SECONDS
         while entry and excess > 0:
             state.entries[entry].start += excess
             entry = state.entries[entry].next
@@ -86,8 +85,8 @@ def _limit_backlog(state: State, row: int) -> None:
 
 @kernel
 def run_scripts(state: State, due_list: DueList) -> None:
-    for index in range(collect(due_list, state.now + TOLERANCE)):
-        row = due_list.ready[index]
+    for index in range(collect(state, due_list, state.clock.now + TOLERANCE)):
+        row = state.scratch.ready[index]
         if state.objects[row].cell != NOWHERE:
             _run_object(state, due_list, row)
         else:

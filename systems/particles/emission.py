@@ -7,8 +7,7 @@ from acecs.components import limits
 from acecs.components.tables.content import EmitterParams, Pacing
 from acecs.components.tables.particles import EmitterRow, Ending
 from acecs.components.tables.state import TOLERANCE, DueList, State
-from acecs.jit import inline, kernel, length, prefetch
-from acecs.jit.layout import CACHE_LINE
+from acecs.jit import CACHE_LINE, inline, kernel, length, prefetch
 from acecs.systems.shared.due_lists import AT_ONCE, collect, postpone
 from acecs.systems.shared.emitters import lag_at, queue_births, remove_emitter, stop_emitter
 
@@ -17,7 +16,7 @@ _LOOK_AHEAD = 16  # Emitters. In a large world their rows have left the cache si
 
 @inline
 def _fetch_ahead(state: State, due_list: DueList, index: int, ready: int) -> None:
-    row = due_list.ready[min(index + _LOOK_AHEAD, ready - 1)]
+    row = state.scratch.ready[min(index + _LOOK_AHEAD, ready - 1)]
     prefetch(state.emitters, row, 0)
     prefetch(state.emitters, row, CACHE_LINE)
 
@@ -33,13 +32,13 @@ def _is_spent(params: EmitterParams, emitter: EmitterRow) -> bool:
 
 @inline
 def _birth_is_due(state: State, emitter: EmitterRow, live: int) -> bool:
-    params = state.params[emitter.params]
+    params = state.content.params[emitter.params]
     if live + emitter.phantoms >= emitter.max_particles or emitter.interval == inf:
         return False
     if _is_spent(params, emitter):
         return False
     if params.pacing == Pacing.TIMED:
-        return state.now - emitter.last_birth > emitter.interval + TOLERANCE
+        return state.clock.now - emitter.last_birth > emitter.interval + TOLERANCE
     has_moved = emitter.emitted == 0 or length(emitter.anchor - emitter.last_anchor) > emitter.interval
     return params.pacing == Pacing.DISTANCE and has_moved
 
@@ -52,17 +51,17 @@ def _update(state: State, due_list: DueList, row: int) -> None:
         if live == 0:
             remove_emitter(state, row, emitter.ending)
         return
-    params = state.params[emitter.params]
+    params = state.content.params[emitter.params]
     if _birth_is_due(state, emitter, live):
-        emitter.last_birth = state.now
+        emitter.last_birth = state.clock.now
         if params.pacing == Pacing.DISTANCE:
             emitter.last_anchor = emitter.anchor
         if emitter.in_range:
-            queue_births(state, row, 1, state.now, 0.0)
+            queue_births(state, row, 1, state.clock.now, 0.0)
         else:
             emitter.phantoms += 1
             emitter.emitted += 1
-    if _is_spent(params, emitter) or state.now > emitter.stop_at + TOLERANCE:
+    if _is_spent(params, emitter) or state.clock.now > emitter.stop_at + TOLERANCE:
         stop_emitter(state, row, Ending.ENDED, False)
     elif params.pacing != Pacing.DISTANCE:
         next_birth = emitter.last_birth + emitter.interval if params.pacing == Pacing.TIMED else inf
@@ -72,10 +71,10 @@ def _update(state: State, due_list: DueList, row: int) -> None:
 @kernel
 def emit(state: State, due_list: DueList) -> None:
     """One tick of retail emitters, and of all that are only waiting for their particles to die."""
-    ready = collect(due_list, state.now)
+    ready = collect(state, due_list, state.clock.now)
     for index in range(ready):
         _fetch_ahead(state, due_list, index, ready)
-        _update(state, due_list, due_list.ready[index])
+        _update(state, due_list, state.scratch.ready[index])
 
 
 @inline
@@ -107,16 +106,16 @@ def _flow_by_distance(state: State, row: int, until: float) -> float:
 @kernel
 def flow(state: State, due_list: DueList) -> None:
     """Run plain emitters up to now. They are not paced by the tick: each birth has its true time."""
-    ready = collect(due_list, state.now + TOLERANCE)
+    ready = collect(state, due_list, state.clock.now + TOLERANCE)
     for index in range(ready):
         _fetch_ahead(state, due_list, index, ready)
-        row = due_list.ready[index]
+        row = state.scratch.ready[index]
         emitter = state.emitters[row]
-        until = min(state.now, emitter.stop_at)
-        if state.params[emitter.params].pacing == Pacing.RATE:
+        until = min(state.clock.now, emitter.stop_at)
+        if state.content.params[emitter.params].pacing == Pacing.RATE:
             due = _flow_by_time(state, row, until)
         else:
             due = _flow_by_distance(state, row, until)
         postpone(due_list, row, min(due, emitter.stop_at))
-        if state.now + TOLERANCE >= emitter.stop_at:
+        if state.clock.now + TOLERANCE >= emitter.stop_at:
             stop_emitter(state, row, Ending.ENDED, False)

@@ -1,26 +1,21 @@
-"""Integration: evaluates every visible particle at the exact time of the frame (rules E3 to E6 and E17)."""
+"""Evaluation: works out every visible particle at the exact time of the frame (rules E3 to E6 and E17)."""
 
 from typing import Any
 
 import numpy as np
 
-from acecs.components.tables.content import KINDS, OWN_TRAJECTORY, SPIN, STYLE, WAVE
-from acecs.components.tables.particles import VISIBLE, Instance, Job, Output, ParticleGroup, Pool, Trajectory
+from acecs.components.tables.particles import BLOCK, Block, Job, Output, Pool, Target
 from acecs.components.tables.state import State
 from acecs.jit import (
+    CACHE_LINE,
     Double3,
-    Float2,
-    Float3,
-    Float4,
     Vec,
     append,
     atomic_add,
     atomic_read,
     atomic_swap,
-    compose,
     dot,
     f32,
-    float3,
     float4,
     inline,
     kernel,
@@ -29,192 +24,157 @@ from acecs.jit import (
     most,
     parallel_kernel,
     prefetch,
-    quaternion,
-    reserve,
+    routine,
+    try_reserve,
     write_five,
+    write_four,
 )
-from acecs.jit.layout import CACHE_LINE
-from acecs.systems.shared.frames import sines
+from acecs.systems.particles.feature import Stage, block_stage, mask_of
+from acecs.systems.particles.features import FEATURES
+from acecs.systems.particles.features.trajectory import OWN_TRAJECTORY, trajectories, trajectory_of
 from acecs.systems.shared.groups import snapped
-from acecs.systems.shared.styles import curved, dragged, key_at
 
 _JOB_SIZE = 8192  # Particles. The last thread to finish keeps the others waiting for at most this many.
 _LOOK_AHEAD = 128  # Particles.
-_UNCLAIMED, _UNFINISHED = 0, 8  # Rows of `Output.progress`, a cache line apart.
 _NEAR = 512.0  # Metres. The origin of the buffers moves when its reference point is further off.
+# Rows of `Output.progress`, a cache line apart. From the last on, there is a lock for each block.
+_UNCLAIMED, _UNFINISHED, _LOCKS = 0, 8, 16
+
+_run_timing_stages, _run_look_stages = block_stage(FEATURES, Stage.TIMING), block_stage(FEATURES, Stage.LOOK)
+_STAGED = mask_of(FEATURES, Stage.TIMING, Stage.LOOK)
 
 
 @inline
-def _trajectory(pool: Pool, index: int, group: ParticleGroup, kind: int) -> Trajectory:
-    return pool.trajectories[index] if kind & OWN_TRAJECTORY else group.trajectory
+def _ages(pool: Pool, a: int, b: int, c: int, d: int, now: f32) -> tuple[Vec, Vec]:
+    """The ages and fractions of life of four particles, which then share each instruction."""
+    rows = pool.particles
+    ages = now - last_lanes(rows[a].start, rows[b].start, rows[c].start, rows[d].start)
+    return ages, least(ages * last_lanes(rows[a].velocity, rows[b].velocity, rows[c].velocity, rows[d].velocity), 1.0)
 
 
 @inline
-def _position(
-    output: Output, pool: Pool, index: int, group: ParticleGroup, age: f32, reach: f32, lean: f32, kind: int
-) -> Vec:
-    """The parabola, which every particle has, and any wave. `reach` and `lean` are the age, unless there is drag."""
-    particle, pull = pool.particles[index], _trajectory(pool, index, group, kind).pull
-    position = group.position * output.group_weight + particle.start.xyz + (particle.velocity.xyz + pull * lean) * reach
-    if kind & WAVE:
-        wave = pool.waves[index]
-        position += wave.amplitude * sines(wave.frequency.xyz * age + float3(0.25, wave.frequency.w, 0.25))
-    return position
-
-
-@inline
-def _look(trajectory: Trajectory, fraction: f32) -> Vec:
-    return trajectory.look + trajectory.change * fraction
-
-
-@inline
-def _write(instance: Instance, group: ParticleGroup, position: Float3, look: Float2) -> None:
-    write_five(instance, position, look)
+def _place(
+    state: State, pool: Pool, target: Target, index: int, row: int, reach: f32, lean: f32, fraction: f32, features: int
+) -> None:
+    """The parabola and the two ramps, which every particle has."""
+    group, particle, instance = state.groups[pool.groups[index]], pool.particles[index], target.instances[row]
+    trajectory = trajectory_of(pool, index, group, features)
+    start = group.position * target.group_weight + particle.start.xyz
+    position = start + (particle.velocity.xyz + trajectory.pull * lean) * reach
+    write_five(instance, position, trajectory.look + trajectory.change * fraction)
     instance.mesh, instance.layer = group.mesh, group.layer
 
 
 @inline
-def _fly(state: State, output: Output, pool: Pool, job: Job, index: int, age: f32, fraction: f32, kind: int) -> None:
-    group = state.groups[pool.groups[index]]
-    position = _position(output, pool, index, group, age, age, age, kind)
-    _write(output.instances[index + job.shift], group, position, _look(_trajectory(pool, index, group, kind), fraction))
-
-
-@inline
-def _fly_styled(
-    state: State, output: Output, pool: Pool, job: Job, index: int, age: f32, fraction: f32, reach: f32, lean: f32
-) -> None:
-    group, sprite, style = state.groups[pool.groups[index]], pool.sprites[index], output.styles[index + job.shift]
-    params, trajectory = state.params[group.params], _trajectory(pool, index, group, pool.kind)
-    key, velocity = key_at(state, params, fraction), pool.particles[index].velocity.xyz
-    position = _position(output, pool, index, group, age, reach, lean, pool.kind)
-    _write(output.instances[index + job.shift], group, position, curved(_look(trajectory, fraction), key, fraction))
-    style.color = (key.color + key.color_slope * fraction) * group.tint
-    style.frame = sprite.first_frame + params.frames_per_second * age + params.frames_per_life * fraction
-    style.stretch = (velocity + (trajectory.pull + trajectory.pull - velocity * params.drag) * reach) * params.stretch
-    style.roll = sprite.roll + sprite.roll_rate * age
-    output.rotations[index + job.shift].quaternion = float4(1.0, 0.0, 0.0, 0.0)  # A spin is written over it.
-
-
-@inline
-def _drag_of(state: State, pool: Pool, index: int) -> float:
-    return state.params[state.groups[pool.groups[index]].params].drag
-
-
-@inline
-def _fly_four_styled(
-    state: State, output: Output, pool: Pool, job: Job, first: int, step: int, ages: Float4, fractions: Float4
-) -> None:
-    a, b, c, d = first, first + step, first + 2 * step, first + 3 * step
-    drags = float4(
-        _drag_of(state, pool, a), _drag_of(state, pool, b), _drag_of(state, pool, c), _drag_of(state, pool, d)
-    )
-    ages, fractions = most(ages, 0.0), most(fractions, 0.0)  # Rounding may put a birth just ahead of now.
-    reach, lean = dragged(drags, ages)
-    _fly_styled(state, output, pool, job, a, ages.x, fractions.x, reach.x, lean.x)
-    _fly_styled(state, output, pool, job, b, ages.y, fractions.y, reach.y, lean.y)
-    _fly_styled(state, output, pool, job, c, ages.z, fractions.z, reach.z, lean.z)
-    _fly_styled(state, output, pool, job, d, ages.w, fractions.w, reach.w, lean.w)
-
-
-@inline
-def _spin(state: State, output: Output, pool: Pool, job: Job, index: int, cosine: f32, sine: f32) -> None:
-    spin = pool.spins[index]
-    parent = spin.start + state.groups[pool.groups[index]].carrier
-    output.rotations[index + job.shift].quaternion = compose(parent, quaternion(cosine, spin.axis.xyz * sine))
-
-
-@inline
-def _spin_four(state: State, output: Output, pool: Pool, job: Job, first: int, step: int, ages: Float4) -> None:
-    a, b, c, d = first, first + step, first + 2 * step, first + 3 * step
-    turns = ages * last_lanes(pool.spins[a].axis, pool.spins[b].axis, pool.spins[c].axis, pool.spins[d].axis)
-    cosine, sine = sines(turns + 0.25), sines(turns)
-    _spin(state, output, pool, job, a, cosine.x, sine.x)
-    _spin(state, output, pool, job, b, cosine.y, sine.y)
-    _spin(state, output, pool, job, c, cosine.z, sine.z)
-    _spin(state, output, pool, job, d, cosine.w, sine.w)
-
-
-@inline
-def _fetch_ahead(output: Output, pool: Pool, job: Job, first: int, kind: int) -> None:
-    soon = first + _LOOK_AHEAD
+def _fetch_ahead(pool: Pool, target: Target, index: int, row: int, features: int) -> None:
     for line in (0, CACHE_LINE):
-        prefetch(pool.particles, soon, line)
-        prefetch(output.instances, soon + job.shift, line)
-        if kind & OWN_TRAJECTORY:
-            prefetch(pool.trajectories, soon, line)
-        if kind & WAVE:
-            prefetch(pool.waves, soon, line)
-        if kind & SPIN:
-            prefetch(pool.spins, soon, line)
+        prefetch(pool.particles, index + _LOOK_AHEAD, line)
+        prefetch(target.instances, row + _LOOK_AHEAD, line)
+        if features & OWN_TRAJECTORY:
+            prefetch(trajectories(pool), index + _LOOK_AHEAD, line)
 
 
 @inline
-def _do_four(state: State, output: Output, pool: Pool, job: Job, first: int, step: int, now: f32, kind: int) -> None:
-    """Four particles at once, whose ages and angles then share each instruction. With a step of 0 they are all one."""
-    _fetch_ahead(output, pool, job, first, kind)
-    a, b = pool.particles[first], pool.particles[first + step]
-    c, d = pool.particles[first + 2 * step], pool.particles[first + 3 * step]
-    ages = now - last_lanes(a.start, b.start, c.start, d.start)
-    fractions = least(ages * last_lanes(a.velocity, b.velocity, c.velocity, d.velocity), 1.0)
-    if kind & STYLE:
-        _fly_four_styled(state, output, pool, job, first, step, ages, fractions)
-    else:
-        _fly(state, output, pool, job, first, ages.x, fractions.x, kind)
-        _fly(state, output, pool, job, first + step, ages.y, fractions.y, kind)
-        _fly(state, output, pool, job, first + 2 * step, ages.z, fractions.z, kind)
-        _fly(state, output, pool, job, first + 3 * step, ages.w, fractions.w, kind)
-    if kind & SPIN:
-        _spin_four(state, output, pool, job, first, step, ages)
+def _place_run(
+    state: State, pool: Pool, target: Target, first: int, count: int, row: int, now: f32, features: int
+) -> None:
+    """Particles with no stages, a multiple of four of them, which need no block."""
+    for i in range(0, count, 4):
+        index = first + i
+        _fetch_ahead(pool, target, index, row + i, features)
+        ages, fractions = _ages(pool, index, index + 1, index + 2, index + 3, now)
+        _place(state, pool, target, index, row + i, ages.x, ages.x, fractions.x, features)
+        _place(state, pool, target, index + 1, row + i + 1, ages.y, ages.y, fractions.y, features)
+        _place(state, pool, target, index + 2, row + i + 2, ages.z, ages.z, fractions.z, features)
+        _place(state, pool, target, index + 3, row + i + 3, ages.w, ages.w, fractions.w, features)
 
 
 @inline
-def _do_run(state: State, output: Output, pool: Pool, job: Job, now: f32, kind: int) -> None:
-    for first in range(job.start, job.stop - 3, 4):
-        _do_four(state, output, pool, job, first, 1, now, kind)
+def _measure(pool: Pool, block: Block, target: Target, now: f32) -> None:
+    last = block.first + block.count - 1
+    for i in range(0, block.count, 4):
+        index = block.first + i
+        _fetch_ahead(pool, target, index + BLOCK - _LOOK_AHEAD, block.row + i, pool.features)
+        ages, fractions = _ages(pool, index, min(index + 1, last), min(index + 2, last), min(index + 3, last), now)
+        if pool.has_styles:
+            ages, fractions = most(ages, 0.0), most(fractions, 0.0)  # Rounding may put a birth just ahead of now.
+        write_four(block.fractions, i, fractions)
+        write_four(block.ages, i, ages)
+        write_four(block.reaches, i, ages)
+        write_four(block.leans, i, ages)
+
+
+@routine
+def evaluate_block(state: State, pool: Pool, block: Block, target: Target) -> None:
+    """Write the particles that the block names to the target, from `block.row` on."""
+    _measure(pool, block, target, np.float32(state.clock.now - state.clock.epoch))  # type: ignore[arg-type]
+    _run_timing_stages(state, pool, block, target)
+    for i in range(block.count):
+        reach, lean = block.reaches[i], block.leans[i]
+        _place(state, pool, target, block.first + i, block.row + i, reach, lean, block.fractions[i], pool.features)
+    for i in range(block.count if pool.has_styles or pool.has_rotations else 0):
+        target.rotations[block.row + i].quaternion = float4(1.0, 0.0, 0.0, 0.0)
+    _run_look_stages(state, pool, block, target)
 
 
 @inline
-def _do_job(state: State, output: Output, job: Job) -> None:
-    now: Any = np.float32(state.now - state.epoch)
+def _do_job(state: State, job: Job, block: Block, target: Target) -> None:
+    now: Any = np.float32(state.clock.now - state.clock.epoch)
     pool = state.pools[job.pool]
-    # Each loop is given what is known of its kind as constants, so that it tests no more than it must.
-    if pool.kind & STYLE:
-        _do_run(state, output, pool, job, now, pool.kind | STYLE)
-    elif pool.kind:
-        _do_run(state, output, pool, job, now, pool.kind & ~STYLE)
+    quick = 0 if pool.features & _STAGED else (job.stop - job.start) // 4 * 4
+    # Each loop is given its features as a constant, so that it tests none.
+    if pool.features & OWN_TRAJECTORY:
+        _place_run(state, pool, target, job.start, quick, job.start + job.shift, now, OWN_TRAJECTORY)
     else:
-        _do_run(state, output, pool, job, now, 0)
-    for index in range(job.stop - (job.stop - job.start) % 4, job.stop):
-        _do_four(state, output, pool, job, index, 0, now, pool.kind)
+        _place_run(state, pool, target, job.start, quick, job.start + job.shift, now, 0)
+    for first in range(job.start + quick, job.stop, BLOCK):
+        block.first, block.count, block.row = first, min(BLOCK, job.stop - first), first + job.shift
+        evaluate_block(state, pool, block, target)
 
 
 @parallel_kernel
-def integrate(state: State, output: Output, leads: bool) -> None:
-    """Do planned jobs until none is left. The thread that `leads` offers them, and returns once all are done.
+def evaluate(state: State, output: Output, worker: int) -> None:
+    """Do planned jobs until none is left. Worker 0 offers them, and returns once all are done.
 
-    Any other may call this at any time: unless jobs are on offer, it touches nothing but a counter.
+    Any other may call this at any time: unless jobs are on offer, it touches nothing but counters.
     """
     progress = output.progress
-    if leads:
+    if worker == 0:
         progress[_UNFINISHED] = output.jobs.count
         atomic_swap(progress, _UNCLAIMED, output.jobs.count)
+    if atomic_swap(progress, _LOCKS + worker, 1):
+        return  # A thread that woke late is using this block.
     while True:
         left = atomic_add(progress, _UNCLAIMED, -1)
         if left <= 0:
             break
-        _do_job(state, output, output.jobs[output.jobs.count - left])
+        _do_job(state, output.jobs[output.jobs.count - left], output.blocks[worker], output.target)
         atomic_add(progress, _UNFINISHED, -1)
-    while leads and atomic_read(progress, _UNFINISHED):
+    atomic_swap(progress, _LOCKS + worker, 0)
+    while worker == 0 and atomic_read(progress, _UNFINISHED):
         pass  # At most one job's time.
+
+
+def new_block() -> Block:
+    block = Block()
+    for table in block.children():
+        table.extend(BLOCK)  # type: ignore[attr-defined]
+    return block
+
+
+def prepare_output(output: Output, workers: int) -> None:
+    """Blocks are added as they are needed, but no thread may ever see `progress` move."""
+    output.progress.extend(_LOCKS + workers)
 
 
 @inline
 def _keep_origin_near(state: State, point: Double3) -> None:
-    if dot(point - state.origin, point - state.origin) > _NEAR * _NEAR:
-        state.origin, state.stale = snapped(point), True
-        for row in range(1, state.groups.count):
-            state.groups[row].position = state.groups[row].home - state.origin
+    view = state.view
+    if dot(point - view.origin, point - view.origin) > _NEAR * _NEAR:
+        view.origin, state.scratch.stale = snapped(point), True
+        for place in range(state.live_emitters.count):
+            group = state.groups[state.emitters[state.live_emitters.rows[place]].group]
+            group.position = group.home - view.origin
 
 
 @inline
@@ -227,26 +187,31 @@ def _add_jobs(output: Output, number: int, count: int, shift: int) -> None:
 
 @kernel
 def plan(state: State, output: Output) -> int:
-    """Lay the visible pools end to end in the output, cut them into jobs, and count the particles."""
-    total = output.jobs.count = output.rotations.count = output.styles.count = 0
-    for kind in range(KINDS - 1, -1, -1):  # Styled, then spinning, then the rest.
-        pool = state.pools[VISIBLE + kind]
-        _add_jobs(output, VISIBLE + kind, pool.count, total)
+    """Lay the visible pools end to end in the output, cut them into jobs, and count the particles; or give -1."""
+    target, visible = output.target, state.content.visible_pools
+    total = rotated = styled = output.jobs.count = 0
+    for place in range(visible.count):
+        pool = state.pools[visible[place]]
+        _add_jobs(output, visible[place], pool.count, total)
         total += pool.count
-        output.styles.count = total if kind >= STYLE else output.styles.count
-        output.rotations.count = total if kind >= SPIN else output.rotations.count
-    reserve(output.instances, total)
-    reserve(output.rotations, output.rotations.count)
-    reserve(output.styles, output.styles.count)
-    reserve(output.progress, _UNFINISHED + 1)
-    output.instances.count = total
-    if total and not state.has_focus:
+        styled = total if pool.has_styles else styled
+        rotated = total if pool.has_styles or pool.has_rotations else rotated
+    fits = try_reserve(target.instances, total) and try_reserve(target.rotations, rotated)
+    if not (fits and try_reserve(target.styles, styled) and try_reserve(target.widths, styled)):
+        return -1
+    target.instances.count, target.rotations.count, target.styles.count, target.widths.count = (
+        total,
+        rotated,
+        styled,
+        styled,
+    )
+    if total and not state.view.has_focus:
         first = state.groups[state.pools[output.jobs[0].pool].groups[0]]
-        _keep_origin_near(state, state.viewer if state.has_viewer else first.home)
+        _keep_origin_near(state, state.view.viewer if state.view.has_viewer else first.home)
     return total
 
 
 @kernel
 def set_focus(state: State, point: Double3) -> None:
-    state.has_focus = True
+    state.view.has_focus = True
     _keep_origin_near(state, point)

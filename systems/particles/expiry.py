@@ -1,10 +1,9 @@
 """Expiry: starts a tick, and removes the particles that die in it (step 1 of rule E7)."""
 
-from acecs.components.tables.content import OWN_TRAJECTORY, SPIN, WAVE
-from acecs.components.tables.particles import FROZEN, Pool
-from acecs.components.tables.state import State
-from acecs.jit import double4, find_at_most, inline, kernel, prefetch
-from acecs.systems.shared.pools import remove_particle
+from acecs.components.tables.particles import Pool
+from acecs.components.tables.state import DEATHS_AT_ONCE, State
+from acecs.jit import double4, find_at_most, inline, kernel, prefetch, reserve, table_at
+from acecs.systems.shared.pools import ages_here, remove_particle
 
 _EPOCH_TICKS = 1024  # About 34 s, in which float32 steps by 4 microseconds at most.
 _LOOK_AHEAD = 16
@@ -22,35 +21,38 @@ def _fetch_slot(pool: Pool, index: int) -> None:
     prefetch(pool.particles, index, 0)
     prefetch(pool.owners, index, 0)
     prefetch(pool.groups, index, 0)
-    if pool.kind & OWN_TRAJECTORY:
-        prefetch(pool.trajectories, index, 0)
-    if pool.kind & WAVE:
-        prefetch(pool.waves, index, 0)
-    if pool.kind & SPIN:
-        prefetch(pool.spins, index, 0)
+    for slot in range(pool.columns.count):
+        if pool.columns[slot]:
+            prefetch(table_at(pool.columns[slot]), 0, index * table_at(pool.columns[slot]).row_size)
 
 
 @inline
-def _bury(state: State, pool: Pool, dead: int) -> None:
-    for number in range(dead - 1, -1, -1):
-        _fetch_slot(pool, state.dead[max(number - _LOOK_AHEAD, 0)])
-        index = state.dead[number]
-        state.tallies[pool.owners[index]].live -= 1
-        remove_particle(pool, index)
-    state.counts.particles -= dead
+def _remove_dead(state: State, pool: Pool, first: int, ticks: int) -> None:
+    dead = state.scratch.dead
+    reserve(dead, min(pool.count, DEATHS_AT_ONCE))
+    count = find_at_most(pool.deaths, first, min(first + DEATHS_AT_ONCE, pool.count), ticks, dead)
+    for number in range(max(count - _LOOK_AHEAD, 0), count):
+        _fetch_slot(pool, dead[number])
+    for number in range(count - 1, -1, -1):
+        _fetch_slot(pool, dead[max(number - _LOOK_AHEAD, 0)])
+        state.tallies[pool.owners[dead[number]]].live -= 1
+        remove_particle(pool, dead[number])
+    state.counts.particles -= count
 
 
 @kernel
 def begin_tick(state: State) -> None:
-    state.tick += 1
-    state.now = state.tick * state.tick_length
-    state.ticking = True
-    ticks = state.tick - state.epoch_tick
-    for index in range(state.first_pool, state.first_pool + FROZEN):
+    clock = state.clock
+    clock.tick += 1
+    clock.now, clock.ticking = clock.tick * state.tick_length, True
+    ticks = clock.tick - clock.epoch_tick
+    for index in range(state.pools.count):
         pool = state.pools[index]
-        if pool.count:
-            _bury(state, pool, find_at_most(pool.deaths, pool.count, ticks, state.dead))
+        if pool.count and ages_here(state, pool):
+            for first in range((pool.count - 1) // DEATHS_AT_ONCE * DEATHS_AT_ONCE, -1, -DEATHS_AT_ONCE):
+                _remove_dead(state, pool, first, ticks)
             if ticks >= _EPOCH_TICKS:
-                _rebase(pool, ticks, state.now - state.epoch)
+                _rebase(pool, ticks, clock.now - clock.epoch)
     if ticks >= _EPOCH_TICKS:
-        state.epoch_tick, state.epoch = state.tick, state.now
+        clock.epoch_tick, clock.epoch = clock.tick, clock.now
+        state.scratch.needs_python = True  # To give back spare memory.

@@ -1,10 +1,10 @@
-"""The sweep: one pass that removes or moves the particles of every emitter whose lot has changed."""
+"""Migration: one pass that removes or moves the particles of every emitter whose lot has changed."""
 
 from acecs.components.tables.particles import NO_POOL, EmitterRow, Pool
 from acecs.components.tables.state import TOLERANCE, State
 from acecs.jit import RUN, any_between, double3, inline, joined, kernel, release
 from acecs.systems.shared.due_lists import unlist
-from acecs.systems.shared.pools import copy_particle, destination, make_room, remove_particle, ticks_in
+from acecs.systems.shared.pools import copy_particle, destination, drop_births, make_room, remove_particle, ticks_in
 
 
 @inline
@@ -17,12 +17,13 @@ def _shifted_death(state: State, pool: Pool, index: int, shift: float) -> int:
 
 @inline
 def _relocate(state: State, emitter: EmitterRow, source: Pool, index: int, target: Pool) -> bool:
-    """False for a particle that turns out to be dead, because its emitter has been frozen at every tick."""
+    """False for a particle that finds no memory, or is dead already because its emitter was frozen at every tick."""
     death, to = _shifted_death(state, source, index, emitter.time_shift), target.count
-    if death < state.tick - state.epoch_tick and not emitter.frozen:
+    if death < state.clock.tick - state.clock.epoch_tick and not emitter.frozen:
         return False
-    if to == target.room:
-        make_room(target, to + 1)
+    if to >= target.room and not make_room(target, to + 1):
+        drop_births(state, 1)
+        return False
     target.count = to + 1
     copy_particle(target, to, source, index)
     target.particles[to].start += joined(emitter.place_shift, emitter.time_shift)
@@ -31,7 +32,7 @@ def _relocate(state: State, emitter: EmitterRow, source: Pool, index: int, targe
 
 
 @inline
-def _settle_particle(state: State, pool: Pool, index: int) -> None:
+def _migrate_particle(state: State, pool: Pool, index: int) -> None:
     row = pool.owners[index]
     target = destination(state, row)
     if target == NO_POOL or not _relocate(state, state.emitters[row], pool, index, state.pools[target]):
@@ -41,19 +42,19 @@ def _settle_particle(state: State, pool: Pool, index: int) -> None:
 
 
 @inline
-def _sweep_pool(state: State, pool: Pool, lowest: int, highest: int) -> None:
+def _migrate_pool(state: State, pool: Pool, lowest: int, highest: int) -> None:
     """The marked emitters lie between two rows. When they are few, most runs can be passed over at a glance."""
     for start in range((pool.unchecked - 1) // RUN * RUN, -1, -RUN):
         if any_between(pool.owners, start, lowest, highest):
             for index in range(min(start + RUN, pool.unchecked) - 1, start - 1, -1):
                 if state.tallies[pool.owners[index]].pool < 0:
-                    _settle_particle(state, pool, index)
+                    _migrate_particle(state, pool, index)
     pool.unchecked = 0
 
 
 @kernel
-def sweep(state: State) -> None:
-    """An emitter that waits for this must not give birth, and none may have births on order."""
+def migrate(state: State) -> None:
+    """An emitter that waits for this must not give birth, and none may have births queued."""
     for index in range(state.pools.count):
         pool = state.pools[index]
         pool.unchecked = min(pool.unchecked, pool.count)  # Fixed first, so that no particle is shifted twice.
@@ -61,7 +62,7 @@ def sweep(state: State) -> None:
     for place in range(state.marked.count):
         lowest, highest = min(lowest, state.marked.rows[place]), max(highest, state.marked.rows[place])
     for index in range(state.pools.count):
-        _sweep_pool(state, state.pools[index], lowest, highest)
+        _migrate_pool(state, state.pools[index], lowest, highest)
     while state.marked.count:
         row = state.marked.rows[state.marked.count - 1]
         unlist(state.marked, row)

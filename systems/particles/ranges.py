@@ -1,22 +1,23 @@
 """Range: hides or freezes the emitters that the viewer has left, and wakes those it has reached (E12 and E13)."""
 
-from acecs.components.tables.content import KINDS, Pacing
+from acecs.components.tables.content import Pacing
 from acecs.components.tables.particles import EmitterRow
 from acecs.components.tables.state import State
-from acecs.jit import Double3, inline, kernel, length
-from acecs.systems.shared.due_lists import AT_ONCE, collect, set_due
-from acecs.systems.shared.emitters import ageing_clock, cell_is_visible, check_range, pool_for, schedule
-from acecs.systems.shared.pools import destination, mark_for_migration
+from acecs.jit import I64, Double3, inline, kernel, length, reserve, routine
+from acecs.systems.shared.cells import bucket_of
+from acecs.systems.shared.due_lists import AT_ONCE, collect, set_due, unlist
+from acecs.systems.shared.emitters import ageing_clock, check_range, rehouse, schedule
+from acecs.systems.shared.heaps import pull
 
 
 @inline
 def _thaw(state: State, emitter: EmitterRow) -> None:
     """Resume ages where they were. Births that were missed are not made up."""
     slept = ageing_clock(state, emitter) - emitter.frozen_at
-    emitter.time_shift += emitter.frozen_epoch + slept - state.epoch
+    emitter.time_shift += emitter.frozen_epoch + slept - state.clock.epoch
     emitter.flow_start += slept
-    if state.params[emitter.params].pacing == Pacing.SPACING:
-        emitter.last_anchor, emitter.last_birth, emitter.move_step = emitter.anchor, state.now, -1
+    if state.content.params[emitter.params].pacing == Pacing.SPACING:
+        emitter.last_anchor, emitter.last_birth, emitter.move_step = emitter.anchor, state.clock.now, -1
         emitter.pose_lag *= 0.0
 
 
@@ -28,38 +29,65 @@ def _update(state: State, row: int) -> None:
     if in_range == emitter.in_range and frozen == emitter.frozen:
         return
     if frozen and not emitter.frozen:
-        emitter.frozen_at, emitter.frozen_epoch = ageing_clock(state, emitter), state.epoch
+        emitter.frozen_at, emitter.frozen_epoch = ageing_clock(state, emitter), state.clock.epoch
     elif emitter.frozen and not frozen:
         _thaw(state, emitter)
     emitter.in_range, emitter.frozen = in_range, frozen
-    mark_for_migration(state, row, pool_for(state, emitter, destination(state, row) % KINDS))
+    rehouse(state, row)
     schedule(state, row)
 
 
 @kernel
 def update_ranges(state: State) -> None:
-    due_list = state.due.range
-    for index in range(collect(due_list, state.odometer)):
-        _update(state, due_list.ready[index])
+    for index in range(collect(state, state.due.range, 0.0)):
+        row = state.scratch.ready[index]
+        unlist(state.due.range, row)
+        _update(state, row)
+
+
+@routine
+def _recheck_all(state: State) -> None:
+    for place in range(state.live_emitters.count):
+        set_due(state.due.range, state.live_emitters.rows[place], AT_ONCE)
 
 
 @kernel
-def recheck_all(state: State) -> None:
-    for row in range(1, state.emitters.count):
-        if state.emitters[row].serial:
-            set_due(state.due.range, row, AT_ONCE)
+def switch_viewer(state: State, has_viewer: bool) -> None:
+    state.view.has_viewer = has_viewer
+    _recheck_all(state)
 
 
 @kernel
-def recheck_cells(state: State) -> None:
-    """Recheck the emitters whose cell's visibility disagrees with their state."""
-    for row in range(1, state.emitters.count):
-        emitter = state.emitters[row]
-        if emitter.serial and cell_is_visible(state, state.objects[emitter.object].cell) != emitter.in_range:
-            set_due(state.due.range, row, AT_ONCE)
+def see_cells(state: State, has_cells: bool, cells: I64, changed: I64) -> None:
+    """`cells` are sorted. `changed` are those that have come into view or left it."""
+    view = state.view
+    reserve(view.cells, cells.size)
+    for index in range(cells.size):
+        view.cells[index] = cells[index]
+    if has_cells != view.has_cells:
+        _recheck_all(state)
+    view.has_cells, view.cells.count = has_cells, cells.size
+    _recheck_cells(state, changed)
+
+
+@inline
+def _recheck_cells(state: State, cells: I64) -> None:
+    buckets = state.view.cell_buckets
+    for index in range(cells.size if buckets.count else 0):
+        row = buckets[bucket_of(cells[index])]
+        while row:
+            emitter = state.objects[row].first_emitter if state.objects[row].cell == cells[index] else 0
+            while emitter:
+                set_due(state.due.range, emitter, AT_ONCE)
+                emitter = state.emitters[emitter].next
+            row = state.objects[row].cell_next
 
 
 @kernel
 def move_viewer(state: State, position: Double3) -> None:
-    state.odometer += length(position - state.viewer)
-    state.viewer = position
+    view, margins = state.view, state.view.margins
+    view.odometer += length(position - view.viewer)
+    view.viewer = position
+    while margins.count and margins.dues[0] <= view.odometer:
+        set_due(state.due.range, margins.rows[0], AT_ONCE)
+        pull(margins, margins.rows[0])

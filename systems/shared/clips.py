@@ -23,7 +23,7 @@ def show_frame(state: State, owner: ObjectRow) -> bool:
     frame = state.clips[owner.first_clip].first_frame + math.floor(owner.cursor)
     if frame == owner.frame:
         return False
-    if state.frames[frame].part_count < min(state.frames[owner.frame].part_count, owner.part_count):
+    if state.content.frames[frame].part_count < min(state.content.frames[owner.frame].part_count, owner.part_count):
         hold_pose(state, owner)
     owner.frame = frame
     return True
@@ -37,12 +37,12 @@ def push_clip(state: State, row: int, first_frame: int, frame_count: int, low: i
     clip.first_frame, clip.rate, clip.low = first_frame, rate, min(max(low, 0), last)
     clip.high = max(high if 0 <= high <= last else last, clip.low)
     clip.next, owner.first_clip = owner.first_clip, added
+    owner.cursor = clip_start(clip)
 
 
 @routine
 def start_clips(state: State, row: int) -> None:
     owner = state.objects[row]
-    owner.cursor = clip_start(state.clips[owner.first_clip])
     show_frame(state, owner)
     mark_moved(state, row)
     set_due(tick_group(state, owner).animation, row, AT_ONCE)

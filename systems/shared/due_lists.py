@@ -1,10 +1,10 @@
-"""DueLists: sparse sets of rows, each with the time when it is next due."""
+"""Due lists: sparse sets of rows, each with the time when it is next due."""
 
 from math import inf
 
 from acecs.components.tables.objects import ObjectRow
 from acecs.components.tables.state import DueList, State, TickGroup
-from acecs.jit import RUN, find_at_most, inline, reserve, routine
+from acecs.jit import RUN, find_at_most, inline, lengthen, reserve, routine
 
 AT_ONCE = -inf
 
@@ -16,7 +16,7 @@ def tick_group(state: State, owner: ObjectRow) -> TickGroup:
 
 @inline
 def is_listed(due_list: DueList, row: int) -> bool:
-    return row < due_list.places.capacity and due_list.places[row] != 0
+    return row < due_list.places.count and due_list.places[row] != 0
 
 
 @routine
@@ -24,7 +24,7 @@ def set_due(due_list: DueList, row: int, due: float) -> None:
     """Add a row, or change when it is due."""
     if not is_listed(due_list, row):
         count = due_list.count + 1
-        reserve(due_list.places, row + 1)
+        lengthen(due_list.places, row + 1)
         reserve(due_list.rows, count)
         reserve(due_list.dues, count + RUN)
         due_list.rows[count - 1] = row
@@ -50,13 +50,14 @@ def unlist(due_list: DueList, row: int) -> None:
 
 
 @routine
-def collect(due_list: DueList, now: float) -> int:
-    """Copy the rows that are due into `ready`, so that the due_list may change while they are visited; count them."""
+def collect(state: State, due_list: DueList, now: float) -> int:
+    """Count the rows that are due, and copy them to `scratch.ready`, so that the list may change as they are run."""
     if due_list.soonest > now:
         return 0
-    ready = find_at_most(due_list.dues, due_list.count, now, due_list.ready)
+    reserve(state.scratch.ready, due_list.count)
+    ready = find_at_most(due_list.dues, 0, due_list.count, now, state.scratch.ready)
     for index in range(ready):
-        due_list.ready[index] = due_list.rows[due_list.ready[index]]
+        state.scratch.ready[index] = due_list.rows[state.scratch.ready[index]]
     if ready == 0:
         soonest = inf
         for place in range(due_list.count):

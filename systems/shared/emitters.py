@@ -4,16 +4,18 @@ import math
 from math import inf
 
 from acecs.components import limits
-from acecs.components.tables.content import STYLE, Pacing
-from acecs.components.tables.objects import NOWHERE, ObjectRow, PlayContext
-from acecs.components.tables.particles import FROZEN, HIDDEN, NO_POOL, EmitterRow, Ending
+from acecs.components.tables.content import EmitterParams, Pacing
+from acecs.components.tables.objects import ObjectRow, PlayContext
+from acecs.components.tables.particles import NO_POOL, EmitterRow, Ending, Residence
 from acecs.components.tables.state import EventType, State
 from acecs.jit import Double3, Double4, Vec, append, inline, length, release, reserve, rotate, routine, take
+from acecs.systems.shared.cells import cell_is_visible
 from acecs.systems.shared.due_lists import AT_ONCE, set_due, tick_group, unlist
 from acecs.systems.shared.event_queue import note_cut, post
 from acecs.systems.shared.frames import part_frame
 from acecs.systems.shared.groups import join_group, leave_group, snapped
-from acecs.systems.shared.pools import mark_for_migration
+from acecs.systems.shared.heaps import pull, push
+from acecs.systems.shared.pools import destination, drop_births, mark_for_migration
 from acecs.systems.shared.rng import branch
 from acecs.systems.shared.script_queue import note_ending
 
@@ -24,9 +26,9 @@ def place_emitter(state: State, row: int, origin: Double3, rotation: Double4) ->
     emitter = state.emitters[row]
     emitter.origin, emitter.rotation = origin, rotation
     arm, group = rotate(rotation, emitter.offset), state.groups[emitter.group]
-    if state.params[emitter.params].follow:
-        group.home, group.position, group.carrier = origin, origin - state.origin, rotation
-        state.stale = True
+    if state.content.params[emitter.params].follow:
+        group.home, group.position, group.carrier = origin, origin - state.view.origin, rotation
+        state.scratch.stale = True
     emitter.anchor, emitter.arm, emitter.base = origin + arm, arm, origin - group.home
 
 
@@ -34,9 +36,9 @@ def place_emitter(state: State, row: int, origin: Double3, rotation: Double4) ->
 def lag_at(state: State, emitter: EmitterRow, time: float) -> Vec:
     """From the anchor to where it was at a time, on its glide from the previous pose to the present one."""
     lag = emitter.pose_lag * min(max(1.0 - (time - emitter.pose_time) / state.tick_length, 0.0), 1.0)
-    if emitter.move_step == state.step:
-        span = state.step_end - state.step_start
-        lag += emitter.move_lag * (min(max((state.step_end - time) / span, 0.0), 1.0) if span > 0 else 1.0)
+    if emitter.move_step == state.clock.step:
+        span = state.clock.step_end - state.clock.step_start
+        lag += emitter.move_lag * (min(max((state.clock.step_end - time) / span, 0.0), 1.0) if span > 0 else 1.0)
     return lag
 
 
@@ -46,12 +48,11 @@ def queue_births(state: State, row: int, count: int, first_time: float, time_ste
     emitter, tally = state.emitters[row], state.tallies[row]
     allowed = min(count, state.budget - state.counts.particles, limits.LIVE_PER_EMITTER - tally.live)
     if allowed < count:
-        state.counts.dropped += count - allowed
-        state.troubled = True
-    index = append(state.batches)
-    order = state.batches[index]
-    order.emitter, order.count, order.first_number = row, allowed, emitter.emitted
-    order.first_time, order.time_step = first_time, time_step
+        drop_births(state, count - allowed)
+    index = append(state.scratch.batches)
+    batch = state.scratch.batches[index]
+    batch.emitter, batch.count, batch.first_number = row, allowed, emitter.emitted
+    batch.first_time, batch.time_step = first_time, time_step
     emitter.emitted += count
     tally.live += allowed
     state.counts.particles += allowed
@@ -73,26 +74,12 @@ def unschedule(state: State, row: int) -> None:
 
 @routine
 def schedule(state: State, row: int) -> None:
-    """Put an emitter on the due_list of the system that runs it in its present state."""
+    """Put an emitter on the due list of the system that runs it in its present state."""
     emitter = state.emitters[row]
     unschedule(state, row)
     if not emitter.frozen:
-        flows = state.params[emitter.params].pacing >= Pacing.RATE and not emitter.stopped
+        flows = state.content.params[emitter.params].flows and not emitter.stopped
         set_due(state.due.flow if flows else tick_group(state, state.objects[emitter.object]).emission, row, AT_ONCE)
-
-
-@inline
-def cell_is_visible(state: State, cell: int) -> bool:
-    if cell <= NOWHERE or not state.has_cells:
-        return cell != NOWHERE
-    low, high = 0, state.cells.count
-    while low < high:
-        middle = (low + high) >> 1
-        if state.cells[middle] < cell:
-            low = middle + 1
-        else:
-            high = middle
-    return low < state.cells.count and state.cells[low] == cell
 
 
 @routine
@@ -100,35 +87,46 @@ def check_range(state: State, row: int) -> bool:
     """Whether an emitter is in range. The answer cannot change until the viewer has travelled its margin."""
     emitter = state.emitters[row]
     margin = inf
-    if state.has_viewer:
-        margin = state.params[emitter.params].range - length(emitter.anchor - state.viewer)
-        set_due(state.due.range, row, state.odometer + max(abs(margin), 1e-6))
+    if state.view.has_viewer:
+        margin = state.content.params[emitter.params].range - length(emitter.anchor - state.view.viewer)
+        push(state.view.margins, row, state.view.odometer + max(abs(margin), 1e-6))
     else:
-        unlist(state.due.range, row)
+        pull(state.view.margins, row)
     return margin >= 0 and cell_is_visible(state, state.objects[emitter.object].cell)
 
 
 @inline
-def pool_for(state: State, emitter: EmitterRow, kind: int) -> int:
-    return kind + (FROZEN if emitter.frozen else state.first_pool if emitter.in_range else state.first_pool + HIDDEN)
+def pool_for(state: State, emitter: EmitterRow, first: int) -> int:
+    """Where an emitter's particles belong, in the set of pools that begins at `first`."""
+    if emitter.frozen:
+        return first + Residence.FROZEN
+    if state.prewarming:
+        return first + Residence.PREWARMING
+    return first + (Residence.VISIBLE if emitter.in_range else Residence.HIDDEN)
+
+
+@inline
+def rehouse(state: State, row: int) -> None:
+    """Have the next migration take an emitter's particles to the pool for its present state."""
+    mark_for_migration(state, row, pool_for(state, state.emitters[row], state.pools[destination(state, row)].first))
 
 
 @inline
 def ageing_clock(state: State, emitter: EmitterRow) -> float:
     """The time that an emitter has been run up to: retail ones go by ticks."""
-    if state.params[emitter.params].pacing >= Pacing.BURST:
-        return state.now
-    return max(state.tick * state.tick_length, emitter.created)
+    if state.content.params[emitter.params].is_plain:
+        return state.clock.now
+    return max(state.clock.tick * state.tick_length, emitter.created)
 
 
 @routine
 def set_rate(state: State, row: int, rate: float) -> None:
     """Change the births a second, or a metre, without losing the progress towards the next one."""
     emitter = state.emitters[row]
-    params = state.params[emitter.params]
+    params = state.content.params[emitter.params]
     interval = params.interval if rate == params.rate else 1.0 / min(rate, limits.BIRTH_RATE)
     if params.pacing == Pacing.RATE:
-        now = emitter.frozen_at if emitter.frozen else state.now
+        now = emitter.frozen_at if emitter.frozen else state.clock.now
         if emitter.interval < inf:
             emitter.carry = min(max((now - emitter.flow_start) / emitter.interval - emitter.flowed, 0.0), 1.0)
         emitter.flowed, emitter.flow_start = 0, now - emitter.carry * interval if interval < inf else now
@@ -158,9 +156,17 @@ def _take_emitter(state: State, owner_row: int) -> int:
     owner.emitters_made += 1
     emitter.key = branch(owner.key, owner.emitters_made)
     state.counts.emitters += 1
-    state.serial += 1
-    emitter.serial = state.serial
+    set_due(state.live_emitters, row, AT_ONCE)
+    state.counts.serial += 1
+    emitter.serial = state.counts.serial
     return row
+
+
+@inline
+def _is_idle_for_ever(params: EmitterParams, emitter: EmitterRow) -> bool:
+    """Whether it will neither give birth again nor end."""
+    is_barren = emitter.rate == 0 or (emitter.max_particles == 0 and not params.is_plain)
+    return is_barren and emitter.stop_at == inf
 
 
 @routine
@@ -177,18 +183,18 @@ def create_emitter(
         return 0
     if not -1 <= part < owner.part_count:
         state.counts.misplaced += 1
-        state.troubled = True
+        state.scratch.needs_python = True
     row = _take_emitter(state, owner_row)
-    emitter, params = state.emitters[row], state.params[params_row]
+    emitter, params = state.emitters[row], state.content.params[params_row]
     emitter.params, emitter.part, emitter.offset = params_row, part, offset
     emitter.source, emitter.tint, emitter.size = context.source, context.tint, context.size
     origin, rotation = part_frame(state, owner, part)
     join_group(state, emitter, snapped(origin))
     place_emitter(state, row, origin, rotation)
 
-    emitter.created = emitter.last_birth = emitter.frozen_at = state.now
-    emitter.last_anchor, emitter.frozen_epoch = emitter.anchor, state.epoch
-    emitter.stop_at = state.now + params.total_seconds if params.total_seconds > 0 else inf
+    emitter.created = emitter.last_birth = emitter.frozen_at = state.clock.now
+    emitter.last_anchor, emitter.frozen_epoch = emitter.anchor, state.clock.epoch
+    emitter.stop_at = state.clock.now + params.total_seconds if params.total_seconds > 0 else inf
     emitter.endless, emitter.stopped = params.endless, params.pacing == Pacing.BURST
     emitter.in_range = check_range(state, row)
     emitter.frozen = emitter.endless and not emitter.in_range
@@ -197,27 +203,25 @@ def create_emitter(
 
     tinted = context.tint.x != 1 or context.tint.y != 1 or context.tint.z != 1
     state.tallies[row].live = 0
-    state.tallies[row].pool = pool_for(state, emitter, params.kind | (STYLE if tinted else 0))
+    state.tallies[row].pool = pool_for(state, emitter, state.pools[params.pools].tinted if tinted else params.pools)
     emitter.total_particles = _multiplied(params.total_particles, context.rate) or params.total_particles
-    burst = (
-        params.initial_particles
-        if params.pacing >= Pacing.BURST
-        else min(params.initial_particles, params.max_particles)
-    )
+    burst = params.initial_particles if params.is_plain else min(params.initial_particles, params.max_particles)
     burst = _multiplied(burst, context.rate)
     if burst > 0:
-        queue_births(state, row, burst, state.now, 0.0)
+        queue_births(state, row, burst, state.clock.now, 0.0)
+    if owner.transient and _is_idle_for_ever(params, emitter):
+        stop_emitter(state, row, Ending.ENDED, True)
     return row
 
 
 @routine
 def stop_emitter(state: State, row: int, ending: int, by_host: bool) -> None:
-    """End an emitter's births. In retail a stopped endless emitter still freezes; one that the host stops does not."""
+    """End an emitter's births. In retail a stopped endless emitter still freezes; one that the host awaits does not."""
     emitter = state.emitters[row]
     if not emitter.stopped or ending == Ending.DESPAWNED:
         emitter.ending = ending
     emitter.stopped = True
-    if by_host or state.params[emitter.params].pacing >= Pacing.BURST:
+    if by_host or state.objects[emitter.object].transient or state.content.params[emitter.params].is_plain:
         emitter.endless = False
         if emitter.frozen:
             set_due(state.due.range, row, AT_ONCE)
@@ -226,7 +230,7 @@ def stop_emitter(state: State, row: int, ending: int, by_host: bool) -> None:
 
 @routine
 def remove_emitter(state: State, row: int, ending: int) -> None:
-    """Remove an emitter at once. Its row is not reused until a sweep has taken its particles."""
+    """Remove an emitter at once. Its row is not reused until a migration has taken its particles."""
     emitter = state.emitters[row]
     owner = state.objects[emitter.object]
     event = post(state, owner, EventType.EMITTER_FINISHED, emitter.params, emitter.anchor)
@@ -240,6 +244,8 @@ def remove_emitter(state: State, row: int, ending: int) -> None:
     state.emitters[emitter.next].previous = emitter.previous
     owner.emitter_count -= 1
     state.counts.emitters -= 1
+    unlist(state.live_emitters, row)
+    pull(state.view.margins, row)
     emitter.serial = 0
     leave_group(state, emitter)
     note_ending(state, emitter.object)

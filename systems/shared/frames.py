@@ -3,7 +3,7 @@
 import math
 
 from acecs.assets.base import EPSILON
-from acecs.components.tables.objects import ObjectRow
+from acecs.components.tables.objects import ObjectRow, PartRow
 from acecs.components.tables.state import State
 from acecs.jit import (
     Double3,
@@ -56,6 +56,12 @@ def turned(rotation: Double4, by: Double3) -> Vec:
     return result / length(result)
 
 
+@inline
+def part_row(state: State, owner: ObjectRow, part: int) -> PartRow:
+    """Its own row, or else its Setup's, which must not be written."""
+    return (state.parts if owner.owns_parts else state.content.parts)[owner.first_part + part]
+
+
 @routine
 def part_frame(state: State, owner: ObjectRow, part: int) -> tuple[Vec, Vec]:
     """The world origin and rotation of a part; of the object itself for a part that it lacks."""
@@ -68,9 +74,9 @@ def part_frame(state: State, owner: ObjectRow, part: int) -> tuple[Vec, Vec]:
 @inline
 def part_pose(state: State, owner: ObjectRow, part: int) -> tuple[Vec, Vec]:
     """A part's origin and rotation within its object."""
-    frame = state.frames[owner.frame]
+    frame = state.content.frames[owner.frame]
     if part < frame.part_count:
-        animated = state.poses[frame.first_pose + part]
+        animated = state.content.poses[frame.first_pose + part]
         return animated.origin, animated.rotation
-    placed = state.parts[owner.first_part + part]
+    placed = part_row(state, owner, part)
     return placed.origin, placed.rotation

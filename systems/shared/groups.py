@@ -27,7 +27,7 @@ def _suits(group: ParticleGroup, emitter: EmitterRow, home: Double3, layer: int)
 @routine
 def join_group(state: State, emitter: EmitterRow, home: Double3) -> None:
     """Give an emitter a group at `home`. One whose particles follow it gets a group of its own."""
-    params, layer = state.params[emitter.params], state.objects[emitter.object].layer
+    params, layer = state.content.params[emitter.params], state.objects[emitter.object].layer
     slot = (
         math.floor(dot(home, double3(1.0, 61.0, 1031.0)) / _GRID) + 397 * emitter.params + 1543 * layer
     ) % RECENT_GROUPS
@@ -35,7 +35,7 @@ def join_group(state: State, emitter: EmitterRow, home: Double3) -> None:
     if params.follow or not _suits(state.groups[row], emitter, home, layer):
         row = take(state.groups)
         group = state.groups[row]
-        group.home, group.position, group.mesh, group.layer = home, home - state.origin, params.mesh, layer
+        group.home, group.position, group.mesh, group.layer = home, home - state.view.origin, params.mesh, layer
         group.params, group.tint, group.size = emitter.params, emitter.tint, emitter.size
         draw_trajectory(state, emitter, 0, group.trajectory)  # It is used only where no draw can change it.
         if params.follow:
@@ -48,7 +48,7 @@ def join_group(state: State, emitter: EmitterRow, home: Double3) -> None:
 
 @inline
 def leave_group(state: State, emitter: EmitterRow) -> None:
-    """Its particles still name the group, but nothing reads that before a sweep has seen to them."""
+    """Its particles still name the group, but nothing reads that before a migration has seen to them."""
     state.groups[emitter.group].users -= 1
     if state.groups[emitter.group].users == 0:
         release(state.groups, emitter.group)

@@ -3,9 +3,9 @@
 from acecs.components.tables.content import Action
 from acecs.components.tables.objects import ObjectRow
 from acecs.components.tables.state import State
-from acecs.jit import copy, inline, reserve, routine
+from acecs.jit import copy, inline, lengthen, reserve, routine
 from acecs.systems.shared.due_lists import AT_ONCE, set_due
-from acecs.systems.shared.frames import part_pose
+from acecs.systems.shared.frames import part_pose, part_row
 
 
 @inline
@@ -29,6 +29,7 @@ def release_parts(state: State, owner: ObjectRow) -> None:
     if owner.owns_parts and owner.part_count:
         state.parts[owner.first_part].next = state.spare_parts[owner.part_count]
         state.spare_parts[owner.part_count] = owner.first_part
+        state.parts.released += owner.part_count
     owner.owns_parts = False
 
 
@@ -37,16 +38,20 @@ def own_parts(state: State, owner: ObjectRow, count: int) -> None:
     """Give an object `count` part rows of its own, keeping the values of those that it has."""
     if owner.owns_parts and count == owner.part_count:
         return
-    reserve(state.spare_parts, count + 1)
+    lengthen(state.spare_parts, count + 1)
     first = state.spare_parts[count]
     if first:
         state.spare_parts[count] = state.parts[first].next
+        state.parts.released -= count
     else:
         first = state.parts.count
         reserve(state.parts, first + count)
         state.parts.count = first + count
     for part in range(count):
-        copy(state.parts[first + part], state.parts[owner.first_part + part if part < owner.part_count else 0])
+        copy(
+            state.parts[first + part],
+            part_row(state, owner, part) if part < owner.part_count else state.content.parts[0],
+        )
     release_parts(state, owner)
     owner.first_part, owner.part_count, owner.owns_parts = first, count, True
 

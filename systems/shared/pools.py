@@ -1,16 +1,15 @@
-"""Slots in the particle pools, and the marks that tell a sweep which particles to move."""
+"""Slots in the particle pools, and the marks that tell a migration which particles to move."""
 
 import math
 
-from acecs.components.tables.content import OWN_TRAJECTORY, SPIN, STYLE, WAVE
-from acecs.components.tables.particles import Pool
+from acecs.components.tables.particles import Pool, Residence
 from acecs.components.tables.state import TOLERANCE, State
-from acecs.jit import RUN, copy, inline, reserve, routine
+from acecs.jit import RUN, clear_row, copy, copy_row, inline, routine, table_at, try_reserve
 from acecs.systems.shared.due_lists import AT_ONCE, set_due
 
 _LATEST_TICK = 2.0**30
 _ALL = 2**62
-_LEAVING = -2  # An marked tally holds this less its destination, so that a sweep need only test the sign.
+_LEAVING = -2  # A marked tally holds this less its destination, so that a migration need only test the sign.
 
 
 @inline
@@ -19,33 +18,45 @@ def ticks_in(state: State, seconds: float) -> int:
     return math.ceil(min((seconds - TOLERANCE) * state.ticks_per_second, _LATEST_TICK))
 
 
+@inline
+def ages_here(state: State, pool: Pool) -> bool:
+    """Whether a pool goes by this State's clock."""
+    return pool.residence != Residence.FROZEN and (pool.residence == Residence.PREWARMING) == state.prewarming
+
+
 @routine
-def make_room(pool: Pool, count: int) -> None:
-    reserve(pool.particles, count)
+def make_room(pool: Pool, count: int) -> bool:
+    """False if memory has run out."""
+    if not try_reserve(pool.particles, count):
+        return False
     count = pool.particles.capacity
-    reserve(pool.groups, count)
-    reserve(pool.owners, count + RUN)  # These two are scanned a whole run at a time.
-    reserve(pool.deaths, count + RUN)
-    reserve(pool.trajectories, count if pool.kind & OWN_TRAJECTORY else 0)
-    reserve(pool.waves, count if pool.kind & WAVE else 0)
-    reserve(pool.spins, count if pool.kind & SPIN else 0)
-    reserve(pool.sprites, count if pool.kind & STYLE else 0)
-    pool.room = count
+    scanned = count + RUN  # Owners and deaths are read a whole run at a time.
+    fits = try_reserve(pool.groups, count) and try_reserve(pool.owners, scanned) and try_reserve(pool.deaths, scanned)
+    for slot in range(pool.columns.count):
+        fits = fits and (pool.columns[slot] == 0 or try_reserve(table_at(pool.columns[slot]), count))
+    if fits:
+        pool.room = count
+    return fits
+
+
+@routine
+def _copy_columns(target: Pool, to: int, source: Pool, index: int) -> None:
+    """A column that the source lacks starts as zeros."""
+    for slot in range(target.columns.count):
+        if slot < source.columns.count and source.columns[slot]:
+            copy_row(table_at(target.columns[slot]), to, table_at(source.columns[slot]), index)
+        elif target.columns[slot]:
+            clear_row(table_at(target.columns[slot]), to)
 
 
 @inline
 def copy_particle(target: Pool, to: int, source: Pool, index: int) -> None:
+    """The target has every feature that the source has."""
     copy(target.particles[to], source.particles[index])
     target.owners[to], target.deaths[to] = source.owners[index], source.deaths[index]
     target.groups[to] = source.groups[index]
-    if source.kind & OWN_TRAJECTORY:
-        copy(target.trajectories[to], source.trajectories[index])
-    if source.kind & WAVE:
-        copy(target.waves[to], source.waves[index])
-    if source.kind & SPIN:
-        copy(target.spins[to], source.spins[index])
-    if source.kind & STYLE:
-        copy(target.sprites[to], source.sprites[index])
+    if target.columns.count:
+        _copy_columns(target, to, source, index)
 
 
 @inline
@@ -57,17 +68,23 @@ def remove_particle(pool: Pool, index: int) -> None:
 
 @routine
 def mark_for_migration(state: State, row: int, pool: int) -> None:
-    """Have the next sweep move an emitter's particles to `pool`, and apply its shifts to them."""
+    """Have the next migration move an emitter's particles to `pool`, and apply its shifts to them."""
     tally = state.tallies[row]
     if tally.live and tally.pool >= 0:
         state.pools[tally.pool].unchecked = _ALL
     tally.pool = _LEAVING - pool
     set_due(state.marked, row, AT_ONCE)
-    state.stale = True
+    state.scratch.stale = True
 
 
 @inline
 def destination(state: State, row: int) -> int:
-    """The pool that an emitter's particles are in, or will be in after the next sweep."""
+    """The pool that an emitter's particles are in, or will be in after the next migration."""
     pool = state.tallies[row].pool
     return pool if pool >= 0 else _LEAVING - pool
+
+
+@inline
+def drop_births(state: State, count: int) -> None:
+    state.counts.dropped += count
+    state.scratch.needs_python = True

@@ -5,14 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from acecs.components.tables.state import State
 from acecs.jit import ONE32, f32, inline, u64
 
 _GOLDEN: Any = np.uint64(0x9E3779B97F4A7C15)
 _MIXERS: Any = (np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB))
 _SHIFTS: Any = (np.uint64(30), np.uint64(27), np.uint64(31), np.uint64(40))
-# Successive states of a multiplicative generator, so that any draw is one multiplication away.
-_MULTIPLIERS = np.array([pow(0xF1357AEA2E62A9C5, draw, 2**64) for draw in range(20)], np.uint64)
 _PER_UNIT: Any = np.float32(2.0**-24)
 
 
@@ -38,6 +35,10 @@ class Draw(IntEnum):
     FIRST_FRAME = 16
 
 
+# Successive states of a multiplicative generator, so that any draw is one multiplication away.
+_MULTIPLIERS = np.array([pow(0xF1357AEA2E62A9C5, draw, 2**64) for draw in range(len(Draw))], np.uint64)
+
+
 @inline
 def branch(key: u64, number: u64) -> u64:
     """An independent key for each number, by the SplitMix64 finaliser."""
@@ -49,17 +50,15 @@ def branch(key: u64, number: u64) -> u64:
 
 
 @inline
-def uniform(state: State, rng: u64, draw: int) -> f32:
-    """Draw number `draw` of these rng, in [0, 1)."""
-    value: float = np.float32((rng * _MULTIPLIERS[draw]) >> _SHIFTS[3]) * _PER_UNIT
-    if state.loaded_draws.count:
-        value = np.float32(state.loaded_draws[draw])  # type: ignore[assignment]
+def uniform(key: u64, draw: int) -> f32:
+    """Draw number `draw` of a key, in [0, 1)."""
+    value: float = np.float32((key * _MULTIPLIERS[draw]) >> _SHIFTS[3]) * _PER_UNIT
     return value
 
 
 @inline
-def signed(state: State, rng: u64, draw: int) -> f32:
+def signed(key: u64, draw: int) -> f32:
     """The same, in [-1, 1)."""
-    value = uniform(state, rng, draw)
+    value = uniform(key, draw)
     stretched: float = value + value - ONE32
     return stretched

@@ -60,11 +60,15 @@ def enqueue(state: State, row: int, script: int, context: PlayContext, caller: i
     owner = state.objects[row]
     state.counts.missing += script == 0
     never_runs = context.source == RETAIL_QUEUE and owner.static and not owner.default_script  # Rule S11.
-    if state.scripts[script].hook_count == 0 or never_runs:
+    if state.content.scripts[script].hook_count == 0 or never_runs:
         return False
     lane = find_lane(state, owner, context.source)
     tail = state.lanes[lane].tail
-    start = state.entries[tail].start + state.scripts[state.entries[tail].script].length if tail else state.now
+    start = (
+        state.entries[tail].start + state.content.scripts[state.entries[tail].script].length
+        if tail
+        else state.clock.now
+    )
     if owner.queued_count >= limits.QUEUED_SCRIPTS or _is_instant_cycle(state, caller, script, start):
         note_cut(state)
         return False
@@ -72,7 +76,7 @@ def enqueue(state: State, row: int, script: int, context: PlayContext, caller: i
         lane = _add_lane(state, owner, context.source)
     added = take(state.entries)
     entry = state.entries[added]
-    entry.script, entry.hook, entry.start = script, state.scripts[script].first_hook, start
+    entry.script, entry.hook, entry.start = script, state.content.scripts[script].first_hook, start
     entry.caller = caller if state.entries[caller].start == start else 0
     copy(entry.context, context)
     if tail:
@@ -134,7 +138,7 @@ def add_delay(state: State, row: int, hook: HookRow, context: PlayContext) -> in
     added = take(state.delays)
     delay = state.delays[added]
     delay.action, delay.part, delay.script = hook.action, hook.part, hook.target
-    delay.armed, delay.duration, delay.end = state.now, hook.duration, hook.end
+    delay.armed, delay.duration, delay.end = state.clock.now, hook.duration, hook.end
     delay.start = owner.scale if hook.action == Action.SCALE else hook.start
     copy(delay.context, context)
     delay.next, owner.first_delay = owner.first_delay, added
@@ -186,7 +190,7 @@ def run_call(state: State, row: int, hook: HookRow, context: PlayContext, caller
     """Run a hook that queues a script."""
     script = hook.target
     if hook.action == Action.CHILD_DEFAULT:
-        row, context, caller = _child_at(state, state.objects[row], hook.part), state.neutral, 0
+        row, context, caller = _child_at(state, state.objects[row], hook.part), state.content.neutral, 0
     owner = state.objects[row]
     if hook.action != Action.CALL:
         script = owner.default_play
@@ -196,6 +200,6 @@ def run_call(state: State, row: int, hook: HookRow, context: PlayContext, caller
         timer = add_delay(state, row, hook, context)
         if timer:
             owner.timers_made += 1
-            state.delays[timer].duration *= uniform(state, branch(owner.key, -owner.timers_made), 0)
+            state.delays[timer].duration *= uniform(branch(owner.key, -owner.timers_made), 0)
     else:
         enqueue(state, row, script, context, caller)

@@ -27,14 +27,15 @@ class Helpers:
         self._cores: set[int] = set()
 
     def call(self, count: int, kernel: Callable[..., Any], *arguments: Any) -> None:
+        """Have threads call the kernel with these arguments and then a worker's number, from 1 to `count`."""
         while len(self._ids) < count:
             thread = Thread(target=self._serve, args=(self._calls,), name="acecs", daemon=True)
             thread.start()
             self._ids.append(thread.native_id or 0)
             self._cores = set()
         self._keep_off_this_core()
-        for _ in range(count - self._calls.qsize()):
-            self._calls.put((kernel, arguments))
+        for worker in range(1, count - self._calls.qsize() + 1):
+            self._calls.put((kernel, (*arguments, worker)))
 
     def _keep_off_this_core(self) -> None:
         """When a game sleeps between frames, Linux often wakes a thread behind its waker, though a core is idle."""

@@ -8,33 +8,33 @@ from acecs.systems.shared.rng import Draw, signed, uniform
 
 
 @inline
-def draw_vector(state: State, ranged: RandomVector, emitter: EmitterRow, rng: u64, draw: int, vector: Float3) -> Vec:
+def draw_vector(ranged: RandomVector, emitter: EmitterRow, key: u64, draw: int, vector: Float3) -> Vec:
     """`vector` times a factor from the range, in world axes."""
-    drawn = vector * (ranged.low + uniform(state, rng, draw) * ranged.span)
+    drawn = vector * (ranged.low + uniform(key, draw) * ranged.span)
     return rotate(emitter.rotation, drawn) if ranged.local else drawn
 
 
 @inline
-def _draw_scales(state: State, params: EmitterParams, rng: u64) -> tuple[float, float]:
-    jitter = signed(state, rng, Draw.START_SCALE)
+def _draw_scales(params: EmitterParams, key: u64) -> tuple[float, float]:
+    jitter = signed(key, Draw.START_SCALE)
     factor = ONE32 + jitter * params.scale_jitter
     start = (params.start_scale + jitter * params.scale_rand) * factor
-    final = (params.final_scale + signed(state, rng, Draw.FINAL_SCALE) * params.scale_rand) * factor
+    final = (params.final_scale + signed(key, Draw.FINAL_SCALE) * params.scale_rand) * factor
     return min(max(start, params.min_scale), params.max_scale), min(max(final, params.min_scale), params.max_scale)
 
 
 @inline
-def _draw_translucencies(state: State, params: EmitterParams, rng: u64) -> tuple[float, float]:
-    start = params.start_trans + signed(state, rng, Draw.START_TRANS) * params.trans_rand
-    final = params.final_trans + signed(state, rng, Draw.FINAL_TRANS) * params.trans_rand
+def _draw_translucencies(params: EmitterParams, key: u64) -> tuple[float, float]:
+    start = params.start_trans + signed(key, Draw.START_TRANS) * params.trans_rand
+    final = params.final_trans + signed(key, Draw.FINAL_TRANS) * params.trans_rand
     return min(max(start, ZERO32), ONE32), min(max(final, ZERO32), ONE32)
 
 
 @inline
-def draw_trajectory(state: State, emitter: EmitterRow, rng: u64, trajectory: Trajectory) -> None:
-    params = state.params[emitter.params]
-    trajectory.pull = draw_vector(state, params.pull, emitter, rng, Draw.B, params.pull.vector) * emitter.size
-    start_scale, final_scale = _draw_scales(state, params, rng)
-    start_trans, final_trans = _draw_translucencies(state, params, rng)
+def draw_trajectory(state: State, emitter: EmitterRow, key: u64, trajectory: Trajectory) -> None:
+    params = state.content.params[emitter.params]
+    trajectory.pull = draw_vector(params.pull, emitter, key, Draw.B, params.pull.vector) * emitter.size
+    start_scale, final_scale = _draw_scales(params, key)
+    start_trans, final_trans = _draw_translucencies(params, key)
     trajectory.look = float2(start_scale * emitter.size, start_trans)
     trajectory.change = float2(final_scale * emitter.size, final_trans) - trajectory.look

@@ -216,7 +216,7 @@ def test_profiling_gives_time_by_system_and_skips_idle_systems():
     world.profiling = True
     run(world, 0.3)
     world.buffers()
-    assert set(world.stats.seconds) == {"expiry", "emission", "birth", "integration"}
+    assert set(world.stats.seconds) == {"expiry", "emission", "birth", "evaluation"}
 
 
 def test_a_closed_world_says_so():

@@ -23,7 +23,7 @@ def value_at(table, place):
     return table
 
 
-NUMBERS = [place for place in places(WRITTEN) if type(value_at(WRITTEN, place)) in (int, float)]
+NUMBERS = [place for place in places(WRITTEN[EVERYTHING]) if type(value_at(WRITTEN[EVERYTHING], place)) in (int, float)]
 
 
 def play_everything(assets):
@@ -60,7 +60,7 @@ def test_mutated_records_play(tmp_path_factory, edits):
 @settings(QUICK, max_examples=50)
 @given(st.lists(st.tuples(st.sampled_from(NUMBERS), EXTREMES), min_size=10, max_size=20))
 def test_packs_with_extreme_numbers_play(changes):
-    accepted = WRITTEN
+    accepted = WRITTEN[EVERYTHING]
     assets = acecs.load(Pack(**accepted, folder=EVERYTHING.parent))
     for place, value in changes:
         sections = copy.deepcopy(accepted)

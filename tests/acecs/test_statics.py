@@ -33,10 +33,13 @@ def test_effects_47_km_out_are_within_a_millimetre_of_the_same_at_the_origin(wor
         e for e in world.load_landblock(0xA9B4) if world.get(e, Transform).position == approx(CORNER + frame[:3])
     )
     near = make_world(PORTAL_DAT)
-    near.spawn(NAMES[name], (0, 0, 0), frame[3:], static=True)
+    twin = near.spawn(NAMES[name], (0, 0, 0), frame[3:], static=True)
+    # The same draws in both, though their places differ.
+    rows = [
+        each._state.objects[each._entities.bindings[entity].row] for each, entity in ((world, static), (near, twin))
+    ]
+    rows[1].key = rows[0].key
     for each in (world, near):
-        each._state.loaded_draws.extend(20)  # The same draws in both, though their places differ.
-        each._state.loaded_draws.used[:] = np.linspace(0.1, 0.9, 20)
         run(each, 1.5)
     far, buffers = world.particles(), world.buffers()
     drawn = buffers.instances["position"] + buffers.origin

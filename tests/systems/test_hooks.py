@@ -182,4 +182,4 @@ def test_firing_ever_new_hooks_uses_no_more_rows(world):
         world.fire(body, hooks.Sound(wave=wave)), world.fire(body, hooks.Sound(wave=1000 + wave))
         world.fire(body, hooks.SetOmega(omega=(0, 0, wave)))
         assert [event.wave for event in world.events()] == [wave, 1000 + wave]
-    assert world._state.hooks.count < 10
+    assert world._state.content.hooks.count < 10

@@ -1,6 +1,9 @@
 """The worked examples of vectors.json, against the kernels that a World runs."""
 
-import numpy as np
+import os
+import subprocess
+import sys
+
 import pytest
 from pytest import approx
 
@@ -26,7 +29,7 @@ from acecs import (
     hooks,
 )
 from acecs.world.messages import decode
-from tests.kit import VECTORS, finished, make_world, sounds
+from tests.kit import ROOT, VECTORS, finished, make_world, sounds
 
 CLOSE = {"abs": VECTORS["tolerance"]}
 
@@ -39,76 +42,12 @@ def emitter_of(case, **changes):
     return {"it": {"retail": VECTORS["emitter_defaults"] | case["emitter"] | changes}}
 
 
-def load_dice(world, draws):
-    table = world._state.loaded_draws
-    table.count = 0
-    table.extend(20)
-    table.used[:] = [*draws, *[0.25] * (20 - len(draws))]
-
-
-def same_rotation(left, right):
-    return np.asarray(left) * np.sign(np.dot(left, right)) == approx(right, **CLOSE)
-
-
-@cases("motion")
-def test_motion(case):
-    world = make_world(emitters=emitter_of(case))
-    if "draws" in case:
-        load_dice(world, case["draws"])
-    owner, part = case["object"], case["part"]
-    entity = world.create(Transform(owner["origin"], owner["rotation"], owner["scale"]))
-    if part:
-        world.add(entity, PartTransforms([part["origin"]], [part["rotation"]], [part.get("default_scale", (1, 1, 1))]))
-    world.fire(entity, hooks.CreateParticle(emitter="it", part=0 if part else -1, offset=case["hook_offset"]["origin"]))
-    assert world.emitters(entity)[0].anchor == approx(case["anchor"], **CLOSE)
-    if moved := case.get("moved"):
-        world.move(entity, moved["object"]["origin"], moved["object"]["rotation"])
-        world.set_parts(entity, [moved["part"]["origin"]], [moved["part"]["rotation"]])
-    for sample in case["samples"]:
-        world.step(sample["age"] - world.time)
-        particles, buffers = world.particles(), world.buffers()
-        assert len(particles) == 1
-        assert particles.position[0] == approx(sample["position"], **CLOSE)
-        assert buffers.instances["position"][0] + buffers.origin == approx(sample["position"], **CLOSE)
-        assert same_rotation(particles.rotation[0], sample["rotation"])
-        for name in ("age", "scale", "translucency"):
-            assert getattr(particles, name)[0] == approx(sample[name], **CLOSE)
-
-
-def born(case, draws, **changes):
-    """The pool that holds the one particle of a birth case."""
-    world = make_world(emitters=emitter_of(case, **changes))
-    load_dice(world, draws)
-    world.create(Emitter("it"))
-    return next(pool for pool in world._state.pools.members if pool.count)
-
-
-@cases("birth")
-def test_birth(case):
-    expect, draws = case["expect"], case["draws"]
-    pool = born(case, draws)
-    particle, trajectory = pool.particles.array[0], pool.trajectories.array[0]
-    assert 1 / particle["velocity"][3] == approx(expect["lifespan"], **CLOSE)
-    assert particle["start"][:3] == approx(expect["offset"], **CLOSE)
-    assert trajectory["look"] == approx([expect["start_scale"], expect["start_trans"]], **CLOSE)
-    assert trajectory["look"] + trajectory["change"] == approx([expect["final_scale"], expect["final_trans"]], **CLOSE)
-    a = np.array(expect["a"])
-    if "direction" in expect:
-        assert particle["velocity"][:3] == approx(a[0] * np.array(expect["direction"]) + (0, 0, a[2]), **CLOSE)
-        assert trajectory["pull"] == approx(expect["b"], **CLOSE)
-    else:
-        assert particle["velocity"][:3] == approx(a, **CLOSE)
-        assert trajectory["pull"] * 2 == approx(expect["b"], **CLOSE)
-    swarming = born(case, draws, particle_type=5)  # Swarm keeps c' as it was drawn.
-    assert swarming.waves.array[0]["amplitude"] == approx(expect["c"], **CLOSE)
-
-
-@cases("birth")
-def test_a_birth_uses_just_its_draws(case):
-    draws = case["draws"][: case["expect"]["draws_used"]]
-    particle = born(case, draws).particles.array[0]
-    assert born(case, [*draws, 0.9, 0.9]).particles.array[0] == particle
-    assert born(case, [*draws[:-1], 0.011]).particles.array[0] != particle
+def test_the_examples_that_name_their_draws(tmp_path):
+    command = [sys.executable, "-m", "pytest", "-q", "tests/systems/given_draws.py"]
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    done = subprocess.run(command, cwd=ROOT, env=env, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout
+    assert f"{len(VECTORS['motion']) + 2 * len(VECTORS['birth']) + len(VECTORS['scripts'])} passed" in done.stdout
 
 
 @cases("emission")
@@ -132,31 +71,6 @@ def test_emission(case):
         for column, value in zip(seen.values(), values, strict=True):
             column.append(int(value))
     assert seen | {"final_ages": approx(sorted(world.particles().age), **CLOSE)} == case["expect"]
-
-
-@cases("scripts")
-def test_scripts(case):
-    def hook(entry):
-        if "mark" in entry:
-            return hooks.Sound(time=entry["t"], wave=entry["mark"])
-        return hooks.CallPES(time=entry["t"], script=ids.get(entry["call"], absent), pause=entry["pause"])
-
-    ids, absent = {name: name for name in case["scripts"]}, 0x33000001
-    scripts = {name: [hook(entry) for entry in entries] for name, entries in case["scripts"].items()}
-    setups = {"thing": Setup(default_script="idle")}
-    world = make_world(scripts=scripts | {"idle": []}, setups=setups, tick=case["ticks"][0])
-    world.step(0)
-    entity = world.spawn("thing", static=case["kind"] == "static")
-    plays = list(case["plays"])
-    for time in case["ticks"]:
-        while plays and plays[0][0] <= time:
-            at, name = plays.pop(0)
-            world.step(at - world.time)
-            world.play(entity, name, queue=True)
-        if "draws" in case:
-            load_dice(world, case["draws"][world._state.objects[1].timers_made :])
-        world.step(time - world.time)
-    assert sounds(world) == [tuple(each) for each in case["fired"]]
 
 
 @cases("tables")
@@ -193,7 +107,7 @@ def test_animation(case):
     world.animate(entity, Clip("a", case["low"], case["high"], case["rate"]))
     for dt, frame, fired in zip(case["steps"], case["expect"]["frame"], case["expect"]["fired"], strict=True):
         world._state.tick_length = dt
-        world._engine.simulation.process(world.time + dt, world._state.tick + 1)  # One tick, of just this length.
+        world._engine.simulation.run(world._engine.simulation.programs.tick)  # One tick, of just this length.
         assert world.parts(entity).position[0, 0] == frame
         assert [wave for _, wave in sounds(world)] == fired
 

@@ -2,11 +2,10 @@
 
 import os
 import sys
-import weakref
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from math import inf
-from typing import Any, Literal, Self
+from typing import Any, Literal, NoReturn, Self
 
 import esper
 import numba
@@ -16,12 +15,18 @@ from acecs.components import checks, limits
 from acecs.components.tables.state import TICK, new_state
 from acecs.world.context import Context, HostContext
 from acecs.world.engine import Engine
-from acecs.world.entities import Entities
+from acecs.world.entities import COMPONENT_TYPES, Entities
+from acecs.world.event_reader import EventReader
 from acecs.world.events import Trace
-from acecs.world.messages import HeldMessages
+from acecs.world.gate import Gate
+from acecs.world.player import Player
+from acecs.world.poser import Poser
 from acecs.world.readback import Readback
+from acecs.world.snapshots import Snapshot, Snapshots
 from acecs.world.space import Space
 from acecs.world.statics import Statics
+from acecs.world.upkeep import Upkeep
+from acecs.world.viewer import Viewer
 
 
 class StepWorld(esper.Processor):
@@ -49,6 +54,11 @@ def _with_dump(trace: Callable[[Trace], None] | None) -> Callable[[Trace], None]
 
 
 class WorldBase:
+    __slots__ = (
+        "__weakref__", "_engine", "_entities", "_events", "_gate", "_player", "_poser", "_readback", "_snapshots",
+        "_space", "_state", "_statics", "_viewer",
+    )  # fmt: skip
+
     def __init__(
         self,
         assets: Assets | None = None,
@@ -82,56 +92,70 @@ class WorldBase:
         priority = checks.whole("priority", priority, -(2**63), 2**63)
         if os.environ.get("ACECS_DUMP_PLAYSCRIPT", "0") not in ("", "0"):
             trace = _with_dump(trace)
-        self._engine = Engine(self._state, _builtin_assets() if assets is None else assets, self._space, threads, trace)
-        self._catalog = self._engine.catalog
-        self._context = Context() if esper_world is None else HostContext(esper_world)
-        self._entities = Entities(self._engine, self._context)
-        self._statics = Statics(self._entities)
-        self._readback = Readback(self._engine)
-        self._held = HeldMessages()
-        self._stream_radius: int | None = None
-        self._finalize = weakref.finalize(self, self._entities.close)
-        self._finalize.atexit = False
-        if esper_world is not None:
-            with self._context:
-                esper.add_processor(StepWorld(self), priority)
+        assets, gate = (
+            _builtin_assets() if assets is None else assets,
+            Gate(self._state.scratch, esper_world is not None),
+        )
+        engine = self._engine = Engine(self._state, assets, self._space, gate, threads)
+        context = (
+            Context() if esper_world is None else HostContext(esper_world, COMPONENT_TYPES, StepWorld(self), priority)
+        )
+        entities, events = self._entities, self._events = Entities(engine, context), EventReader(engine, trace)
+        self._player, self._poser, self._statics = Player(entities, events), Poser(entities), Statics(entities)
+        self._viewer, self._readback = Viewer(self._state, self._statics), Readback(entities, events)
+        self._snapshots = Snapshots(entities, events, self._player, self._statics)
+        gate.upkeep = Upkeep(engine, entities, events, self._snapshots, engine, entities, self._statics)
+        self._gate = gate
 
     @property
     def assets(self) -> Assets:
-        return self._catalog.assets
+        return self._engine.catalog.assets
 
     @property
     def time(self) -> float:
         """Seconds simulated so far."""
-        return self._state.now
+        if self._gate.interrupted and not self._gate.closed:
+            self._gate.call(bool)  # That finishes a step that was cut short.
+        return self._state.clock.now
 
     def step(self, dt: float) -> None:
         """Advance by `dt` seconds. Of a longer step, only 60 s are simulated; `stats` counts the rest."""
         if type(dt) is not float or not 0.0 <= dt < inf:
             dt = checks.number("dt", dt, high=sys.float_info.max)
-        entities = self._entities
-        if entities.host or entities.closed:
-            entities.sync()
-        self._engine.advance(dt)
-        self._finish()
+        self._gate.settled(self._engine.simulation.step, dt)
 
-    def _finish(self) -> None:
-        """Do the little that kernels leave to Python."""
-        state = self._state
-        if state.retired.count:
-            self._entities.remove_retired()
-        if state.troubled or state.tracing:
-            self._engine.report()
+    def snapshot(self) -> Snapshot:
+        """A copy of all running state, for `restore`. It holds the host's components, but not copies of them."""
+        return self._gate.settled(self._snapshots.take)
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Go back, or forward, to a snapshot of this World. The same calls then give the same results, bit for bit."""
+        if not isinstance(snapshot, Snapshot):
+            raise TypeError(f"restore takes what World.snapshot() gave, not a {type(snapshot).__name__}")
+        self._gate.settled(self._snapshots.restore, snapshot)
 
     def close(self) -> None:
-        """Delete the World's entities and leave esper. Closing twice is harmless; other calls then raise."""
-        if self._entities.host and not self._entities.closed:
-            with self._context:
-                esper.remove_processor(StepWorld)
-        self._finalize()
+        """Delete the World's entities, leave esper and free the memory. Twice is harmless; other calls then raise."""
+        self._gate.close(partial(_close, self._entities, self._readback))
+
+    def __del__(self) -> None:
+        if hasattr(self, "_gate") and not sys.is_finalizing():
+            self.close()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(
+            "a World cannot be pickled or copied. Within a process, use snapshot() and restore(); in another, make a "
+            "World with the same assets and seed, and make the same calls"
+        )
+
+
+def _close(entities: Entities, readback: Readback) -> None:
+    entities.close()
+    readback.close()
+    entities.engine.free()

@@ -25,62 +25,52 @@ ALL: Any = Everything()
 
 
 class Reading(WorldBase):
+    __slots__ = ()
+
     def buffers(self, near: Vector | None = None) -> Buffers:
         """This frame's particles as a renderer uploads them: read-only, with no copy, valid until the next step.
 
         Their origin stays near the last `near` that was given, such as the camera; else the viewer; else the particles.
         """
-        entities = self._entities
-        if entities.host or entities.closed:
-            entities.sync()
-        return self._readback.buffers(None if near is None else self._space.point_in(checks.point("near", near)))
+        focus = None if near is None else self._space.point_in(checks.point("near", near))
+        return self._gate.settled(self._readback.buffers, focus)
 
     def particles(self) -> Particles:
         """Copies of every particle that is in range, at the present time, in the host's axes and units."""
-        self._entities.sync()
-        return self._readback.particles()
+        return self._gate.settled(self._readback.particles)
 
     def parts(self, entity: int | None = ALL, *, effect_space: bool = False) -> Parts:
         """The world frame and ramped values of the parts of one entity, or of all: what a host needs to draw them."""
         if entity is ALL:
-            self._entities.sync()
-            return self._readback.parts(range(1, self._state.objects.count), effect_space)
-        link = self._entities.existing(entity)
-        return self._readback.parts(range(link.row, link.row + 1) if link else range(0), effect_space)
+            return self._gate.posed(self._readback.all_parts, effect_space)
+        return self._gate.posed(self._readback.parts_of, entity, effect_space)
 
     def emitters(self, entity: int | None = ALL) -> list[EmitterHandle]:
         """The live emitters of one entity, or of all, oldest first."""
         if entity is ALL:
-            self._entities.sync()
-            serials = self._state.emitters.used["serial"]
-            rows = np.flatnonzero(serials)
-            return [EmitterHandle(self._engine, row) for row in rows[serials[rows].argsort()].tolist()]
-        link = self._entities.existing(entity)
-        return link.emitters() if link else []
+            return self._gate.posed(self._readback.all_emitters)
+        return self._gate.posed(self._readback.emitters_of, entity)
 
     def events(self) -> list[Event]:
         """The events since the last call, in order. Only the latest 65,536 are kept."""
-        self._entities.sync()
-        return self._engine.take_events()
+        return self._gate.settled(self._events.take) if self._gate.joined else self._gate.call(self._events.take)
 
     @property
     def meshes(self) -> Sequence[AssetId | None]:
         """The asset behind each mesh index in `buffers`, `particles` and `parts`; None is the default soft dot."""
-        return self._catalog.meshes
+        return self._engine.catalog.meshes
 
     def uv_offsets(self) -> NDArray[np.float32]:
         """How far the texture of each of `meshes` has scrolled (rule H5), as (n, 2)."""
-        return self._readback.uv_offsets()
+        return self._gate.call(self._readback.uv_offsets)
 
     def report_missing(self, asset: Any, cause: str) -> None:
         """For renderers: count a mesh or texture that cannot be used in `stats.missing`, and log it once."""
-        self._state.counts.missing += 1
-        self._catalog.report("drawing of mesh", asset, cause)
+        self._gate.call_soon(self._readback.report_missing, asset, cause)
 
     @property
     def stats(self) -> Stats:
-        self._entities.sync()
-        return self._readback.stats(len(self._entities.links))
+        return self._gate.settled(self._readback.stats)
 
     @property
     def profiling(self) -> bool:
@@ -89,4 +79,4 @@ class Reading(WorldBase):
 
     @profiling.setter
     def profiling(self, on: bool) -> None:
-        self._engine.simulation.seconds = self._engine.integration.seconds = defaultdict(float) if on else None
+        self._engine.simulation.seconds = defaultdict(float) if on else None

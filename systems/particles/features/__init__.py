@@ -1,1 +1,12 @@
-"""One module a particle feature."""
+"""One module a particle feature. `feature.py`, in the folder above, says what one declares."""
+
+from acecs.systems.particles.features import explode, spin, style, trajectory, wave
+
+# In the order in which their stages run.
+FEATURES = (
+    explode.FEATURE,
+    trajectory.FEATURE,
+    wave.FEATURE,
+    spin.FEATURE,
+    style.FEATURE,
+)

@@ -18,7 +18,7 @@ import acecs
 logging.basicConfig(stream=sys.stdout, level=logging.INFO, format="%(message)s")
 world = acecs.World(acecs.load(acecs.Pack()))
 world.viewer = (3, 4, 0)
-print(world._state.odometer)
+print(world._state.view.odometer)
 """
 
 

@@ -1,0 +1,92 @@
+"""Turns the rows that kernels post into events and traces."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from acecs.assets import hooks
+from acecs.components import limits
+from acecs.components.tables.state import SCRATCH_HOOK, EventType
+from acecs.world import events
+from acecs.world.context import collector_paused
+from acecs.world.engine import Engine
+
+_REASONS: Any = ("ended", "stopped", "destroyed", "despawned")
+
+
+class EventReader:
+    def __init__(self, engine: Engine, trace: Callable[[events.Trace], None] | None) -> None:
+        self._engine, self._state, self._catalog, self._trace = engine, engine.state, engine.catalog, trace
+        self._fired: dict[int, hooks.BaseHook] = {}  # The host's own hooks, for as long as their events are unread.
+        engine.state.tracing = trace is not None
+
+    def note_fired(self, hook: hooks.BaseHook) -> int:
+        """Keep a hook that the host fires, and return the number that its event will bear."""
+        counts = self._state.counts
+        counts.host_hooks += 1
+        self._fired[counts.host_hooks % limits.UNREAD_EVENTS] = hook
+        return counts.host_hooks
+
+    def save(self) -> dict[int, hooks.BaseHook]:
+        return self._fired.copy()
+
+    def load(self, saved: dict[int, hooks.BaseHook]) -> None:
+        self._fired = saved.copy()
+
+    def pass_on_traces(self) -> None:
+        catalog, traces, calls = self._catalog, self._state.scratch.traces, []
+        assert self._trace is not None
+        for row in range(traces.count):
+            line = traces[row]
+            hook = catalog.hooks[line.item] if line.type == EventType.HOOK else None
+            anchor = self._engine.space.point_out(line.position)  # type: ignore[arg-type]
+            script = catalog.script_ids.get(line.script)
+            calls.append(partial(self._trace, events.Trace(line.time, line.entity, line.guid, script, hook, anchor)))
+        traces.count = 0
+        self._engine.gate.after.extend(calls)
+
+    def take(self) -> list[events.Event]:
+        counts, ring = self._state.counts, self._state.events.array[1:]
+        if not (posted := counts.events):
+            return []
+        rows = ring[:posted]
+        if posted > limits.UNREAD_EVENTS:
+            rows = np.roll(ring[: limits.UNREAD_EVENTS], -posted)
+        positions = map(tuple, self._engine.space.points_out(rows["position"]).tolist())
+        common = zip(*(rows[name].tolist() for name in ("time", "entity", "guid")), positions, strict=True)
+        details = (rows[name].tolist() for name in ("type", "item", "serial", "emitted", "ending"))
+        with collector_paused():
+            taken = list(map(self._event, common, *details))
+        counts.events_lost, counts.events, self._state.events.count, self._fired = self.lost, 0, 0, {}
+        return taken
+
+    @property
+    def lost(self) -> int:
+        counts = self._state.counts
+        return counts.events_lost + max(counts.events - limits.UNREAD_EVENTS, 0)
+
+    def _event(self, common: Any, type: int, item: int, serial: int, emitted: int, ending: int) -> events.Event:
+        time, entity, guid, at = common
+        if type == EventType.EMITTER_FINISHED:
+            asset = self._catalog.emitter_ids[item]
+            return events.EmitterFinished(time, entity, guid, at, asset, serial, emitted, _REASONS[ending])
+        if type == EventType.ANIMATION_DONE:
+            return events.AnimationDone(time, entity, guid, at, self._catalog.animation_ids[item])
+        match hook := self._fired[serial % limits.UNREAD_EVENTS] if item == SCRATCH_HOOK else self._catalog.hooks[item]:
+            case hooks.Sound():
+                return events.SoundEvent(time, entity, guid, at, hook.wave)
+            case hooks.SoundTweaked():
+                return events.SoundEvent(
+                    time, entity, guid, at, hook.wave, hook.probability, hook.priority, hook.volume
+                )
+            case hooks.SoundTable():
+                return events.SoundTableEvent(time, entity, guid, at, hook.sound_type)
+            case hooks.Attack():
+                left, right = (hook.left_x, hook.left_y), (hook.right_x, hook.right_y)
+                return events.AttackEvent(time, entity, guid, at, hook.part, left, right, hook.radius, hook.height)
+            case hooks.SetLight():
+                return events.LightEvent(time, entity, guid, at, hook.on)
+        assert isinstance(hook, hooks.Ethereal)
+        return events.EtherealEvent(time, entity, guid, at, hook.on)

@@ -1,0 +1,181 @@
+"""The rules for starting and stopping effects, and for what a server says of an object."""
+
+from collections.abc import Iterable
+from enum import Enum
+from typing import Final, NamedTuple
+
+from acecs.assets import AssetId, Hook, PlayScript
+from acecs.assets.base import Quat, Vec3
+from acecs.components.checks import NEUTRAL, Tuning
+from acecs.components.tables.objects import EMITTED, NO_TYPE, NOWHERE
+from acecs.systems.objects import activation, control
+from acecs.systems.objects.dispatch import fire_one
+from acecs.world.binding import Binding
+from acecs.world.context import collector_paused
+from acecs.world.entities import BARE, Entities, Placing
+from acecs.world.event_reader import EventReader
+from acecs.world.handles import EmitterHandle
+from acecs.world.messages import HeldMessages, Message
+
+
+class Unchanged(Enum):
+    UNCHANGED = "unchanged"
+
+
+UNCHANGED: Final = Unchanged.UNCHANGED
+
+
+class ObjectState(NamedTuple):
+    """Changes to what a server says of an object (rules S10, S12, S13 and H3), or to its layer."""
+
+    hidden: bool | None = None
+    no_draw: bool | None = None
+    cloaked: bool | None = None
+    translucency: float | None = None
+    layer: int | None = None
+    script_table: AssetId | Unchanged | None = UNCHANGED
+    default_play: tuple[int, float] | Unchanged | None = UNCHANGED
+
+
+class Player:
+    def __init__(self, entities: Entities, events: EventReader) -> None:
+        self._entities, self._events, self._engine = entities, events, entities.engine
+        self._state, self._catalog = entities.engine.state, entities.engine.catalog
+        self.held = HeldMessages()
+
+    def save(self) -> HeldMessages:
+        return self.held.copy()
+
+    def load(self, saved: HeldMessages) -> None:
+        self.held = saved.copy()
+
+    def spawn(
+        self,
+        setup: AssetId,
+        placement: int,
+        cell: int,
+        static: bool,
+        layer: int,
+        at: Vec3,
+        turn: Quat,
+        scale: float,
+        guid: int,
+        changes: ObjectState | None,
+    ) -> int:
+        placing = Placing(setup, self._catalog.setup(setup, placement), cell, static, layer)
+        binding = self._entities.spawn(placing, at, turn, scale, guid)
+        if changes:
+            self.set_state(binding.entity, changes)
+        if guid in self.held.by_guid:
+            self._deliver_held(binding)
+        return binding.entity
+
+    def spawn_many(
+        self, setup: AssetId, cell: int, static: bool, layer: int, each: Iterable[tuple[Vec3, Quat, float, int]]
+    ) -> list[int]:
+        placing, spawn = Placing(setup, self._catalog.setup(setup), cell, static, layer), self._entities.spawn
+        with collector_paused():
+            bindings = [spawn(placing, at, turn, scale, guid) for at, turn, scale, guid in each]
+        for binding in bindings if self.held.by_guid else ():
+            if binding.entity in self._entities.bindings:  # A guid may have been given twice.
+                self._deliver_held(binding)
+        return [binding.entity for binding in bindings]
+
+    def create(self, components: Iterable[object], guid: int, layer: int) -> int:
+        entity = self._entities.create(components, guid, layer)
+        if guid in self.held.by_guid:
+            self._deliver_held(self._entities.bindings[entity])
+        return entity
+
+    def clear(self) -> None:
+        self._entities.apply_deletions()
+        self._entities.clear(delete=True)
+        self.held = HeldMessages()
+
+    def play(self, entity: int | None, script: AssetId, queue: bool, tuning: Tuning) -> bool:
+        binding = self._entities.find_playing(entity)
+        if not binding or not script:
+            return False
+        return control.play(self._state, binding.row, self._catalog.script(script), queue, *tuning)
+
+    def play_at(self, script: AssetId, at: Vec3, turn: Quat, layer: int, tuning: Tuning) -> int:
+        row = self._catalog.script(script)
+        binding = self._entities.spawn(Placing(script, BARE, layer=layer, transient=True), at, turn, 1.0, 0)
+        control.play(self._state, binding.row, row, False, *tuning)
+        return binding.entity
+
+    def emit(
+        self, entity: int | None, emitter: AssetId, part: int, offset: Vec3, tuning: Tuning
+    ) -> EmitterHandle | None:
+        binding = self._entities.find_playing(entity)
+        row = binding.start_emitter(EMITTED, emitter, part, offset, tuning) if binding else 0
+        return EmitterHandle(self._engine, row) if row else None
+
+    def fire(self, entity: int | None, hook: Hook) -> None:
+        if binding := self._entities.find_playing(entity):
+            fire_one(self._state, binding.row, self._catalog.host_hook(hook, self._events.note_fired))
+
+    def stop(self, entity: int | None, fade: bool) -> None:
+        if binding := self._entities.existing(entity):
+            activation.stop(self._state, binding.row, fade)
+
+    def prewarm(self, entity: int | None, seconds: float) -> None:
+        if binding := self._entities.existing(entity):
+            self._engine.prewarm(binding.row, seconds)
+
+    def play_type(self, entity: int | None, kind: int, intensity: float) -> bool:
+        binding = self._entities.find_playing(entity)
+        return binding is not None and self._deliver(binding, Message(binding.guid, kind, intensity))
+
+    def feed(self, message: Message) -> None:
+        if binding := self._entities.with_guid(message.guid):
+            self._deliver(binding, message)
+        elif message.guid:
+            self.held.hold(message, self._state.clock.now)
+
+    def _deliver_held(self, binding: Binding) -> None:
+        for message in self.held.claim(binding.guid, self._state.clock.now):
+            self._deliver(binding, message)
+
+    def _deliver(self, binding: Binding, message: Message) -> bool:
+        owner, catalog = self._state.objects[binding.row], self._catalog
+        if owner.parent:
+            self._engine.settle()  # A child that has just been attached takes its parent's cell.
+        if owner.cell == NOWHERE:
+            return False  # Rule S11.
+        if message.intensity is not None:
+            return self._queue(
+                binding, catalog.play_type(owner.script_table, message.script_or_type, message.intensity)
+            )
+        return self._queue(binding, catalog.script(message.script_or_type) if message.script_or_type else None)
+
+    def _queue(self, binding: Binding, script: int | None) -> bool:
+        return script is not None and control.play(self._state, binding.row, script, True, *NEUTRAL)
+
+    def set_state(self, entity: int | None, changes: ObjectState) -> None:
+        if not (binding := self._entities.find(entity)):
+            return
+        state, owner = self._state, self._state.objects[binding.row]
+        if changes.script_table is not UNCHANGED or changes.default_play is not UNCHANGED:
+            self._set_defaults(binding, changes)
+        if changes.layer is not None:
+            control.set_layer(state, binding.row, changes.layer)
+        owner.no_draw = owner.no_draw if changes.no_draw is None else changes.no_draw
+        owner.cloaked = owner.cloaked if changes.cloaked is None else changes.cloaked
+        if changes.translucency is not None:
+            control.set_translucency(state, binding.row, changes.translucency)
+        if changes.hidden is not None and owner.hidden != changes.hidden:
+            owner.hidden = changes.hidden
+            kind = PlayScript.Hidden if changes.hidden else PlayScript.UnHide
+            self._queue(binding, self._catalog.play_type(owner.script_table, kind, 1.0))
+
+    def _set_defaults(self, binding: Binding, changes: ObjectState) -> None:
+        owner, script = self._state.objects[binding.row], None
+        if changes.script_table is not UNCHANGED:
+            owner.script_table = self._catalog.table_number(changes.script_table)
+        if changes.default_play is not UNCHANGED:
+            owner.default_type, owner.default_intensity = changes.default_play or (NO_TYPE, 0.0)
+        if owner.default_type != NO_TYPE:
+            script = self._catalog.play_type(owner.script_table, owner.default_type, owner.default_intensity)
+        owner.default_play = script or 0
+        self._state.counts.missing += script == 0

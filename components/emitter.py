@@ -1,0 +1,116 @@
+"""The emitters that an entity carries."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from acecs.assets import AssetId, asset_id
+from acecs.assets.base import ZERO, Vec3
+from acecs.components import checks
+from acecs.components.base import Binding, Component
+from acecs.components.checks import NEUTRAL, Tint, Tuning, Vector
+from acecs.components.tables.objects import COMPONENT
+
+
+class _Settings(NamedTuple):
+    emitters: tuple[AssetId, ...] = ()
+    part: int = -1
+    offset: Vec3 = ZERO
+    tuning: Tuning = NEUTRAL
+
+
+_NO_EMITTERS = _Settings()
+
+
+class Emitter(Component):
+    """Emitters that start when the component joins an entity. Iterating it gives all the entity's live emitters.
+
+    With `linger`, the entity's particles finish their lives after it is deleted.
+    """
+
+    __slots__ = ("_linger", "_settings")
+
+    def __init__(
+        self,
+        *emitters: AssetId,
+        part: int = -1,
+        offset: Vector = ZERO,
+        linger: bool = False,
+        tint: Tint | None = None,
+        size: float = 1.0,
+        rate: float = 1.0,
+    ) -> None:
+        self.binding, self._linger = None, bool(linger)
+        offset = ZERO if offset is ZERO else checks.point("offset", offset)
+        self._settings = _Settings(
+            tuple(map(asset_id, emitters)), checks.part(part), offset, checks.tuning(tint, size, rate)
+        )
+
+    @classmethod
+    def empty(cls, binding: Binding) -> "Emitter":
+        """One with no emitters of its own, made without the constructor's checks: a spawn has to be cheap."""
+        component = object.__new__(cls)
+        component.binding, component._settings = binding, _NO_EMITTERS
+        return component
+
+    @property
+    def emitters(self) -> tuple[AssetId, ...]:
+        """Those that it starts."""
+        return self._settings.emitters
+
+    @property
+    def part(self) -> int:
+        return self._settings.part
+
+    @property
+    def offset(self) -> Vec3:
+        return self._settings.offset
+
+    @property
+    def tint(self) -> Vec3:
+        return self._settings.tuning.tint
+
+    @property
+    def size(self) -> float:
+        return self._settings.tuning.size
+
+    @property
+    def rate(self) -> float:
+        return self._settings.tuning.rate
+
+    @property
+    def linger(self) -> bool:
+        return self._read()._linger
+
+    @linger.setter
+    def linger(self, on: bool) -> None:
+        self._write(self._set_linger, bool(on))
+
+    def _set_linger(self, binding: Binding | None, on: bool) -> None:
+        self._linger = on
+        if binding:
+            binding.state.objects[binding.row].lingers = on
+
+    def _start(self, binding: Binding) -> None:
+        self._set_linger(binding, self._linger)
+        emitters, part, offset, tuning = self._settings
+        for name in emitters:
+            binding.start_emitter(COMPONENT, name, part, offset, tuning)
+
+    def _stop(self, binding: Binding) -> None:
+        binding.state.objects[binding.row].lingers = False
+        binding.end_emitters(COMPONENT, self._linger)
+
+    def _refresh(self, binding: Binding) -> None:
+        self._linger = binding.state.objects[binding.row].lingers
+
+    def _handles(self) -> Sequence[Any]:
+        return (self.binding and self.binding.enter(self._if_bound, lambda binding: binding.emitters())) or ()
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._handles())
+
+    def __len__(self) -> int:
+        return len(self._handles())
+
+    def __repr__(self) -> str:
+        return f"Emitter({', '.join(map(repr, self.emitters))})"

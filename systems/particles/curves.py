@@ -1,0 +1,56 @@
+"""Curves over a life, as rows of keys that a kernel finds with no search."""
+
+from typing import Any
+
+import numpy as np
+
+from acecs.assets import curve_keys
+from acecs.assets.definitions.emitters import Curve
+from acecs.components.tables.content import GUIDE_STEPS, Key
+from acecs.components.tables.state import State
+from acecs.jit import f32, inline
+
+_STEPS: Any = np.float32(GUIDE_STEPS)
+
+
+def ramp_or_keys(curve: Curve) -> tuple[tuple[float, float], list[tuple[float, float]]]:
+    """A straight curve as a ramp, which is free; any other as keys, which multiply a ramp of ones."""
+    keys = curve_keys(curve)
+    if len(keys) == 1 or (len(keys) == 2 and (keys[0][0], keys[1][0]) == (0, 1)):
+        return (keys[0][1], keys[-1][1]), []
+    return (1.0, 1.0), keys
+
+
+def write_keys(state: State, curves: list[list[tuple[float, float]]]) -> int:
+    """Merge the curves of red, green, blue, alpha, scale and opacity, an empty one being 1, into rows of keys.
+
+    Returns where the guide to them begins.
+    """
+    # Keys closer than a millionth of a life become one step, or the slope between them could be infinite.
+    curves = [[(round(at, 6), value) for at, value in curve] or [(0.0, 1.0)] for curve in curves]
+    times = np.array(sorted({0.0, 1.0, *(at for curve in curves for at, _ in curve)}))
+    # Each stretch is sampled just inside its ends, so that two keys at one time make a clean step.
+    starts, ends = np.nextafter(times[:-1], 1), np.nextafter(times[1:], 0)
+    before, after = (np.array([np.interp(at, *np.transpose(curve)) for curve in curves]) for at in (starts, ends))
+    for values in (before, after):
+        values[5] *= values[3]
+    slopes = (after - before) / np.diff(times)
+    bases = before - slopes * times[:-1]
+    first, first_guide = state.content.keys.extend(len(starts)), state.content.key_guide.extend(GUIDE_STEPS + 1)
+    rows = state.content.keys.used[first:]
+    rows["until"] = times[1:]
+    for name, lanes in (("color", slice(3)), ("look", slice(4, 6))):
+        rows[name], rows[name + "_slope"] = bases[lanes].T, slopes[lanes].T
+    state.content.key_guide.used[first_guide:] = first + np.searchsorted(
+        rows["until"], np.linspace(0, 1, GUIDE_STEPS + 1)
+    )
+    return first_guide
+
+
+@inline
+def key_at(state: State, first_guide: int, fraction: f32) -> Key:
+    """The guide nearly always names it at once. Particles lie in no order, so a search would be mispredicted."""
+    keys, row = state.content.keys, state.content.key_guide[first_guide + int(fraction * _STEPS)]
+    while keys[row].until < fraction:
+        row += 1
+    return keys[row]

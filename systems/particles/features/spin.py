@@ -1,0 +1,74 @@
+"""Particles that start in their parent's rotation and turn about their own axes (rule E5)."""
+
+from acecs.assets import Motion
+from acecs.components.tables.content import RandomVector
+from acecs.components.tables.particles import Birth, Block, Pool, Target
+from acecs.components.tables.state import State
+from acecs.jit import (
+    ONE32,
+    ZERO32,
+    Float4,
+    Struct,
+    compose,
+    f32,
+    float4,
+    inline,
+    joined,
+    last_lanes,
+    length,
+    quaternion,
+    struct,
+    u64,
+)
+from acecs.systems.particles.feature import Feature, Source, Stage
+from acecs.systems.particles.retail import law_of, write_vector
+from acecs.systems.shared.frames import TURN, sines
+from acecs.systems.shared.rng import Draw
+from acecs.systems.shared.trajectories import draw_vector
+
+_SPINNING = (Motion.ParabolicLVGAGR, Motion.ParabolicLVLALR, Motion.ParabolicGVGAGR)
+
+
+@struct
+class Spin(Struct):
+    start: Float4  # The parent's rotation at birth; zero if the particle follows the parent.
+    axis: Float4  # The fourth lane is the frequency of the half-angle, in turns a second.
+
+
+FEATURE = Feature("spin", lambda source: law_of(source.emitter) in _SPINNING, writes_rotations=True)
+rates, spins = FEATURE.parameters(RandomVector), FEATURE.column(Spin)
+
+
+@FEATURE.compiler
+def _compile(state: State, row: int, source: Source) -> None:
+    write_vector(rates(state)[row], source.emitter, "c")
+
+
+@FEATURE.stage(Stage.BIRTH)
+def _draw(state: State, pool: Pool, birth: Birth, key: u64) -> None:
+    rate, emitter, spin = rates(state)[birth.params], state.emitters[birth.emitter], spins(pool)[birth.index]
+    c = draw_vector(rate, emitter, key, Draw.C, rate.vector)
+    speed = length(c)
+    spin.start = emitter.rotation * (0.0 if state.content.params[birth.params].follow else 1.0)
+    spin.axis = joined(c * (ONE32 / speed if speed > 1e-20 else ZERO32), speed * (0.5 / TURN))
+
+
+@inline
+def _turn(state: State, pool: Pool, block: Block, target: Target, i: int, cosine: f32, sine: f32) -> None:
+    spin = spins(pool)[block.first + i]
+    parent = spin.start + state.groups[pool.groups[block.first + i]].carrier
+    target.rotations[block.row + i].quaternion = compose(parent, quaternion(cosine, spin.axis.xyz * sine))
+
+
+@FEATURE.stage(Stage.LOOK)
+def _spin(state: State, pool: Pool, block: Block, target: Target) -> None:
+    rows, first, last = spins(pool), block.first, block.count - 1
+    for a in range(0, block.count, 4):
+        b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
+        frequencies = last_lanes(rows[first + a].axis, rows[first + b].axis, rows[first + c].axis, rows[first + d].axis)
+        turns = float4(block.ages[a], block.ages[b], block.ages[c], block.ages[d]) * frequencies
+        cosine, sine = sines(turns + 0.25), sines(turns)
+        _turn(state, pool, block, target, a, cosine.x, sine.x)
+        _turn(state, pool, block, target, b, cosine.y, sine.y)
+        _turn(state, pool, block, target, c, cosine.z, sine.z)
+        _turn(state, pool, block, target, d, cosine.w, sine.w)

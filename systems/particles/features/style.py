@@ -1,0 +1,115 @@
+"""Drag, colour, bent curves, and a sprite's frame, roll and stretch: all that fills `Buffers.styles`."""
+
+import math
+
+from acecs.assets import EmitterDef, curve_keys, parse_color
+from acecs.components.tables.particles import Birth, Block, Pool, Target
+from acecs.components.tables.state import State
+from acecs.jit import ONE32, ZERO32, Struct, f32, float4, i32, inline, read_four, struct, u64, write_four
+from acecs.systems.particles.curves import key_at, ramp_or_keys, write_keys
+from acecs.systems.particles.feature import Feature, Source, Stage
+from acecs.systems.particles.features.trajectory import trajectory_of
+from acecs.systems.shared.drag import dragged
+from acecs.systems.shared.rng import Draw, signed, uniform
+
+
+@struct
+class StyleParams(Struct):
+    drag: f32
+    stretch: f32
+    roll: f32  # Radians.
+    roll_rand: f32
+    roll_rate: f32
+    roll_rate_rand: f32
+    first_frame_rand: f32
+    frames_per_second: f32
+    frames_per_life: f32
+    first_guide: i32
+
+
+@struct
+class SpriteState(Struct):
+    """What a styled particle drew at birth."""
+
+    roll: f32
+    roll_rate: f32
+    first_frame: f32
+
+
+def _curves(plain: EmitterDef) -> list[list[tuple[float, float]]]:
+    """Red, green, blue, alpha, scale and opacity; empty where a straight ramp serves."""
+    colors = [(at, parse_color(color)) for at, color in curve_keys(plain.color_over_life)]
+    channels = [[(at, rgba[channel]) for at, rgba in colors] for channel in range(4)]
+    return [*channels, ramp_or_keys(plain.scale_over_life)[1], ramp_or_keys(plain.opacity_over_life)[1]]
+
+
+def _angles(plain: EmitterDef) -> tuple[float, ...]:
+    return plain.rotation, plain.rotation_jitter, plain.spin, plain.spin_jitter
+
+
+def _is_styled(source: Source) -> bool:
+    plain, frames = source.emitter, math.prod(source.mesh.flipbook)
+    return not plain.retail and any((plain.drag, plain.stretch, frames > 1, *_angles(plain), *_curves(plain)))
+
+
+FEATURE = Feature("style", _is_styled, writes_styles=True)
+parameters, sprites = FEATURE.parameters(StyleParams), FEATURE.column(SpriteState)
+
+
+@FEATURE.compiler
+def _compile(state: State, row: int, source: Source) -> None:
+    params, plain, frames = parameters(state)[row], source.emitter, math.prod(source.mesh.flipbook)
+    params.drag, params.stretch = plain.drag, plain.stretch
+    params.roll, params.roll_rand, params.roll_rate, params.roll_rate_rand = map(math.radians, _angles(plain))
+    if any(curves := _curves(plain)):
+        params.first_guide = write_keys(state, curves)
+    if frames > 1:
+        params.frames_per_second = plain.frame_rate
+        params.first_frame_rand = frames if plain.random_frame else 0
+        if not plain.frame_rate and not plain.random_frame:
+            params.frames_per_life = frames * 0.99999  # The end of life stays on the last frame.
+
+
+@FEATURE.stage(Stage.BIRTH)
+def _draw(state: State, pool: Pool, birth: Birth, key: u64) -> None:
+    params, sprite = parameters(state)[birth.params], sprites(pool)[birth.index]
+    sprite.roll = params.roll + signed(key, Draw.ROLL) * params.roll_rand
+    sprite.roll_rate = params.roll_rate + signed(key, Draw.ROLL_RATE) * params.roll_rate_rand
+    sprite.first_frame = uniform(key, Draw.FIRST_FRAME) * params.first_frame_rand
+
+
+@inline
+def _drag_of(state: State, pool: Pool, block: Block, i: int) -> float:
+    return parameters(state)[state.groups[pool.groups[block.first + min(i, block.count - 1)]].params].drag
+
+
+@FEATURE.stage(Stage.TIMING)
+def _slow_down(state: State, pool: Pool, block: Block, target: Target) -> None:
+    for i in range(0, block.count, 4):
+        a, b = _drag_of(state, pool, block, i), _drag_of(state, pool, block, i + 1)
+        c, d = _drag_of(state, pool, block, i + 2), _drag_of(state, pool, block, i + 3)
+        reaches, leans = dragged(float4(a, b, c, d), read_four(block.reaches, i))
+        write_four(block.reaches, i, reaches)
+        write_four(block.leans, i, leans)
+
+
+@FEATURE.stage(Stage.LOOK)
+def _style(state: State, pool: Pool, block: Block, target: Target) -> None:
+    for i in range(block.count):
+        index, age, fraction = block.first + i, block.ages[i], block.fractions[i]
+        group, sprite = state.groups[pool.groups[index]], sprites(pool)[index]
+        params, instance, style = (
+            parameters(state)[group.params],
+            target.instances[block.row + i],
+            target.styles[block.row + i],
+        )
+        key = key_at(state, params.first_guide, fraction)
+        factors = key.look + key.look_slope * fraction
+        instance.scale *= factors.x
+        instance.translucency = min(max(ONE32 - (ONE32 - instance.translucency) * factors.y, ZERO32), ONE32)
+        velocity, pull = pool.particles[index].velocity.xyz, trajectory_of(pool, index, group, pool.features).pull
+        style.color = (key.color + key.color_slope * fraction) * group.tint
+        style.frame = sprite.first_frame + params.frames_per_second * age + params.frames_per_life * fraction
+        style.stretch = (velocity + (pull + pull - velocity * params.drag) * block.reaches[i]) * params.stretch
+        style.roll = sprite.roll + sprite.roll_rate * age
+        target.widths[block.row + i] = ONE32

@@ -1,0 +1,34 @@
+"""An acceleration and ramps that each particle draws for itself. Other particles share their group's."""
+
+from acecs.assets import Motion
+from acecs.components.tables.content import RandomVector
+from acecs.components.tables.particles import Birth, ParticleGroup, Pool, Trajectory
+from acecs.components.tables.state import State
+from acecs.jit import inline, u64
+from acecs.systems.particles.feature import Feature, Source, Stage
+from acecs.systems.particles.retail import law_of, write_vector
+from acecs.systems.shared.trajectories import draw_trajectory
+
+
+def _is_random(source: Source) -> bool:
+    if not (retail := source.emitter.retail):
+        return bool(source.emitter.scale_jitter)
+    pull = RandomVector()
+    if law_of(source.emitter) != Motion.Swarm:
+        write_vector(pull, source.emitter, "b")
+    return bool(retail.scale_rand or retail.trans_rand or (any(pull.vector) and (pull.span or pull.local)))
+
+
+FEATURE = Feature("trajectory", _is_random)
+OWN_TRAJECTORY = FEATURE.bit
+trajectories = FEATURE.column(Trajectory)
+
+
+@FEATURE.stage(Stage.BIRTH)
+def _draw(state: State, pool: Pool, birth: Birth, key: u64) -> None:
+    draw_trajectory(state, state.emitters[birth.emitter], key, trajectories(pool)[birth.index])
+
+
+@inline
+def trajectory_of(pool: Pool, index: int, group: ParticleGroup, features: int) -> Trajectory:
+    return trajectories(pool)[index] if features & OWN_TRAJECTORY else group.trajectory
