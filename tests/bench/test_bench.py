@@ -47,7 +47,7 @@ def test_the_report_has_every_engine_and_a_chart(tmp_path):
     (result,) = report["workloads"]
     assert [each["engine"] for each in result["engines"]] == ["acecs", "acecs, 1 thread", *filter(is_installed, PEERS)]
     assert all(each["particles"] == pytest.approx(2000, rel=0.05) for each in result["engines"])
-    assert {"integration", "birth"} <= set(result["systems_ms"])
+    assert {"evaluation", "birth"} <= set(result["systems_ms"])
     assert report["machine"]["cores"] >= 1
     with Image.open(tmp_path / "a.png") as chart:
         assert (122, 69, 201) in {color for _, color in chart.convert("RGB").getcolors(1 << 20)}
