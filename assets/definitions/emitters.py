@@ -228,6 +228,7 @@ class EmitterDef(Definition, frozen=True, kw_only=True):
         OrNumber[SignedCurve], "Multiplies the width alone; a negative one flips the sprite."
     ] = (1.0,)
     opacity_over_life: Annotated[OrNumber[OpacityCurve], "1 is solid and 0 invisible."] = (1.0,)
+    opacity_jitter: Annotated[Fraction, "Plus or minus, as a fraction."] = 0.0
     color_over_life: Annotated[AnyList[ColorCurve], "Multiplies the mesh's colour."] = ()
     colors: Annotated[
         AnyList[tuple[Color, ...]],

@@ -1,6 +1,6 @@
 """One module a particle feature. `feature.py`, in the folder above, says what one declares."""
 
-from acecs.systems.particles.features import explode, spin, style, trajectory, wave
+from acecs.systems.particles.features import explode, opacity_jitter, spin, style, trajectory, wave
 
 # In the order in which their stages run.
 FEATURES = (
@@ -9,4 +9,5 @@ FEATURES = (
     wave.FEATURE,
     spin.FEATURE,
     style.FEATURE,
+    opacity_jitter.FEATURE,
 )
