@@ -22,6 +22,7 @@ class Buffers(NamedTuple):
     styles: NDArray[np.void]  # 32 bytes: color 3 x f4, frame f4, stretch 3 x f4 (metres), roll f4 (radians).
     origin: tuple[float, float, float]
     basis: NDArray[np.float64]  # (3, 3); the identity unless the World has `up="y"` or `units_per_meter`.
+    widths: NDArray[np.float32] = np.empty(0, np.float32)  # One for each style: a factor along the mesh's X.
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,8 +9,7 @@ import numpy as np
 
 from acecs import Trace, World
 from acecs.assets import BUILTIN, AssetId, Assets, ContentError
-from acecs.assets.definitions.meshes import Mesh
-from acecs.systems.render.geometry import surfaces_of
+from acecs.assets.definitions.meshes import Mesh, surfaces_of
 from acecs.viewer import demo
 from acecs.viewer.camera import Camera, Floats
 from acecs.viewer.playback import Playback, Subject

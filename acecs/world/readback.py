@@ -25,6 +25,7 @@ class Particles:
     position: NDArray[np.float64]  # (n, 3)
     rotation: NDArray[np.float32]  # (n, 4) as w, x, y, z.
     scale: NDArray[np.float32]
+    width: NDArray[np.float32]  # A further factor along the mesh's X.
     translucency: NDArray[np.float32]  # 0 is solid and 1 is invisible.
     color: NDArray[np.float32]  # (n, 3); it multiplies the mesh's colour.
     age: NDArray[np.float64]
@@ -63,6 +64,7 @@ def _read_only(rows: NDArray[Any]) -> NDArray[Any]:
 
 
 _NO_ROTATIONS, _NO_STYLES = _read_only(np.empty((0, 4), np.float32)), _read_only(np.empty(0, np.dtype(Style)))
+_NO_WIDTHS = _read_only(np.empty(0, np.float32))
 
 
 def _sorted_rows(due_list: DueList) -> NDArray[np.int32]:
@@ -88,7 +90,9 @@ class Readback:
             target, origin = state.scratch.output.target, tuple(state.view.origin[:])  # type: ignore[index]
             rotations = _read_only(target.rotations.used["quaternion"]) if target.rotations.count else _NO_ROTATIONS
             styles = _read_only(target.styles.used) if target.styles.count else _NO_STYLES
-            self._buffers = Buffers(_read_only(target.instances.used), rotations, styles, origin, engine.space.basis)
+            widths = _read_only(target.widths.used) if target.widths.count else _NO_WIDTHS
+            instances = _read_only(target.instances.used)
+            self._buffers = Buffers(instances, rotations, styles, origin, engine.space.basis, widths)
         return self._buffers
 
     def particles(self) -> Particles:
@@ -104,10 +108,13 @@ class Readback:
         rotation[len(turned) :] = IDENTITY
         rotation[: len(turned)] = engine.space.rotations_out(turned)
         color[: len(styled)] = styled
+        width = np.ones(len(facts), np.float32)
+        width[: len(styled)] = target.widths.used
         return Particles(
             position=engine.space.points_out(facts["position"]),
             rotation=rotation,
             color=color,
+            width=width,
             **{name: facts[name] for name in ("age", "entity")},
             **{name: instances[name] for name in ("scale", "translucency", "mesh", "layer")},
         )

@@ -131,11 +131,12 @@ class Appearance(Definition, frozen=True, kw_only=True):
 
 
 class Spiral(Definition, frozen=True, kw_only=True):
-    """A particle's distance from `axis` runs evenly from one radius to another over its life. `orbit` turns it."""
+    """A particle's distance from `axis` runs evenly from one radius to another over its life, as it turns."""
 
     start_radius: Annotated[OrNumber[Range], "Metres at birth: a number, or [low, high]."] = (1.0, 1.0)
     end_radius: Annotated[OrNumber[Range], "Metres at death."] = (0.0, 0.0)
     angle: Annotated[OrNumber[Range], "Where it is born, in degrees anticlockwise from +X."] = (0.0, 360.0)
+    speed: Annotated[OrNumber[Range], "Degrees a second, anticlockwise."] = (0.0, 0.0)
 
 
 class Turbulence(Definition, frozen=True, kw_only=True):
@@ -200,15 +201,13 @@ class EmitterDef(Definition, frozen=True, kw_only=True):
     radial_speed: Annotated[Real, "Added along the line from the middle of the shape to the place of birth."] = 0.0
     speed_jitter: Annotated[Amount, "Plus or minus, as a fraction; above 1, some go backwards."] = 0.0
     inherit_velocity: Annotated[Real, "The fraction of its owner's, or parent particle's, velocity at birth."] = 0.0
-    speed_over_life: Annotated[OrNumber[SignedCurve], "Multiplies the velocity that it was born with."] = (1.0,)
+    speed_over_life: Annotated[OrNumber[Curve], "Multiplies its speed along its path."] = (1.0,)
     acceleration: Annotated[Vector, "In world axes."] = ZERO
     drag: Annotated[Amount, "Per second: alone, it leaves exp(-drag * age) of the velocity."] = 0.0
 
     orbit: Annotated[Real, "Degrees a second, anticlockwise about `axis` through the emitter."] = 0.0
     orbit_jitter: Annotated[Amount, "Degrees a second, plus or minus."] = 0.0
-    spiral: Annotated[OrSwitch[Spiral | None], Spelling.SWITCH, "In place of `shape`: from one radius to another."] = (
-        None
-    )
+    spiral: Annotated[OrSwitch[Spiral | None], Spelling.SWITCH, "It winds from one radius to another."] = None
     radial_acceleration: Annotated[Real, "Away from `axis` through the emitter; negative is towards it."] = 0.0
     radial_acceleration_jitter: Annotated[Amount, "Metres a second squared, plus or minus."] = 0.0
     tangential_acceleration: Annotated[Real, "Anticlockwise about `axis` through the emitter."] = 0.0

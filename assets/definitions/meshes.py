@@ -98,3 +98,24 @@ class Mesh(Material, frozen=True, kw_only=True):
     def emitter_range(self) -> float:
         """The range of an emitter of this mesh (rule E12)."""
         return self.levels[max(len(self.levels) - 2, 0)].max_distance if self.levels else self.range
+
+    @property
+    def nearest_facing(self) -> Facing:
+        """How it faces when it is seen from close by."""
+        return self.levels[0].facing if self.levels else self.facing
+
+
+def surfaces_of(mesh: Mesh) -> tuple[Surface, ...]:
+    """The mesh's own surfaces, or its quad as one."""
+    if mesh.surfaces is not None:
+        return tuple(surface for surface in mesh.surfaces if surface.triangles)
+    x, z = mesh.size[0] / 2, mesh.size[1] / 2
+    material = {name: getattr(mesh, name) for name in Material.__struct_fields__}
+    quad = Surface(
+        vertices=((-x, 0.0, -z), (x, 0.0, -z), (x, 0.0, z), (-x, 0.0, z)),
+        uvs=((0.0, 1.0), (1.0, 1.0), (1.0, 0.0), (0.0, 0.0)),
+        triangles=((0, 1, 2), (0, 2, 3)),
+        two_sided=True,
+        **material,
+    )
+    return (quad,)

@@ -98,8 +98,6 @@ def _check_emitter(emitter: EmitterDef, given: Collection[str]) -> None:
 
 
 def _check_shape(emitter: EmitterDef, given: Collection[str]) -> None:
-    if emitter.spiral:
-        _refuse(given, ["shape", *_SHAPES_USING], "spiral")
     if emitter.spread > 180 and not emitter.flat:
         raise Fault("180 is every direction; only a `flat` fan can be wider, and then overlaps itself", "spread")
     for name, shapes in _SHAPES_USING.items():

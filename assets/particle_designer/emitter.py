@@ -74,9 +74,8 @@ def _radius_motion(settings: Settings) -> Fields:
             "start_radius": _range(settings, "maxRadius", 1 / PIXELS_PER_METRE),
             "end_radius": _range(settings, "minRadius", 1 / PIXELS_PER_METRE),
             "angle": [180 + angle for angle in _range(settings, "angle", up)],
-        },
-        "orbit": up * settings.number("rotatePerSecond"),
-        "orbit_jitter": abs(settings.number("rotatePerSecondVariance")),
+            "speed": _range(settings, "rotatePerSecond", up),
+        }
     }
 
 

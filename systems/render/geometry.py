@@ -2,11 +2,10 @@
 
 import itertools
 
-import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from acecs.assets.definitions.meshes import Material, Mesh, Surface
+from acecs.assets.definitions.meshes import Surface
 from acecs.jit import Float3, Struct, f32, struct
 
 PATCH_VERTICES = 4
@@ -19,22 +18,6 @@ class Vertex(Struct):
     u: f32
     normal: Float3
     v: f32
-
-
-def surfaces_of(mesh: Mesh) -> tuple[Surface, ...]:
-    """The mesh's own surfaces, or its quad as one."""
-    if mesh.surfaces is not None:
-        return tuple(surface for surface in mesh.surfaces if surface.triangles)
-    x, z = mesh.size[0] / 2, mesh.size[1] / 2
-    material = {field.name: getattr(mesh, field.name) for field in msgspec.structs.fields(Material)}
-    quad = Surface(
-        vertices=((-x, 0.0, -z), (x, 0.0, -z), (x, 0.0, z), (-x, 0.0, z)),
-        uvs=((0.0, 1.0), (1.0, 1.0), (1.0, 0.0), (0.0, 0.0)),
-        triangles=((0, 1, 2), (0, 2, 3)),
-        two_sided=True,
-        **material,
-    )
-    return (quad,)
 
 
 def patches_of(surface: Surface) -> NDArray[np.void]:

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acecs.assets import AssetId, Assets, ContentError, parse_color
-from acecs.assets.definitions.meshes import Facing, Mesh, Surface
+from acecs.assets.definitions.meshes import Facing, Mesh, Surface, surfaces_of
 from acecs.components.buffers import Drawable
 from acecs.jit import Table
 from acecs.systems.render.atlas import MAX_PAGE_SIDE, Atlas, Region, soft_dot
 from acecs.systems.render.blending import Blending, Factor, blending
-from acecs.systems.render.geometry import PATCH_VERTICES, Vertex, patches_of, surfaces_of
+from acecs.systems.render.geometry import PATCH_VERTICES, Vertex, patches_of
 from acecs.systems.render.keys import STAGE_SHIFT
 from acecs.systems.render.records import COLOR_STEPS, LOOK_BITS
 from acecs.systems.render.tables import FRACTION_BITS, ORDER_MATTERS, Look, MeshRow, MeshTables, Need, Trait

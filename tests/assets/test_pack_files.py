@@ -66,7 +66,6 @@ def test_names_may_be_in_any_script_and_composed_either_way(tmp_path):
         ("emitters.e.axis = [1, 0, 0]", "emitters.e.axis: belongs to a ring, a line, `spiral`, `orbit`"),
         ("emitters.e.spread = 200", "emitters.e.spread: 180 is every direction"),
         ("emitters.e.at_birth.scale = [2, 1]", "emitters.e.at_birth.scale: a range is [low, high]"),
-        ("emitters.e = { spiral = true, radius = 1 }", "emitters.e.radius: cannot be given with `spiral`"),
         ("emitters.e = { flat = true, orbit = 9, axis = [1, 0, 0] }", "emitters.e.axis: with `flat`"),
         ("emitters.e.length = 1", "emitters.e.length: belongs to a line"),
         ("emitters.e.shape = 'mesh'", "emitters.e.shape: a mesh shape needs `shape_mesh`"),

@@ -77,8 +77,8 @@ def test_a_pex_in_gravity_mode_is_turned_the_right_way_up():
 
 def test_a_plist_in_radius_mode():
     whirl = load(WHIRL).emitter("whirl")
-    assert whirl.spiral == Spiral(start_radius=(0.5, 1.5), end_radius=(-0.25, 0.75), angle=(195, 225))
-    assert (whirl.orbit, whirl.orbit_jitter, whirl.rate, whirl.duration) == (120, 40, 40, 3)
+    assert whirl.spiral == Spiral(start_radius=(0.5, 1.5), end_radius=(-0.25, 0.75), angle=(195, 225), speed=(80, 160))
+    assert (whirl.rate, whirl.duration) == (40, 3)
     assert whirl.at_death.scale is None
 
 

@@ -1,0 +1,57 @@
+"""`align`: a particle's +Z, which is the top of a sprite, points along its velocity."""
+
+import math
+from enum import IntEnum
+
+from acecs.components.tables.particles import Block, Pool, Target
+from acecs.components.tables.state import State
+from acecs.jit import Float3, Vec, double3, float3, float4, i32, inline, length
+from acecs.systems.particles.feature import Feature, Source, Stage
+from acecs.systems.particles.features import style
+
+_TOO_SHORT_TO_SEE = 1e-7  # Seconds of stretch. It gives the style a heading.
+
+
+class Aim(IntEnum):
+    """How a mesh of each facing is pointed."""
+
+    STRETCH = 0  # The renderer turns it on the screen.
+    ROLL = 1
+    ROTATION = 2
+
+
+_AIMS = {"screen": Aim.STRETCH, "viewer": Aim.STRETCH, "ground": Aim.ROLL}
+
+FEATURE = Feature("align", lambda source: source.emitter.align and not source.emitter.stretch, needs=[style.FEATURE])
+aims = FEATURE.parameters(i32)
+
+
+@FEATURE.compiler
+def _compile(state: State, row: int, source: Source) -> None:
+    style.parameters(state)[row].stretch = _TOO_SHORT_TO_SEE
+    aims(state)[row] = _AIMS.get(source.mesh.nearest_facing, Aim.ROTATION)
+
+
+@inline
+def _turn_from_up(heading: Float3) -> Vec:
+    """The least rotation that takes +Z to the heading; for straight down, a half turn about Y."""
+    to = double3(heading.x, heading.y, heading.z)  # Its squares may be too small for float32.
+    size = length(to)
+    w, across = size + to.z, to.x * to.x + to.y * to.y
+    if across == 0:
+        return float4(1.0, 0.0, 0.0, 0.0) if to.z >= 0 else float4(0.0, 0.0, 1.0, 0.0)
+    scale = 1 / math.sqrt(w * w + across)
+    return float4(w * scale, -to.y * scale, to.x * scale, 0.0)
+
+
+@FEATURE.stage(Stage.LOOK)
+def _aim(state: State, pool: Pool, block: Block, target: Target) -> None:
+    for i in range(block.count):
+        aim, look = aims(state)[state.groups[pool.groups[block.first + i]].params], target.styles[block.row + i]
+        if aim == Aim.STRETCH:
+            continue
+        if aim == Aim.ROLL:
+            look.roll += math.atan2(-look.stretch.x, look.stretch.y + 0.0)
+        else:
+            target.rotations[block.row + i].quaternion = _turn_from_up(look.stretch)
+        look.stretch = float3(0.0, 0.0, 0.0)

@@ -1,0 +1,60 @@
+"""`colors` and `color_jitter`: a tint that each particle draws at birth."""
+
+from enum import IntEnum
+
+from acecs.assets import parse_color
+from acecs.components.tables.particles import Birth, Block, Pool, Target
+from acecs.components.tables.state import State
+from acecs.jit import ONE32, Float4, Struct, f32, float4, i32, struct, u64
+from acecs.systems.particles.feature import Feature, Source, Stage
+from acecs.systems.particles.features import style
+from acecs.systems.shared.rng import signed, uniform
+
+
+class Draws(IntEnum):
+    CHOICE = 0
+    RED = 1
+    GREEN = 2
+    BLUE = 3
+
+
+@struct
+class Tint(Struct):
+    rgba: Float4
+
+
+@struct
+class Palette(Struct):
+    first: i32
+    count: i32
+    jitter: f32
+
+
+FEATURE = Feature(
+    "colors", lambda source: source.emitter.colors or source.emitter.color_jitter, needs=[style.FEATURE], draws=Draws
+)
+palettes, choices, tints = FEATURE.parameters(Palette), FEATURE.table(Tint), FEATURE.column(Tint)
+
+
+@FEATURE.compiler
+def _compile(state: State, row: int, source: Source) -> None:
+    palette, colors = palettes(state)[row], source.emitter.colors or ("#ffffff",)
+    palette.first, palette.count = choices(state).extend(len(colors)), len(colors)
+    palette.jitter = source.emitter.color_jitter
+    choices(state).used["rgba"][palette.first :] = [parse_color(color) for color in colors]
+
+
+@FEATURE.stage(Stage.BIRTH)
+def _draw(state: State, pool: Pool, birth: Birth, key: u64) -> None:
+    palette = palettes(state)[birth.params]
+    chosen = choices(state)[palette.first + int(uniform(key, Draws.CHOICE) * palette.count)]
+    swings = float4(signed(key, Draws.RED), signed(key, Draws.GREEN), signed(key, Draws.BLUE), 0.0)
+    tints(pool)[birth.index].rgba = chosen.rgba * (swings * palette.jitter + 1.0)
+
+
+@FEATURE.stage(Stage.LOOK)
+def _tint(state: State, pool: Pool, block: Block, target: Target) -> None:
+    for i in range(block.count):
+        rgba, instance = tints(pool)[block.first + i].rgba, target.instances[block.row + i]
+        target.styles[block.row + i].color *= rgba.xyz
+        instance.translucency = ONE32 - (ONE32 - instance.translucency) * rgba.w
