@@ -20,6 +20,7 @@ def column(path: str, slot: int, item: Any) -> Callable[[Any], Table[Any]]:
         table: Table[Any] = columns_of(owner).members[slot]
         return table
 
+    vars(table_of)["compiled_from"] = path, item  # For the fingerprint, which cannot see the lowering below.
     type_callable(table_of)(lambda _: lambda owner: kind if isinstance(owner, StructType) else None)
 
     @lower_builtin(table_of, StructType)  # type: ignore[untyped-decorator]

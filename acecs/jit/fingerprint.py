@@ -54,7 +54,7 @@ def _parts(value: FunctionType | type) -> Any:
         named = [value.__globals__.get(name) for name in names]
         named += [cell.cell_contents for cell in value.__closure__ or ()]
         named = [_attributes(each, names) if isinstance(each, ModuleType) else each for each in named]
-        return value.__code__, value.__annotations__, value.__defaults__, named
+        return value.__code__, value.__annotations__, value.__defaults__, vars(value), named
     if issubclass(value, Enum):
         return value.__bases__, {name: member.value for name, member in value.__members__.items()}
     constants = {name: each for name, each in vars(value).items() if isinstance(each, _PLAIN) and name[0] != "_"}

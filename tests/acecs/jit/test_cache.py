@@ -18,24 +18,27 @@ FILES = {
     "main": """
 from acecs.jit import kernel
 from sample import far
-from sample.far import BY_NAME, PAIR, WEIGHTS, Kind, Outer, helper, scaled
+from sample.far import BY_NAME, PAIR, WEIGHTS, Kind, Outer, extras, helper, scaled
 
 @kernel
 def answer(outer: Outer) -> int:
     constants = BY_NAME + far.BY_MODULE + PAIR.second + WEIGHTS[1] + Kind.B.value
-    return constants + helper(outer.inner[0].wanted) + scaled(1)
+    return constants + helper(outer.inner[0].wanted) + scaled(1) + extras(outer)[0].last
 
 def run():
     outer = Outer()
     outer.inner.extend()
     outer.inner[0].wanted = 7
+    outer.columns.add(0, far.Extra)
+    extras(outer).extend()
+    extras(outer)[0].last = 1
     return answer(outer)
 """,
     "far": """
 from enum import IntEnum
 from typing import NamedTuple
 import numpy as np
-from acecs.jit import Struct, Table, i64, inline, routine, struct
+from acecs.jit import Columns, Struct, Table, column, i64, inline, routine, struct
 
 class Kind(IntEnum):
     B = 2
@@ -52,6 +55,13 @@ class Inner(Struct):
 @struct
 class Outer(Struct):
     inner: Table[Inner]
+    columns: Columns[int]
+
+@struct
+class Extra(Struct):
+    last: i64
+
+extras = column("columns", 0, Extra)
 
 BY_NAME, BY_MODULE, UNUSED = 10, 200, 5
 PAIR, WEIGHTS = Pair(0, 3000), np.array([0, 40000])
@@ -77,7 +87,7 @@ def scaler(function, factor):
 scaled = scaler(helper, 10)
 """,
 }
-ANSWER = 1_743_212
+ANSWER = 1_743_213
 
 
 class Game:
@@ -133,6 +143,7 @@ def game(tmp_path, monkeypatch, caplog):
         ("scaler(helper, 10)", "scaler(helper, 11)", 100_000),
         ("scaler(helper, 10)", "scaler(unused, 10)", -1_000_000),
         ("other: i64\n    wanted: i64", "wanted: i64\n    other: i64", 0),
+        ("last: i64", "before: i64\n    last: i64", 0),
         ("number: i64", "number: bool", -600_000),
     ],
 )
