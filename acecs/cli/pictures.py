@@ -54,8 +54,9 @@ def demo(
 ) -> None:
     """Show the built-in village at dusk. With no display, write a picture of it."""
     from acecs.systems.render.gl.windows import has_display
-    from acecs.viewer.demo import SCENE
+    from acecs.viewer.demo import SCENE, compile_kernels
 
+    compile_kernels()
     if output is None and has_display():
         _show(SCENE, None, 0, size, skip_ahead=True)
         return

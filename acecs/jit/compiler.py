@@ -73,18 +73,21 @@ class Kernel:
 
     def __init__(self, function: Callable[..., Any], nogil: bool) -> None:
         update_wrapper(self, function)
+        self.name = function.__name__
         self._function = Function(function, nogil=nogil)
-        self._name = re.sub(r"[^\w.]", "", f"{function.__module__}.{function.__qualname__}")
-        twins = sum(each._name.partition("-")[0] == self._name for each in KERNELS)  # Closures, from one factory.
-        self._name += f"-{twins}" if twins else ""
+        self._cache_name = re.sub(r"[^\w.]", "", f"{function.__module__}.{function.__qualname__}")
+        twins = sum(
+            each._cache_name.partition("-")[0] == self._cache_name for each in KERNELS
+        )  # Closures, from one factory.
+        self._cache_name += f"-{twins}" if twins else ""
         KERNELS.append(self)
 
     @cached_property
     def _cached(self) -> cache.Entry:
-        return cache.Entry(self._name, fingerprint(self._function))
+        return cache.Entry(self._cache_name, fingerprint(self._function))
 
     def _translate(self) -> Translation:
-        log.info("compiling %s", self._function.__name__)
+        log.info("compiling %s", self.name)
         with global_compiler_lock:
             return self._function.translate()
 
@@ -96,7 +99,7 @@ class Kernel:
     def _load(self, code: bytes) -> Callable[..., Any]:
         with global_compiler_lock:
             if "compiled" not in vars(self):  # Another thread may have been quicker.
-                self.compiled = self._function.checking(backend.load(code, self._function.__name__))
+                self.compiled = self._function.checking(backend.load(code, self.name))
         return self.compiled
 
     @cached_property

@@ -1,10 +1,18 @@
-"""The camera and light of `acecs demo`. `view` and `render` use them for the same scene."""
+"""The camera, light and kernels of `acecs demo`. `view` and `render` use the first two for the same scene."""
 
+from acecs.jit import compile_all
 from acecs.systems.render import Fog, Light
 from acecs.viewer.camera import Camera
 from acecs.viewer.setting import Setting, Shot
+from acecs.world import all_kernels
 
 SCENE = "village"
+
+# What its first picture needs, the slowest first. One that is missing here only compiles later, on one core.
+KERNEL_NAMES = (
+    "give_births", "evaluate", "dispatch", "_collect", "sort", "run_scripts", "spawn", "gather", "pose", "emit", "flow",
+    "begin_tick", "_derive", "advance_animations", "move_animated", "plan", "copy_parts", "begin_step", "end_step",
+)  # fmt: skip
 
 SHOT = Shot(
     camera=Camera.looking(eye=(0.0, -21.5, 3.9), target=(0.0, 0.0, 3.95), fov=38.0),
@@ -17,3 +25,8 @@ SHOT = Shot(
     ),
     time=11.9,  # The spell is in flight.
 )
+
+
+def compile_kernels() -> None:
+    """Compiled together they use two cores, and `warm_up` would add many that the demo never calls."""
+    compile_all(kernel for name in KERNEL_NAMES for kernel in all_kernels() if kernel.name == name)

@@ -10,6 +10,8 @@ import pytest
 
 import acecs
 from acecs.jit import KERNELS, Struct, Table, append, f32, kernel, struct
+from acecs.viewer.demo import KERNEL_NAMES
+from acecs.world import all_kernels
 from tests.kit import NAMES, PORTAL_DAT, ROOT, make_world, run
 
 PROBE = """
@@ -48,6 +50,10 @@ def test_nothing_compiles_after_warm_up_whatever_the_host_passes(caplog):
         run(world, 0.2)
         assert len(world.particles()) == len(world.buffers().instances) > 0
     assert "compiling" not in caplog.text
+
+
+def test_the_kernels_that_the_demo_names_exist():
+    assert set(KERNEL_NAMES) <= {each.name for each in all_kernels()}
 
 
 def test_a_failure_to_grow_a_table_reaches_the_caller_of_the_kernel(monkeypatch):
