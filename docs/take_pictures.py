@@ -14,40 +14,40 @@ from acecs.systems.render.gl.windows import use_hidden_context
 from acecs.viewer import demo
 from acecs.viewer.camera import Camera
 from acecs.viewer.canvas import Canvas
+from acecs.viewer.environment import Environment
 from acecs.viewer.files import captioned, sheet
-from acecs.viewer.setting import Setting
-from acecs.viewer.studio import Studio, Wishes
+from acecs.viewer.recorder import PictureOptions, Recorder
 
 DOCS = Path(__file__).parent
 _CARD = (210, 210)
 _CATALOGUE = {
-    "portal": Wishes(time=6, eye=(2, -8.8, 2.8), target=(0, 0, 2.1)),
-    "fireplace": Wishes(time=3, eye=(1.2, -5.4, 1.8), target=(0, -0.4, 1.3)),
-    "chimney": Wishes(time=8),
-    "torch": Wishes(time=2),
-    "fountain": Wishes(time=4),
-    "caster": Wishes(time=2.7, eye=(5.5, 2.2, 2), target=(0, 1.1, 1.1)),
-    "explosion": Wishes(time=0.25, eye=(0, -7, 0), target=(0, 0, 0), grid=False),
+    "portal": PictureOptions(time=6, eye=(2, -8.8, 2.8), target=(0, 0, 2.1)),
+    "fireplace": PictureOptions(time=3, eye=(1.2, -5.4, 1.8), target=(0, -0.4, 1.3)),
+    "chimney": PictureOptions(time=8),
+    "torch": PictureOptions(time=2),
+    "fountain": PictureOptions(time=4),
+    "caster": PictureOptions(time=2.7, eye=(5.5, 2.2, 2), target=(0, 1.1, 1.1)),
+    "explosion": PictureOptions(time=0.25, eye=(0, -7, 0), target=(0, 0, 0), grid=False),
     "rocket_trail": None,
-    "flame": Wishes(time=2, grid=False),
-    "embers": Wishes(time=3, grid=False),
-    "sparks": Wishes(time=2, grid=False),
-    "smoke": Wishes(time=8, grid=False),
-    "appear": Wishes(time=0.6),
-    "fizzle": Wishes(time=0.3, grid=False),
-    "level_up": Wishes(time=1.15),
+    "flame": PictureOptions(time=2, grid=False),
+    "embers": PictureOptions(time=3, grid=False),
+    "sparks": PictureOptions(time=2, grid=False),
+    "smoke": PictureOptions(time=8, grid=False),
+    "appear": PictureOptions(time=0.6),
+    "fizzle": PictureOptions(time=0.3, grid=False),
+    "level_up": PictureOptions(time=1.15),
 }
 
 
-def _still(assets: Assets, effect: str, size: tuple[int, int], wishes: Wishes) -> Image.Image:
-    with closing(Studio(assets, size, wishes)) as studio:
-        return studio.still(effect)
+def _still(assets: Assets, effect: str, size: tuple[int, int], options: PictureOptions) -> Image.Image:
+    with closing(Recorder(assets, size, options)) as recorder:
+        return recorder.still(effect)
 
 
 def _photograph(world: World, camera: Camera) -> Image.Image:
     use_hidden_context()
     with closing(Canvas(*_CARD)) as canvas:
-        return canvas.picture(world, camera, Setting(grid=False))
+        return canvas.picture(world, camera, Environment(grid=False))
 
 
 def _rocket_in_flight(assets: Assets) -> Image.Image:
@@ -62,8 +62,8 @@ def _rocket_in_flight(assets: Assets) -> Image.Image:
 
 def catalogue(assets: Assets) -> Image.Image:
     cards = [
-        captioned(_still(assets, name, _CARD, wishes) if wishes else _rocket_in_flight(assets), name)
-        for name, wishes in _CATALOGUE.items()
+        captioned(_still(assets, name, _CARD, options) if options else _rocket_in_flight(assets), name)
+        for name, options in _CATALOGUE.items()
     ]
     return sheet(cards, 5)
 
@@ -83,23 +83,23 @@ def motions(assets: Assets) -> Image.Image:
 def tutorial() -> dict[str, Image.Image]:
     """Drawn from the page's own code, so that they cannot disagree with it."""
     page, pictures = (DOCS / "tutorial.md").read_text(encoding="utf-8"), {}
-    wishes = Wishes(time=6, eye=(1, -3.4, 1.5), target=(0, 0, 0.7))
+    options = PictureOptions(time=6, eye=(1, -3.4, 1.5), target=(0, 0, 0.7))
     with TemporaryDirectory() as folder:
         for step, text in enumerate(re.findall(r"```toml\n(.*?)```", page, re.DOTALL), 1):
             path = Path(folder, f"{step}.toml")
             path.write_text(text, encoding="utf-8")
-            pictures[f"tutorial-{step}"] = _still(load(path), "campfire", (480, 300), wishes)
+            pictures[f"tutorial-{step}"] = _still(load(path), "campfire", (480, 300), options)
     names: dict[str, Any] = {}
     exec(re.findall(r"```python\n(.*?)```", page, re.DOTALL)[-1], names)
     with names["world"] as world:
-        pictures["campfire"] = _still(world.assets, "campfire", (640, 360), wishes)
+        pictures["campfire"] = _still(world.assets, "campfire", (640, 360), options)
     return pictures
 
 
 def main() -> None:
     assets = load()
     # Drawing it at twice the size keeps the cobbles sharp.
-    village = _still(assets, demo.SCENE, (2560, 1280), Wishes()).reduce(2)
+    village = _still(assets, demo.SCENE, (2560, 1280), PictureOptions()).reduce(2)
     pictures = {"village": village, "builtin": catalogue(assets), "motions": motions(assets), **tutorial()}
     (DOCS / "images").mkdir(exist_ok=True)
     for name, picture in pictures.items():

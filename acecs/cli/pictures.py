@@ -16,7 +16,7 @@ from acecs.cli.common import Sources, open_assets
 
 if TYPE_CHECKING:
     from acecs.assets import AssetId
-    from acecs.viewer.studio import Studio
+    from acecs.viewer.recorder import Recorder
 
 T = TypeVar("T")
 _LATEST_TIME = 3600.0
@@ -84,16 +84,16 @@ def view(
 def _show(effect: str | None, sources: Sources, seed: int, size: str | None, skip_ahead: bool = False) -> None:
     from acecs.systems.render import GLError
     from acecs.systems.render.gl.windows import has_display
-    from acecs.viewer.player import Player
-    from acecs.viewer.window import Viewer
+    from acecs.viewer.session import Session
+    from acecs.viewer.window import ViewerWindow
 
     pixels = _size(size or "")
     if not has_display():
         raise GLError("there is no display to open a window on; `acecs render` makes pictures without one")
-    with _each_warning_once(), closing(Player(lambda: open_assets(sources), effect, seed)) as player:
+    with _each_warning_once(), closing(Session(lambda: open_assets(sources), effect, seed)) as session:
         if skip_ahead:
-            player.seek(player.survey.shot(1.0).time)
-        Viewer(player, pixels).run()
+            session.seek(session.framing.shot(1.0).time)
+        ViewerWindow(session, pixels).run()
 
 
 def render(
@@ -130,7 +130,7 @@ def render(
     """Write a picture, an animation, a sprite sheet or a contact sheet. It needs no display."""
     from acecs.viewer import files
     from acecs.viewer.playback import PLAYABLE, playable
-    from acecs.viewer.studio import Studio, Wishes
+    from acecs.viewer.recorder import PictureOptions, Recorder
 
     if bool(effects) == bool(every):
         raise ValueError("give either the ids of effects or --all")
@@ -147,7 +147,9 @@ def render(
         raise ValueError("--seconds is for a .gif, a .webp or --sheet; --time picks the moment of a still")
     pixels = _size(size or ("160x160" if contact else "128x128" if sheet else "640x360" if animated else "1280x720"))
     paper = _color(background or ("transparent" if sheet else None))
-    wishes = Wishes(time, _point("--eye", eye), _point("--target", target), fov, paper, grid, parts, seed, move)
+    options = PictureOptions(
+        time, _point("--eye", eye), _point("--target", target), fov, paper, grid, parts, seed, move
+    )
 
     with _each_warning_once(), open_assets(sources) as assets:
         kinds = [kind for kind in PLAYABLE if every in (Every.EFFECTS, kind + "s")]
@@ -156,15 +158,15 @@ def render(
             raise ValueError(f"the sources hold no {every}")
         if contact and min(len(ids), per_page) * math.prod(pixels) > _MOST_SHEET_PIXELS:
             raise ValueError("the contact sheet would be too large: lower --size or --per-page")
-        with closing(Studio(assets, pixels, wishes)) as studio:
+        with closing(Recorder(assets, pixels, options)) as recorder:
             if contact:
-                _write_contact_sheets(studio, ids, output, columns, per_page)
+                _write_contact_sheets(recorder, ids, output, columns, per_page)
                 return
             if not (animated or sheet):
-                files.save_still(studio.still(ids[0]), output)
+                files.save_still(recorder.still(ids[0]), output)
                 typer.echo(f"Wrote {output}")
                 return
-            total, pictures = studio.frames(ids[0], fps, seconds)
+            total, pictures = recorder.frames(ids[0], fps, seconds)
             frames = list(_with_progress(pictures, total))
     if sheet:
         whole = files.sheet(frames, columns)
@@ -177,7 +179,7 @@ def render(
 
 
 def _write_contact_sheets(
-    studio: "Studio", ids: list["AssetId"], output: Path, columns: int | None, per_page: int
+    recorder: "Recorder", ids: list["AssetId"], output: Path, columns: int | None, per_page: int
 ) -> None:
     from acecs.viewer import files
 
@@ -185,7 +187,7 @@ def _write_contact_sheets(
     paths = (output.with_stem(f"{output.stem}-{page:0{len(str(pages))}}") if pages > 1 else output for page in count(1))
     cards = []
     for number, effect in enumerate(_with_progress(ids, len(ids)), 1):
-        card, error = studio.card(effect)
+        card, error = recorder.card(effect)
         cards.append(card)
         if error:
             typer.echo(f"Left blank: {error}", err=True)

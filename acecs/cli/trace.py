@@ -22,14 +22,14 @@ def trace(
 ) -> None:
     """Print the timeline of an effect's hooks, their anchors, and its particle counts."""
     from acecs.components import checks
-    from acecs.viewer.preview import stage
+    from acecs.viewer.preview import start
     from acecs.world import World
 
     seconds = checks.number("--seconds", seconds)
     lines: list[Trace] = []
     counts = []
     with open_assets(source) as assets, World(assets, seed=seed, trace=lines.append) as world:
-        stage(world, asset)
+        start(world, asset)
         while True:
             world.step(min(_COUNT_EVERY, max(seconds - world.time, 0.0)))
             stats = world.stats

@@ -9,8 +9,8 @@ from acecs.components.buffers import Drawable
 from acecs.systems.render import GLError
 from acecs.systems.render.gl.state import Borrowed, query
 from acecs.viewer.camera import Camera
+from acecs.viewer.environment import Environment
 from acecs.viewer.painter import Painter
-from acecs.viewer.setting import Setting
 
 MAX_SIDE = 8192
 _SAMPLES = 4
@@ -54,7 +54,7 @@ class Canvas:
         ):
             state.set(gl.glBindFramebuffer, (binding, self._framebuffers[index]), target=target)
 
-    def picture(self, world: Drawable, camera: Camera, setting: Setting) -> Image.Image:
+    def picture(self, world: Drawable, camera: Camera, environment: Environment) -> Image.Image:
         """RGB, or RGBA with straight alpha if the background is not opaque."""
         area = 0, 0, self.width, self.height
         pixels = np.empty((self.height, self.width, 4), np.uint16)
@@ -64,12 +64,12 @@ class Canvas:
             state.callback(gl.glViewport, *viewport)
             gl.glViewport(*area)
             self._bind(state, draw=0, read=0)
-            self._painter.paint(world, camera, setting, self.width / self.height)
+            self._painter.paint(world, camera, environment, self.width / self.height)
             self._bind(state, draw=1, read=0)
             gl.glBlitFramebuffer(*area, *area, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST)
             self._bind(state, draw=1, read=1)
             gl.glReadPixels(*area, gl.GL_RGBA, gl.GL_UNSIGNED_SHORT, pixels.ctypes.data)
-        if setting.background[3] < 1:
+        if environment.background[3] < 1:
             return Image.fromarray(straight_alpha(pixels[::-1]))
         return Image.fromarray(np.rint(pixels[::-1, :, :3] / np.float32(257)).astype(np.uint8))
 

@@ -3,7 +3,7 @@
 from acecs.jit import compile_all
 from acecs.systems.render import Fog, Light
 from acecs.viewer.camera import Camera
-from acecs.viewer.setting import Setting, Shot
+from acecs.viewer.environment import Environment, Shot
 from acecs.world import all_kernels
 
 SCENE = "village"
@@ -16,7 +16,7 @@ KERNEL_NAMES = (
 
 SHOT = Shot(
     camera=Camera.looking(eye=(0.0, -21.5, 3.9), target=(0.0, 0.0, 3.95), fov=38.0),
-    setting=Setting(
+    environment=Environment(
         background=(0.06, 0.07, 0.17, 1.0),  # The top of the sky, which adds the sunset to it.
         ambient=(0.27, 0.27, 0.44),
         light=Light(direction=(-0.82, 0.3, -0.48), color=(0.62, 0.36, 0.22)),

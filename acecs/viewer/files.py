@@ -57,7 +57,7 @@ def save_animation(frames: Sequence[Image.Image], path: Path, fps: float) -> Non
         tick, options = 10, {"disposal": 2 if frames[0].mode == "RGBA" else 1, "optimize": False}
         frames = _share_palette(frames)
     elif frames[0].mode == "RGBA":
-        # libwebp crops each frame to what shows, and marks the file as opaque if all that is left is opaque.
+        # libwebp crops each frame to what shows, and markers the file as opaque if all that is left is opaque.
         frames = [frame.point([*range(256)] * 3 + [*range(255), 254]) for frame in frames]
     ends = [round(1000 * index / fps / tick) * tick for index in range(len(frames) + 1)]
     durations = [end - start for start, end in itertools.pairwise(ends)]

@@ -1,4 +1,4 @@
-"""A rehearsal of an effect, to learn where its particles go, when it looks its best and when its hooks fire."""
+"""A dry run of an effect, to learn where its particles go, when it looks its best and when its hooks fire."""
 
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
@@ -12,8 +12,8 @@ from acecs.assets import BUILTIN, AssetId, Assets, ContentError
 from acecs.assets.definitions.meshes import Mesh, surfaces_of
 from acecs.viewer import demo
 from acecs.viewer.camera import Camera, Floats
+from acecs.viewer.environment import Environment, Shot
 from acecs.viewer.playback import Playback, Subject
-from acecs.viewer.setting import Setting, Shot
 
 _STEP = 1 / 15
 _USUAL_SECONDS = 8.0
@@ -22,14 +22,14 @@ _SAMPLE = 200  # Particles looked at in each step.
 _FAINTEST = 0.1  # Of the greatest opacity.
 
 
-class Mark(NamedTuple):
+class Marker(NamedTuple):
     """A hook on the timeline."""
 
     time: float
     name: str
 
     @classmethod
-    def of(cls, trace: Trace) -> "Mark":
+    def of(cls, trace: Trace) -> "Marker":
         return cls(round(trace.time, 4), type(trace.hook).__name__)
 
 
@@ -39,7 +39,7 @@ class Framing:
     seconds: float  # How long it was watched: to its end, if it is finite.
     finite: bool
     best_time: float
-    marks: frozenset[Mark]
+    markers: frozenset[Marker]
     particles: Floats  # Spheres, as rows of x, y, z and radius: where they go over the whole time.
     best_particles: Floats  # Those of `best_time` alone.
     parts: Floats
@@ -47,34 +47,34 @@ class Framing:
 
     def shot(self, aspect: float, parts: bool = True, *, best_moment: bool = False) -> Shot:
         if self.subject.id == demo.SCENE and any(path.is_relative_to(BUILTIN) for path in self.subject.assets.files):
-            return demo.SHOT._replace(setting=replace(demo.SHOT.setting, parts=parts))
+            return demo.SHOT._replace(environment=replace(demo.SHOT.environment, parts=parts))
         particles = self.best_particles if best_moment and self.finite else self.particles
         spheres = [particles, self.parts] if parts or not len(particles) else [particles]
         # Each kind gets the same weight, or framing would take a few parts among many particles for strays.
         rows = max(len(each) for each in spheres)
         both = np.concatenate([np.resize(each, (rows, 4)) if len(each) else each for each in spheres])
         camera = Camera(pitch=30.0 if self.subject.is_scene else 14.0).framing(both[:, :3], both[:, 3], aspect)
-        return Shot(camera, Setting(parts=parts, ground=self.ground), self.best_time)
+        return Shot(camera, Environment(parts=parts, ground=self.ground), self.best_time)
 
 
 def measure(subject: Subject) -> Framing:
     """Raises ContentError if the subject is unknown or damaged."""
-    rehearsal = _Rehearsal(replace(subject, travel=0.0))
-    spacing = _idle_spacing(subject.assets, rehearsal.births)
+    dry_run = _DryRun(replace(subject, travel=0.0))
+    spacing = _idle_spacing(subject.assets, dry_run.births)
     is_trail = spacing is not None or "trail" in str(subject.id).lower()
     if not subject.is_scene and (is_trail if subject.moving is None else subject.moving):
-        rehearsal = _Rehearsal(replace(subject, travel=max(1.5, 2 * (spacing or 0.0))))
-    return rehearsal.findings()
+        dry_run = _DryRun(replace(subject, travel=max(1.5, 2 * (spacing or 0.0))))
+    return dry_run.findings()
 
 
-class _Rehearsal:
+class _DryRun:
     """Plays the subject once, taking notes at every step."""
 
     def __init__(self, subject: Subject) -> None:
         self.births: dict[AssetId, int] = {}  # The most that any one emitter of each kind made.
         self._subject, self._is_scene, self._is_animated = subject, subject.is_scene, subject.is_animated
         self._shapes = _Shapes(subject.assets)
-        self._marks: set[Mark] = set()
+        self._marks: set[Marker] = set()
         self._busy_until = 0.0  # When the last ramp or timer is sure to be over.
         self._particles: list[Floats] = []  # With their opacity as a fifth column.
         self._parts: list[Floats] = []
@@ -89,7 +89,7 @@ class _Rehearsal:
 
     def _note_hook(self, trace: Trace) -> None:
         if trace.hook is not None:
-            self._marks.add(Mark.of(trace))
+            self._marks.add(Marker.of(trace))
             wait = getattr(trace.hook, "duration", 0.0) + getattr(trace.hook, "pause", 0.0)
             self._busy_until = max(self._busy_until, trace.time + wait + _STEP * bool(wait))
 
@@ -121,7 +121,7 @@ class _Rehearsal:
             seconds=self._seconds,
             finite=self._finite,
             best_time=best * _STEP,
-            marks=frozenset(self._marks),
+            markers=frozenset(self._marks),
             particles=_noticeable(np.concatenate(self._particles)),
             best_particles=_noticeable(self._particles[best]),
             parts=parts,

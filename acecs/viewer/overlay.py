@@ -8,7 +8,7 @@ import pyglet
 
 from acecs.assets import format_id
 from acecs.viewer.camera import Camera, Floats
-from acecs.viewer.player import Player
+from acecs.viewer.session import Session
 
 Rgba: TypeAlias = tuple[int, int, int, int]
 
@@ -36,7 +36,7 @@ _MARGIN = 16
 _MOST_POINTS, _MOST_CAPTIONS = 400, 40
 _INK, _DIM, _PANEL = (232, 234, 240, 255), (160, 166, 180, 255), (10, 11, 16, 215)
 _PART, _ANCHOR, _WRONG = (110, 200, 255, 255), (255, 196, 90, 255), (120, 22, 28, 235)
-_MARK_COLORS = {
+_MARKER_COLORS = {
     "CreateParticle": _ANCHOR,
     "CreateBlockingParticle": _ANCHOR,
     "StopParticle": (255, 105, 105, 255),
@@ -62,40 +62,42 @@ class Overlay:
         self._kept: dict[Hashable, Any] = {}
         self._stale: dict[Hashable, Any] = {}
 
-    def draw(self, player: Player, camera: Camera, width: int, height: int) -> None:
+    def draw(self, session: Session, camera: Camera, width: int, height: int) -> None:
         self._stale, self._kept = self._kept, {}
-        state = " · paused" * player.paused + f" · {player.speed:g}x" * (player.speed != 1)
-        self._text(format_id(player.subject.id), _MARGIN, height - 28, size=14)
-        self._text(f"{player.time:.2f} s{state}", _MARGIN, height - 48, _DIM)
+        state = " · paused" * session.paused + f" · {session.speed:g}x" * (session.speed != 1)
+        self._text(format_id(session.subject.id), _MARGIN, height - 28, size=14)
+        self._text(f"{session.time:.2f} s{state}", _MARGIN, height - 48, _DIM)
         self._text(self.notice or "H for help", width - _MARGIN, height - 26, _DIM, anchor_x="right")
-        self._draw_timeline(player, width)
+        self._draw_timeline(session, width)
         if self.details:
-            self._draw_details(player, camera, width, height)
-        if player.problem:
-            self._draw_problem(player.problem, width)
+            self._draw_details(session, camera, width, height)
+        if session.problem:
+            self._draw_problem(session.problem, width)
         if self.help:
             self._draw_help(width, height)
         for drawing in self._stale.values():
             drawing.delete()
         self._batch.draw()
 
-    def _draw_timeline(self, player: Player, width: int) -> None:
-        span, seconds = width - 2 * _MARGIN, player.timeline
+    def _draw_timeline(self, session: Session, width: int) -> None:
+        span, seconds = width - 2 * _MARGIN, session.timeline
         self._box(_MARGIN, 16, span, 2, (255, 255, 255, 60))
-        marks = {mark: _MARGIN + round(span * mark.time / seconds) for mark in sorted(player.marks)}
-        for mark, x in marks.items():
-            if mark.time <= seconds:
-                color = _MARK_COLORS.get(mark.name, _PART)
+        markers = {marker: _MARGIN + round(span * marker.time / seconds) for marker in sorted(session.markers)}
+        for marker, x in markers.items():
+            if marker.time <= seconds:
+                color = _MARKER_COLORS.get(marker.name, _PART)
                 self._box(x - 1, 17 if color is _ANCHOR else 8, 2, 9, color)  # Births above the line, the rest below.
-        self._box(_MARGIN + round(span * min(player.time / seconds, 1)) - 1, 7, 3, 20, _INK)
+        self._box(_MARGIN + round(span * min(session.time / seconds, 1)) - 1, 7, 3, 20, _INK)
         self._text(f"{seconds:g} s", width - _MARGIN, 28, _DIM, size=9, anchor_x="right")
         if self.pointer and self.pointer[1] < TIMELINE_HEIGHT:
-            near = [f"{mark.name} {mark.time:.2f} s" for mark, x in marks.items() if abs(x - self.pointer[0]) < 5]
+            near = [
+                f"{marker.name} {marker.time:.2f} s" for marker, x in markers.items() if abs(x - self.pointer[0]) < 5
+            ]
             side = "left" if self.pointer[0] < width / 2 else "right"
             self._text(", ".join(near[:4]), round(self.pointer[0]), TIMELINE_HEIGHT + 6, size=9, anchor_x=side)
 
-    def _draw_details(self, player: Player, camera: Camera, width: int, height: int) -> None:
-        world = player.playback.world
+    def _draw_details(self, session: Session, camera: Camera, width: int, height: int) -> None:
+        world = session.playback.world
         stats = world.stats
         for row, name in enumerate(("entities", "scripts", "emitters", "particles", "dropped", "missing")):
             self._text(f"{name}: {getattr(stats, name):,}", _MARGIN, height - 76 - 18 * row, _DIM)

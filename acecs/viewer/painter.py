@@ -1,4 +1,4 @@
-"""Paints a world in its setting: background, ground grid, then the renderer."""
+"""Paints a world in its environment: background, ground grid, then the renderer."""
 
 import math
 
@@ -9,7 +9,7 @@ from pyglet import gl
 from acecs.components.buffers import Drawable
 from acecs.systems.render import Renderer
 from acecs.viewer.camera import Camera
-from acecs.viewer.setting import Setting
+from acecs.viewer.environment import Environment
 
 _GRID_VERTEX = """#version 330 core
 in vec2 corner;
@@ -46,28 +46,28 @@ class Painter:
         self._screen = self._program.vertex_list(3, gl.GL_TRIANGLES, corner=("f", (-1, -1, 3, -1, -1, 3)))
         self._renderer: Renderer | None = None
 
-    def paint(self, world: Drawable, camera: Camera, setting: Setting, aspect: float) -> None:
-        red, green, blue, alpha = setting.background
+    def paint(self, world: Drawable, camera: Camera, environment: Environment, aspect: float) -> None:
+        red, green, blue, alpha = environment.background
         gl.glClearColor(red * alpha, green * alpha, blue * alpha, alpha)
         gl.glClear(gl.GL_COLOR_BUFFER_BIT | gl.GL_DEPTH_BUFFER_BIT)
-        if setting.grid:
-            self._paint_grid(camera, setting, aspect)
+        if environment.grid:
+            self._paint_grid(camera, environment, aspect)
         renderer = self._renderer = self._renderer or Renderer(world)
-        renderer.world, renderer.parts = world, setting.parts
+        renderer.world, renderer.parts = world, environment.parts
         renderer.draw(
             camera.view(),
             camera.projection(aspect),
             origin=camera.target,
-            ambient=setting.ambient,
-            light=setting.light,
-            fog=setting.fog,
+            ambient=environment.ambient,
+            light=environment.light,
+            fog=environment.fog,
         )
 
-    def _paint_grid(self, camera: Camera, setting: Setting, aspect: float) -> None:
+    def _paint_grid(self, camera: Camera, environment: Environment, aspect: float) -> None:
         """It writes no depth, so particles that fall through the ground still show."""
         square = 10.0 ** max(math.floor(math.log10(camera.distance / 4)), 0)
         target = np.array(camera.target) / square
-        corner = np.array([*np.floor(target[:2]), setting.ground / square])
+        corner = np.array([*np.floor(target[:2]), environment.ground / square])
         right, up, back = camera.axes
         across, above = camera.lens(aspect)
         uniforms = {
@@ -76,7 +76,7 @@ class Painter:
             "forward": -back,
             "eye": camera.eye / square - corner,
             "disc": (*(target - corner)[:2], max(1.2 * camera.distance / square, 3.0)),
-            "ink": (float(np.mean(setting.background[:3]) < 0.5),) * 3,
+            "ink": (float(np.mean(environment.background[:3]) < 0.5),) * 3,
         }
         gl.glEnable(gl.GL_BLEND)
         gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)

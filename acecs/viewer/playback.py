@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from acecs import Trace, World
 from acecs.assets import AssetId, Assets, Kind
-from acecs.viewer.preview import stage
+from acecs.viewer.preview import start
 
 PLAYABLE: tuple[Kind, ...] = ("setup", "scene", "script", "emitter")
 _LAP_SECONDS = 3.0
@@ -27,8 +27,8 @@ class Subject:
     id: AssetId
     seed: int = 0
     replay: bool = False  # A finite effect starts again a second after it ends.
-    moving: bool | None = None  # Carry it round a circle. None leaves that to the survey, which moves trails.
-    travel: float = 0.0  # The radius of that circle, which the survey sets.
+    moving: bool | None = None  # Carry it round a circle. None leaves that to framing, which moves trails.
+    travel: float = 0.0  # The radius of that circle, which framing sets.
 
     @property
     def is_scene(self) -> bool:
@@ -56,7 +56,7 @@ class Playback:
         self.world = World(subject.assets, seed=subject.seed, trace=self._trace)
         self.time = 0.0
         try:
-            self._entities = stage(self.world, subject.id, position=subject.position(0.0), replay=subject.replay)
+            self._entities = start(self.world, subject.id, position=subject.position(0.0), replay=subject.replay)
             self.world.step(0.0)
         except BaseException:
             self.close()

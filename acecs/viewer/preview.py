@@ -10,7 +10,7 @@ from acecs.world import World
 REPLAY_AFTER = 1.0  # Seconds.
 
 
-def stage(world: World, asset: AssetId, position: Vector = ZERO, replay: bool = False) -> list[int]:
+def start(world: World, asset: AssetId, position: Vector = ZERO, replay: bool = False) -> list[int]:
     """Start a Setup, scene, script, emitter or bare mesh. Raises `MissingAsset` if the World's sources have none."""
     kind, found = world.assets.find(asset, ("setup", "scene", "script", "emitter", "mesh"))
     world.assets.definition(kind, found)  # Someone asked for this by name, so damage is an error and not a skip.

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import acecs
 from acecs import Clip, ContentError, Pack, World
 from acecs.bench.synthetic_dat import write_dat
-from acecs.viewer.preview import stage
+from acecs.viewer.preview import start
 from tests.assets.samples import EVERYTHING, PORTAL, records_of
 from tests.assets.test_mutations import EDITS, QUICK, WRITTEN, mutated, places
 from tests.invariants import check_empty, check_tables
@@ -31,7 +31,7 @@ def play_everything(assets):
         entities = []
         for id in (id for kind in ("setup", "script", "emitter") for id in assets.ids(kind)):
             try:
-                entities += stage(world, id, replay=True)
+                entities += start(world, id, replay=True)
             except ContentError:
                 entities.append(world.spawn(id))
         for entity, animation in zip(entities, assets.ids("animation"), strict=False):

@@ -10,8 +10,8 @@ from dataclasses import asdict
 import pyglet
 
 from acecs.assets import load
-from acecs.viewer.player import Player
-from acecs.viewer.window import Viewer
+from acecs.viewer.session import Session
+from acecs.viewer.window import ViewerWindow
 
 
 def report(_dt):
@@ -21,8 +21,8 @@ def report(_dt):
     viewer.window.switch_to()
     viewer.on_draw()
     pyglet.image.get_buffer_manager().get_color_buffer().save("window.png")
-    state = {name: getattr(player, name) for name in ("time", "paused", "speed", "problem", "timeline")}
-    print(json.dumps({**state, **asdict(viewer.camera), "id": player.subject.id}), flush=True)
+    state = {name: getattr(session, name) for name in ("time", "paused", "speed", "problem", "timeline")}
+    print(json.dumps({**state, **asdict(viewer.camera), "id": session.subject.id}), flush=True)
 
 
 def listen():
@@ -32,8 +32,8 @@ def listen():
 
 questions = queue.Queue()
 threading.Thread(target=listen, daemon=True).start()
-with closing(Player(lambda: load(sys.argv[1]), sys.argv[2])) as player:
-    viewer = Viewer(player, (640, 480))
+with closing(Session(lambda: load(sys.argv[1]), sys.argv[2])) as session:
+    viewer = ViewerWindow(session, (640, 480))
     viewer.window.set_location(0, 0)
     pyglet.clock.schedule_interval(report, 0.02)
     viewer.run()

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from acecs import Trace
 from acecs.assets import AssetId, Assets, ContentError
-from acecs.viewer.framing import Framing, Mark, measure
+from acecs.viewer.framing import Framing, Marker, measure
 from acecs.viewer.playback import Playback, Subject, playable
 from acecs.viewer.watcher import Watcher
 
@@ -15,10 +15,10 @@ SPEEDS = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1.0, 2.0, 4.0)
 _LONGEST_FRAME = 0.25  # A stall, such as dragging the window, must not skip the effect.
 _SHORTEST_TIMELINE = 8.0
 _LONGEST_TIMELINE = 128.0  # Going back replays from the start, so this bounds the wait.
-_MOST_MARKS = 2000
+_MOST_MARKERS = 2000
 
 
-class Player:
+class Session:
     """`load` reads the sources, and is called again whenever they are saved."""
 
     def __init__(self, load: Callable[[], Assets], effect: AssetId | None = None, seed: int = 0) -> None:
@@ -26,7 +26,7 @@ class Player:
         self.paused = False
         self.speed = 1.0
         self.problem = ""  # Why the sources or the chosen effect cannot be used. The last good version plays on.
-        self.marks: set[Mark] = set()
+        self.markers: set[Marker] = set()
         self.timeline = _SHORTEST_TIMELINE  # The seconds that it spans. It doubles as play runs past its end.
         assets = load()
         if effect is None:
@@ -34,28 +34,28 @@ class Player:
             if effect is None:
                 raise ContentError("the sources hold no scene, setup, script or emitter to view")
         self._cursor = assets.find(effect)[1]  # It moves on past an effect that cannot be played.
-        self.survey, self.playback = self._open(Subject(assets, self._cursor, seed, replay=True))
+        self.framing, self.playback = self._open(Subject(assets, self._cursor, seed, replay=True))
         self._watcher = Watcher(assets.files)
 
     def _open(self, subject: Subject) -> tuple[Framing, Playback]:
         found = measure(subject)
         playback = Playback(found.subject, self._note)
-        self.marks = set(sorted(found.marks)[:_MOST_MARKS])
+        self.markers = set(sorted(found.markers)[:_MOST_MARKERS])
         return found, playback
 
     def _note(self, trace: Trace) -> None:
-        if trace.hook is not None and trace.time < _LONGEST_TIMELINE and len(self.marks) < _MOST_MARKS:
-            self.marks.add(Mark.of(trace))
+        if trace.hook is not None and trace.time < _LONGEST_TIMELINE and len(self.markers) < _MOST_MARKERS:
+            self.markers.add(Marker.of(trace))
 
     def _switch(self, subject: Subject) -> None:
         previous = self.playback
-        self.survey, self.playback = self._open(subject)
+        self.framing, self.playback = self._open(subject)
         previous.close()
         self.problem, self.timeline = "", _SHORTEST_TIMELINE
 
     @property
     def subject(self) -> Subject:
-        return self.survey.subject
+        return self.framing.subject
 
     @property
     def time(self) -> float:

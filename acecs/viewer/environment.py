@@ -9,8 +9,8 @@ from acecs.viewer.camera import Camera
 
 
 @dataclass(frozen=True, slots=True)
-class Setting:
-    """By default a dark studio: bright enough for unlit smoke, with a light that gives meshes shape."""
+class Environment:
+    """By default dark: bright enough for unlit smoke, with a light that gives meshes shape."""
 
     background: tuple[float, float, float, float] = (0.085, 0.095, 0.12, 1.0)
     ambient: Shade = 0.7
@@ -25,5 +25,5 @@ class Shot(NamedTuple):
     """How to show something, and when it looks its best."""
 
     camera: Camera
-    setting: Setting
+    environment: Environment
     time: float
