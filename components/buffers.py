@@ -1,6 +1,6 @@
 """The arrays that a World hands to whatever draws it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
@@ -56,9 +56,10 @@ class Drawable(Protocol):
     def meshes(self) -> Sequence[AssetId | None]:
         """The asset behind each mesh index; None is the default `Mesh()`. It only ever grows."""
 
-    def buffers(self, near: Sequence[float] | None = ...) -> Buffers: ...
+    @property
+    def _basis(self) -> NDArray[np.float64]: ...
 
-    def parts(self, entity: int | None = ..., *, effect_space: bool = ...) -> Parts: ...
+    def _lend_state(self, function: Callable[..., None], *arguments: Any) -> None: ...
 
     def uv_offsets(self) -> NDArray[np.float32]:
         """How far the texture of each of `meshes` has scrolled (rule H5), as (n, 2)."""

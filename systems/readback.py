@@ -1,6 +1,6 @@
 """Readback: copies out what the host asks to see of particles and parts."""
 
-from acecs.components.tables.objects import NOWHERE, ObjectRow
+from acecs.components.tables.objects import ObjectRow
 from acecs.components.tables.particles import Output
 from acecs.components.tables.state import State
 from acecs.jit import (
@@ -17,7 +17,7 @@ from acecs.jit import (
     struct,
     try_reserve,
 )
-from acecs.systems.shared.frames import part_frame, part_row
+from acecs.systems.shared.frames import is_shown, part_frame, part_row
 
 
 @struct
@@ -75,7 +75,7 @@ def _copy_object(state: State, copies: Copies, owner: ObjectRow) -> None:
         copy.u, copy.v = (state.scrolls[part.mesh].u, state.scrolls[part.mesh].v) if part.mesh >= 0 else (0.0, 0.0)
         copy.entity, copy.index = owner.entity, index
         copy.translucency, copy.luminosity, copy.diffuse = part.translucency, part.luminosity, part.diffuse
-        copy.no_draw = part.no_draw or owner.no_draw or owner.cell == NOWHERE or state.objects[owner.parent].hidden
+        copy.no_draw = part.no_draw or not is_shown(state, owner)
 
 
 @kernel

@@ -20,7 +20,7 @@ from acecs.systems.particles.expiry import begin_tick
 from acecs.systems.particles.migration import migrate
 from acecs.systems.particles.ranges import update_ranges
 from acecs.systems.shared.clock import begin_step, end_step, reach_step_end
-from acecs.systems.shared.threads import helpers
+from acecs.systems.shared.threads import share
 
 PARTICLES_PER_THREAD = 40_000  # With fewer, waking a thread costs more than it saves.
 
@@ -157,6 +157,4 @@ def evaluate_all(state: State, output: Output, threads: int) -> None:
     workers = max(min(threads, count // PARTICLES_PER_THREAD), 1)
     if workers > output.blocks.count:
         output.blocks.add_all([new_block() for _ in range(output.blocks.count, workers)])
-    if workers > 1:
-        helpers.call(workers - 1, evaluate.compiled, state, output)  # type: ignore[attr-defined]
-    evaluate(state, output, 0)
+    share(workers, evaluate, state, output)

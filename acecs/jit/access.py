@@ -139,7 +139,7 @@ def _row_place(context: Any, builder: Any, signature: Any, values: Any) -> tuple
     row = context.cast(builder, values[1], signature.args[1], types.int64)
     if context.enable_boundscheck:
         cgutils.do_boundscheck(context, builder, row, get_field(context, builder, table, header, "capacity"))
-    return row_address(context, builder, table, header, row), TableType.items_by_name[table.name], table.name
+    return row_address(context, builder, table, header, row), TableType.items_by_name[table.name], f"{table.name}/rows"
 
 
 def _indexes(table: Any, row: Any) -> bool:

@@ -93,7 +93,7 @@ def _four_rows(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 def _read_four(_context: Any, table: TableType, _row: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         lanes = builder.load(_four_rows(context, builder, signature, values), align=4)
-        tag(builder, lanes, table.name)
+        tag(builder, lanes, f"{table.name}/rows")
         return lanes
 
     return VectorType(types.float32, 4)(table, types.int64), emit
@@ -101,7 +101,11 @@ def _read_four(_context: Any, table: TableType, _row: Any) -> Any:
 
 def _write_four(_context: Any, table: TableType, _row: Any, _lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        tag(builder, builder.store(values[2], _four_rows(context, builder, signature, values), align=4), table.name)
+        tag(
+            builder,
+            builder.store(values[2], _four_rows(context, builder, signature, values), align=4),
+            f"{table.name}/rows",
+        )
 
     return types.none(table, types.int64, VectorType(types.float32, 4)), emit
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import (
@@ -215,6 +216,15 @@ def _limited(comparison: str) -> Any:
     return intrinsic(lambda _, vector, limit: (vector(vector, limit), emit))
 
 
+def _magnitudes(_context: Any, vector: VectorType) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        kind = ir.FunctionType(values[0].type, [values[0].type])
+        name = f"llvm.fabs.v4f{vector.dtype.bitwidth}"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
+
+    return vector(vector), emit
+
+
 def _none_negative(_context: Any, vector: VectorType) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         failures = builder.fcmp_unordered("<", values[0], values[0].type(None))
@@ -246,8 +256,9 @@ float4: Callable[[float, float, float, float], Vec] = intrinsic(
 joined: Callable[[Vec, float], Vec] = intrinsic(_joined)  # Three lanes and a fourth.
 quaternion: Callable[[float, Vec], Vec] = intrinsic(_quaternion)  # One lane and three more.
 last_lanes: Callable[[Vec, Vec, Vec, Vec], Vec] = intrinsic(_last_lanes)  # The `w` of each.
-least: Callable[[Vec, float], Vec] = _limited("<")  # `min` in each lane. A NaN gives the limit.
-most: Callable[[Vec, float], Vec] = _limited(">")
+least: Callable[[Vec, Vec | float], Vec] = _limited("<")  # `min` in each lane. A NaN gives the limit.
+most: Callable[[Vec, Vec | float], Vec] = _limited(">")
+magnitudes: Callable[[Vec], Vec] = intrinsic(_magnitudes)  # `abs` in each lane.
 none_negative: Callable[[Vec], bool] = intrinsic(_none_negative)  # Of four lanes; nor is any NaN.
 dot: Callable[[Vec, Vec], float] = intrinsic(_dot)
 cross: Callable[[Vec, Vec], Vec] = intrinsic(_cross)

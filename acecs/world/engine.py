@@ -11,8 +11,8 @@ from acecs.jit import Table
 from acecs.jit.images import drop_released, shrink, tree
 from acecs.systems.objects.activation import forget_old_spawns
 from acecs.systems.objects.prewarm import begin_prewarm, end_prewarm
-from acecs.systems.particles.evaluation import prepare_output
 from acecs.systems.schedule import Simulation, evaluate_all
+from acecs.systems.shared.crew import prepare_crew
 from acecs.world.catalog import Catalog
 from acecs.world.gate import Gate
 from acecs.world.space import Space
@@ -26,7 +26,7 @@ class Engine:
         self.placed_parts: dict[int, tuple[Rows, Rows, Rows]] = {}  # By Setup: its poses, in the host's space.
         self._ahead: Simulation | None = None
         state.scratch.output.target.group_weight = 1.0
-        prepare_output(state.scratch.output, threads)
+        prepare_crew(state.scratch.output.crew, threads)
 
     def settle(self) -> None:
         """Have emitters and attached entities follow the host's moves, and make the births that it has asked for."""

@@ -11,8 +11,9 @@ from acecs.components.buffers import Buffers, Parts
 from acecs.components.tables.particles import Style
 from acecs.components.tables.state import DueList
 from acecs.jit.images import shrink
-from acecs.systems.particles.evaluation import prepare_output, set_focus
+from acecs.systems.particles.evaluation import set_focus
 from acecs.systems.readback import Copies, copy_particles, copy_parts
+from acecs.systems.shared.crew import prepare_crew
 from acecs.world.entities import Entities
 from acecs.world.event_reader import EventReader
 from acecs.world.handles import EmitterHandle
@@ -97,7 +98,7 @@ class Readback:
 
     def particles(self) -> Particles:
         engine, copies = self._engine, Copies()
-        prepare_output(copies.output, engine.threads)
+        prepare_crew(copies.output.crew, engine.threads)
         engine.evaluate(copies.output)
         target = copies.output.target
         copies.particles.extend(target.instances.count)

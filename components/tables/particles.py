@@ -248,10 +248,29 @@ class Target(Struct):
     """Where evaluation writes. A pool's `has_rotations` and `has_styles` say which tables it needs."""
 
     group_weight: f32  # 1 measures positions from the origin of the buffers; 0, each from its own group.
+    skips_defaults: bool  # Rotations and widths are written only for pools that may change them.
     instances: Table[Instance]
     rotations: Table[Rotation]
     styles: Table[Style]
     widths: Table[f32]  # A row for each style: a factor along the mesh's X.
+
+
+@struct
+class Planes(Struct):
+    """The four sides of a view, one in each lane, with unit normals that point inward."""
+
+    x: Float4
+    y: Float4
+    z: Float4
+    offset: Float4
+
+
+@struct
+class Crew(Struct):
+    """What the threads that do a kernel's jobs have in common."""
+
+    jobs: int  # How many are on offer.
+    counters: Table[int]
 
 
 @struct
@@ -261,4 +280,4 @@ class Output(Struct):
     target: Target
     jobs: Table[Job]
     blocks: StructTable[Block]  # One for each thread.
-    progress: Table[int]  # Counters that threads share.
+    crew: Crew

@@ -19,6 +19,7 @@ from acecs.components.tables.objects import (
     TextureScroll,
 )
 from acecs.components.tables.particles import Birth, BirthBatch, EmitterRow, Output, ParticleGroup, Pool, Tally
+from acecs.components.tables.strips import StripSegment
 from acecs.jit import Double3, Struct, StructTable, Table, f64, i32, i64, struct, u64
 from acecs.jit.images import tree
 
@@ -153,6 +154,7 @@ class Scratch(Struct):
     retired: Table[i32]  # Objects that have played out, for Python to remove.
     traces: Table[EventRow]
     output: Output
+    strips: Table[StripSegment]  # Of the frame that is being drawn.
 
 
 @struct

@@ -4,16 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from acecs.components.tables.particles import BLOCK, Block, Job, Output, Pool, Target
+from acecs.components.tables.particles import BLOCK, Block, Job, Output, ParticleGroup, Pool, Target
 from acecs.components.tables.state import State
 from acecs.jit import (
     CACHE_LINE,
     Double3,
+    Float2,
+    Table,
     Vec,
     append,
-    atomic_add,
-    atomic_read,
-    atomic_swap,
     dot,
     f32,
     float4,
@@ -31,17 +30,30 @@ from acecs.jit import (
 )
 from acecs.systems.particles.feature import Stage, block_stage, mask_of
 from acecs.systems.particles.features import FEATURES
+from acecs.systems.particles.features.style import STYLED, write_style
 from acecs.systems.particles.features.trajectory import OWN_TRAJECTORY, trajectories, trajectory_of
+from acecs.systems.shared.crew import NO_JOB, claim, next_job, offer, sign_in, sign_out, wait_for
 from acecs.systems.shared.groups import snapped
 
 _JOB_SIZE = 8192  # Particles. The last thread to finish keeps the others waiting for at most this many.
 _LOOK_AHEAD = 128  # Particles.
 _NEAR = 512.0  # Metres. The origin of the buffers moves when its reference point is further off.
-# Rows of `Output.progress`, a cache line apart. From the last on, there is a lock for each block.
-_UNCLAIMED, _UNFINISHED, _LOCKS = 0, 8, 16
 
 _run_timing_stages, _run_look_stages = block_stage(FEATURES, Stage.TIMING), block_stage(FEATURES, Stage.LOOK)
 _STAGED = mask_of(FEATURES, Stage.TIMING, Stage.LOOK)
+_SHAPING = mask_of([feature for feature in FEATURES if not feature.only_tints], Stage.LOOK)
+
+
+@inline
+def time_from_epoch(state: State) -> float:
+    now: Any = np.float32(state.clock.now - state.clock.epoch)
+    return now  # type: ignore[no-any-return]
+
+
+@inline
+def is_shaped(pool: Pool) -> bool:
+    """Whether its particles may have rotations, stretches or widths."""
+    return pool.has_rotations or (pool.has_styles and pool.features & _SHAPING != 0)
 
 
 @inline
@@ -53,25 +65,31 @@ def _ages(pool: Pool, a: int, b: int, c: int, d: int, now: f32) -> tuple[Vec, Ve
 
 
 @inline
-def _place(
-    state: State, pool: Pool, target: Target, index: int, row: int, reach: f32, lean: f32, fraction: f32, features: int
+def _write(
+    pool: Pool,
+    target: Target,
+    index: int,
+    row: int,
+    group: ParticleGroup,
+    pull: Vec,
+    reach: f32,
+    lean: f32,
+    look: Float2,
 ) -> None:
-    """The parabola and the two ramps, which every particle has."""
-    group, particle, instance = state.groups[pool.groups[index]], pool.particles[index], target.instances[row]
-    trajectory = trajectory_of(pool, index, group, features)
+    particle, instance = pool.particles[index], target.instances[row]
     start = group.position * target.group_weight + particle.start.xyz
-    position = start + (particle.velocity.xyz + trajectory.pull * lean) * reach
-    write_five(instance, position, trajectory.look + trajectory.change * fraction)
+    write_five(instance, start + (particle.velocity.xyz + pull * lean) * reach, look)
     instance.mesh, instance.layer = group.mesh, group.layer
 
 
 @inline
-def _fetch_ahead(pool: Pool, target: Target, index: int, row: int, features: int) -> None:
-    for line in (0, CACHE_LINE):
-        prefetch(pool.particles, index + _LOOK_AHEAD, line)
-        prefetch(target.instances, row + _LOOK_AHEAD, line)
-        if features & OWN_TRAJECTORY:
-            prefetch(trajectories(pool), index + _LOOK_AHEAD, line)
+def _place(
+    state: State, pool: Pool, target: Target, index: int, row: int, age: f32, fraction: f32, features: int
+) -> None:
+    """The parabola and the two ramps, which every particle has."""
+    group = state.groups[pool.groups[index]]
+    trajectory = trajectory_of(pool, index, group, features)
+    _write(pool, target, index, row, group, trajectory.pull, age, age, trajectory.look + trajectory.change * fraction)
 
 
 @inline
@@ -81,90 +99,112 @@ def _place_run(
     """Particles with no stages, a multiple of four of them, which need no block."""
     for i in range(0, count, 4):
         index = first + i
-        _fetch_ahead(pool, target, index, row + i, features)
+        for line in (0, CACHE_LINE):
+            prefetch(pool.particles, index + _LOOK_AHEAD, line)
+            prefetch(target.instances, row + i + _LOOK_AHEAD, line)
+            if features & OWN_TRAJECTORY:
+                prefetch(trajectories(pool), index + _LOOK_AHEAD, line)
         ages, fractions = _ages(pool, index, index + 1, index + 2, index + 3, now)
-        _place(state, pool, target, index, row + i, ages.x, ages.x, fractions.x, features)
-        _place(state, pool, target, index + 1, row + i + 1, ages.y, ages.y, fractions.y, features)
-        _place(state, pool, target, index + 2, row + i + 2, ages.z, ages.z, fractions.z, features)
-        _place(state, pool, target, index + 3, row + i + 3, ages.w, ages.w, fractions.w, features)
+        _place(state, pool, target, index, row + i, ages.x, fractions.x, features)
+        _place(state, pool, target, index + 1, row + i + 1, ages.y, fractions.y, features)
+        _place(state, pool, target, index + 2, row + i + 2, ages.z, fractions.z, features)
+        _place(state, pool, target, index + 3, row + i + 3, ages.w, fractions.w, features)
 
 
 @inline
-def _measure(pool: Pool, block: Block, target: Target, now: f32) -> None:
-    last = block.first + block.count - 1
-    for i in range(0, block.count, 4):
-        index = block.first + i
-        _fetch_ahead(pool, target, index + BLOCK - _LOOK_AHEAD, block.row + i, pool.features)
-        ages, fractions = _ages(pool, index, min(index + 1, last), min(index + 2, last), min(index + 3, last), now)
-        if pool.has_styles:
-            ages, fractions = most(ages, 0.0), most(fractions, 0.0)  # Rounding may put a birth just ahead of now.
-        write_four(block.fractions, i, fractions)
-        write_four(block.ages, i, ages)
-        write_four(block.reaches, i, ages)
-        write_four(block.leans, i, ages)
+def _write_times(block: Block, i: int, ages: Vec, fractions: Vec, earliest: f32) -> None:
+    ages = most(ages, earliest)
+    write_four(block.fractions, i, most(fractions, earliest))
+    write_four(block.ages, i, ages)
+    write_four(block.reaches, i, ages)
+    write_four(block.leans, i, ages)
+
+
+@inline
+def _measure(pool: Pool, block: Block, now: f32) -> None:
+    earliest = 0.0 if pool.has_styles else -np.inf  # Rounding may put a birth just ahead of now.
+    first, fours, last = block.first, block.count // 4 * 4, block.first + block.count - 1
+    for i in range(0, fours, 4):
+        ages, fractions = _ages(pool, first + i, first + i + 1, first + i + 2, first + i + 3, now)
+        _write_times(block, i, ages, fractions, earliest)
+    if fours < block.count:
+        ages, fractions = _ages(pool, first + fours, min(first + fours + 1, last), last, last, now)
+        _write_times(block, fours, ages, fractions, earliest)
+
+
+@inline
+def _place_block(state: State, pool: Pool, block: Block, target: Target, features: int) -> None:
+    """This is the slowest pass, so it is the one in which memory is asked for the next block."""
+    for i in range(block.count):
+        index, row, fraction = block.first + i, block.row + i, block.fractions[i]
+        prefetch(pool.particles, index + BLOCK, 0)
+        group = state.groups[pool.groups[index]]
+        trajectory = trajectory_of(pool, index, group, features)
+        look = trajectory.look + trajectory.change * fraction
+        if features & STYLED:
+            look = write_style(state, pool, index, group, target.styles[row], block.ages[i], fraction, look)
+        _write(pool, target, index, row, group, trajectory.pull, block.reaches[i], block.leans[i], look)
 
 
 @routine
 def evaluate_block(state: State, pool: Pool, block: Block, target: Target) -> None:
     """Write the particles that the block names to the target, from `block.row` on."""
-    _measure(pool, block, target, np.float32(state.clock.now - state.clock.epoch))  # type: ignore[arg-type]
+    _measure(pool, block, time_from_epoch(state))
     _run_timing_stages(state, pool, block, target)
-    for i in range(block.count):
-        reach, lean = block.reaches[i], block.leans[i]
-        _place(state, pool, target, block.first + i, block.row + i, reach, lean, block.fractions[i], pool.features)
-    for i in range(block.count if pool.has_styles or pool.has_rotations else 0):
-        target.rotations[block.row + i].quaternion = float4(1.0, 0.0, 0.0, 0.0)
+    # Each loop is given what is known of its features as constants, so that it tests no more than it must.
+    if pool.features & (STYLED | OWN_TRAJECTORY) == STYLED:
+        _place_block(state, pool, block, target, STYLED)
+    else:
+        _place_block(state, pool, block, target, pool.features)
+    if is_shaped(pool) or (pool.has_styles and not target.skips_defaults):
+        for row in range(block.row, block.row + block.count):
+            target.rotations[row].quaternion = float4(1.0, 0.0, 0.0, 0.0)
+        for row in range(block.row, block.row + block.count * pool.has_styles):
+            target.widths[row] = 1.0
     _run_look_stages(state, pool, block, target)
 
 
-@inline
-def _do_job(state: State, job: Job, block: Block, target: Target) -> None:
-    now: Any = np.float32(state.clock.now - state.clock.epoch)
-    pool = state.pools[job.pool]
-    quick = 0 if pool.features & _STAGED else (job.stop - job.start) // 4 * 4
-    # Each loop is given its features as a constant, so that it tests none.
+@routine
+def evaluate_run(state: State, pool: Pool, block: Block, target: Target, first: int, count: int, row: int) -> None:
+    """Write so many particles of a pool to the target, from `row` on. The block is scratch memory."""
+    quick = 0 if pool.features & _STAGED else count // 4 * 4
     if pool.features & OWN_TRAJECTORY:
-        _place_run(state, pool, target, job.start, quick, job.start + job.shift, now, OWN_TRAJECTORY)
+        _place_run(state, pool, target, first, quick, row, time_from_epoch(state), OWN_TRAJECTORY)
     else:
-        _place_run(state, pool, target, job.start, quick, job.start + job.shift, now, 0)
-    for first in range(job.start + quick, job.stop, BLOCK):
-        block.first, block.count, block.row = first, min(BLOCK, job.stop - first), first + job.shift
+        _place_run(state, pool, target, first, quick, row, time_from_epoch(state), 0)
+    for done in range(quick, count, BLOCK):
+        block.first, block.count, block.row = first + done, min(BLOCK, count - done), row + done
         evaluate_block(state, pool, block, target)
 
 
 @parallel_kernel
 def evaluate(state: State, output: Output, worker: int) -> None:
-    """Do planned jobs until none is left. Worker 0 offers them, and returns once all are done.
-
-    Any other may call this at any time: unless jobs are on offer, it touches nothing but counters.
-    """
-    progress = output.progress
+    """Do the planned jobs."""
     if worker == 0:
-        progress[_UNFINISHED] = output.jobs.count
-        atomic_swap(progress, _UNCLAIMED, output.jobs.count)
-    if atomic_swap(progress, _LOCKS + worker, 1):
-        return  # A thread that woke late is using this block.
-    while True:
-        left = atomic_add(progress, _UNCLAIMED, -1)
-        if left <= 0:
-            break
-        _do_job(state, output.jobs[output.jobs.count - left], output.blocks[worker], output.target)
-        atomic_add(progress, _UNFINISHED, -1)
-    atomic_swap(progress, _LOCKS + worker, 0)
-    while worker == 0 and atomic_read(progress, _UNFINISHED):
-        pass  # At most one job's time.
+        offer(output.crew, output.jobs.count)
+    if sign_in(output.crew, worker):
+        number = claim(output.crew)
+        while number != NO_JOB:
+            job = output.jobs[number]
+            pool, count = state.pools[job.pool], job.stop - job.start
+            evaluate_run(state, pool, output.blocks[worker], output.target, job.start, count, job.start + job.shift)
+            number = next_job(output.crew)
+        sign_out(output.crew, worker)
+    if worker == 0:
+        wait_for(output.crew)
 
 
 def new_block() -> Block:
     block = Block()
     for table in block.children():
-        table.extend(BLOCK)  # type: ignore[attr-defined]
+        table.extend(BLOCK)
     return block
 
 
-def prepare_output(output: Output, workers: int) -> None:
-    """Blocks are added as they are needed, but no thread may ever see `progress` move."""
-    output.progress.extend(_LOCKS + workers)
+@inline
+def focus_on(state: State, point: Double3) -> None:
+    state.view.has_focus = True
+    _keep_origin_near(state, point)
 
 
 @inline
@@ -178,11 +218,11 @@ def _keep_origin_near(state: State, point: Double3) -> None:
 
 
 @inline
-def _add_jobs(output: Output, number: int, count: int, shift: int) -> None:
-    for start in range(0, count, _JOB_SIZE):
-        index = append(output.jobs)
-        job = output.jobs[index]
-        job.pool, job.start, job.stop, job.shift = number, start, min(start + _JOB_SIZE, count), shift
+def add_jobs(jobs: Table[Job], number: int, count: int, shift: int, size: int) -> None:
+    for start in range(0, count, size):
+        index = append(jobs)
+        job = jobs[index]
+        job.pool, job.start, job.stop, job.shift = number, start, min(start + size, count), shift
 
 
 @kernel
@@ -192,7 +232,7 @@ def plan(state: State, output: Output) -> int:
     total = rotated = styled = output.jobs.count = 0
     for place in range(visible.count):
         pool = state.pools[visible[place]]
-        _add_jobs(output, visible[place], pool.count, total)
+        add_jobs(output.jobs, visible[place], pool.count, total, _JOB_SIZE)
         total += pool.count
         styled = total if pool.has_styles else styled
         rotated = total if pool.has_styles or pool.has_rotations else rotated
@@ -213,5 +253,4 @@ def plan(state: State, output: Output) -> int:
 
 @kernel
 def set_focus(state: State, point: Double3) -> None:
-    state.view.has_focus = True
-    _keep_origin_near(state, point)
+    focus_on(state, point)

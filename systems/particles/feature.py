@@ -41,7 +41,8 @@ class Feature:
     """One thing that some particles do. Those with the same features share pools, so no other pays for it.
 
     `needs` are the features that come with it. `draws` numbers its own random draws, which no other feature can
-    disturb; without them, its stages get the birth's own key, for the draws of `Draw`.
+    disturb; without them, its stages get the birth's own key, for the draws of `Draw`. One that `only_tints`
+    changes no rotation, stretch or width, so the renderer need not read them.
     """
 
     def __init__(
@@ -53,6 +54,7 @@ class Feature:
         draws: type[IntEnum] | None = None,
         writes_rotations: bool = False,
         writes_styles: bool = False,
+        only_tints: bool = False,
     ) -> None:
         if draws and not all(0 <= draw < len(Draw) for draw in draws):
             raise ValueError(f"{name}: draws are numbered from 0 to {len(Draw) - 1}")
@@ -62,6 +64,7 @@ class Feature:
             writes_rotations,
             writes_styles,
         )
+        self.only_tints = only_tints
         self.bit = self.mask = 1 << next(_bits)
         for needed in needs:
             self.mask |= needed.mask

@@ -30,7 +30,7 @@ class Region(NamedTuple):
     stride_x: int  # From one tile to the next.
     stride_y: int
     columns: int
-    frames: int
+    rows: int
 
 
 class Block(NamedTuple):
@@ -68,9 +68,7 @@ class Atlas:
         image = Image.frombytes("RGBA" if premultiply else "RGBa", pixels.shape[1::-1], pixels.tobytes())
         block = _tiles(image.convert("RGBa"), width, height, flipbook, repeat)
         shelf = self._shelf_for(block.shape[1], block.shape[0])
-        region = Region(
-            shelf.used, shelf.y, shelf.page, width, height, *_tile_size(width, height), columns, columns * rows
-        )
+        region = Region(shelf.used, shelf.y, shelf.page, width, height, *_tile_size(width, height), columns, rows)
         shelf.used += block.shape[1]
         self.unsent.append(Block(region, block))
         return region

@@ -1,77 +1,173 @@
-"""Feeds a World's particles and parts to culling."""
+"""Feeds a World's particles, parts and strips to culling, straight from its tables and on several threads."""
 
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
-from acecs.components.buffers import Drawable
-from acecs.components.tables.strips import StripSegment
-from acecs.jit import Struct, Table, copy, float3, float4, kernel, struct
-from acecs.systems.render.culling import PartView, collect_part, collect_particles, collect_strip
+from acecs.components.tables.objects import ObjectRow
+from acecs.components.tables.particles import BLOCK, Pool
+from acecs.components.tables.state import State
+from acecs.jit import float3, inline, kernel, parallel_kernel, routine
+from acecs.systems.particles.evaluation import add_jobs, evaluate_run, focus_on, is_shaped, new_block
+from acecs.systems.particles.features import precedence as numbering
+from acecs.systems.particles.features.precedence import precedences
+from acecs.systems.particles.sifting import can_sift, prepare_sieve, sift
+from acecs.systems.render.culling import collect_part, collect_particles, collect_strip, on_layer
 from acecs.systems.render.keys import birth_shift, precedence
-from acecs.systems.render.records import Collection, Target, note_count
+from acecs.systems.render.records import Collection, Collector, note_count
+from acecs.systems.shared.crew import NO_JOB, claim, next_job, offer, sign_in, sign_out, wait_for
+from acecs.systems.shared.frames import is_shown, part_frame, part_row
+from acecs.systems.shared.threads import share
 
-BLOCK = 256
+_PARTS, _STRIPS = -1, -2  # In place of a job's pool.
+_JOB_SIZE, _OBJECTS_A_JOB = 4096, 64
+_RECORDS_PER_THREAD = 10_000  # With fewer, waking a thread costs more than it saves.
+_NUMBERED = numbering.FEATURE.bit
 
 
-@struct
-class Rows(Struct):
-    target: Target
-    parts: Table[PartView]
-    strips: Table[StripSegment]
+@inline
+def _rank_particles(collection: Collection, collector: Collector, pool: Pool, first: int, count: int) -> None:
+    """Equal births go by emitter, then by number."""
+    for i in range(count):
+        collector.precedences[i] = precedence(0, pool.particles[first + i].start.w + collection.birth_shift)
+    for i in range(count):
+        collector.ties[i] = pool.owners[first + i] << 16
+    for i in range(count if pool.features & _NUMBERED else 0):
+        packed = precedences(pool)[first + i].packed
+        collector.precedences[i] += precedence(packed >> 16, 0.0) - precedence(0, 0.0)
+        collector.ties[i] |= packed & 0xFFFF
 
 
-@kernel
-def _collect(rows: Rows, collection: Collection) -> None:
-    collector, source = collection.collectors[0], rows.target
-    target = collector.target
-    for first in range(0, source.instances.count, BLOCK):
-        count = min(BLOCK, source.instances.count - first)
-        for i in range(count):
-            copy(target.instances[i], source.instances[first + i])
-            style, is_turned = target.styles[i], first + i < source.rotations.count
-            style.color, style.stretch, style.frame, style.roll = float3(1, 1, 1), float3(0, 0, 0), 0, 0
-            if first + i < source.styles.count:
-                copy(style, source.styles[first + i])
-            target.rotations[i].quaternion = source.rotations[first + i].quaternion if is_turned else float4(1, 0, 0, 0)
-            target.widths[i], collector.precedences[i], collector.ties[i] = 1, precedence(0, 2000), first + i
-        collect_particles(collection, collector, count, True)
-    for row in range(rows.parts.count):
-        collect_part(collection, collector, rows.parts[row])
-    for row in range(rows.strips.count):
-        collect_strip(collection, collector, rows.strips[row])
+@inline
+def _blank_styles(collector: Collector) -> None:
+    for i in range(BLOCK):
+        style = collector.target.styles[i]
+        style.color, style.frame, style.stretch, style.roll = float3(1.0, 1.0, 1.0), 0.0, float3(0.0, 0.0, 0.0), 0.0
+        collector.target.widths[i] = 1.0
+
+
+@routine
+def _collect_block(
+    state: State, collection: Collection, collector: Collector, pool: Pool, first: int, count: int
+) -> int:
+    """Returns how many were in view."""
+    if not pool.has_styles and not collector.is_blank:
+        _blank_styles(collector)
+    collector.is_blank = not pool.has_styles
+    evaluate_run(state, pool, collector.block, collector.target, first, count, 0)
+    if collection.tables.order_matters:
+        _rank_particles(collection, collector, pool, first, count)
+    return collect_particles(collection, collector, count, is_shaped(pool))
+
+
+@inline
+def _collect_sifted(
+    state: State, collection: Collection, collector: Collector, pool: Pool, start: int, stop: int
+) -> int:
+    """Returns how many got through the sieve."""
+    sieve, kept, passed = collector.sieve, collector.sieve.kept, 0
+    for first in range(start, stop, BLOCK // 2):
+        count, view = min(BLOCK // 2, stop - first), collection.view
+        sift(state, pool, first, count, sieve, view.planes, collection.shift, collection.tables.radii, collection.layer)
+        if kept.count > BLOCK // 2 or first + count == stop:
+            _collect_block(state, collection, collector, kept, 0, kept.count)
+            passed, kept.count = passed + kept.count, 0
+    return passed
+
+
+@inline
+def _collect_pool(
+    state: State, collection: Collection, collector: Collector, pool: Pool, start: int, stop: int
+) -> None:
+    """How many of one job's particles were wanted says whether to sift the next."""
+    wanted = 0
+    if collector.sifts and can_sift(pool):
+        wanted = _collect_sifted(state, collection, collector, pool, start, stop)
+    else:
+        for first in range(start, stop, BLOCK):
+            wanted += _collect_block(state, collection, collector, pool, first, min(BLOCK, stop - first))
+    if can_sift(pool):
+        collector.sifts = 2 * wanted < stop - start
+
+
+@inline
+def _collect_object(state: State, collection: Collection, collector: Collector, row: int) -> None:
+    owner: ObjectRow = state.objects[row]
+    for index in range(owner.part_count if on_layer(collection, owner.layer) and is_shown(state, owner) else 0):
+        part, seen = part_row(state, owner, index), collector.part
+        if part.mesh >= 0 and not part.no_draw:
+            position, seen.rotation = part_frame(state, owner, index)
+            seen.position, seen.scale = position - collection.view.eye, part.scale * owner.scale
+            seen.translucency, seen.luminosity, seen.diffuse = part.translucency, part.luminosity, part.diffuse
+            seen.mesh, seen.tie = part.mesh, row << 10 | index
+            collect_part(collection, collector, seen)
+
+
+@inline
+def _do_job(state: State, collection: Collection, collector: Collector, number: int) -> None:
+    job = collection.jobs[number]
+    if job.pool == _PARTS:
+        for place in range(job.start, job.stop):
+            _collect_object(state, collection, collector, state.with_parts.rows[place])
+    elif job.pool == _STRIPS:
+        for row in range(job.start, job.stop):
+            collect_strip(collection, collector, state.scratch.strips[row])
+    else:
+        _collect_pool(state, collection, collector, state.pools[job.pool], job.start, job.stop)
     note_count(collection, collector)
 
 
-def add_collector(collection: Collection) -> None:
-    collector = collection.collectors.add()
-    target = collector.target
-    tables: list[Table[Any]] = [target.instances, target.rotations, target.styles, target.widths]
-    for table in (*tables, collector.precedences, collector.ties, collector.awkward):
-        table.extend(BLOCK)
+@parallel_kernel
+def _do_jobs(state: State, collection: Collection, worker: int) -> None:
+    if worker == 0:
+        offer(collection.crew, collection.jobs.count)
+    if sign_in(collection.crew, worker):
+        number = claim(collection.crew)
+        while number != NO_JOB:
+            _do_job(state, collection, collection.collectors[worker], number)
+            number = next_job(collection.crew)
+        sign_out(collection.crew, worker)
+    if worker == 0:
+        wait_for(collection.crew)
 
 
-def _lend(table: Any, array: Any) -> None:
-    table.data, table.count, table.capacity = array.ctypes.data, len(array), len(array)
+@kernel
+def _focus(state: State, collection: Collection) -> None:
+    focus_on(state, collection.view.eye)
+    collection.shift = state.view.origin - collection.view.eye
+    collection.birth_shift = birth_shift(state.clock.now - state.clock.epoch)
+    collection.scrolls = False
+    for mesh in range(state.scrolls.count):
+        collection.scrolls |= (state.scrolls[mesh].u != 0) | (state.scrolls[mesh].v != 0)
 
 
-def collect(world: Drawable, collection: Collection, parts: bool, begin: Callable[[int, int], object]) -> None:
-    eye, rows = np.array(collection.view.eye), Rows()
-    buffers = world.buffers(near=(world.buffers().basis @ eye).tolist())
-    arrays = [np.ascontiguousarray(each) for each in buffers[:3]]
-    for table, array in zip((rows.target.instances, rows.target.rotations, rows.target.styles), arrays, strict=True):
-        _lend(table, array)
-    collection.shift[:], collection.birth_shift = (buffers.origin - eye).tolist(), birth_shift(0)
-    if parts:
-        found = world.parts(effect_space=True)
-        on_layer = (collection.layer < 0) | (found.layer == collection.layer)
-        shown = np.flatnonzero((found.mesh >= 0) & ~found.no_draw & on_layer)
-        rows.parts.extend(len(shown))
-        for name in "translucency", "rotation", "scale", "luminosity", "diffuse", "mesh":
-            rows.parts.used[name] = getattr(found, name)[shown]
-        rows.parts.used["position"], rows.parts.used["tie"] = found.position[shown] - eye, shown
-    for segment in getattr(world, "strips", ()):
-        rows.strips[rows.strips.extend()] = segment
-    begin(len(buffers.instances) + rows.parts.count, 1)
-    _collect(rows, collection)
+@kernel
+def _plan(state: State, collection: Collection, parts: bool) -> int:
+    """Cut the work into jobs, and count the records that it may make at one for each particle, part and segment."""
+    jobs, visible, total = collection.jobs, state.content.visible_pools, state.scratch.strips.count
+    jobs.count = 0
+    add_jobs(jobs, _STRIPS, total, 0, _JOB_SIZE)
+    add_jobs(jobs, _PARTS, state.with_parts.count * parts, 0, _OBJECTS_A_JOB)
+    for place in range(state.with_parts.count * parts):
+        total += state.objects[state.with_parts.rows[place]].part_count
+    for place in range(visible.count):
+        add_jobs(jobs, visible[place], state.pools[visible[place]].count, 0, _JOB_SIZE)
+        total += state.pools[visible[place]].count
+    return total
+
+
+def collect(state: State, threads: int, collection: Collection, parts: bool, begin: Callable[[int, int], int]) -> None:
+    """`begin` empties the collection. It is told how many records to expect and how many workers would be of use."""
+    _focus(state, collection)
+    expected = _plan(state, collection, parts)
+    share(begin(expected, max(min(threads, expected // _RECORDS_PER_THREAD), 1)), _do_jobs, state, collection)
+
+
+def new_collector() -> Collector:
+    collector = Collector()
+    collector.link("block", new_block())
+    collector.target.group_weight, collector.target.skips_defaults = 1.0, True
+    tables: list[Any] = [*collector.target.children(), collector.precedences, collector.ties, collector.awkward]
+    for table in tables:
+        table.extend(BLOCK + 1)
+    prepare_sieve(collector.sieve)
+    return collector

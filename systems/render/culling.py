@@ -4,60 +4,42 @@ from typing import Any
 
 import numpy as np
 
+from acecs.components.tables.particles import Planes
 from acecs.components.tables.strips import StripEnd, StripSegment
 from acecs.jit import (
     ONE32,
     ZERO32,
     Float3,
-    Float4,
-    Struct,
     Table,
     Vec,
     dot,
     f32,
     float3,
     float4,
-    i32,
     inline,
     joined,
     length,
     none_negative,
     rotate,
     routine,
-    struct,
-    u32,
 )
+from acecs.systems.particles.sifting import ALL_LAYERS
 from acecs.systems.render.keys import key_of, precedence
 from acecs.systems.render.records import (
     MOST_EXTRAS,
     Collection,
     Collector,
     Kind,
+    PartView,
     add_extra,
     make_room,
     write_record,
 )
 from acecs.systems.render.tables import LevelRow, Look, MeshRow, Need
-from acecs.systems.render.viewpoint import Planes
 
-ALL_LAYERS = -1
 _FULL_DETAIL_DISTANCE = 50.0
 _GENERAL = int(Need.GENERAL)
 _HALF: Any = np.float32(0.5)
-
-
-@struct
-class PartView(Struct):
-    """A part, as it is to be drawn."""
-
-    position: Float3  # From the eye.
-    translucency: f32
-    rotation: Float4
-    scale: Float3
-    luminosity: f32
-    diffuse: f32
-    mesh: i32
-    tie: u32
 
 
 @inline
@@ -68,7 +50,7 @@ def in_view(planes: Planes, position: Float3, radius: f32) -> bool:
 
 @inline
 def on_layer(collection: Collection, layer: int) -> bool:
-    return collection.layer == ALL_LAYERS or collection.layer == layer
+    return (collection.layer == ALL_LAYERS) | (collection.layer == layer)
 
 
 @inline
@@ -120,14 +102,14 @@ def _shape(collection: Collection, collector: Collector, i: int, roll: f32) -> t
 
 @inline
 def _add_particle(
-    collection: Collection, collector: Collector, i: int, slot: int, row: int, sight: Float3, shaped: bool
+    collection: Collection, collector: Collector, i: int, slot: int, row: int, sight: Float3, shaped: bool, ranked: bool
 ) -> int:
     """Returns what it needs."""
     instance, style, look = collector.target.instances[i], collector.target.styles[i], collection.tables.looks[row]
     kind, last = _shape(collection, collector, i, style.roll) if shaped else (0, style.roll)
     position, color = instance.position + collection.shift, joined(style.color, ONE32 - instance.translucency)
     write_record(collection.records[slot], position, last, color, instance.scale, style.frame, kind, row, look)
-    if collection.tables.order_matters:
+    if ranked:
         _rank(collection, slot, look, sight, collector.precedences[i], collector.ties[i])
     return look.needs | _GENERAL if kind else look.needs
 
@@ -142,30 +124,53 @@ def _collect_awkward(collection: Collection, collector: Collector, i: int, shape
         level = _level(collection, mesh, sight, instance.scale)
         for row in range(level.first_look + (instance.translucency > 0), level.end_look, 2):
             make_room(collection, collector, 1, MOST_EXTRAS)
-            collector.needs |= _add_particle(collection, collector, i, collector.slot, row, sight, shaped)
+            collector.needs |= _add_particle(collection, collector, i, collector.slot, row, sight, shaped, True)
             collector.slot += 1
 
 
-@routine
-def collect_particles(collection: Collection, collector: Collector, count: int, shaped: bool) -> None:
-    """Those in the collector's target. Unless they are `shaped`, their rotations, stretches and widths are not read."""
-    make_room(collection, collector, count, 2 * count * shaped)
+@inline
+def _collect_simple(collection: Collection, collector: Collector, count: int, shaped: bool, ranked: bool) -> int:
+    """Collect those of one surface, and list and count the others.
+
+    Which are in view cannot be predicted. So every record is written, and one that is not wanted is written over.
+    """
     slot, needs, awkward = collector.slot, 0, 0
     for i in range(count):
         instance = collector.target.instances[i]
-        if instance.translucency < 1 and on_layer(collection, instance.layer):
-            mesh, position = collection.tables.meshes[instance.mesh], instance.position + collection.shift
-            if not mesh.is_simple:
-                collector.awkward[awkward] = i
-                awkward += 1
-            elif in_view(collection.view.planes, position, _radius(collector, i, mesh, shaped)):
-                row = mesh.first_look + (instance.translucency > 0)
-                needs |= _add_particle(collection, collector, i, slot, row, position, shaped)
-                slot += 1
+        mesh, position = collection.tables.meshes[instance.mesh], instance.position + collection.shift
+        is_shown = (instance.translucency < 1) & on_layer(collection, instance.layer)
+        if not mesh.is_simple:
+            collector.awkward[awkward] = i
+            awkward += is_shown
+            continue
+        is_shown &= in_view(collection.view.planes, position, _radius(collector, i, mesh, shaped))
+        row = mesh.first_look + (instance.translucency > 0)
+        needs |= _add_particle(collection, collector, i, slot, row, position, shaped and is_shown, ranked) * is_shown
+        slot += is_shown
     collector.slot = slot
     collector.needs |= needs
+    return awkward
+
+
+@routine
+def collect_particles(collection: Collection, collector: Collector, count: int, shaped: bool) -> int:
+    """Those in the collector's target. Unless they are `shaped`, their rotations, stretches and widths are not read.
+
+    Returns how many may have been in view.
+    """
+    make_room(collection, collector, count, 2 * count * shaped)
+    first_slot = collector.slot
+    # The common loops are given constants, so that they test no more than they must.
+    if shaped:
+        awkward = _collect_simple(collection, collector, count, True, collection.tables.order_matters)
+    elif collection.tables.order_matters:
+        awkward = _collect_simple(collection, collector, count, False, True)
+    else:
+        awkward = _collect_simple(collection, collector, count, False, False)
+    shown = collector.slot - first_slot + awkward
     for place in range(awkward):
         _collect_awkward(collection, collector, collector.awkward[place], shaped)
+    return shown
 
 
 @routine

@@ -1,6 +1,6 @@
 """The CPU side of a draw: what to draw, and in what order. It needs no GL."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,17 +8,19 @@ from numpy.typing import NDArray
 
 from acecs.components.buffers import Drawable
 from acecs.jit import Table
-from acecs.systems.render.collecting import add_collector, collect
-from acecs.systems.render.culling import ALL_LAYERS
+from acecs.systems.particles.sifting import ALL_LAYERS
+from acecs.systems.render.collecting import collect, new_collector
 from acecs.systems.render.gathering import Batch, gather
 from acecs.systems.render.library import Library, Room
 from acecs.systems.render.records import CHUNK, EXTRA_CHUNKS, MOST_EXTRAS, RECORD_CHUNKS, TEXEL_BYTES, Collection, Run
 from acecs.systems.render.sorting import Sorter, add_scratch, sort
 from acecs.systems.render.tables import NEEDS, ORDER_MATTERS, Need
 from acecs.systems.render.viewpoint import Viewpoint
-from acecs.systems.shared.jobs import expect_jobs, prepare_jobs
+from acecs.systems.shared.crew import expect_jobs, prepare_crew
+from acecs.systems.shared.threads import share
 
 _MOST_WORKERS = 64
+_RECORDS_PER_THREAD = 16_000  # To sort and copy. With fewer, waking a thread costs more than it saves.
 _SPARE_DRAWS = 600  # After so many that use little of its memory, a list gives that back.
 
 
@@ -49,7 +51,7 @@ class DrawList:
         self.collection.link("view", self.view)
         self.collection.claimed.extend(EXTRA_CHUNKS + 1)
         for owner in self.collection, self._sorter, self._batch:
-            prepare_jobs(owner.jobs, _MOST_WORKERS)
+            prepare_crew(owner.crew, _MOST_WORKERS)
         self._workers = self._spare_draws = 0
 
     def build(self, world: Drawable, *, layer: int | None = None, parts: bool = False) -> None:
@@ -62,17 +64,18 @@ class DrawList:
         collection.link("tables", library.tables)
         collection.layer = ALL_LAYERS if layer is None else layer
         library.follow(world)
-        collect(world, collection, parts, self._begin)
+        world._lend_state(collect, collection, parts, self._begin)
         while collection.incomplete:
             library.load_wanted(world)
-            collect(world, collection, parts, self._begin)
+            world._lend_state(collect, collection, parts, self._begin)
 
         collection.chunk_counts.count = collection.claimed[RECORD_CHUNKS]
         self.count = sum(collection.chunk_counts.used.tolist())
         needs = 0
         for collector in collection.collectors.members:
             needs |= collector.needs
-        self.scrolls = library.scrolls(world) if self.count else None
+        self._workers = max(min(self._workers, self.count // _RECORDS_PER_THREAD), 1)
+        self.scrolls = library.scrolls(world) if collection.scrolls else None
         batch = self._batch
         batch.is_sorted, batch.needs = bool(needs & ORDER_MATTERS), needs & NEEDS
         batch.common_needs = 0 if self.scrolls is None else Need.GENERAL
@@ -80,13 +83,14 @@ class DrawList:
         if batch.is_sorted:
             self._sort()
 
-    def _begin(self, expected: int, workers: int) -> Callable[..., None]:
+    def _begin(self, expected: int, workers: int) -> int:
         """Make the collection empty, with room for what is expected and for what the last try claimed."""
         collection, claimed = self.collection, self.collection.claimed
+        self.library.cover_meshes()
         self._workers = min(workers, _MOST_WORKERS)
         while collection.collectors.count < self._workers:
-            add_collector(collection)
             add_scratch(self._sorter)
+            collection.collectors.add_all([new_collector()])
         chunks = max(expected * 16 // 15 // CHUNK + self._workers, claimed[RECORD_CHUNKS]) + 1
         self._spare_draws = self._spare_draws + 1 if collection.chunk_counts.capacity > 4 * chunks + 16 else 0
         if collection.records.count < chunks * CHUNK:
@@ -97,20 +101,17 @@ class DrawList:
         claimed[RECORD_CHUNKS] = claimed[EXTRA_CHUNKS] = collection.incomplete = False
         for collector in collection.collectors.members:
             collector.slot = collector.slot_limit = collector.extra = collector.extra_limit = collector.needs = 0
-        return self._share
-
-    def _share(self, kernel: Any, *arguments: Any) -> None:
-        kernel(*arguments, 0)
+        return self._workers
 
     def _sort(self) -> None:
         sorter = self._sorter
         sorter.words.grow(self.count)
         sorter.words.count, sorter.workers = self.count, self._workers
         try:
-            expect_jobs(sorter.jobs, True)
-            self._share(sort, sorter, self.collection)
+            expect_jobs(sorter.crew, True)
+            share(self._workers, sort, sorter, self.collection)
         finally:
-            expect_jobs(sorter.jobs, False)
+            expect_jobs(sorter.crew, False)
 
     def batches(self) -> Iterator[int]:
         """The most records that each call of `write` may write, until all have been."""
@@ -125,7 +126,7 @@ class DrawList:
         """Write the next records there. Returns their runs, extras and starts."""
         batch, collection = self._batch, self.collection
         batch.records.data, batch.records.count, batch.records.capacity = address, most, most
-        self._share(gather, batch, self._sorter, collection)
+        share(self._workers, gather, batch, self._sorter, collection)
         if batch.own_extras:
             extras = batch.extras.data, batch.extras.count
         else:

@@ -1,5 +1,6 @@
 """Copies a collection's records into GL's memory in drawing order, and cuts them into draw calls."""
 
+from acecs.components.tables.particles import Crew
 from acecs.jit import Float4, Struct, Table, append, i32, inline, joined, parallel_kernel, prefetch, reserve, struct
 from acecs.jit.packing import from_bits
 from acecs.systems.render.blending import Stage
@@ -17,7 +18,7 @@ from acecs.systems.render.records import (
 )
 from acecs.systems.render.sorting import Sorter
 from acecs.systems.render.tables import NEEDS, Need
-from acecs.systems.shared.jobs import NO_JOB, Jobs, claim, next_job, offer, wait_for
+from acecs.systems.shared.crew import NO_JOB, claim, next_job, offer, wait_for
 
 _LOOK_AHEAD = 24  # Records.
 _GENERAL = int(Need.GENERAL)
@@ -36,7 +37,7 @@ class Batch(Struct):
     extras: Table[Float4]
     starts: Table[i32]  # For each record, its first patch within its run.
     runs: Table[Run]
-    jobs: Jobs
+    crew: Crew
 
 
 @inline
@@ -134,13 +135,13 @@ def gather(batch: Batch, sorter: Sorter, collection: Collection, worker: int) ->
     """Fill the next batch."""
     if worker == 0:
         _cut(batch, sorter, collection)
-        offer(batch.jobs, batch.runs.count)
-    job = claim(batch.jobs)
+        offer(batch.crew, batch.runs.count)
+    job = claim(batch.crew)
     while job != NO_JOB:
         _copy(batch, sorter, collection, batch.runs[job])
         if batch.needs:
             _survey(batch, sorter, collection, batch.runs[job])
-        job = next_job(batch.jobs)
+        job = next_job(batch.crew)
     if worker == 0:
-        wait_for(batch.jobs)
+        wait_for(batch.crew)
         _join_runs(batch)

@@ -20,6 +20,7 @@ _LATEST_BIRTH = 2046
 _FLAT_DEPTH: Any = np.float32(256.0)  # Added to depths along the view, so that rounding errors do not part equal ones.
 
 
+@inline
 def birth_shift(now: float) -> float:
     return _LATEST_BIRTH - math.floor(now)
 

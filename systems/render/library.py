@@ -1,6 +1,7 @@
 """Turns meshes into table rows, patches and atlas tiles, each when it is first met."""
 
 import ctypes
+from collections.abc import Sequence
 from typing import NamedTuple, get_args
 
 import numpy as np
@@ -15,9 +16,10 @@ from acecs.systems.render.blending import Blending, Factor, blending
 from acecs.systems.render.geometry import PATCH_VERTICES, Vertex, patches_of
 from acecs.systems.render.keys import STAGE_SHIFT
 from acecs.systems.render.records import COLOR_STEPS, LOOK_BITS
-from acecs.systems.render.tables import FRACTION_BITS, ORDER_MATTERS, Look, MeshRow, MeshTables, Need, Trait
+from acecs.systems.render.tables import ORDER_MATTERS, Look, MeshRow, MeshTables, Need, Trait
 
 FACINGS: tuple[Facing, ...] = get_args(Facing)
+_UNKNOWN_RADIUS = 1e20
 _SOURCE_TRAITS = {
     Factor.ONE: 0,
     Factor.SRC_ALPHA: Trait.SOURCE_ALPHA,
@@ -73,25 +75,27 @@ class Library:
         self._rows: dict[AssetId | None, MeshRow] = {}
         self._shapes: dict[AssetId | None, _Shape] = {}
         self._regions: dict[object, Region] = {}
-        self._world: Drawable | None = None
+        self._meshes: Sequence[AssetId | None] = ()
 
     def follow(self, world: Drawable) -> None:
-        """Give each of the world's meshes a row. Another world numbers them differently."""
-        meshes = self.tables.meshes
-        if world is not self._world:
-            self._world = world
-            meshes.array[:] = meshes.count = 0
-        if len(world.meshes) > meshes.count:
-            meshes.extend(len(world.meshes) - meshes.count)
+        """Another world numbers its meshes differently."""
+        if world.meshes is not self._meshes:
+            self._meshes = world.meshes
+            self.tables.meshes.array[:] = self.tables.meshes.count = 0
 
-    def scrolls(self, world: Drawable) -> NDArray[np.float32] | None:
-        """How far the texture of each loaded mesh has scrolled, by its number; None if none has."""
-        offsets = world.uv_offsets()
-        if not np.count_nonzero(offsets):
-            return None
+    def cover_meshes(self) -> None:
+        """Give each of the world's meshes a row. Settling it may have added some."""
+        meshes = self.tables.meshes
+        if len(self._meshes) > meshes.count:
+            self.tables.radii.grow(len(self._meshes))
+            self.tables.radii.array[meshes.count :] = _UNKNOWN_RADIUS
+            meshes.extend(len(self._meshes) - meshes.count)
+
+    def scrolls(self, world: Drawable) -> NDArray[np.float32]:
+        """How far the texture of each loaded mesh has scrolled, by its number."""
         rows, scrolls = self.tables.meshes.used, np.zeros((len(self._rows) + 1, 2), np.float32)
         drawn = np.flatnonzero(rows["end_level"])
-        scrolls[rows["number"][drawn]] = offsets[drawn]
+        scrolls[rows["number"][drawn]] = world.uv_offsets()[drawn]
         return scrolls
 
     def load_wanted(self, world: Drawable) -> None:
@@ -106,7 +110,7 @@ class Library:
             except ContentError as error:
                 world.report_missing(mesh_id, str(error))
                 rows[index] = MeshRow()
-            rows[index].loaded = True
+            self.tables.radii[index], rows[index].loaded = rows[index].radius, True
 
     def _definition(self, mesh_id: AssetId | None) -> Mesh:
         return Mesh() if mesh_id is None else self.assets.mesh(mesh_id)
@@ -172,9 +176,8 @@ class Library:
     def _add_look(self, mesh: MeshRow, shape: _Shape, piece: _Piece, facing: Facing, blend: Blending) -> None:
         surface, region = piece.surface, piece.region
         look = self.tables.looks[self.tables.looks.extend()]
-        for name in "x", "y", "width", "height", "stride_x", "stride_y", "columns", "frames":
+        for name in "x", "y", "width", "height", "stride_x", "stride_y", "columns", "rows":
             setattr(look, name, getattr(region, name))
-        look.per_frames = (1 << FRACTION_BITS) // region.frames + 1
         look.page_and_facing = region.page | FACINGS.index(facing) << 8
         look.first_patch, look.patches, look.traits = piece.first_patch, piece.patches, _traits(surface, blend)
         look.size[:], look.sort_center[:] = shape.quad_size or (0.0, 0.0), mesh.sort_center

@@ -3,7 +3,7 @@
 import ctypes
 from enum import IntEnum
 
-from acecs.components.tables.particles import Instance, Rotation, Style
+from acecs.components.tables.particles import Block, Crew, Job, Target
 from acecs.jit import (
     Float3,
     Float4,
@@ -22,9 +22,9 @@ from acecs.jit import (
     u32,
 )
 from acecs.jit.packing import bits_of, from_bits, low_halves
-from acecs.systems.render.tables import FRACTION_BITS, Look, MeshTables
+from acecs.systems.particles.sifting import Sieve
+from acecs.systems.render.tables import Look, MeshTables
 from acecs.systems.render.viewpoint import Viewpoint
-from acecs.systems.shared.jobs import Jobs
 
 CHUNK = 4096  # Threads claim slots for records, and texels for extras, this many at a time.
 COLOR_STEPS = 4096  # From black to white. A tint may be brighter.
@@ -33,7 +33,6 @@ LOOK_BITS, _FRAME_BITS, _KIND_BITS = 20, 16, 3  # Of `Record.code`, from the low
 RECORD_CHUNKS, EXTRA_CHUNKS = 0, 8  # Rows of `Collection.claimed`, a cache line apart.
 _KIND_SHIFT = LOOK_BITS + _FRAME_BITS
 _SCALE_MASK = -1 << (_KIND_SHIFT + _KIND_BITS)
-_LAST_FRAME = (1 << FRACTION_BITS - _FRAME_BITS) - 1
 _ROUNDER = float(1 << 23)  # Added to a float32, it leaves the nearest whole number in the low bits.
 
 
@@ -72,11 +71,17 @@ RECORD_BYTES, TEXEL_BYTES = ctypes.sizeof(Record), 16
 
 
 @struct
-class Target(Struct):
-    instances: Table[Instance]
-    rotations: Table[Rotation]
-    styles: Table[Style]
-    widths: Table[f32]
+class PartView(Struct):
+    """A part, as it is to be drawn."""
+
+    position: Float3  # From the eye.
+    translucency: f32
+    rotation: Float4
+    scale: Float3
+    luminosity: f32
+    diffuse: f32
+    mesh: i32
+    tie: u32
 
 
 @struct
@@ -90,6 +95,11 @@ class Collector(Struct):
     extra: int
     extra_limit: int
     needs: int  # Of all that it has collected, with ORDER_MATTERS.
+    is_blank: bool  # The target's styles and widths are the defaults.
+    sifts: bool  # Most particles of its last job were out of view.
+    part: PartView
+    sieve: Sieve
+    block: Block
     target: Target  # A block of particles, with their precedence and ties.
     precedences: Table[int]
     ties: Table[u32]
@@ -105,6 +115,7 @@ class Collection(Struct):
     layer: int
     shift: PaddedFloat3  # From the eye to the origin of the particles.
     birth_shift: f32  # Added to a time of birth for `precedence`.
+    scrolls: bool  # Some texture has scrolled.
     incomplete: bool  # A mesh must be loaded, or a table grown, and then all collected again.
     records: Table[Record]  # These three have a row for each slot. The last chunk takes what finds no room.
     keys: Table[int]
@@ -113,7 +124,8 @@ class Collection(Struct):
     chunk_counts: Table[int]
     claimed: Table[int]
     collectors: StructTable[Collector]
-    jobs: Jobs
+    jobs: Table[Job]
+    crew: Crew
 
 
 @inline
@@ -155,10 +167,9 @@ def write_record(
     record: Record, position: Float3, last: f32, color: Float4, scale: f32, frame: f32, kind: int, row: int, look: Look
 ) -> None:
     """`row` is that of the look."""
-    cell = int(frame) & _LAST_FRAME
-    cell -= (cell * look.per_frames >> FRACTION_BITS) * look.frames
+    cell = int(frame) & (1 << _FRAME_BITS) - 1
     record.place = joined(position, last)
-    record.color = low_halves(least(most(color * look.color, 0.0), 65535.0) + _ROUNDER)
+    record.color = low_halves(least(most(color * look.color + _ROUNDER, _ROUNDER), _ROUNDER + 0xFFFF))
     record.code = bits_of(scale) << 32 & _SCALE_MASK | kind << _KIND_SHIFT | cell << LOOK_BITS | row
 
 

@@ -40,7 +40,7 @@ class RendererBase:
 
 
 def check_world(world: object) -> None:
-    if not hasattr(world, "buffers"):
+    if not hasattr(world, "_lend_state"):
         raise TypeError(f"a renderer draws a World, not a {type(world).__name__}")
 
 
@@ -77,7 +77,7 @@ class Renderer(RendererBase):
         """
         (device, todo), world = self._opened(layer), self.world
         device.objects.check_current()
-        basis = world.buffers().basis
+        basis = world._basis
         aim(todo.view, view, projection, origin, basis, reversed_depth)
         light_up(todo.view.uniforms, ambient, light, fog, basis)
         todo.build(world, layer=layer, parts=self.parts)

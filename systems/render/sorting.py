@@ -4,11 +4,12 @@ Each key is squeezed into a word, with its slot in the low bits. One pass deals 
 cache, and each bucket then gets a radix sort of its own. Only words that come out equal are looked up in full.
 """
 
+from acecs.components.tables.particles import Crew
 from acecs.jit import Struct, StructTable, Table, inline, parallel_kernel, reserve, routine, struct, u32
 from acecs.jit.packing import bit_length
 from acecs.systems.render.keys import CLASS_SHIFT, CLASSES
 from acecs.systems.render.records import CHUNK, Collection
-from acecs.systems.shared.jobs import NO_JOB, Jobs, claim, more_expected, next_job, offer, sign_in, sign_out, wait_for
+from acecs.systems.shared.crew import NO_JOB, claim, more_expected, next_job, offer, sign_in, sign_out, wait_for
 
 _WORD_BITS = 63
 _SAMPLES = 512
@@ -51,7 +52,7 @@ class Sorter(Struct):
     places: Table[u32]  # For each deal and bucket, a count and then a place in `words`.
     bucket_starts: Table[int]
     scratches: StructTable[SortScratch]
-    jobs: Jobs
+    crew: Crew
 
 
 @inline
@@ -218,32 +219,32 @@ def _lay_out_buckets(sorter: Sorter) -> None:
 
 @inline
 def _do_jobs(sorter: Sorter, collection: Collection, worker: int) -> None:
-    job = claim(sorter.jobs)
+    job = claim(sorter.crew)
     while job != NO_JOB:
         if sorter.phase == _FINISH:
             _sort_bucket(sorter, collection, sorter.scratches[worker], job)
         else:
             _deal(sorter, collection, job)
-        job = next_job(sorter.jobs)
+        job = next_job(sorter.crew)
 
 
 @parallel_kernel
 def sort(sorter: Sorter, collection: Collection, worker: int) -> None:
     """Fill `sorter.words`, which has a row for each record. Other workers stay for as long as jobs are expected."""
     if worker:
-        if sign_in(sorter.jobs, worker):
-            while more_expected(sorter.jobs):
+        if sign_in(sorter.crew, worker):
+            while more_expected(sorter.crew):
                 _do_jobs(sorter, collection, worker)
-            sign_out(sorter.jobs, worker)
+            sign_out(sorter.crew, worker)
         return
     _begin(sorter, collection)
     for phase in range(_FINISH + 1):
         if phase == _DEAL:
             _lay_out_buckets(sorter)
         sorter.phase = phase
-        offer(sorter.jobs, 1 << sorter.bucket_bits if phase == _FINISH else sorter.deals)
+        offer(sorter.crew, 1 << sorter.bucket_bits if phase == _FINISH else sorter.deals)
         _do_jobs(sorter, collection, worker)
-        wait_for(sorter.jobs)
+        wait_for(sorter.crew)
 
 
 def add_scratch(sorter: Sorter) -> None:

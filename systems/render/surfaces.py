@@ -33,7 +33,7 @@ class SurfaceRenderer(RendererBase):
 
     def __init__(self, world: Drawable, parts: bool = False) -> None:
         check_world(world)
-        _down(world.buffers().basis)
+        _down(world._basis)
         with private_context():
             super().__init__(world, parts, device := Device())
             self._easel = Easel(device)
@@ -52,7 +52,7 @@ class SurfaceRenderer(RendererBase):
         corner, clip = point("camera", camera), Area(*surface.get_clip())
         if not clip.width or not clip.height:
             return
-        _aim_at(todo, world.buffers().basis, corner, float(zoom), clip)
+        _aim_at(todo, world._basis, corner, float(zoom), clip)
         todo.build(world, layer=layer, parts=self.parts)
         if not todo.count:
             return

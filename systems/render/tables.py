@@ -36,13 +36,14 @@ class Need(IntFlag):
 class Look(Struct):
     """One way to draw one surface. shaders/patch.vert reads its first five paragraphs as texels of 16 bytes."""
 
-    x: u16  # These seven are those of an atlas `Region`.
+    x: u16  # These eight are those of an atlas `Region`.
     y: u16
     width: u16
     height: u16
     stride_x: u16
     stride_y: u16
-    columns: i32
+    columns: u16
+    rows: u16
 
     size: Float2  # Of a quad.
     traits: u16
@@ -60,16 +61,13 @@ class Look(Struct):
     middle: f32  # Of the mesh along Z, about which it stretches.
     per_height: f32
     radius: f32
-    frames: i32
+    spare: i32
 
     color: Float4  # In the steps of a record's.
     stage_key: int  # Its stage, as part of a sort key.
-    per_frames: int  # 2 ** FRACTION_BITS / frames, rounded up, to divide by multiplying.
     needs: int  # With ORDER_MATTERS.
-    spare: int
 
 
-FRACTION_BITS = 38
 NEEDS = int(Need.GENERAL | Need.SOFT | Need.SCREEN)
 ORDER_MATTERS = 8
 
@@ -99,6 +97,7 @@ class MeshRow(Struct):
 @struct
 class MeshTables(Struct):
     meshes: Table[MeshRow]  # In the order of `World.meshes`.
+    radii: Table[f32]  # Of the same; enormous until one is loaded.
     levels: Table[LevelRow]
     looks: Table[Look]
     order_matters: bool  # To any look so far.

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from acecs.components.tables.particles import Planes
 from acecs.jit import (
     Double3,
     Double4,
@@ -44,16 +45,6 @@ class Uniforms(Struct):
     fog_color: Float4
     fog_ramp: Float4  # Its start, and its thickening in a metre.
     depths: Float4  # The z in clip space of a depth of 0, and the depth of a cleared buffer.
-
-
-@struct
-class Planes(Struct):
-    """The four sides of the view, one in each lane, with unit normals that point inward."""
-
-    x: Float4
-    y: Float4
-    z: Float4
-    offset: Float4
 
 
 @struct

@@ -3,7 +3,7 @@
 import math
 
 from acecs.assets.base import EPSILON
-from acecs.components.tables.objects import ObjectRow, PartRow
+from acecs.components.tables.objects import NOWHERE, ObjectRow, PartRow
 from acecs.components.tables.state import State
 from acecs.jit import (
     Double3,
@@ -80,3 +80,9 @@ def part_pose(state: State, owner: ObjectRow, part: int) -> tuple[Vec, Vec]:
         return animated.origin, animated.rotation
     placed = part_row(state, owner, part)
     return placed.origin, placed.rotation
+
+
+@inline
+def is_shown(state: State, owner: ObjectRow) -> bool:
+    """Whether its parts are to be drawn."""
+    return not (owner.no_draw or owner.cell == NOWHERE or state.objects[owner.parent].hidden)

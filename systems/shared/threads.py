@@ -59,3 +59,10 @@ class Helpers:
 helpers = Helpers()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=helpers.reset)  # A child inherits none of the threads.
+
+
+def share(workers: int, kernel: Any, *arguments: Any) -> None:
+    """Run a parallel kernel as worker 0, and have other threads join in."""
+    if workers > 1:
+        helpers.call(workers - 1, kernel.compiled, *arguments)
+    kernel(*arguments, 0)

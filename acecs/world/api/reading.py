@@ -1,7 +1,7 @@
 """The calls that read a World."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -67,6 +67,14 @@ class Reading(WorldBase):
     def report_missing(self, asset: Any, cause: str) -> None:
         """For renderers: count a mesh or texture that cannot be used in `stats.missing`, and log it once."""
         self._gate.call_soon(self._readback.report_missing, asset, cause)
+
+    @property
+    def _basis(self) -> NDArray[np.float64]:
+        return self._space.basis
+
+    def _lend_state(self, function: Callable[..., None], *arguments: Any) -> None:
+        """For our renderers: run a function on the settled State, the number of threads, and these arguments."""
+        self._gate.settled(function, self._engine.state, self._engine.threads, *arguments)
 
     @property
     def stats(self) -> Stats:

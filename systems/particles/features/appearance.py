@@ -47,6 +47,7 @@ FEATURE = Feature(
     "appearance",
     lambda source: source.emitter.at_birth or source.emitter.at_death,
     needs=[style.FEATURE],
+    only_tints=True,
     draws=Draws,
 )
 parameters, runs = FEATURE.parameters(AppearanceParams), FEATURE.column(Run)

@@ -31,7 +31,11 @@ class Palette(Struct):
 
 
 FEATURE = Feature(
-    "colors", lambda source: source.emitter.colors or source.emitter.color_jitter, needs=[style.FEATURE], draws=Draws
+    "colors",
+    lambda source: source.emitter.colors or source.emitter.color_jitter,
+    needs=[style.FEATURE],
+    draws=Draws,
+    only_tints=True,
 )
 palettes, choices, tints = FEATURE.parameters(Palette), FEATURE.table(Tint), FEATURE.column(Tint)
 

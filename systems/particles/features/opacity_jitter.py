@@ -13,7 +13,7 @@ class Draws(IntEnum):
     FACTOR = 0
 
 
-FEATURE = Feature("opacity_jitter", lambda source: source.emitter.opacity_jitter, draws=Draws)
+FEATURE = Feature("opacity_jitter", lambda source: source.emitter.opacity_jitter, draws=Draws, only_tints=True)
 jitters, factors = FEATURE.parameters(f32), FEATURE.column(f32)
 
 

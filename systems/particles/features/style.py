@@ -1,14 +1,29 @@
-"""Drag, colour, bent curves, and a sprite's frame, roll and stretch: all that fills `Buffers.styles`."""
+"""Drag, colour, bent curves, and a sprite's frame and roll: what fills `Buffers.styles`."""
 
 import math
 
 from acecs.assets import EmitterDef, curve_keys, parse_color
-from acecs.components.tables.particles import Birth, Block, Pool, Target
+from acecs.components.tables.particles import Birth, Block, ParticleGroup, Pool, Style, Target
 from acecs.components.tables.state import State
-from acecs.jit import ONE32, ZERO32, Struct, f32, float4, i32, inline, read_four, struct, u64, write_four
+from acecs.jit import (
+    Float2,
+    Struct,
+    Vec,
+    f32,
+    float2,
+    float3,
+    float4,
+    i32,
+    inline,
+    least,
+    most,
+    read_four,
+    struct,
+    u64,
+    write_four,
+)
 from acecs.systems.particles.curves import key_at, ramp_or_keys, write_keys
 from acecs.systems.particles.feature import Feature, Source, Stage
-from acecs.systems.particles.features.trajectory import trajectory_of
 from acecs.systems.shared.drag import dragged
 from acecs.systems.shared.rng import Draw, signed, uniform
 
@@ -25,6 +40,7 @@ class StyleParams(Struct):
     frames_per_second: f32
     frames_per_life: f32
     first_guide: i32
+    most_scale: f32  # Of its curve.
 
 
 @struct
@@ -53,6 +69,7 @@ def _is_styled(source: Source) -> bool:
 
 
 FEATURE = Feature("style", _is_styled, writes_styles=True)
+STYLED = FEATURE.bit
 parameters, sprites = FEATURE.parameters(StyleParams), FEATURE.column(SpriteState)
 
 
@@ -63,6 +80,7 @@ def _compile(state: State, row: int, source: Source) -> None:
     params.roll, params.roll_rand, params.roll_rate, params.roll_rate_rand = map(math.radians, _angles(plain))
     if any(curves := _curves(plain)):
         params.first_guide = write_keys(state, curves)
+    params.most_scale = max((abs(value) for _, value in curves[4]), default=1.0)
     if frames > 1:
         params.frames_per_second = plain.frame_rate
         params.first_frame_rand = frames if plain.random_frame else 0
@@ -79,37 +97,39 @@ def _draw(state: State, pool: Pool, birth: Birth, key: u64) -> None:
 
 
 @inline
-def _drag_of(state: State, pool: Pool, block: Block, i: int) -> float:
-    return parameters(state)[state.groups[pool.groups[block.first + min(i, block.count - 1)]].params].drag
+def _drag_of(state: State, pool: Pool, index: int) -> float:
+    return parameters(state)[state.groups[pool.groups[index]].params].drag
+
+
+@inline
+def _slow_four(state: State, pool: Pool, block: Block, i: int, b: int, c: int, d: int) -> None:
+    first = block.first
+    first_two = _drag_of(state, pool, first + i), _drag_of(state, pool, first + b)
+    drags = float4(first_two[0], first_two[1], _drag_of(state, pool, first + c), _drag_of(state, pool, first + d))
+    reaches, leans = dragged(drags, read_four(block.reaches, i))
+    write_four(block.reaches, i, reaches)
+    write_four(block.leans, i, leans)
 
 
 @FEATURE.stage(Stage.TIMING)
 def _slow_down(state: State, pool: Pool, block: Block, target: Target) -> None:
-    for i in range(0, block.count, 4):
-        a, b = _drag_of(state, pool, block, i), _drag_of(state, pool, block, i + 1)
-        c, d = _drag_of(state, pool, block, i + 2), _drag_of(state, pool, block, i + 3)
-        reaches, leans = dragged(float4(a, b, c, d), read_four(block.reaches, i))
-        write_four(block.reaches, i, reaches)
-        write_four(block.leans, i, leans)
+    fours, last = block.count // 4 * 4, block.count - 1
+    for i in range(0, fours, 4):
+        _slow_four(state, pool, block, i, i + 1, i + 2, i + 3)
+    if fours < block.count:
+        _slow_four(state, pool, block, fours, min(fours + 1, last), last, last)
 
 
-@FEATURE.stage(Stage.LOOK)
-def _style(state: State, pool: Pool, block: Block, target: Target) -> None:
-    for i in range(block.count):
-        index, age, fraction = block.first + i, block.ages[i], block.fractions[i]
-        group, sprite = state.groups[pool.groups[index]], sprites(pool)[index]
-        params, instance, style = (
-            parameters(state)[group.params],
-            target.instances[block.row + i],
-            target.styles[block.row + i],
-        )
-        key = key_at(state, params.first_guide, fraction)
-        factors = key.look + key.look_slope * fraction
-        instance.scale *= factors.x
-        instance.translucency = min(max(ONE32 - (ONE32 - instance.translucency) * factors.y, ZERO32), ONE32)
-        velocity, pull = pool.particles[index].velocity.xyz, trajectory_of(pool, index, group, pool.features).pull
-        style.color = (key.color + key.color_slope * fraction) * group.tint
-        style.frame = sprite.first_frame + params.frames_per_second * age + params.frames_per_life * fraction
-        style.stretch = (velocity + (pull + pull - velocity * params.drag) * block.reaches[i]) * params.stretch
-        style.roll = sprite.roll + sprite.roll_rate * age
-        target.widths[block.row + i] = ONE32
+@inline
+def write_style(
+    state: State, pool: Pool, index: int, group: ParticleGroup, style: Style, age: f32, fraction: f32, look: Float2
+) -> Vec:
+    """Returns the scale and translucency with their curves applied. Most effects are styled, so this is no stage."""
+    params, sprite = parameters(state)[group.params], sprites(pool)[index]
+    key = key_at(state, params.first_guide, fraction)
+    style.color = (key.color + key.color_slope * fraction) * group.tint
+    style.frame = sprite.first_frame + params.frames_per_second * age + params.frames_per_life * fraction
+    style.stretch, style.roll = float3(0.0, 0.0, 0.0), sprite.roll + sprite.roll_rate * age
+    solid = float2(0.0, 1.0)  # A translucency is 1 less an opacity, so it changes about 1.
+    curved = solid + (look - solid) * (key.look + key.look_slope * fraction)
+    return least(most(curved, float2(-math.inf, 0.0)), float2(math.inf, 1.0))

@@ -101,6 +101,10 @@ def context_set_aside() -> Iterator[None]:
             theirs.make_current()
 
 
+def gl_text(name: int) -> str:
+    return (ctypes.cast(gl.glGetString(name), ctypes.c_char_p).value or b"").decode(errors="replace")
+
+
 def context_version() -> tuple[int, int]:
     """That of the current context. Raises GLError if there is none, or if acecs cannot draw in it."""
     if not _systems():
@@ -110,7 +114,7 @@ def context_version() -> tuple[int, int]:
             "no OpenGL context is current on this thread: open your game's OpenGL window first. "
             "For a pygame window without the OPENGL flag, use acecs.SurfaceRenderer"
         )
-    text = (ctypes.cast(gl.glGetString(gl.GL_VERSION), ctypes.c_char_p).value or b"").decode(errors="replace")
+    text = gl_text(gl.GL_VERSION)
     number = re.match(r"(\d+)\.(\d+)", text)  # That of OpenGL ES starts with its name.
     if number is None or (version := (int(number[1]), int(number[2]))) < (3, 3):
         raise GLError(

@@ -11,10 +11,14 @@ import pytest
 from pyglet.math import Mat4, Vec3
 
 from acecs.assets import Mesh, Pack, Surface, load
-from acecs.components.buffers import Buffers, Parts
+from acecs.components.tables.particles import BLOCK, Target
 from acecs.components.tables.strips import StripSegment
+from acecs.jit import Struct, Table, copy, kernel, struct
 from acecs.systems.render import Renderer
+from acecs.systems.render.culling import collect_part, collect_particles, collect_strip
 from acecs.systems.render.gl import api
+from acecs.systems.render.keys import precedence
+from acecs.systems.render.records import Collection, PartView, note_count
 
 DATA = Path(__file__).parents[2] / "data"
 VECTORS = json.loads((DATA / "vectors.json").read_text())
@@ -22,6 +26,7 @@ SIDE = 128
 MIDDLE = SIDE // 2
 INSTANCE = np.dtype([("position", "f4", 3), ("scale", "f4"), ("translucency", "f4"), ("mesh", "u2"), ("layer", "u2")])
 STYLE = np.dtype([("color", "f4", 3), ("frame", "f4"), ("stretch", "f4", 3), ("roll", "f4")])
+PLAIN_STYLE = {"color": (1, 1, 1), "frame": 0, "stretch": (0, 0, 0), "roll": 0}
 Y_UP = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
 Y_DOWN = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
 
@@ -45,6 +50,32 @@ def square(y=0.0, half=1.0, **more):
     return Surface(vertices=corners, triangles=((0, 1, 2), (0, 2, 3)), **more)
 
 
+@struct
+class Rows(Struct):
+    target: Target
+    parts: Table[PartView]
+    strips: Table[StripSegment]
+
+
+@kernel
+def collect_rows(rows: Rows, collection: Collection) -> None:
+    collector, source = collection.collectors[0], rows.target
+    target = collector.target
+    for first in range(0, source.instances.count, BLOCK):
+        count = min(BLOCK, source.instances.count - first)
+        for i in range(count):
+            copy(target.instances[i], source.instances[first + i])
+            copy(target.styles[i], source.styles[first + i])
+            copy(target.rotations[i], source.rotations[first + i])
+            target.widths[i], collector.precedences[i], collector.ties[i] = 1, precedence(0, 2000), first + i
+        collect_particles(collection, collector, count, True)
+    for row in range(rows.parts.count):
+        collect_part(collection, collector, rows.parts[row])
+    for row in range(rows.strips.count):
+        collect_strip(collection, collector, rows.strips[row])
+    note_count(collection, collector)
+
+
 class Still:
     """A `Drawable` whose particles are placed by hand."""
 
@@ -61,20 +92,18 @@ class Still:
         if rotation is not None:
             self._rotations.append(np.divide(rotation, np.linalg.norm(rotation)))
         if style:
-            style = {"color": (1, 1, 1), "frame": 0, "stretch": (0, 0, 0), "roll": 0, **style}
+            style = PLAIN_STYLE | style
             self._styles.append(tuple(style.values()))
         return self
 
     def add_part(self, mesh, **fields):
         plain = {
-            "entity": 1,
-            "index": 0,
             "layer": 0,
             "position": (0, 0, 0),
             "rotation": (1, 0, 0, 0),
             "scale": (1, 1, 1),
         }
-        plain |= {"translucency": 0, "luminosity": 0, "diffuse": 1, "no_draw": False, "uv_offset": (0, 0)}
+        plain |= {"translucency": 0, "luminosity": 0, "diffuse": 1, "no_draw": False}
         self._parts.append({**plain, **fields, "mesh": self._index(mesh)})
         return self
 
@@ -93,15 +122,34 @@ class Still:
             self.meshes.append(mesh)
         return self.meshes.index(mesh)
 
-    def buffers(self, near=None):
-        rotations = np.array(self._rotations, np.float32).reshape(-1, 4)
-        arrays = np.array(self._instances, INSTANCE), rotations, np.array(self._styles, STYLE)
-        for array in arrays:
-            array.flags.writeable = False
-        return Buffers(*arrays, self.origin, self.basis)
+    @property
+    def _basis(self):
+        return self.basis
 
-    def parts(self, entity=None, *, effect_space=False):
-        return Parts(**{name: np.array([part[name] for part in self._parts]) for name in self._parts[0]})
+    def _lend_state(self, _, collection, parts, begin):
+        """With no State to lend, it feeds its own rows to culling."""
+        rows, eye, count = Rows(), np.array(collection.view.eye), len(self._instances)
+        styles = self._styles + [tuple(PLAIN_STYLE.values())] * (count - len(self._styles))
+        rotations = self._rotations + [(1, 0, 0, 0)] * (count - len(self._rotations))
+        for table, array in (
+            (rows.target.instances, np.array(self._instances, INSTANCE)),
+            (rows.target.styles, np.array(styles, STYLE)),
+            (rows.target.rotations, np.array(rotations, np.float32)),
+        ):
+            table.extend(count)
+            table.used.view(np.uint8)[:] = array.view(np.uint8).ravel()
+        for part in self._parts if parts else ():
+            if not part["no_draw"] and collection.layer in (-1, part["layer"]):
+                row = rows.parts.extend()
+                for name in "translucency", "rotation", "scale", "luminosity", "diffuse", "mesh":
+                    rows.parts.used[name][row] = part[name]
+                rows.parts.used["position"][row] = part["position"] - eye
+        for segment in self.strips:
+            rows.strips[rows.strips.extend()] = segment
+        collection.shift[:], collection.birth_shift = (self.origin - eye).tolist(), 2000
+        collection.scrolls = bool(self.scrolls)
+        begin(count, 1)
+        collect_rows(rows, collection)
 
     def uv_offsets(self):
         return np.array([self.scrolls.get(mesh, (0, 0)) for mesh in self.meshes], np.float32)

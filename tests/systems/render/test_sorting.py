@@ -8,7 +8,7 @@ import pytest
 from acecs.systems.render.keys import CLASS_SHIFT, CLASSES
 from acecs.systems.render.records import CHUNK, Collection
 from acecs.systems.render.sorting import Sorter, add_scratch, sort
-from acecs.systems.shared.jobs import expect_jobs, prepare_jobs
+from acecs.systems.shared.crew import expect_jobs, prepare_crew
 
 KEYS = {
     "spread": lambda random, n: random.integers(1 << 40, 1 << 46, n),
@@ -33,17 +33,17 @@ def test_slots_come_out_by_key_then_tie_then_slot(kind, counts, workers):
         table.extend(len(values))
         table.used[:] = values
     slots = np.concatenate([chunk * CHUNK + np.arange(count) for chunk, count in enumerate(counts)])
-    prepare_jobs(sorter.jobs, workers)
+    prepare_crew(sorter.crew, workers)
     for _ in range(workers):
         add_scratch(sorter)
     sorter.words.extend(len(slots))
     sorter.workers = workers
     helpers = [threading.Thread(target=sort.compiled, args=(sorter, collection, each)) for each in range(1, workers)]
-    expect_jobs(sorter.jobs, True)
+    expect_jobs(sorter.crew, True)
     for helper in helpers:
         helper.start()
     sort(sorter, collection, 0)
-    expect_jobs(sorter.jobs, False)
+    expect_jobs(sorter.crew, False)
     for helper in helpers:
         helper.join()
     expected = slots[np.lexsort((collection.ties.used[slots], collection.keys.used[slots]))]

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from pyglet.math import Mat4
 
 import acecs
@@ -54,3 +55,100 @@ def test_a_particle_49_km_out_is_where_it_would_be_at_home(screen):
         return screen.show(world, view, Mat4.perspective_projection(1, 0.001, 10, 90), origin=place)
 
     assert extent(picture((48_960.0013, 48_777.7771, 94.0007))) == extent(picture((0, 0, 0))) == (75, 96, 53, 75)
+
+
+PIXELS = Mat4(), Mat4.orthogonal_projection(-64, 64, -64, 64, -100, 100)
+
+
+def flat_world(threads=1, **emitters):
+    meshes = {"card": card(size=(0.2, 0.2)), "dart": card(size=(0.04, 0.4)), "dot": Mesh(size=(0.03, 0.03))}
+    pack = Pack(meshes=meshes, textures={"white": solid(255, 255, 255)}, emitters=emitters)
+    return acecs.World(acecs.load(pack), up="y", units_per_meter=100, threads=threads)
+
+
+def test_at_one_depth_the_newest_is_on_top_as_others_die(screen):
+    fading = {"color_over_life": ("#ff0000", "#0000ff"), "lifespan_jitter": 0.4}
+    world = flat_world(stream=EmitterDef(mesh="card", rate=20, velocity=(0.05, 0, 0), **fading))
+    world.play_at("stream", (0, 0))
+    for _ in range(40):
+        world.step(0.07)
+        live = world.particles()
+        assert screen.middle(world, *PIXELS) == near(*255 * live.color[live.age.argmin()])
+
+
+def test_a_burst_keeps_its_order_as_others_die(screen):
+    """Their lives differ, so their colours do. The one on top stays there until it dies."""
+    pile = EmitterDef(mesh="card", burst=30, lifespan=2, lifespan_jitter=1.5, color_over_life=("#000000", "#ffffff"))
+    world = flat_world(pile=pile)
+    world.play_at("pile", (0, 0))
+    world.step(0.4)
+    lifespan, checked = 0, set()
+    while world.time < 2.5:
+        world.step(0.05)
+        before, lifespan = lifespan, 255 * world.time / screen.middle(world, *PIXELS)[0]
+        if before > world.time + 0.1:
+            assert lifespan == pytest.approx(before, rel=0.04)
+            checked.add(world.stats.particles)
+    assert len(checked) > 5
+
+
+def test_order_goes_before_depth_and_age(screen):
+    def card_of(color, order):
+        return EmitterDef(mesh="card", burst=1, color_over_life=(color,), order=order)
+
+    world = flat_world(top=card_of("#ff0000", 127), middle=card_of("#00ff00", 0), bottom=card_of("#0000ff", -128))
+    for name, z, expected in ("bottom", 20, (0, 0, 255)), ("top", -20, (255, 0, 0)), ("middle", 0, (255, 0, 0)):
+        world.play_at(name, (0, 0, z))
+        world.step(0.1)
+        assert screen.middle(world, *PIXELS) == near(*expected)
+
+
+def test_a_stretched_sprite_keeps_its_heading_when_drag_has_stopped_it(screen):
+    world = flat_world(throw=EmitterDef(mesh="dart", burst=1, lifespan=9, velocity=(-1, 0, 0), drag=8, stretch=0.02))
+    world.play_at("throw", (0, 0))
+    world.step(8)
+    assert extent(screen.show(world, *PIXELS)) == pytest.approx((31.5, 71.5, 62, 66), abs=0.5)
+
+
+def crowd(threads):
+    """Many more than are in view, of every kind that can be sifted, and one that cannot."""
+    spray = {"mesh": "dot", "velocity": (0, 0, 1), "spread": 180, "acceleration": (0.5, 0, -1), "lifespan": 2}
+    spray |= {"color_over_life": ("#ff0000", "#00ff00", "#0000ff"), "scale_over_life": (1, 9, 1)}
+    world = flat_world(
+        threads,
+        steady=EmitterDef(rate=200, drag=1, **spray),
+        sized=EmitterDef(rate=200, scale_jitter=0.9, **spray),
+        bursts=EmitterDef(burst=400, **spray),
+        sparks=EmitterDef(rate=20, stretch=0.1, **spray),
+    )
+    for number in range(240):
+        world.play_at(
+            ("steady", "sized", "bursts", "sparks")[number % 4], (number % 15 * 90 - 600, number // 15 * 90 - 700)
+        )
+        world.step(0.007)
+    return world
+
+
+def test_neither_threads_nor_sifting_change_the_picture(screen):
+    def third_picture(world):
+        with acecs.Renderer(world) as renderer:
+            for _ in range(3):
+                screen.clear()
+                renderer.draw(*PIXELS)
+            return screen.pixels(), renderer._open[1].collection.collectors[0].sifts
+
+    world = crowd(1)
+    sifted, did_sift = third_picture(world)
+    assert did_sift
+    assert np.array_equal(third_picture(crowd(4))[0], sifted)
+    # Under a camera that sees them all, none is sifted. The same scale, with a viewport that is mostly off the screen.
+    screen.gl.glViewport(-15 * MIDDLE, -15 * MIDDLE, 16 * SIDE, 16 * SIDE)
+    whole = screen.show(world, Mat4(), Mat4.orthogonal_projection(-1024, 1024, -1024, 1024, -100, 100))
+    assert np.abs(whole - sifted).max() <= 3
+    assert sifted.mean() > 30
+
+
+def test_threads_draw_a_crowd_in_view_as_one_does(screen):
+    wide = Mat4(), Mat4.orthogonal_projection(-900, 900, -900, 900, -100, 100)
+    assert crowd(1).stats.particles > 40_000
+    assert np.array_equal(screen.show(crowd(4), *wide), screen.show(crowd(1), *wide))

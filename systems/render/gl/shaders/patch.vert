@@ -164,8 +164,8 @@ void main() {
     float scale = uintBitsToFloat(rest.w & ~127u);
 
     ivec4 tile = texelFetch(looks, look), codes = texelFetch(looks, look + 1);
-    int row = int((float(frame) + 0.5) / float(tile.w));
-    ivec2 cell = ivec2(frame - row * tile.w, row) * halves(tile.z);
+    ivec2 grid = halves(tile.w), laps = ivec2((float(frame) + 0.5) / vec2(grid.x, grid.x * grid.y));
+    ivec2 cell = (ivec2(frame, laps.x) - laps * grid) * halves(tile.z);
     material = ivec4(tile.x + cell.x + (cell.y << 16), tile.y, codes.z, 0);
 
 #if NEEDS_GENERAL
