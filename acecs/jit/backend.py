@@ -10,11 +10,11 @@ import llvmlite.binding as llvm
 from numba import _dynfunc, config
 from numba.core.codegen import get_host_cpu_features
 
-from acecs.jit.frontend import Translation
+from acecs.jit.frontend import TRIPLE, Translation
 
 _ENTRY, _ENVIRONMENT = "acecs_entry", "acecs_environment"
 _ADDRESSES = ("numba.dynamic.globals", ".numba.unresolved")  # Of this process, so wrong in the next.
-_X86 = llvm.get_process_triple().startswith("x86")
+_X86 = TRIPLE.startswith("x86")
 _HASWELL = "sse3 ssse3 sse4.1 sse4.2 popcnt avx avx2 fma bmi bmi2 lzcnt"
 
 
@@ -44,7 +44,7 @@ def host() -> Processor:
 
 
 def _machine(processor: Processor) -> Any:
-    target = llvm.Target.from_triple(llvm.get_process_triple())
+    target = llvm.Target.from_triple(TRIPLE)
     return target.create_target_machine(*processor, opt=3, reloc="static" if _X86 else "default", jit=True)
 
 

@@ -9,12 +9,12 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-import llvmlite.binding as llvm
 from numba import config
 from numba.misc.appdirs import user_cache_dir
 
 from acecs.jit import backend
 from acecs.jit.backend import Processor
+from acecs.jit.frontend import TRIPLE
 
 _HERE = Path(__file__).parent
 CARRIED = _HERE / "kernels"  # Only a frozen game has it.
@@ -40,7 +40,8 @@ class Entry:
         self._name, self._fingerprint = name, fingerprint
 
     def _file_name(self, processor: Processor) -> str:
-        variant = llvm.get_process_triple().split("-")[0], sys.platform, sys.version_info[:2], bool(config.BOUNDSCHECK)
+        # The rest of the triple holds macOS's version, which a player does not share with the builder.
+        variant = TRIPLE.split("-")[0], sys.platform, sys.version_info[:2], bool(config.BOUNDSCHECK)
         return f"{self._name}.{_short(processor, variant)}.nbc"
 
     def _seal(self, path: Path, code: bytes) -> bytes:

@@ -28,7 +28,7 @@ from numba.extending import intrinsic
 
 from acecs.jit.scalars import numba_type
 
-_TRIPLE = llvm.get_process_triple()
+TRIPLE = llvm.get_process_triple()
 _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "fastmath": {"contract"}}
 _signatures: dict[Any, Any] = {}
 
@@ -44,7 +44,7 @@ class Translation(NamedTuple):
 def _new_module(name: str) -> Any:
     """As numba's, but with no call to LLVM."""
     module = ir.Module(cgutils.normalize_ir_text(name))
-    module.triple, module.data_layout = _TRIPLE, cpu_target.target_context.codegen()._data_layout
+    module.triple, module.data_layout = TRIPLE, cpu_target.target_context.codegen()._data_layout
     return module
 
 
