@@ -69,10 +69,13 @@ def _loaded_type(field: Field) -> Any:
 def tag(builder: Any, access: Any, path: str) -> None:
     """Tell LLVM what is accessed: "struct" or "struct/field". What cannot overlap can stay in registers."""
     module, zero = builder.module, ir.IntType(64)(0)
-    node = module.add_metadata(["acecs"])
-    for name in path.split("/"):
-        node = module.add_metadata([name, node, zero])
-    access.set_metadata("tbaa", module.add_metadata([node, node, zero]))
+    tags = vars(module).setdefault("acecs_tags", {})  # Making one is slow.
+    if path not in tags:
+        node = module.add_metadata(["acecs"])
+        for name in path.split("/"):
+            node = module.add_metadata([name, node, zero])
+        tags[path] = module.add_metadata([node, node, zero])
+    access.set_metadata("tbaa", tags[path])
 
 
 def _is_packed(field: Field) -> bool:

@@ -8,7 +8,6 @@ import inspect
 import operator
 from collections.abc import Callable
 from functools import cache, cached_property
-from types import BuiltinFunctionType
 from typing import Any, NamedTuple
 
 import llvmlite.binding as llvm
@@ -19,18 +18,19 @@ from numba.core.analysis import dead_branch_prune
 from numba.core.compiler import CompilerBase, _LowerResult
 from numba.core.funcdesc import PythonFunctionDescriptor
 from numba.core.ir import Assign, Global
+from numba.core.ir_utils import build_definitions
 from numba.core.lowering import Lower
 from numba.core.registry import CPUDispatcher, cpu_target
 from numba.core.runtime import rtsys
+from numba.core.ssa import reconstruct_ssa
 from numba.core.targetconfig import ConfigStack
 from numba.cpython.builtins import do_minmax
-from numba.extending import intrinsic
+from numba.extending import intrinsic, models, register_model
 
 from acecs.jit.scalars import numba_type
 
 TRIPLE = llvm.get_process_triple()
 _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "fastmath": {"contract"}}
-_signatures: dict[Any, Any] = {}
 
 
 class Translation(NamedTuple):
@@ -98,19 +98,33 @@ def _extreme(comparison: Any) -> Any:
 _BUILT_IN = {id(min): _extreme(operator.lt), id(max): _extreme(operator.gt)}
 
 
+class _Remembering(types.Function):  # type: ignore[misc]
+    """An operator or other built-in that searches its templates only once for each mix of types."""
+
+    @cached_property
+    def _signatures(self) -> dict[tuple[Any, ...], Any]:
+        return {}
+
+    def get_call_type(self, context: Any, arguments: Any, keywords: Any) -> Any:
+        key = *arguments, *dict(keywords).items()
+        if key not in self._signatures:
+            self._signatures[key] = super().get_call_type(context, arguments, keywords)
+        return self._signatures[key]
+
+
+register_model(_Remembering)(models.OpaqueModel)
+_remembering = cache(_Remembering)
+
+
 class _Typing(typing.Context):  # type: ignore[misc]
-    """numba's own typing context, but it searches the templates only once for an operator and its operands' types."""
+    """A view of numba's own typing context, which is left as it is for the host."""
 
     def __init__(self, shared: Any) -> None:
         self.__dict__ = shared.__dict__
 
-    def resolve_function_type(self, function: Any, arguments: Any, keywords: Any) -> Any:
-        if keywords or not isinstance(function, BuiltinFunctionType | types.Function):
-            return super().resolve_function_type(function, arguments, keywords)
-        key = function, tuple(arguments)
-        if not _signatures.get(key):
-            _signatures[key] = super().resolve_function_type(function, arguments, keywords)
-        return _signatures[key]
+    def _lookup_global(self, value: Any) -> Any:
+        found = super()._lookup_global(value)
+        return _remembering(found.templates) if type(found) is types.Function else found
 
 
 class _Lower(Lower):  # type: ignore[misc]
@@ -128,22 +142,23 @@ class _Pipeline(CompilerBase):  # type: ignore[misc]
 
     def _compile_core(self) -> Any:
         state = self.state
-        state.typingctx = _Typing(state.typingctx)
+        state.typingctx = state.targetctx.typing_context = _Typing(state.typingctx)
         with ConfigStack().enter(state.flags):
             for step in (untyped_passes.TranslateByteCode, untyped_passes.FixupArgs, untyped_passes.GenericRewrites):
                 step().run_pass(state)
             dead_branch_prune(state.func_ir, state.args)
             self._replace_built_ins()
-            for step in (
-                untyped_passes.ReconstructSSA,
-                typed_passes.NopythonTypeInference,
-                typed_passes.PreLowerStripPhis,
-                typed_passes.InlineOverloads,
-            ):
-                step().run_pass(state)
+            self._take(reconstruct_ssa(state.func_ir))
+            typed_passes.NopythonTypeInference().run_pass(state)
+            self._take(typed_passes.PreLowerStripPhis()._strip_phi_nodes(state.func_ir))
+            typed_passes.InlineOverloads().run_pass(state)
             self._lower()
             typed_passes.NoPythonBackend().run_pass(state)
         return state.cr
+
+    def _take(self, function: Any) -> None:
+        """numba would also work out every variable's lifetime again."""
+        self.state.func_ir, function._definitions = function, build_definitions(function.blocks)
 
     def _replace_built_ins(self) -> None:
         for block in self.state.func_ir.blocks.values():
