@@ -2,8 +2,9 @@
 
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Collection
 from enum import IntEnum
+from numbers import Integral, Real
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -15,7 +16,10 @@ from acecs.assets.definitions.keyframes import AxisAngle
 from acecs.assets.ids import choose
 from acecs.components.limits import LAYERS, MAGNITUDE, MULTIPLIER, TINT
 
-Vector: TypeAlias = Sequence[float] | NDArray[Any]
+Vector: TypeAlias = Collection[float] | NDArray[Any]  # Such as a tuple, a list or a pygame.Vector2.
+Vectors: TypeAlias = ArrayLike | Collection[Vector]
+Turn: TypeAlias = Vector | float  # A quaternion, or degrees about +Z.
+AimedAt: TypeAlias = int | Vector  # An entity or a position.
 Tint: TypeAlias = str | Vector  # "#rrggbb", or red, green and blue from 0 to 1.
 Rows: TypeAlias = NDArray[np.float64]
 
@@ -69,40 +73,51 @@ def point(name: str, value: Vector) -> Vec3:
     )
 
 
-def rotation(value: Vector) -> Quat:
-    """A quaternion, normalised."""
+def rotation(value: Turn) -> Quat:
+    """A quaternion, normalised; or from one number, that for so many degrees about +Z."""
     try:
-        w, x, y, z = value
+        w, x, y, z = value  # type: ignore[misc]
         length = math.hypot(w, x, y, z)
         if _SHORTEST_QUATERNION < length <= MAGNITUDE:
             return float(w) / length, float(x) / length, float(y) / length, float(z) / length
     except (TypeError, ValueError, OverflowError):
-        pass
-    raise ValueError(f"rotation must be a finite, non-zero quaternion (w, x, y, z), not {value!r}")
+        if isinstance(value, Real) and not isinstance(value, bool):
+            half = math.radians(number("rotation", float(value), -MAGNITUDE)) / 2
+            return math.cos(half), 0.0, 0.0, math.sin(half)
+    raise ValueError(f"rotation must be degrees, or a finite, non-zero quaternion (w, x, y, z), not {value!r}")
 
 
 class Tuning(NamedTuple):
-    """The multipliers of a play."""
+    """What a play is given."""
 
     tint: Vec3 = (1.0, 1.0, 1.0)
     size: float = 1.0
     rate: float = 1.0
+    mirror: bool = False
+    target: int | Vec3 | None = None
 
 
 NEUTRAL = Tuning()
 
 
-def tuning(tint: Tint | None, size: float, rate: float) -> Tuning:
-    if tint is None and type(size) is type(rate) is float and size == rate == 1:
+def tuning(tint: Tint | None, size: float, rate: float, mirror: bool, target: AimedAt | None) -> Tuning:
+    if tint is None and target is None and type(size) is type(rate) is float and size == rate == 1 and not mirror:
         return NEUTRAL
-    return Tuning(
-        NEUTRAL.tint if tint is None else _tint(tint),
-        number("size", size, high=MULTIPLIER),
-        number("rate", rate, high=MULTIPLIER),
-    )
+    color = NEUTRAL.tint if tint is None else color_tint(tint)
+    return Tuning(color, multiplier("size", size), multiplier("rate", rate), bool(mirror), aimed_at(target))
 
 
-def _tint(tint: Tint) -> Vec3:
+def multiplier(name: str, value: float) -> float:
+    return number(name, value, high=MULTIPLIER)
+
+
+def aimed_at(target: AimedAt | None) -> int | Vec3 | None:
+    if isinstance(target, Integral) and not isinstance(target, bool):
+        return int(target)
+    return None if target is None else point("target, unless it is an entity,", target)  # type: ignore[arg-type]
+
+
+def color_tint(tint: Tint) -> Vec3:
     channels = parse_color(tint) if isinstance(tint, str) else tuple(tint)
     if len(channels) < 3 or channels[3:] not in ((), (1,)):
         raise ValueError(f'tint must be "#rrggbb" or (red, green, blue), with no alpha, not {tint!r}')
@@ -118,7 +133,7 @@ def turn(degrees: float, axis: Vector = (0.0, 0.0, 1.0)) -> Quat:
     return turning.quaternion()
 
 
-def _rows(name: str, values: ArrayLike, widths: tuple[int, ...], count: int | None) -> Rows:
+def _rows(name: str, values: Vectors, widths: tuple[int, ...], count: int | None) -> Rows:
     array = np.array(values, np.float64, order="C")
     if not array.size:
         array = array.reshape(0, widths[-1])
@@ -126,14 +141,14 @@ def _rows(name: str, values: ArrayLike, widths: tuple[int, ...], count: int | No
         array = np.tile(array, (count, 1))
     if array.ndim != 2 or array.shape[1] not in widths or count not in (None, len(array)):
         wanted = " or ".join(f"({'n' if count is None else count}, {width})" for width in widths)
-        raise ValueError(f"{name} must have the shape {wanted}, not {np.shape(values)}")
+        raise ValueError(f"{name} must have the shape {wanted}, not {array.shape}")
     if array.size and not np.abs(array).max() <= MAGNITUDE:
         row = np.flatnonzero(~(np.abs(array) <= MAGNITUDE).all(axis=1))[0]
         raise ValueError(f"{name} must be finite, with none beyond {MAGNITUDE:g}: row {row} is {array[row].tolist()}")
     return array
 
 
-def points(name: str, values: ArrayLike, count: int | None = None) -> Rows:
+def points(name: str, values: Vectors, count: int | None = None) -> Rows:
     """A new (n, 3) array. With `count`, one row stands for all."""
     array = _rows(name, values, (2, 3), count)
     return array if array.shape[1] == 3 else np.column_stack([array, np.zeros(len(array))])
@@ -147,12 +162,23 @@ def amounts(name: str, values: ArrayLike, count: int) -> Rows:
     return array
 
 
-def scales(values: ArrayLike, count: int) -> Rows:
+def scales(values: Vectors, count: int) -> Rows:
     return _rows("scales", values, (3,), count)
 
 
-def rotations(values: ArrayLike, count: int) -> Rows:
-    """A new (count, 4) array of normalised quaternions."""
+def _are_degrees(values: NDArray[Any], count: int) -> bool:
+    """Four numbers in a row are one quaternion for all, unless four are wanted and their length is not 1."""
+    if values.shape == (4,):
+        return count == 4 and not math.isclose(math.hypot(*values), 1, abs_tol=1e-3)
+    return values.ndim == 0 or (values.size > 0 and values.shape in ((count,), (count, 1)))
+
+
+def rotations(values: Vectors, count: int) -> Rows:
+    """A new (count, 4) array of normalised quaternions, from quaternions or degrees."""
+    values = np.asarray(values, np.float64)
+    if _are_degrees(values, count):
+        halves = np.radians(_rows("rotations", values.reshape(-1, 1) if values.ndim else [values], (1,), count)) / 2
+        return np.column_stack([np.cos(halves), np.zeros((count, 2)), np.sin(halves)])
     array = _rows("rotations", values, (4,), count)
     lengths = np.sqrt(np.einsum("ij,ij->i", array, array))
     if count and lengths.min() <= _SHORTEST_QUATERNION:

@@ -7,7 +7,7 @@ from acecs.assets import AssetId, asset_id
 from acecs.assets.base import ZERO, Vec3
 from acecs.components import checks
 from acecs.components.base import Binding, Component
-from acecs.components.checks import NEUTRAL, Tint, Tuning, Vector
+from acecs.components.checks import NEUTRAL, AimedAt, Tint, Tuning, Vector
 from acecs.components.tables.objects import COMPONENT
 
 
@@ -38,11 +38,13 @@ class Emitter(Component):
         tint: Tint | None = None,
         size: float = 1.0,
         rate: float = 1.0,
+        mirror: bool = False,
+        target: AimedAt | None = None,
     ) -> None:
         self.binding, self._linger = None, bool(linger)
         offset = ZERO if offset is ZERO else checks.point("offset", offset)
         self._settings = _Settings(
-            tuple(map(asset_id, emitters)), checks.part(part), offset, checks.tuning(tint, size, rate)
+            tuple(map(asset_id, emitters)), checks.part(part), offset, checks.tuning(tint, size, rate, mirror, target)
         )
 
     @classmethod
@@ -76,6 +78,14 @@ class Emitter(Component):
     @property
     def rate(self) -> float:
         return self._settings.tuning.rate
+
+    @property
+    def mirror(self) -> bool:
+        return self._settings.tuning.mirror
+
+    @property
+    def target(self) -> int | Vec3 | None:
+        return self._settings.tuning.target
 
     @property
     def linger(self) -> bool:

@@ -1,19 +1,18 @@
 """The poses of an entity's parts."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from acecs.assets.base import IDENTITY, ONE
 from acecs.assets.limits import MAX_PARTS
 from acecs.components import checks
 from acecs.components.base import Binding, Component
-from acecs.components.checks import Rows, Vector
+from acecs.components.checks import Rows, Vector, Vectors
 
 _NO_PARTS = np.empty((0, 3))
 
 
 def checked_parts(
-    origins: ArrayLike, rotations: ArrayLike | None, scales: ArrayLike | None
+    origins: Vectors, rotations: Vectors | None, scales: Vectors | None
 ) -> tuple[Rows, Rows | None, Rows | None]:
     points = checks.points("origins", origins)
     count = checks.whole("the number of parts", len(points), high=MAX_PARTS)
@@ -26,9 +25,7 @@ class PartTransforms(Component):
 
     __slots__ = ("_origins", "_rotations", "_scales")
 
-    def __init__(
-        self, origins: ArrayLike = (), rotations: ArrayLike | None = None, scales: ArrayLike | None = None
-    ) -> None:
+    def __init__(self, origins: Vectors = (), rotations: Vectors | None = None, scales: Vectors | None = None) -> None:
         self.binding = None
         self._origins, self._rotations, self._scales = checked_parts(origins, rotations, scales)
 
@@ -37,7 +34,7 @@ class PartTransforms(Component):
         return self._shown(self._read()._origins, ONE)
 
     @origins.setter
-    def origins(self, value: ArrayLike) -> None:
+    def origins(self, value: Vectors) -> None:
         self._write(self._pose, *checked_parts(value, None, None))
 
     @property
@@ -45,7 +42,7 @@ class PartTransforms(Component):
         return self._shown(self._read()._rotations, IDENTITY)
 
     @rotations.setter
-    def rotations(self, value: ArrayLike) -> None:
+    def rotations(self, value: Vectors) -> None:
         self._write(self._pose, *checked_parts(self.origins, value, None))
 
     @property
@@ -54,7 +51,7 @@ class PartTransforms(Component):
         return self._shown(self._read()._scales, ONE)
 
     @scales.setter
-    def scales(self, value: ArrayLike) -> None:
+    def scales(self, value: Vectors) -> None:
         self._write(self._pose, *checked_parts(self.origins, None, value))
 
     def _shown(self, rows: Rows | None, neutral: Vector) -> Rows:

@@ -3,7 +3,7 @@
 from acecs.assets.base import IDENTITY, ZERO, Quat, Vec3
 from acecs.components import checks
 from acecs.components.base import Binding, Component
-from acecs.components.checks import Vector
+from acecs.components.checks import Turn, Vector
 
 
 class Transform(Component):
@@ -11,7 +11,7 @@ class Transform(Component):
 
     __slots__ = ("_position", "_rotation", "_scale")
 
-    def __init__(self, position: Vector = ZERO, rotation: Vector = IDENTITY, scale: float = 1.0) -> None:
+    def __init__(self, position: Vector = ZERO, rotation: Turn = IDENTITY, scale: float = 1.0) -> None:
         self.binding, self._position = None, checks.point("position", position)
         self._rotation = IDENTITY if rotation is IDENTITY else checks.rotation(rotation)
         self._scale = checks.number("scale", scale)
@@ -31,12 +31,12 @@ class Transform(Component):
         return self._read()._rotation
 
     @rotation.setter
-    def rotation(self, value: Vector) -> None:
+    def rotation(self, value: Turn) -> None:
         self._write(self._move, None, checks.rotation(value), None)
 
     @property
     def scale(self) -> float:
-        """It spreads and sizes the parts, and leaves particles as they are (rule E15)."""
+        """It spreads and sizes the parts, and sizes the effects of plain emitters (rule E15)."""
         return self._read()._scale
 
     @scale.setter

@@ -12,13 +12,13 @@ from acecs.systems.objects.dispatch import dispatch
 from acecs.systems.objects.endings import check_endings
 from acecs.systems.objects.pose import pose
 from acecs.systems.objects.ramps import step_delays
-from acecs.systems.objects.scripts import run_scripts
+from acecs.systems.objects.scripts import run_scripts, start_play
 from acecs.systems.particles.birth import give_births
-from acecs.systems.particles.emission import emit, flow
+from acecs.systems.particles.emission import count_room, emit, flow, watch_targets
 from acecs.systems.particles.evaluation import evaluate, new_block, plan
 from acecs.systems.particles.expiry import begin_tick
 from acecs.systems.particles.migration import migrate
-from acecs.systems.particles.ranges import update_ranges
+from acecs.systems.particles.ranges import forget_trails, update_ranges
 from acecs.systems.shared.clock import begin_step, end_step, reach_step_end
 from acecs.systems.shared.threads import share
 
@@ -49,7 +49,7 @@ Program = list[tuple[str, Work, Any, tuple[Any, ...], "Program"]]
 def _program(*phases: Phase) -> Program:
     program: Program = []
     for phase in reversed(phases):
-        program = [(*phase, program), *program]
+        program = [(phase.system, phase.work, phase.kernel, phase.arguments, program), *program]
     return program
 
 
@@ -73,30 +73,38 @@ def list_phases(state: State) -> Programs:
     script_hooks = of("dispatch", dispatch, scratch.fired, False), births
     all_hooks = of("dispatch", dispatch, scratch.fired, True), births
     posing, ranging = of("pose", pose, due.moved), of("range", update_ranges, due.range)
-    migrating = of("migration", migrate, state.marked)
+    migrating = of("migration", migrate, state.marked), births
+    starting = of("scripts", start_play, scratch.played)
     flowing = over("emission", flow, due.flow), births
 
-    age_particles = of("expiry", begin_tick), *flowing
+    age_particles = of("expiry", begin_tick), *flowing, over("emission", count_room, due.capped)
     run_dynamic_objects = (
         over("animation", advance_animations, dynamic.animation),
         over("ramps", step_delays, dynamic.delays), *all_hooks,
-        over("animation", move_animated, dynamic.animation), posing, migrating,
+        over("animation", move_animated, dynamic.animation), posing, *migrating,
         over("emission", emit, dynamic.emission), births,
         over("scripts", run_scripts, dynamic.scripts), *script_hooks,
     )  # fmt: skip
     run_statics = (
         over("animation", advance_animations, static.animation),
-        over("animation", move_animated, static.animation), posing, migrating,
+        over("animation", move_animated, static.animation), posing, *migrating,
         over("scripts", run_scripts, static.scripts), *script_hooks,
         over("emission", emit, static.emission),
         over("ramps", step_delays, static.delays), *all_hooks,
     )  # fmt: skip
-    tidy_up = posing, ranging, migrating, over("endings", check_endings, due.endings)
+    tidy_up = (
+        over("emission", watch_targets, due.aiming),
+        over("range", forget_trails, due.trails),
+        posing,
+        ranging,
+        *migrating,
+        over("endings", check_endings, due.endings),
+    )
     # Scrolling belongs to meshes, so an entity that runs alone leaves it be.
     scroll = () if state.prewarming else (over("animation", scroll_textures, state.scrolling),)
     return Programs(
-        settle=_program(*all_hooks, posing, ranging),
-        settle_particles=_program(*all_hooks, posing, ranging, migrating),
+        settle=_program(starting, *all_hooks, posing, ranging),
+        settle_particles=_program(starting, *all_hooks, posing, ranging, *migrating),
         tick=_program(*age_particles, *run_dynamic_objects, *run_statics, *tidy_up, *scroll),
         frame=_program(of("emission", reach_step_end), *flowing, of("emission", end_step)),
     )

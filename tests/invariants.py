@@ -26,6 +26,9 @@ def rosters_of(state):
         due_lists.flow,
         due_lists.range,
         state.view.margins,
+        due_lists.trails,
+        due_lists.aiming,
+        due_lists.capped,
         state.live_emitters,
         *(group.emission for group in groups),
     ]

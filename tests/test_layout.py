@@ -35,7 +35,9 @@ def test_a_folder_imports_only_what_lies_below_it_and_no_system_imports_another(
         if path.name == "schedule.py":
             allowed += ("acecs.systems",)
         if path.is_relative_to(ROOT / "systems" / "particles"):
-            allowed += tuple(f"acecs.systems.particles.{name}" for name in ("feature", "curves", "retail", "pool_sets", "evaluation"))
+            allowed += tuple(
+                f"acecs.systems.particles.{name}" for name in ("feature", "curves", "retail", "pool_sets", "evaluation")
+            )
         if "render" in path.relative_to(ROOT).parts:
             allowed += ("acecs.systems.render", "acecs.systems.particles")
         assert [name for name in imports_of(path) if name.startswith("acecs") and not name.startswith(allowed)] == [], (

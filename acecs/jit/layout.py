@@ -122,7 +122,8 @@ def struct(cls: type[S]) -> type[S]:
     linked = {name: annotations[name] for name, field in fields.items() if field.linked}
     # Made again with slots, so that an assignment to a misspelt field raises.
     body = {name: value for name, value in vars(cls).items() if name not in ("__dict__", "__weakref__")}
-    cls = cast(Any, type(cls))(cls.__name__, cls.__bases__, {**body, "__slots__": tuple(linked), "_fields_": members})
+    body |= {"__slots__": tuple(linked), "_fields_": members}
+    cls = cast(type[S], cast(Any, type(cls))(cls.__name__, cls.__bases__, body))
     cls.links = {name: (get_origin(each) or each, get_args(each)) for name, each in linked.items()}
     cls.kernel_type = StructType(f"{cls.__module__}.{cls.__name__}")
     setattr(cls, address_attribute(cls.kernel_type), vars(Struct)["address"])

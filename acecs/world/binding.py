@@ -10,8 +10,10 @@ from acecs.components.checks import Rows, Tuning
 from acecs.components.tables.state import State
 from acecs.systems.objects import control
 from acecs.systems.objects.activation import SAME_CELL, move
+from acecs.systems.particles.pool_sets import RESIZED, allow_variant
 from acecs.world.engine import Engine
 from acecs.world.handles import EmitterHandle
+from acecs.world.tuning import prepare
 
 R = TypeVar("R")
 
@@ -45,7 +47,8 @@ class Binding:
 
     def move(self, position: Vec3 | None, rotation: Quat | None, scale: float | None) -> None:
         state, space = self.state, self.engine.space
-        if scale is not None:
+        if scale is not None and scale != state.objects[self.row].scale:
+            allow_variant(state, RESIZED)
             state.objects[self.row].scale = scale
         origin = space.point_in(position) if position else tuple(state.objects[self.row].origin)
         move(state, self.row, origin, space.rotation_in(rotation) if rotation else SAME_ROTATION, SAME_CELL, False)
@@ -88,7 +91,7 @@ class Binding:
     def set_refire(self, after: float | None) -> None:
         control.set_refire(self.state, self.row, -1.0 if after is None else after)
 
-    def _emitter_rows(self) -> list[int]:
+    def emitter_rows(self) -> list[int]:
         """Oldest first."""
         rows, row = [], self.state.objects[self.row].first_emitter
         while row:
@@ -97,7 +100,7 @@ class Binding:
         return rows[::-1]
 
     def emitters(self) -> list[EmitterHandle]:
-        return [EmitterHandle(self.engine, row) for row in self._emitter_rows()]
+        return [EmitterHandle(self.engine, row) for row in self.emitter_rows()]
 
     def start_emitter(self, source: int, name: AssetId, part: int, offset: Vec3, tuning: Tuning) -> int:
         """Returns its row, or 0."""
@@ -105,9 +108,9 @@ class Binding:
         if self.state.due.moved.count:
             engine.settle()  # An attached entity may not yet be where its parent has gone.
         params, at = engine.catalog.emitter(name), engine.space.point_in(offset)
-        return control.start_emitter(self.state, self.row, source, params, part, at, *tuning)
+        return control.start_emitter(self.state, self.row, source, params, part, at, prepare(engine, tuning))
 
     def end_emitters(self, source: int, fade: bool) -> None:
-        for row in self._emitter_rows():
+        for row in self.emitter_rows():
             if self.state.emitters[row].source == source:
                 control.end_emitter(self.state, row, fade)

@@ -15,6 +15,7 @@ from acecs.components.tables.content import Action
 from acecs.components.tables.state import SCRATCH_HOOK, State
 from acecs.systems.particles import parameters
 from acecs.systems.particles.feature import Source
+from acecs.systems.particles.pool_sets import RESIZED, allow_variant
 
 T = TypeVar("T")
 RESTING = Placement.Resting.value
@@ -75,6 +76,8 @@ class Catalog:
         self.animation_ids: dict[int, AssetId] = {}
         self.hooks: dict[int, hooks.BaseHook] = {}
         self.setup_definitions: dict[int, Setup] = {MISSING: NO_SETUP.definition}
+        self.setup_ids: dict[int, tuple[AssetId, int]] = {}  # With the placement.
+        self.last_problem = ""
         self.script_tables: list[AssetId | None] = [None]
         self._table_numbers: dict[AssetId | None, int] = {None: 0}
         self._script_tables: dict[AssetId, ScriptTable] = {}
@@ -87,7 +90,7 @@ class Catalog:
         self._finished = [0] * len(self._lookups)  # How many entries of each are whole.
         self._is_incomplete = False
         self._calls: list[tuple[int, AssetId]] = []
-        self._logged: dict[tuple[str, object], bool] = {}  # Whether it would fail again.
+        self._logged: dict[tuple[str, object], str] = {}  # The cause, if it would fail again.
         parameters.prepare(state)
 
     def report(self, kind: str, asset: object, cause: str, lasting: bool = True) -> None:
@@ -96,10 +99,11 @@ class Catalog:
                 self._logged.clear()
             what = describe(kind, asset) if isinstance(asset, int | str) else kind
             self._later(partial(log.warning, "skipping %s: %s", what, cause))
-        self._logged[kind, asset] = lasting
+        self._logged[kind, asset], self.last_problem = cause if lasting else "", cause
 
     def read(self, kind: str, reader: Callable[[AssetId], T], asset: AssetId) -> T | None:
-        if self._logged.get((kind, asset)):
+        if cause := self._logged.get((kind, asset)):
+            self.last_problem = cause
             return None  # Looking again would be slow, and would fail again.
         try:
             return reader(asset)
@@ -121,6 +125,11 @@ class Catalog:
             self.forget_unfinished()
         self._finished = [len(lookup) for lookup in self._lookups]
         return added
+
+    def change_assets(self, assets: Assets) -> None:
+        """Rows stay, for whatever is still running from them, but no name leads to one."""
+        self.assets, self._finished, self._logged, self._script_tables = assets, [0] * len(self._lookups), {}, {}
+        self.forget_unfinished()
 
     def forget_unfinished(self) -> None:
         self._calls.clear()
@@ -226,6 +235,7 @@ class Catalog:
             entry = self._setups.get((asset, 0)) or self._add_placement(asset, 0)  # Rule P1.
         else:
             entry = self._add_setup(setup, setup.placements.get(placement, ()))
+        self.setup_ids[entry.row] = asset, placement
         return self._setups.setdefault((asset, placement), entry)
 
     def _add_setup(self, setup: Setup, pose: Sequence[Frame]) -> SetupEntry:
@@ -284,6 +294,7 @@ class Catalog:
             case hooks.Ramp():
                 written.start, written.end, written.duration = hook.start, hook.end, hook.duration
             case hooks.Scale():
+                allow_variant(self.state, RESIZED)
                 written.end, written.duration = hook.end, hook.duration
             case hooks.CreateParticle():
                 written.target = (

@@ -1,6 +1,7 @@
 """The tables of one World, and the systems that run them."""
 
 import math
+from collections.abc import Callable
 from time import perf_counter
 
 from acecs.assets import Assets
@@ -19,6 +20,8 @@ from acecs.world.space import Space
 
 
 class Engine:
+    row_of: Callable[[int], int]  # An entity's; 0 if it has gone.
+
     def __init__(self, state: State, assets: Assets, space: Space, gate: Gate, threads: int) -> None:
         self.state, self.space, self.gate, self.threads = state, space, gate, threads
         self.catalog = Catalog(state, assets, gate.after.append)
@@ -76,8 +79,9 @@ class Engine:
         if state.recent_spawns.count > 1024:
             forget_old_spawns(state)
         state.tallies.count = min(state.emitters.count, state.tallies.capacity)
-        for table in target.children():
-            table.count = min(table.count, state.counts.particles)  # type: ignore[attr-defined]
+        for each in target.children():
+            if isinstance(each, Table):
+                each.count = min(each.count, state.counts.particles)
         members, most_rows = tree([state]), max(state.objects.count, state.emitters.count, state.scrolls.count)
         for each in members:
             if isinstance(each, DueList):

@@ -61,6 +61,7 @@ class Entities:
         self.resets = 0  # How often all entities have gone at once.
         self._unfinished: Binding | None = None  # Being made or removed. If that is cut short, it is removed.
         self._dropped: set[int] = set()
+        engine.row_of = self.row_of
 
     # Finding them
 
@@ -85,6 +86,13 @@ class Entities:
         if binding and Emitter not in binding.components:
             self.show(binding, Emitter.empty(binding))
         return binding
+
+    def row_of(self, entity: int) -> int:
+        """Of an entity to aim at; 0 if it has gone."""
+        if not self._esper.entity_exists(entity):
+            return 0
+        binding = self.find(entity)
+        return binding.row if binding else 0
 
     def with_guid(self, guid: int) -> Binding | None:
         binding = self.by_guid.get(guid)

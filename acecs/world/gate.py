@@ -103,11 +103,13 @@ class Gate:
 
     def posed(self, function: Callable[..., R], *arguments: Any) -> R:
         """The same, once every emitter and attached entity has followed the host's moves."""
-        return self.call(self._settled, False, function, arguments)
+        result: R = self.call(self._settled, False, function, arguments)
+        return result
 
     def settled(self, function: Callable[..., R], *arguments: Any) -> R:
         """The same, once every particle is in its pool as well. That may take a pass over them."""
-        return self.call(self._settled, True, function, arguments)
+        result: R = self.call(self._settled, True, function, arguments)
+        return result
 
     def call_soon(self, function: Callable[..., object], *arguments: Any) -> None:
         """For removals and stops: `call`, or if another call is under way, when that ends."""

@@ -6,10 +6,13 @@ from typing import Any
 from acecs.assets import AssetId
 from acecs.assets.base import Vec3
 from acecs.components import checks, limits
+from acecs.components.checks import AimedAt, Tint
 from acecs.components.tables.content import Pacing
 from acecs.components.tables.particles import EmitterRow
-from acecs.systems.objects.control import change_rate, end_emitter
+from acecs.systems.objects.control import change_aim, change_rate, change_size, change_tint, end_emitter
+from acecs.systems.particles.pool_sets import RESIZED, TINTED, allow_variant
 from acecs.world.engine import Engine
+from acecs.world.tuning import prepare
 
 
 class EmitterHandle:
@@ -88,8 +91,50 @@ class EmitterHandle:
         rate = checks.number("rate", rate, high=limits.BIRTH_RATE)
         if not self._has_rate:
             raise ValueError(f"emitter {self.asset!r} has only a burst, so it has no rate to change")
+        self._set(self._change, change_rate, rate)
+
+    @property
+    def tint(self) -> Vec3:
+        """It multiplies the colour of all its particles, the live ones too."""
+        red, green, blue = self._read().tint
+        return red, green, blue
+
+    @tint.setter
+    def tint(self, tint: Tint) -> None:
+        self._set(self._retune, TINTED, change_tint, checks.color_tint(tint))
+
+    @property
+    def size(self) -> float:
+        """Of the whole effect. Live particles keep theirs, unless they `follow`."""
+        return self._read().given_size
+
+    @size.setter
+    def size(self, size: float) -> None:
+        self._set(self._retune, RESIZED, change_size, checks.multiplier("size", size))
+
+    @property
+    def target(self) -> int | Vec3 | None:
+        """The entity or the position that it aims at."""
+        aim = self._read().aim
+        if not aim.is_set:
+            return None
+        return aim.entity if aim.row else self._engine.space.point_out(aim.position)  # type: ignore[arg-type]
+
+    @target.setter
+    def target(self, target: AimedAt | None) -> None:
+        self._set(self._aim, checks.Tuning(target=checks.aimed_at(target)))
+
+    def _set(self, change: Callable[..., None], *arguments: Any) -> None:
         if not self._engine.gate.closed:
-            self._engine.gate.call(self._change, change_rate, rate)
+            self._engine.gate.call(change, *arguments)
+
+    def _retune(self, variant: str, kernel: Callable[..., None], value: object) -> None:
+        allow_variant(self._engine.state, variant)
+        self._change(kernel, value)
+
+    def _aim(self, tuning: checks.Tuning) -> None:
+        prepare(self._engine, tuning)
+        self._change(change_aim)
 
     def stop(self) -> None:
         """End its births. It goes when its particles have lived out their lives."""

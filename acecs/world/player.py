@@ -6,7 +6,7 @@ from typing import Final, NamedTuple
 
 from acecs.assets import AssetId, Hook, PlayScript
 from acecs.assets.base import Quat, Vec3
-from acecs.components.checks import NEUTRAL, Tuning
+from acecs.components.checks import Tuning
 from acecs.components.tables.objects import EMITTED, NO_TYPE, NOWHERE
 from acecs.systems.objects import activation, control
 from acecs.systems.objects.dispatch import fire_one
@@ -16,6 +16,7 @@ from acecs.world.entities import BARE, Entities, Placing
 from acecs.world.event_reader import EventReader
 from acecs.world.handles import EmitterHandle
 from acecs.world.messages import HeldMessages, Message
+from acecs.world.tuning import prepare
 
 
 class Unchanged(Enum):
@@ -96,12 +97,16 @@ class Player:
         binding = self._entities.find_playing(entity)
         if not binding or not script:
             return False
-        return control.play(self._state, binding.row, self._catalog.script(script), queue, *tuning)
+        if self._state.objects[binding.row].parent:
+            self._engine.settle()  # It may not yet be where its parent has gone.
+        return control.play(
+            self._state, binding.row, self._catalog.script(script), queue, prepare(self._engine, tuning)
+        )
 
     def play_at(self, script: AssetId, at: Vec3, turn: Quat, layer: int, tuning: Tuning) -> int:
         row = self._catalog.script(script)
         binding = self._entities.spawn(Placing(script, BARE, layer=layer, transient=True), at, turn, 1.0, 0)
-        control.play(self._state, binding.row, row, False, *tuning)
+        control.play(self._state, binding.row, row, False, prepare(self._engine, tuning))
         return binding.entity
 
     def emit(
@@ -150,7 +155,7 @@ class Player:
         return self._queue(binding, catalog.script(message.script_or_type) if message.script_or_type else None)
 
     def _queue(self, binding: Binding, script: int | None) -> bool:
-        return script is not None and control.play(self._state, binding.row, script, True, *NEUTRAL)
+        return script is not None and control.play(self._state, binding.row, script, True, False)
 
     def set_state(self, entity: int | None, changes: ObjectState) -> None:
         if not (binding := self._entities.find(entity)):

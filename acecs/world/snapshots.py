@@ -18,10 +18,11 @@ class Saveable(Protocol):
 class Snapshot:
     """A World's running state at one moment, which only that World can `restore`. `time` says when."""
 
-    __slots__ = ("_entities", "_others", "_owner", "_tables", "time")
+    __slots__ = ("_entities", "_others", "_owner", "_pool_counts", "_tables", "time")
 
     def __init__(self, owner: "Snapshots", entities: Entities, others: tuple[Saveable, ...]) -> None:
         self._owner, self._tables, self._entities = owner, Image(running(entities.engine.state)), entities.save()
+        self._pool_counts = [pool.count for pool in entities.engine.state.pools.members]
         self._others = [each.save() for each in others]
         self.time = entities.engine.state.clock.now
 
@@ -48,7 +49,7 @@ class Snapshots:
 
     def restore(self, snapshot: Snapshot) -> None:
         if snapshot._owner is not self:
-            raise RefusedCall("this snapshot was taken of another World, or before a reload")
+            raise RefusedCall("this snapshot was taken of another World")
         self._entities.release_unsaved(snapshot._entities)
         self._loading = snapshot
         self.recover()
@@ -57,8 +58,9 @@ class Snapshots:
         """Loading can be done again from the start, so one that was cut short is."""
         if snapshot := self._loading:
             engine = self._entities.engine
+            counts = iter(snapshot._pool_counts)
             for pool in engine.state.pools.members:
-                pool.count = 0  # It may be newer than the snapshot.
+                pool.count = next(counts, 0)  # It may be newer than the snapshot.
             snapshot._tables.load()
             engine.recount_room()
             engine.catalog.fit_scrolls()

@@ -1,6 +1,6 @@
 """Between the host's axes and units and effect space, which is metres with +Z up."""
 
-from typing import Literal
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
@@ -8,17 +8,20 @@ from acecs.assets.base import LANDBLOCK_METRES, Quat, Vec3
 from acecs.components import checks
 from acecs.components.checks import Rows
 
+Up: TypeAlias = Literal["z", "y", "-y"]
+
 
 class Space:
-    """With `up="y"`, the host's (x, y, z) is effect space's (x, z, -y), which keeps both right-handed."""
+    """Effect space's (x, y, z) is the host's (x, z, -y) with `up="y"`, and its (x, -z, y) with `up="-y"`."""
 
-    def __init__(self, up: Literal["z", "y"], units_per_meter: float) -> None:
-        if up not in ("z", "y"):
-            raise ValueError(f'up must be "z" or "y", not {up!r}')
-        self.y_up = up == "y"
+    def __init__(self, up: Up, units_per_meter: float) -> None:
+        if up not in get_args(Up):
+            raise ValueError(f'up must be "z", "y" or "-y", not {up!r}')
+        self.y_up = up != "z"
+        self._sign = sign = -1.0 if up == "-y" else 1.0
         self.units = checks.number("units_per_meter", units_per_meter, 1e-3, 1e6)
         self.is_effect_space = not self.y_up and self.units == 1
-        axes = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]]) if self.y_up else np.eye(3)
+        axes = np.array([[1.0, 0, 0], [0, 0, sign], [0, -sign, 0]]) if self.y_up else np.eye(3)
         self.basis = axes * self.units
         self.basis.flags.writeable = False
         self._axes = axes
@@ -28,20 +31,20 @@ class Space:
             return point
         x, y, z = point
         x, y, z = x / self.units, y / self.units, z / self.units
-        return (x, 0.0 - z, y) if self.y_up else (x, y, z)
+        return (x, 0.0 - z * self._sign, 0.0 + y * self._sign) if self.y_up else (x, y, z)
 
     def point_out(self, point: Vec3) -> Vec3:
         x, y, z = point
         x, y, z = x * self.units, y * self.units, z * self.units
-        return (x, z, 0.0 - y) if self.y_up else (x, y, z)
+        return (x, 0.0 + z * self._sign, 0.0 - y * self._sign) if self.y_up else (x, y, z)
 
     def rotation_in(self, rotation: Quat) -> Quat:
         w, x, y, z = rotation
-        return (w, x, 0.0 - z, y) if self.y_up else rotation
+        return (w, x, 0.0 - z * self._sign, 0.0 + y * self._sign) if self.y_up else rotation
 
     def rotation_out(self, rotation: Quat) -> Quat:
         w, x, y, z = rotation
-        return (w, x, z, 0.0 - y) if self.y_up else (w, x, y, z)
+        return (w, x, 0.0 + z * self._sign, 0.0 - y * self._sign) if self.y_up else (w, x, y, z)
 
     def points_in(self, points: Rows) -> Rows:
         return points if self.is_effect_space else points @ self._axes / self.units

@@ -4,6 +4,7 @@ import logging
 from functools import partial
 from typing import Protocol
 
+from acecs.assets import ContentError
 from acecs.world.engine import Engine
 from acecs.world.entities import Entities
 from acecs.world.event_reader import EventReader
@@ -22,10 +23,13 @@ class Recoverable(Protocol):
 
 
 class Upkeep:
-    def __init__(self, engine: Engine, entities: Entities, events: EventReader, *recoverable: Recoverable) -> None:
+    def __init__(
+        self, engine: Engine, entities: Entities, events: EventReader, strict: bool, *recoverable: Recoverable
+    ) -> None:
         """`recoverable` are mended in their order."""
         self._engine, self._entities, self._events, self._recoverable = engine, entities, events, recoverable
         self._troubles = dict(_TROUBLES)
+        self._strict = engine.state.scratch.needs_python = strict
         self.catch_up = entities.catch_up
 
     def recover(self) -> None:
@@ -52,4 +56,21 @@ class Upkeep:
         if counts.dropped or counts.misplaced or counts.cut:
             for name in [name for name in self._troubles if getattr(counts, name)]:
                 engine.gate.after.append(partial(log.warning, "%s; see stats.%s", self._troubles.pop(name), name))
-        state.scratch.needs_python = False
+        if self._strict:
+            self._raise_for_faults()
+        state.scratch.needs_python = self._strict
+
+    def _raise_for_faults(self) -> None:
+        """Once the call has ended, so that the World goes on if the error is caught."""
+        counts, error = self._engine.state.counts, None
+        if counts.missing > counts.missing_raised:
+            error = ContentError(f"an effect was skipped: {self._engine.catalog.last_problem or 'it has no frames'}")
+        elif counts.misplaced > counts.misplaced_raised:
+            error = ContentError(_TROUBLES["misplaced"])
+        counts.missing_raised, counts.misplaced_raised = counts.missing, counts.misplaced
+        if error:
+            self._engine.gate.after.append(partial(_throw, error))
+
+
+def _throw(error: Exception) -> None:
+    raise error

@@ -74,7 +74,9 @@ class EmitterParams(Struct):
     is_plain: bool
     flows: bool  # It is plain, and has a rate or a spacing.
     follow: bool
+    is_local: bool  # It is plain and follows, so its particles are stored in its parent's frame.
     endless: bool
+    reaches_target: bool  # Its shape is a line to the target.
     range: float
 
     rate: float  # Births a second, or a metre.
@@ -86,6 +88,7 @@ class EmitterParams(Struct):
 
     lifespan: float
     lifespan_rand: float
+    longest_life: float
     a: RandomVector
     pull: RandomVector  # `b`, scaled to multiply the square of the age.
     start_scale: f32
@@ -190,4 +193,5 @@ class Content(Struct):
     setups: Table[SetupRow]
     parts: Table[PartRow]  # Those of Setups.
     visible_pools: Table[i32]  # In the order of the buffers.
+    variants: int  # A mask of the features that plays have added to definitions.
     neutral: PlayContext  # Of whatever the host did not play.

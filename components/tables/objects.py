@@ -1,6 +1,6 @@
 """The running state of objects. Lists are linked by row number, and row 0 means none."""
 
-from acecs.jit import Double3, Double4, Float3, Struct, f32, i32, struct, u64
+from acecs.jit import Double3, Double4, Float3, Float4, Struct, f32, i32, struct, u64
 
 RETAIL_QUEUE = 0  # The source of whatever a DefaultScript, a message or an animation starts.
 COMPONENT = -1  # The source of an Emitter component's own emitters.
@@ -11,6 +11,16 @@ NO_TYPE = -1
 
 
 @struct
+class Aim(Struct):
+    """What a play aims at."""
+
+    is_set: bool
+    row: i32  # Of an entity; 0 for a fixed place.
+    entity: int  # That row is another's once this has gone.
+    position: Double3  # Where it was last seen.
+
+
+@struct
 class PlayContext(Struct):
     """The play that a script, timer or emitter stems from, and its multipliers."""
 
@@ -18,6 +28,8 @@ class PlayContext(Struct):
     tint: Float3
     size: f32
     rate: float
+    mirrored: bool
+    aim: Aim
 
 
 @struct
@@ -46,8 +58,17 @@ class ObjectRow(Struct):
     retired: bool  # It has played out, and waits for Python to remove it.
     lingers: bool  # Its particles finish their lives when it is despawned.
     ghost: bool  # Its entity has gone. The row is free, or its particles are finishing.
+    posed_by_host: bool
     owns_parts: bool  # If not, it shares the rows of its Setup.
     min_translucency: f32
+
+    born_step: int  # Until that step has run, a move places it rather than moves it,
+    placed: bool  # unless it has teleported.
+    moved_step: int  # The step over which it travels from its previous frame.
+    previous_origin: Double3
+    previous_rotation: Float4
+    velocity: Float3  # Over the step before `moved_step`.
+    pivot: i32  # The object, this or an ancestor, that has turned since its emitters last followed it.
 
     first_part: i32
     part_count: i32

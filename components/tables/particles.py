@@ -1,7 +1,9 @@
 """The running state of emitters and their particles."""
 
 from enum import IntEnum
+from typing import Any
 
+from acecs.components.tables.objects import Aim
 from acecs.jit import (
     Columns,
     Double3,
@@ -42,6 +44,15 @@ class Ending(IntEnum):
 
 
 @struct
+class Glide(Struct):
+    """The way back from an anchor's present frame to its previous one. Births in between are spread along it."""
+
+    back: Double3
+    turn: Float3  # A rotation vector, in turns.
+    lever: Float3  # From what it turned about to the anchor.
+
+
+@struct
 class EmitterRow(Struct):
     """A running emitter. All that a birth reads lies in its first two cache lines."""
 
@@ -60,7 +71,7 @@ class EmitterRow(Struct):
     stopped: bool
     in_range: bool
     frozen: bool
-    rotation: Float4  # Of the parent frame.
+    rotation: Float4  # Of the parent frame; none if its particles are stored in that frame.
     base: PaddedFloat3  # The parent's origin, measured from the group.
     arm: PaddedFloat3  # From the parent's origin to the anchor.
     last_birth: float
@@ -75,13 +86,26 @@ class EmitterRow(Struct):
     last_anchor: Double3  # At `last_birth`.
     carry: float  # How far it has come towards its next birth, as a fraction.
     rate: float
+    multiplier: float  # Of its burst.
+    given_size: f32  # That of its play, before its owner's scale.
+    group_size: f32  # The size that it began with, and that its group shows.
+    room: i32  # How many more a plain one with `max_particles` may make before the next tick.
+    mirrored: bool
+    owns_group: bool
+    restarts: bool  # The next migration discards its particles, and then it begins again.
+    catches_up: bool  # After the next migration, it makes the births that it missed.
+    aim: Aim
+
+    travel: f32  # Of its anchor, in the span of one life that ends at `travel_until`,
+    earlier_travel: f32  # and in the span before.
+    travel_until: float
 
     offset: Double3  # The hook's.
     origin: Double3  # Of the parent frame.
     anchor: Double3
-    move_lag: Double3  # From the anchor to where it was before the host's move.
-    move_step: int  # The step over which that lag runs out.
-    pose_lag: Double3  # The same for animation, which runs out over one tick.
+    move_glide: Glide  # Since the host's move.
+    move_step: int  # The step over which that runs out.
+    pose_glide: Glide  # The same for animation, which runs out over one tick.
     pose_time: float
 
     frozen_at: float
@@ -123,6 +147,8 @@ class ParticleGroup(Struct):
     carrier: Float4  # The parent's rotation if particles follow the parent, else zero.
     tint: PaddedFloat3
     size: f32
+    zoom: f32  # The size of an effect that is stored in its parent's frame.
+    mirrored: bool
     home: Double3  # What its particles are stored relative to: a grid point, or the parent if they follow that.
 
 
@@ -183,7 +209,10 @@ class Pool(Struct):
     features: int  # A mask.
     residence: int
     first: int  # Of its set of pools.
-    tinted: int  # The first of the set that can also show a tint.
+    # In the first pool of a set: the first of the sets that also have the feature for these.
+    tinted: int
+    resized: int
+    mirrored: int
     has_rotations: bool
     has_styles: bool
     particles: Table[Particle]
@@ -193,7 +222,8 @@ class Pool(Struct):
     columns: Columns[int]  # Those of its features.
 
     def children(self) -> list[Struct]:
-        for table in (self.particles, self.groups, self.owners, self.deaths, *self.columns.members.values()):
+        tables: list[Table[Any]] = [self.particles, self.groups, self.owners, self.deaths]
+        for table in (*tables, *self.columns.members.values()):
             table.count = self.count
         return Struct.children(self)
 

@@ -86,6 +86,9 @@ class DueLists(Struct):
     endings: DueList
     flow: DueList
     range: DueList  # Emitters that may have come into range, or left it.
+    trails: DueList  # Those in range only by a trail that they have left.
+    aiming: DueList  # At an entity.
+    capped: DueList  # Plain ones with `max_particles`.
 
 
 @struct
@@ -98,6 +101,7 @@ class Clock(Struct):
     step_start: float
     step_end: float
     last_tick: int  # Of the step.
+    last_span: float  # Of the latest step that took time.
     time_owed: float  # What rounding has left out of `step_end`.
     stepping: bool
     ticking: bool
@@ -113,6 +117,8 @@ class Counts(Struct):
     dropped: int
     missing: int
     misplaced: int
+    missing_raised: int  # How many of those a strict World has raised for.
+    misplaced_raised: int
     cut: int
     events: int  # Posted since the host last read them.
     events_lost: int  # Before then.
@@ -120,6 +126,18 @@ class Counts(Struct):
     host_hooks: int
     spawn_slots: int  # In use in `State.recent_spawns`.
     skipped_seconds: float
+
+
+@struct
+class Load(Struct):
+    """How many particles are asked for, and how many can be had."""
+
+    is_shared = True
+
+    quality: float
+    share: float  # Of births that are made. It is below 1 only while effects ask for more than the budget.
+    asked: float  # Births times their lives, since the latest tick.
+    demand: float  # The particles that recent births would keep alive.
 
 
 @struct
@@ -138,6 +156,15 @@ class View(Struct):
 
 
 @struct
+class Played(Struct):
+    """What the host has just played, until its first hooks have fired."""
+
+    count: int  # 0 or 1.
+    object: int
+    script: int
+
+
+@struct
 class Scratch(Struct):
     """What means nothing once a call has ended."""
 
@@ -145,6 +172,8 @@ class Scratch(Struct):
     stale: bool  # The output no longer shows the particles as they are.
     context: PlayContext  # Of the play at hand. Unlike a table's row, it cannot move.
     birth: Birth
+    played: Played
+    play: PlayContext  # What the host's call asks for.
     prewarmed: int  # The object that is running ahead.
     held_hooks: int  # Fired by animations and not yet due for dispatch.
     fired: Table[Fired]
@@ -176,6 +205,7 @@ class State(Struct):
     due: DueLists
 
     counts: Counts
+    load: Load
     view: View
     events: Table[EventRow]  # A ring from row 1; row 0 swallows those of a prewarm.
 
@@ -207,9 +237,13 @@ def linked_tables(state: State) -> list[Table[Any]]:
 
 
 def running(state: State) -> list[Struct]:
-    """All the structs and tables of the running state."""
+    """All the structs and tables of the running state. Of a pool's own fields, only the count belongs to it."""
     state.tallies.count = min(state.emitters.count, state.tallies.capacity)
-    return [state, *tree(each for each in state.children() if each is not state.content and each is not state.scratch)]
+    others = [each for each in state.children() if not isinstance(each, Content | Scratch | StructTable)]
+    return [
+        state,
+        *tree([*others, *(table for pool in state.pools.members if pool.count for table in pool.children())]),
+    ]
 
 
 def new_state(seed: int = 0, tick_length: float = TICK, budget: int = limits.PARTICLES) -> State:
@@ -218,6 +252,7 @@ def new_state(seed: int = 0, tick_length: float = TICK, budget: int = limits.PAR
     content = state.content
     state.seed, state.tick_length, state.budget = seed, tick_length, budget
     state.clock.tick, state.clock.last_tick, state.ticks_per_second = -1, -1, 1 / tick_length
+    state.load.quality = state.load.share = 1.0
     content.neutral.tint[:] = (1.0, 1.0, 1.0)
     content.neutral.size = content.neutral.rate = 1.0
     for table in (*linked_tables(state), state.parts, content.params, content.scripts, content.frames, content.setups):

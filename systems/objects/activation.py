@@ -5,12 +5,13 @@ from math import inf
 from acecs.components.tables.objects import NO_TYPE, NOWHERE, ObjectRow
 from acecs.components.tables.particles import Ending
 from acecs.components.tables.state import State
-from acecs.jit import F64, I64, Double3, Double4, double3, double4, inline, kernel, release, routine, take
+from acecs.jit import F64, I64, Double3, Double4, dot, double3, double4, inline, kernel, release, routine, take
 from acecs.systems.shared.cells import set_cell
 from acecs.systems.shared.clips import drop_clips, push_clip, start_clips
 from acecs.systems.shared.due_lists import AT_ONCE, set_due, tick_group, unlist
 from acecs.systems.shared.emitters import remove_emitter, stop_emitter
 from acecs.systems.shared.families import list_family
+from acecs.systems.shared.glides import note_jump, note_move
 from acecs.systems.shared.parts import mark_moved, release_parts
 from acecs.systems.shared.rng import branch
 from acecs.systems.shared.script_queue import EVERY_SOURCE, cancel, enqueue, note_ending, remove_delay
@@ -41,6 +42,7 @@ def spawn(
     owner.key = branch(state.seed, guid) if guid else spawn_key(state, asset, origin)
     owner.origin, owner.rotation, owner.scale, owner.static = origin, rotation, scale, static
     owner.script_table, owner.default_type = setup.script_table, NO_TYPE
+    owner.born_step, owner.moved_step = state.clock.step, -2
     set_cell(state, row, cell)
     owner.first_part, owner.part_count, owner.default_script = setup.first_part, setup.part_count, setup.default_script
     owner.refire_after, owner.refire_at, owner.layer = -1.0, inf, layer
@@ -56,24 +58,26 @@ def spawn(
 
 
 @inline
-def _move(state: State, row: int, origin: Double3, teleport: bool) -> None:
+def _move(state: State, row: int, origin: Double3, rotation: Double4, teleport: bool) -> None:
+    """A rotation of zeros changes nothing."""
     owner = state.objects[row]
+    note_move(state, owner)
     owner.origin = origin
-    owner.teleported |= teleport
+    if dot(rotation, rotation) > 0 and dot(rotation - owner.rotation, rotation - owner.rotation) > 0:
+        owner.rotation, owner.pivot = rotation, row
+    if teleport or (owner.born_step == state.clock.step and not owner.placed):
+        owner.teleported, owner.placed = True, owner.placed or teleport
+        note_jump(state, owner)
     state.scratch.needs_python |= teleport  # Settled at once, so that a further move in this frame leaves its trail.
     mark_moved(state, owner.parent or row)  # An attached child stays where its parent holds it.
 
 
 @kernel
 def move(state: State, row: int, origin: Double3, rotation: Double4, cell: int, teleport: bool) -> None:
-    """A rotation of zeros, like SAME_CELL, changes nothing."""
-    owner = state.objects[row]
-    if rotation.x or rotation.y or rotation.z or rotation.w:
-        owner.rotation = rotation
-    if cell != SAME_CELL and cell != owner.cell:
+    if cell != SAME_CELL and cell != state.objects[row].cell:
         set_cell(state, row, cell)
-        owner.changed_cell = True
-    _move(state, row, origin, teleport)
+        state.objects[row].changed_cell = True
+    _move(state, row, origin, rotation, teleport)
 
 
 @kernel
@@ -81,12 +85,11 @@ def move_many(state: State, rows: I64, origins: F64, rotations: F64, teleport: b
     """The arrays are flat; `rotations` may be empty."""
     for index in range(rows.size):
         if rows[index]:
+            rotation, at = double4(0.0, 0.0, 0.0, 0.0), 4 * index
             if rotations.size:
-                at = 4 * index
                 rotation = double4(rotations[at], rotations[at + 1], rotations[at + 2], rotations[at + 3])
-                state.objects[rows[index]].rotation = rotation
             at = 3 * index
-            _move(state, rows[index], double3(origins[at], origins[at + 1], origins[at + 2]), teleport)
+            _move(state, rows[index], double3(origins[at], origins[at + 1], origins[at + 2]), rotation, teleport)
 
 
 @routine

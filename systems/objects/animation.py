@@ -80,6 +80,7 @@ def move_animated(state: State, due_list: DueList) -> None:
         elif not _is_paused(owner):
             turns = turns and not owner.parent  # Its parent holds it still.
             if turns:
+                owner.pivot = row
                 owner.rotation = turned(owner.rotation, owner.omega * (1.0 if owner.static else state.tick_length))
             if show_frame(state, owner) or turns:
                 mark_moved(state, row)

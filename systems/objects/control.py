@@ -6,19 +6,34 @@ from acecs.components.tables.content import Action
 from acecs.components.tables.objects import RETAIL_QUEUE, PlayContext
 from acecs.components.tables.particles import Ending
 from acecs.components.tables.state import State
-from acecs.jit import Double3, Float3, inline, kernel
+from acecs.jit import Double3, Float3, copy, inline, kernel
 from acecs.systems.shared.clips import drop_clips, push_clip, start_clips
 from acecs.systems.shared.due_lists import AT_ONCE, set_due
-from acecs.systems.shared.emitters import create_emitter, remove_emitter, set_rate, stop_emitter
+from acecs.systems.shared.emitters import create_emitter, remove_emitter, set_aim, set_rate, set_tint, stop_emitter
 from acecs.systems.shared.groups import change_group
 from acecs.systems.shared.parts import hold_pose, mark_moved, own_parts, set_ramped
 from acecs.systems.shared.script_queue import cancel, enqueue, note_ending
 
+NO_AIM = -1
+
+
+@kernel
+def prepare_play(
+    state: State, tint: Float3, size: float, rate: float, mirrored: bool, aim_row: int, aim_at: Double3
+) -> None:
+    """Fill `scratch.play`. `aim_row` is that of an entity, 0 for the position alone, or NO_AIM."""
+    play, aim = state.scratch.play, state.scratch.play.aim
+    play.tint, play.size, play.rate, play.mirrored = tint, size, rate, mirrored
+    aim.is_set, aim.row, aim.position = aim_row != NO_AIM, max(aim_row, 0), aim_at
+    if aim.row:
+        aim.entity, aim.position = state.objects[aim_row].entity, state.objects[aim_row].origin
+
 
 @inline
-def _context(state: State, source: int, tint: Float3, size: float, rate: float) -> PlayContext:
+def _context(state: State, source: int, prepared: bool) -> PlayContext:
     context = state.scratch.context
-    context.source, context.tint, context.size, context.rate = source, tint, size, rate
+    copy(context, state.scratch.play if prepared else state.content.neutral)
+    context.source = source
     return context
 
 
@@ -35,11 +50,13 @@ def _withdraw_play(state: State, row: int, source: int, replaced: bool) -> None:
 
 
 @kernel
-def play(state: State, row: int, script: int, queue: bool, tint: Float3, size: float, rate: float) -> bool:
+def play(state: State, row: int, script: int, queue: bool, prepared: bool) -> bool:
     if script and not queue:
         _withdraw_play(state, row, script, True)
+        played = state.scratch.played
+        played.count, played.object, played.script, state.scratch.needs_python = 1, row, script, True
     note_ending(state, row)
-    return enqueue(state, row, script, _context(state, RETAIL_QUEUE if queue else script, tint, size, rate), 0)
+    return enqueue(state, row, script, _context(state, RETAIL_QUEUE if queue else script, prepared), 0)
 
 
 @kernel
@@ -61,11 +78,9 @@ def cancel_default(state: State, row: int) -> None:
 
 
 @kernel
-def start_emitter(
-    state: State, row: int, source: int, params: int, part: int, offset: Double3, tint: Float3, size: float, rate: float
-) -> int:
+def start_emitter(state: State, row: int, source: int, params: int, part: int, offset: Double3, prepared: bool) -> int:
     state.scratch.needs_python = True
-    return create_emitter(state, row, params, part, offset, _context(state, source, tint, size, rate))
+    return create_emitter(state, row, params, part, offset, _context(state, source, prepared))
 
 
 @kernel
@@ -79,6 +94,33 @@ def end_emitter(state: State, emitter: int, fade: bool) -> None:
 @kernel
 def change_rate(state: State, emitter: int, rate: float) -> None:
     set_rate(state, emitter, rate)
+
+
+@kernel
+def change_tint(state: State, emitter: int, tint: Float3) -> None:
+    set_tint(state, emitter, tint)
+
+
+@kernel
+def change_size(state: State, emitter: int, size: float) -> None:
+    state.emitters[emitter].given_size = size
+    mark_moved(state, state.emitters[emitter].object)
+
+
+@kernel
+def change_aim(state: State, emitter: int) -> None:
+    """To that of `scratch.play`."""
+    set_aim(state, emitter, state.scratch.play.aim)
+    state.scratch.stale = True
+
+
+@kernel
+def set_quality(state: State, quality: float) -> None:
+    state.load.quality = quality
+    for place in range(state.live_emitters.count):
+        row = state.live_emitters.rows[place]
+        if state.content.params[state.emitters[row].params].is_plain:
+            set_rate(state, row, state.emitters[row].rate)
 
 
 @kernel
@@ -107,6 +149,7 @@ def open_parts(state: State, row: int, count: int, keep_rest: bool) -> int:
     if owner.frame:
         hold_pose(state, owner)
     own_parts(state, owner, max(count, owner.part_count) if keep_rest else count)
+    owner.posed_by_host = True
     set_due(state.with_parts, row, AT_ONCE)
     mark_moved(state, row)
     return state.objects[row].first_part

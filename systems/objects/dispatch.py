@@ -5,13 +5,18 @@ from acecs.components.tables.content import Action, HookRow
 from acecs.components.tables.objects import Fired, ObjectRow
 from acecs.components.tables.particles import Ending
 from acecs.components.tables.state import EventType, State
-from acecs.jit import inline, kernel, rotate
+from acecs.jit import Vec, double3, inline, kernel, rotate
 from acecs.systems.shared.due_lists import AT_ONCE, set_due, tick_group, unlist
 from acecs.systems.shared.emitters import create_emitter, find_emitter, remove_emitter, stop_emitter
 from acecs.systems.shared.event_queue import fire, post, trace
 from acecs.systems.shared.frames import part_frame, part_row
 from acecs.systems.shared.parts import own_parts, part_span, set_ramped
 from acecs.systems.shared.script_queue import add_delay, run_call
+
+
+@inline
+def _offset(fired: Fired, hook: HookRow) -> Vec:
+    return hook.vector * fired.context.size * double3(-1.0 if fired.context.mirrored else 1.0, 1.0, 1.0)
 
 
 @inline
@@ -23,7 +28,7 @@ def _run_emitter_hook(state: State, fired: Fired, hook: HookRow) -> None:
     elif existing and hook.action != Action.CREATE_BLOCKING:
         remove_emitter(state, existing, Ending.DESTROYED)
     if hook.action == Action.CREATE or (hook.action == Action.CREATE_BLOCKING and not existing):
-        offset = hook.vector * fired.context.size
+        offset = _offset(fired, hook)
         created = create_emitter(state, fired.object, hook.target, hook.part, offset, fired.context)
         state.emitters[created].id = hook.id
 
@@ -71,7 +76,7 @@ def _trace(state: State, fired: Fired) -> None:
     hook, owner = state.content.hooks[fired.hook], state.objects[fired.object]
     anchor, rotation = part_frame(state, owner, hook.part)
     if hook.action == Action.CREATE or hook.action == Action.CREATE_BLOCKING:
-        anchor += rotate(rotation, hook.vector * fired.context.size)
+        anchor += rotate(rotation, _offset(fired, hook))
     trace(state, owner, EventType.HOOK, fired.hook, fired.script, anchor)
 
 

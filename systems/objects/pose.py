@@ -1,50 +1,76 @@
 """Pose: carries attached children and emitters along with the objects that have moved (rules P2 and P6)."""
 
-from acecs.components.tables.objects import ObjectRow
-from acecs.components.tables.particles import EmitterRow
+from acecs.components.tables.objects import COMPONENT, ObjectRow
+from acecs.components.tables.particles import EmitterRow, Ending
 from acecs.components.tables.state import State
-from acecs.jit import Double3, compose, dot, inline, kernel, rotate
+from acecs.jit import Double3, Float4, clear, compose, dot, inline, kernel, length, rotate
 from acecs.systems.shared.cells import set_cell
 from acecs.systems.shared.due_lists import AT_ONCE, is_listed, set_due, unlist
-from acecs.systems.shared.emitters import place_emitter
+from acecs.systems.shared.emitters import place_emitter, restart_emitter
 from acecs.systems.shared.frames import part_frame
+from acecs.systems.shared.glides import lengthen_glide, note_jump, note_move
 from acecs.systems.shared.groups import change_group, snapped
 
 _STRAYED = 256.0  # Metres from home, past which float32 offsets would lose a tenth of a millimetre.
 
 
 @inline
-def _glide(state: State, emitter: EmitterRow, back: Double3) -> None:
-    """Spread a jump of the anchor over the coming tick or step, so that a trail has no gaps (rule E16)."""
-    if state.clock.ticking:
-        emitter.pose_lag = emitter.pose_lag + back if emitter.pose_time == state.clock.now else back
-        emitter.pose_time = state.clock.now
+def _glide(state: State, owner: ObjectRow, emitter: EmitterRow, anchor: Double3, rotation: Float4) -> None:
+    """Spread a jump from this frame over the coming tick or step, so that a trail has no gaps (rule E16)."""
+    clock = state.clock
+    if clock.ticking:
+        glide, is_new, emitter.pose_time = emitter.pose_glide, emitter.pose_time != clock.now, clock.now
     else:
-        emitter.move_lag = emitter.move_lag + back if emitter.move_step == state.clock.step else back
-        emitter.move_step = state.clock.step
+        glide, is_new, emitter.move_step = emitter.move_glide, emitter.move_step != clock.step, clock.step
+    if is_new:
+        clear(glide)
+    pivot = state.objects[owner.pivot].origin if owner.pivot else emitter.origin
+    lengthen_glide(glide, anchor - emitter.anchor, rotation, emitter.rotation, emitter.anchor - pivot)
     emitter.lagging = True
 
 
 @inline
 def _jump(emitter: EmitterRow) -> None:
-    emitter.move_step, emitter.pose_lag, emitter.last_anchor = -1, emitter.pose_lag * 0.0, emitter.anchor
+    emitter.move_step, emitter.last_anchor = -1, emitter.anchor
+    clear(emitter.pose_glide)
+
+
+@inline
+def _note_travel(state: State, emitter: EmitterRow, distance: float) -> None:
+    life, now = state.content.params[emitter.params].longest_life, state.clock.now
+    if now > emitter.travel_until:
+        emitter.earlier_travel = emitter.travel if now < emitter.travel_until + life else 0.0
+        emitter.travel, emitter.travel_until = 0.0, now + life
+    emitter.travel += distance
+
+
+@inline
+def _is_being_placed(state: State, owner: ObjectRow, emitter: EmitterRow) -> bool:
+    """Whether it came with an entity that has not yet been stepped, and so has never been anywhere else."""
+    is_new = owner.born_step == state.clock.step and emitter.created == state.clock.now and not state.clock.stepping
+    return is_new and (emitter.source == COMPONENT or owner.transient) and emitter.ending == Ending.ENDED
 
 
 @inline
 def _follow(state: State, owner: ObjectRow, row: int) -> None:
     emitter = state.emitters[row]
-    params, before = state.content.params[emitter.params], emitter.anchor
+    params, anchor, turned_from = state.content.params[emitter.params], emitter.anchor, emitter.rotation
+    if params.is_plain and owner.teleported and _is_being_placed(state, owner, emitter):
+        restart_emitter(state, row)
+        return
     origin, rotation = part_frame(state, owner, emitter.part)
     home = state.groups[emitter.group].home
     if not params.follow and dot(origin - home, origin - home) > _STRAYED * _STRAYED:
         emitter.place_shift += home - snapped(origin)
         change_group(state, row, snapped(origin))
     place_emitter(state, row, origin, rotation)
+    if params.is_plain and not params.follow and not emitter.frozen:
+        _note_travel(state, emitter, length(emitter.anchor - anchor))
     if params.flows:
         if owner.teleported:
             _jump(emitter)
         else:
-            _glide(state, emitter, before - emitter.anchor)
+            _glide(state, owner, emitter, anchor, turned_from)
     if state.view.has_viewer or state.view.has_cells or owner.changed_cell:
         set_due(state.due.range, row, AT_ONCE)
 
@@ -55,12 +81,17 @@ def _hang_children(state: State, owner: ObjectRow) -> None:
     while row:
         child = state.objects[row]
         origin, rotation = part_frame(state, owner, child.parent_part)
+        if not state.clock.ticking:
+            note_move(state, child)
         child.origin = origin + rotate(rotation, child.holding_origin)
         child.rotation = compose(rotation, child.holding_rotation)
         if child.cell != owner.cell:
             set_cell(state, row, owner.cell)
             child.changed_cell = True
         child.teleported |= owner.teleported
+        child.pivot = owner.pivot
+        if child.teleported:
+            note_jump(state, child)
         set_due(state.due.moved, row, AT_ONCE)
         row = child.sibling
 
@@ -88,3 +119,4 @@ def pose(state: State) -> None:
             emitter = state.emitters[emitter].next
         _hang_children(state, owner)
         owner.teleported = owner.changed_cell = False
+        owner.pivot = 0

@@ -5,8 +5,8 @@ from acecs.components.tables.particles import EmitterRow
 from acecs.components.tables.state import State
 from acecs.jit import copy, inline, kernel, routine
 from acecs.systems.shared.clock import open_step
-from acecs.systems.shared.due_lists import AT_ONCE, set_due, tick_group, unlist
-from acecs.systems.shared.emitters import rehouse, schedule, unschedule
+from acecs.systems.shared.due_lists import AT_ONCE, is_listed, set_due, tick_group, unlist
+from acecs.systems.shared.emitters import rehouse, schedule, unlist_emitter
 from acecs.systems.shared.families import list_family
 
 
@@ -34,14 +34,17 @@ def _shift_emitter(emitter: EmitterRow, seconds: float) -> None:
     emitter.pose_time += seconds
     emitter.frozen_at += seconds
     emitter.frozen_epoch += seconds
+    emitter.travel_until += seconds
     emitter.move_step = -1
 
 
 @inline
 def _transfer_emitter(source: State, target: State, row: int, seconds: float) -> None:
     emitter = source.emitters[row]
-    unschedule(source, row)
-    unlist(source.due.range, row)
+    for old, new in ((source.due.aiming, target.due.aiming), (source.due.capped, target.due.capped)):
+        if is_listed(old, row):
+            set_due(new, row, AT_ONCE)
+    unlist_emitter(source, row)
     _shift_emitter(emitter, seconds)
     if not emitter.frozen:
         emitter.time_shift += source.clock.epoch + seconds - target.clock.epoch
@@ -59,6 +62,7 @@ def _transfer(source: State, target: State, root: int) -> None:
         row = source.scratch.ready[index]
         owner = source.objects[row]
         _shift_scripts(source, owner, seconds)
+        owner.moved_step = -2
         old, new = tick_group(source, owner), tick_group(target, owner)
         for due_list in (old.animation, old.scripts, old.delays, source.due.endings):
             unlist(due_list, row)

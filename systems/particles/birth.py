@@ -26,8 +26,9 @@ from acecs.jit import (
 )
 from acecs.systems.particles.feature import Stage, birth_stage, mask_of
 from acecs.systems.particles.features import FEATURES
-from acecs.systems.shared.emitters import lag_at
+from acecs.systems.shared.budget import thin_births
 from acecs.systems.shared.frames import circle, unit
+from acecs.systems.shared.glides import is_turning, lag_at, turn_at
 from acecs.systems.shared.pools import drop_births, make_room, ticks_in
 from acecs.systems.shared.rng import Draw, branch, signed, uniform
 from acecs.systems.shared.trajectories import draw_vector
@@ -112,12 +113,32 @@ def _draw_motion(
 
 
 @inline
+def _take_room(params: EmitterParams, emitter: EmitterRow) -> bool:
+    if params.max_particles == 0:
+        return True
+    emitter.room -= 1
+    return emitter.room >= 0
+
+
+@routine
+def _go_back(state: State, emitter: EmitterRow, time: float, start: Float3, velocity: Float3) -> tuple[Vec, Vec]:
+    """Take a birth back to where its emitter was at its time."""
+    if is_turning(emitter):
+        turn = turn_at(state, emitter, time)
+        start, velocity = emitter.arm + rotate(turn, start - emitter.arm), rotate(turn, velocity)
+    lag = lag_at(state, emitter, time)
+    return start + float3(lag.x, lag.y, lag.z), velocity
+
+
+@inline
 def _give_birth(state: State, row: int, pool: Pool, number: int, time: float) -> None:
     emitter, clock = state.emitters[row], state.clock
     params, key = state.content.params[emitter.params], branch(emitter.key, number)
     lifespan, born = params.lifespan, time - clock.epoch
     if params.lifespan_rand != 0:
         lifespan += signed(key, Draw.LIFESPAN) * params.lifespan_rand
+    if params.is_plain and (lifespan < 0 or not _take_room(params, emitter)):
+        return
     if lifespan < _INSTANT:
         born, lifespan = born + max(lifespan, 0.0) - 2 * _INSTANT, _INSTANT  # It is at its end from the start.
     death = ticks_in(state, born + lifespan)
@@ -125,8 +146,7 @@ def _give_birth(state: State, row: int, pool: Pool, number: int, time: float) ->
         return  # It lived and died before the latest tick.
     start, velocity = _draw_motion(state, pool, row, number, key, time, lifespan)
     if emitter.lagging and not params.follow:
-        lag = lag_at(state, emitter, time)
-        start += float3(lag.x, lag.y, lag.z)
+        start, velocity = _go_back(state, emitter, time, start, velocity)
     index = pool.count
     pool.count = index + 1
     pool.groups[index], pool.owners[index], pool.deaths[index] = emitter.group, row, death
@@ -154,6 +174,8 @@ def _make_batch(state: State, batch: BirthBatch) -> int:
 @kernel
 def give_births(state: State) -> None:
     """Make the particles that have been queued. This must come before any migration."""
+    if state.counts.particles > state.budget or state.load.share < 1:
+        thin_births(state)
     for index in range(state.scratch.batches.count):
         soon = state.scratch.batches[min(index + _LOOK_AHEAD, state.scratch.batches.count - 1)].emitter
         prefetch(state.emitters, soon, 0)

@@ -8,9 +8,12 @@ from acecs.components.tables.content import EmitterParams, Pacing
 from acecs.components.tables.particles import EmitterRow, Ending
 from acecs.components.tables.state import TOLERANCE, DueList, State
 from acecs.jit import CACHE_LINE, inline, kernel, length, prefetch
-from acecs.systems.shared.due_lists import AT_ONCE, collect, postpone
-from acecs.systems.shared.emitters import lag_at, queue_births, remove_emitter, stop_emitter
+from acecs.systems.shared.due_lists import AT_ONCE, collect, postpone, unlist
+from acecs.systems.shared.emitters import flow_by_time, queue_births, remove_emitter, stop_emitter
+from acecs.systems.shared.glides import is_turning, lag_at
+from acecs.systems.shared.targets import aims_at_entity, target_at
 
+_ARC_PIECES = 8
 _LOOK_AHEAD = 16  # Emitters. In a large world their rows have left the cache since the last step.
 
 
@@ -44,6 +47,25 @@ def _birth_is_due(state: State, emitter: EmitterRow, live: int) -> bool:
 
 
 @inline
+def _beat(state: State, row: int, live: int) -> None:
+    """One birth; or at another rate than its definition's, as many as that comes to."""
+    emitter = state.emitters[row]
+    params, count, time_step = state.content.params[emitter.params], 1, 0.0
+    if emitter.rate != params.rate:
+        emitter.carry += emitter.rate / params.rate
+        count = math.floor(emitter.carry)
+        emitter.carry -= count
+        count = min(count, emitter.max_particles - live - emitter.phantoms)
+        count = min(count, emitter.total_particles - emitter.emitted) if params.total_particles else count
+        time_step = -state.tick_length / max(count, 1)
+    if emitter.in_range:
+        queue_births(state, row, count, state.clock.now, time_step)
+    else:
+        emitter.phantoms += count
+        emitter.emitted += count
+
+
+@inline
 def _update(state: State, due_list: DueList, row: int) -> None:
     """Steps 2 to 4 of rule E7."""
     emitter, live = state.emitters[row], state.tallies[row].live
@@ -56,11 +78,7 @@ def _update(state: State, due_list: DueList, row: int) -> None:
         emitter.last_birth = state.clock.now
         if params.pacing == Pacing.DISTANCE:
             emitter.last_anchor = emitter.anchor
-        if emitter.in_range:
-            queue_births(state, row, 1, state.clock.now, 0.0)
-        else:
-            emitter.phantoms += 1
-            emitter.emitted += 1
+        _beat(state, row, live)
     if _is_spent(params, emitter) or state.clock.now > emitter.stop_at + TOLERANCE:
         stop_emitter(state, row, Ending.ENDED, False)
     elif params.pacing != Pacing.DISTANCE:
@@ -78,22 +96,17 @@ def emit(state: State, due_list: DueList) -> None:
 
 
 @inline
-def _flow_by_time(state: State, row: int, until: float) -> float:
-    """BirthBatch the births up to a time, and return when the next is due."""
-    emitter = state.emitters[row]
-    count = math.floor((until + TOLERANCE - emitter.flow_start) / emitter.interval) - emitter.flowed
-    if count > 0:
-        queue_births(state, row, count, emitter.flow_start + (emitter.flowed + 1) * emitter.interval, emitter.interval)
-        emitter.flowed += count
-    return emitter.flow_start + (emitter.flowed + 1) * emitter.interval
-
-
-@inline
 def _flow_by_distance(state: State, row: int, until: float) -> float:
-    """The same along the anchor's path, which is straight and steady since the last call."""
+    """Queue the births along the anchor's path, on which it has gone at a steady speed since the last call."""
     emitter = state.emitters[row]
     place = emitter.anchor + lag_at(state, emitter, until)
-    travelled = min(length(place - emitter.last_anchor) / emitter.interval, limits.LIVE_PER_EMITTER)
+    distance, previous, pieces = 0.0, emitter.last_anchor, _ARC_PIECES if is_turning(emitter) else 1
+    for piece in range(1, pieces):
+        on_arc = emitter.anchor + lag_at(
+            state, emitter, emitter.last_birth + (until - emitter.last_birth) * piece / pieces
+        )
+        distance, previous = distance + length(on_arc - previous), on_arc
+    travelled = min((distance + length(place - previous)) / emitter.interval, limits.LIVE_PER_EMITTER)
     count = math.floor(emitter.carry + travelled + TOLERANCE)
     if count > 0 and travelled > 0:
         time_step = (until - emitter.last_birth) / travelled
@@ -113,9 +126,27 @@ def flow(state: State, due_list: DueList) -> None:
         emitter = state.emitters[row]
         until = min(state.clock.now, emitter.stop_at)
         if state.content.params[emitter.params].pacing == Pacing.RATE:
-            due = _flow_by_time(state, row, until)
+            due = flow_by_time(state, row, until)
         else:
             due = _flow_by_distance(state, row, until)
         postpone(due_list, row, min(due, emitter.stop_at))
         if state.clock.now + TOLERANCE >= emitter.stop_at:
             stop_emitter(state, row, Ending.ENDED, False)
+
+
+@kernel
+def count_room(state: State, due_list: DueList) -> None:
+    """Places are given out again only at a tick, so that the frame rate has no say in which births find one."""
+    for place in range(due_list.count):
+        row = due_list.rows[place]
+        state.emitters[row].room = state.emitters[row].max_particles - state.tallies[row].live
+
+
+@kernel
+def watch_targets(state: State, due_list: DueList) -> None:
+    for place in range(due_list.count - 1, -1, -1):
+        emitter = state.emitters[due_list.rows[place]]
+        if aims_at_entity(state, emitter.aim):
+            emitter.aim.position = target_at(state, emitter, state.clock.now)
+        else:
+            unlist(due_list, due_list.rows[place])

@@ -3,6 +3,7 @@
 from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import DEATHS_AT_ONCE, State
 from acecs.jit import double4, find_at_most, inline, kernel, prefetch, reserve, table_at
+from acecs.systems.shared.budget import adjust_share
 from acecs.systems.shared.pools import ages_here, remove_particle
 
 _EPOCH_TICKS = 1024  # About 34 s, in which float32 steps by 4 microseconds at most.
@@ -46,6 +47,7 @@ def begin_tick(state: State) -> None:
     clock.tick += 1
     clock.now, clock.ticking = clock.tick * state.tick_length, True
     ticks = clock.tick - clock.epoch_tick
+    adjust_share(state)
     for index in range(state.pools.count):
         pool = state.pools[index]
         if pool.count and ages_here(state, pool):

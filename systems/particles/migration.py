@@ -1,9 +1,12 @@
 """Migration: one pass that removes or moves the particles of every emitter whose lot has changed."""
 
+from acecs.components.tables.content import Pacing
 from acecs.components.tables.particles import NO_POOL, EmitterRow, Pool
 from acecs.components.tables.state import TOLERANCE, State
-from acecs.jit import RUN, any_between, double3, inline, joined, kernel, release
-from acecs.systems.shared.due_lists import unlist
+from acecs.jit import RUN, any_between, copy, double3, inline, joined, kernel, release
+from acecs.systems.particles.features.trajectory import OWN_TRAJECTORY, trajectories
+from acecs.systems.shared.due_lists import is_listed, unlist
+from acecs.systems.shared.emitters import begin_births, flow_by_time
 from acecs.systems.shared.pools import copy_particle, destination, drop_births, make_room, remove_particle, ticks_in
 
 
@@ -17,9 +20,9 @@ def _shifted_death(state: State, pool: Pool, index: int, shift: float) -> int:
 
 @inline
 def _relocate(state: State, emitter: EmitterRow, source: Pool, index: int, target: Pool) -> bool:
-    """False for a particle that finds no memory, or is dead already because its emitter was frozen at every tick."""
+    """False for a particle that finds no memory, or is dead already after being frozen."""
     death, to = _shifted_death(state, source, index, emitter.time_shift), target.count
-    if death < state.clock.tick - state.clock.epoch_tick and not emitter.frozen:
+    if death < state.clock.tick - state.clock.epoch_tick + emitter.catches_up and not emitter.frozen:
         return False
     if to >= target.room and not make_room(target, to + 1):
         drop_births(state, 1)
@@ -28,6 +31,8 @@ def _relocate(state: State, emitter: EmitterRow, source: Pool, index: int, targe
     copy_particle(target, to, source, index)
     target.particles[to].start += joined(emitter.place_shift, emitter.time_shift)
     target.groups[to], target.deaths[to] = emitter.group, death
+    if target.features & ~source.features & OWN_TRAJECTORY:
+        copy(trajectories(target)[to], state.groups[emitter.group].trajectory)
     return True
 
 
@@ -35,7 +40,8 @@ def _relocate(state: State, emitter: EmitterRow, source: Pool, index: int, targe
 def _migrate_particle(state: State, pool: Pool, index: int) -> None:
     row = pool.owners[index]
     target = destination(state, row)
-    if target == NO_POOL or not _relocate(state, state.emitters[row], pool, index, state.pools[target]):
+    emitter = state.emitters[row]
+    if target == NO_POOL or emitter.restarts or not _relocate(state, emitter, pool, index, state.pools[target]):
         state.tallies[row].live -= 1
         state.counts.particles -= 1
     remove_particle(pool, index)
@@ -50,6 +56,11 @@ def _migrate_pool(state: State, pool: Pool, lowest: int, highest: int) -> None:
                 if state.tallies[pool.owners[index]].pool < 0:
                     _migrate_particle(state, pool, index)
     pool.unchecked = 0
+
+
+@inline
+def _has_rate(state: State, emitter: EmitterRow) -> bool:
+    return state.content.params[emitter.params].pacing == Pacing.RATE
 
 
 @kernel
@@ -71,3 +82,8 @@ def migrate(state: State) -> None:
         emitter.time_shift, emitter.place_shift = 0.0, double3(0.0, 0.0, 0.0)
         if tally.pool == NO_POOL:
             release(state.emitters, row)
+        elif emitter.restarts:
+            begin_births(state, row)
+        elif emitter.catches_up and is_listed(state.due.flow, row) and _has_rate(state, emitter):
+            flow_by_time(state, row, state.clock.now)
+        emitter.restarts = emitter.catches_up = False

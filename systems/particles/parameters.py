@@ -35,6 +35,7 @@ def add_emitter(state: State, source: Source, mesh: int) -> int:
         _write_retail(params, emitter, emitter.retail, state.tick_length)
     else:
         _write_plain(params, emitter)
+    params.longest_life = params.lifespan + abs(params.lifespan_rand)
     for feature in FEATURES:
         params.features |= feature.mask if feature.wanted(source) else 0
         for slot in feature.parameter_tables:
@@ -81,6 +82,8 @@ def _write_plain(params: EmitterParams, plain: EmitterDef) -> None:
     params.pacing = Pacing.SPACING if plain.spacing else Pacing.RATE if plain.rate or not plain.burst else Pacing.BURST
     params.rate = min(1 / plain.spacing if plain.spacing else plain.rate, limits.BIRTH_RATE)
     params.interval = 1 / params.rate if params.rate else math.inf
+    params.is_local, params.max_particles = plain.follow, plain.max_particles
+    params.reaches_target = plain.shape == "line" and not plain.length
     params.flows = params.pacing != Pacing.BURST
     params.endless = params.flows and not plain.duration
     params.initial_particles, params.total_seconds = plain.burst, plain.duration

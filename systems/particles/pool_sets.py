@@ -2,34 +2,55 @@
 
 from acecs.components.tables.particles import Pool, Residence
 from acecs.components.tables.state import State
-from acecs.systems.particles.features import FEATURES, style
+from acecs.systems.particles.features import FEATURES, mirror, style, trajectory
 
+# What a play can add to any definition, by the field of `Pool` that leads to it.
+TINTED, RESIZED, MIRRORED = "tinted", "resized", "mirrored"
+_VARIANTS = {TINTED: style.FEATURE, RESIZED: trajectory.FEATURE, MIRRORED: mirror.FEATURE}
 _KEPT = sum(feature.bit for feature in FEATURES if feature.needs_pools)
 
 
+def allow_variant(state: State, variant: str) -> None:
+    """Kernels cannot make pools, so from the first call that needs a variant, every set has it."""
+    if not state.content.variants & _VARIANTS[variant].bit:
+        _link_variants(state, state.content.variants | _VARIANTS[variant].bit)
+
+
 def pool_set(state: State, features: int) -> int:
-    """The first of the pools for these features. Those for the same with a tint are made too."""
-    features &= _KEPT
+    """The first of the pools for these features."""
+    first = _find_or_add(state, features & _KEPT)
+    _link_variants(state, state.content.variants)
+    return first
+
+
+def _find_or_add(state: State, features: int) -> int:
     pools = state.pools
-    first = next((pool.first for pool in pools.members[:: len(Residence)] if pool.features == features), None)
-    if first is None:
-        tinted = None if features & style.FEATURE.bit else pool_set(state, features | style.FEATURE.mask)
-        first = pools.count
-        pools.add_all(
-            [_new_pool(features, residence, first, first if tinted is None else tinted) for residence in Residence]
-        )
+    first = next((pool.first for pool in pools.members[:: len(Residence)] if pool.features == features), pools.count)
+    if first == pools.count:
+        pools.add_all([_new_pool(features, residence, first) for residence in Residence])
+    return first
+
+
+def _link_variants(state: State, variants: int) -> None:
+    pools, first = state.pools, 0
+    while first < pools.count:  # It grows meanwhile.
+        for name, feature in _VARIANTS.items():
+            if variants & feature.bit & ~pools[first].features and getattr(pools[first], name) == first:
+                setattr(pools[first], name, _find_or_add(state, pools[first].features | feature.mask))
+        first += len(Residence)
     order = sorted(
         range(Residence.VISIBLE, pools.count, len(Residence)), key=lambda row: _rank(pools[row]), reverse=True
     )
     visible = state.content.visible_pools
     visible.grow(len(order))
     visible.array[: len(order)], visible.count = order, len(order)
-    return first
+    state.content.variants = variants
 
 
-def _new_pool(features: int, residence: Residence, first: int, tinted: int) -> Pool:
+def _new_pool(features: int, residence: Residence, first: int) -> Pool:
     pool = Pool()
-    pool.features, pool.residence, pool.first, pool.tinted = features, residence, first, tinted
+    pool.features, pool.residence, pool.first = features, residence, first
+    pool.tinted = pool.resized = pool.mirrored = first
     for feature in FEATURES:
         if features & feature.bit:
             pool.has_styles |= feature.writes_styles

@@ -1,9 +1,11 @@
 """Range: hides or freezes the emitters that the viewer has left, and wakes those it has reached (E12 and E13)."""
 
+import math
+
 from acecs.components.tables.content import Pacing
 from acecs.components.tables.particles import EmitterRow
-from acecs.components.tables.state import State
-from acecs.jit import I64, Double3, inline, kernel, length, reserve, routine
+from acecs.components.tables.state import DueList, State
+from acecs.jit import I64, Double3, clear, inline, kernel, length, reserve, routine
 from acecs.systems.shared.cells import bucket_of
 from acecs.systems.shared.due_lists import AT_ONCE, collect, set_due, unlist
 from acecs.systems.shared.emitters import ageing_clock, check_range, rehouse, schedule
@@ -11,14 +13,26 @@ from acecs.systems.shared.heaps import pull
 
 
 @inline
+def _skip_dead_births(state: State, emitter: EmitterRow) -> None:
+    since = state.clock.now - state.content.params[emitter.params].longest_life - state.tick_length
+    skipped = max(math.floor((since - emitter.flow_start) / emitter.interval) - emitter.flowed, 0)
+    emitter.flowed += skipped
+    emitter.emitted += skipped
+
+
+@inline
 def _thaw(state: State, emitter: EmitterRow) -> None:
-    """Resume ages where they were. Births that were missed are not made up."""
-    slept = ageing_clock(state, emitter) - emitter.frozen_at
+    """A retail emitter resumes its ages where they were. A plain one is as it would be had it never stopped."""
+    params = state.content.params[emitter.params]
+    slept = 0.0 if params.is_plain else ageing_clock(state, emitter) - emitter.frozen_at
     emitter.time_shift += emitter.frozen_epoch + slept - state.clock.epoch
     emitter.flow_start += slept
-    if state.content.params[emitter.params].pacing == Pacing.SPACING:
+    emitter.catches_up = params.is_plain
+    if params.pacing == Pacing.RATE:
+        _skip_dead_births(state, emitter)
+    elif params.pacing == Pacing.SPACING:
         emitter.last_anchor, emitter.last_birth, emitter.move_step = emitter.anchor, state.clock.now, -1
-        emitter.pose_lag *= 0.0
+        clear(emitter.pose_glide)
 
 
 @inline
@@ -43,6 +57,13 @@ def update_ranges(state: State) -> None:
         row = state.scratch.ready[index]
         unlist(state.due.range, row)
         _update(state, row)
+
+
+@kernel
+def forget_trails(state: State, due_list: DueList) -> None:
+    for index in range(collect(state, due_list, state.clock.now)):
+        unlist(due_list, state.scratch.ready[index])
+        set_due(state.due.range, state.scratch.ready[index], AT_ONCE)
 
 
 @routine

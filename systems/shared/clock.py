@@ -33,5 +33,6 @@ def reach_step_end(state: State) -> None:
 @kernel
 def end_step(state: State) -> None:
     clock = state.clock
-    clock.step += clock.step_end > clock.step_start
+    if clock.step_end > clock.step_start:
+        clock.step, clock.last_span = clock.step + 1, clock.step_end - clock.step_start
     clock.stepping, state.scratch.stale = False, True

@@ -3,50 +3,97 @@
 import math
 from math import inf
 
+import numpy as np
+
 from acecs.components import limits
 from acecs.components.tables.content import EmitterParams, Pacing
-from acecs.components.tables.objects import ObjectRow, PlayContext
-from acecs.components.tables.particles import NO_POOL, EmitterRow, Ending, Residence
-from acecs.components.tables.state import EventType, State
-from acecs.jit import Double3, Double4, Vec, append, inline, length, release, reserve, rotate, routine, take
+from acecs.components.tables.objects import Aim, ObjectRow, PlayContext
+from acecs.components.tables.particles import NO_POOL, EmitterRow, Ending, Pool, Residence
+from acecs.components.tables.state import TOLERANCE, EventType, State
+from acecs.jit import (
+    Double3,
+    Double4,
+    Float3,
+    append,
+    clear,
+    copy,
+    float4,
+    inline,
+    length,
+    release,
+    reserve,
+    rotate,
+    routine,
+    take,
+)
 from acecs.systems.shared.cells import cell_is_visible
 from acecs.systems.shared.due_lists import AT_ONCE, set_due, tick_group, unlist
 from acecs.systems.shared.event_queue import note_cut, post
-from acecs.systems.shared.frames import part_frame
-from acecs.systems.shared.groups import join_group, leave_group, snapped
+from acecs.systems.shared.frames import inverse, part_frame
+from acecs.systems.shared.groups import change_group, join_group, leave_group, snapped
 from acecs.systems.shared.heaps import pull, push
 from acecs.systems.shared.pools import destination, drop_births, mark_for_migration
 from acecs.systems.shared.rng import branch
 from acecs.systems.shared.script_queue import note_ending
+from acecs.systems.shared.trajectories import pull_of
 
 
 @routine
 def place_emitter(state: State, row: int, origin: Double3, rotation: Double4) -> None:
-    """Put an emitter in its parent frame."""
+    """Put an emitter in its parent frame. A plain one takes its owner's scale too."""
     emitter = state.emitters[row]
-    emitter.origin, emitter.rotation = origin, rotation
-    arm, group = rotate(rotation, emitter.offset), state.groups[emitter.group]
-    if state.content.params[emitter.params].follow:
-        group.home, group.position, group.carrier = origin, origin - state.view.origin, rotation
-        state.scratch.stale = True
-    emitter.anchor, emitter.arm, emitter.base = origin + arm, arm, origin - group.home
+    params, group = state.content.params[emitter.params], state.groups[emitter.group]
+    scale = state.objects[emitter.object].scale if params.is_plain else 1.0
+    arm, size = rotate(rotation, emitter.offset * scale), emitter.given_size * scale
+    emitter.origin, emitter.anchor = origin, origin + arm
+    if params.follow:
+        group.home, group.carrier, state.scratch.stale = emitter.anchor if params.is_local else origin, rotation, True
+        group.position = group.home - state.view.origin
+    if params.is_local:
+        group.zoom = size
+        group.trajectory.pull = rotate(inverse(rotation), pull_of(params, emitter))
+        return
+    emitter.rotation, emitter.arm, emitter.base = rotation, arm, origin - group.home
+    if np.float32(size) != emitter.size:
+        emitter.size = size
+        _add_variant(state, row, _first_pool(state, row).resized)  # Live particles keep their size.
 
 
 @inline
-def lag_at(state: State, emitter: EmitterRow, time: float) -> Vec:
-    """From the anchor to where it was at a time, on its glide from the previous pose to the present one."""
-    lag = emitter.pose_lag * min(max(1.0 - (time - emitter.pose_time) / state.tick_length, 0.0), 1.0)
-    if emitter.move_step == state.clock.step:
-        span = state.clock.step_end - state.clock.step_start
-        lag += emitter.move_lag * (min(max((state.clock.step_end - time) / span, 0.0), 1.0) if span > 0 else 1.0)
-    return lag
+def _first_pool(state: State, row: int) -> Pool:
+    return state.pools[state.pools[destination(state, row)].first]
+
+
+@inline
+def _add_variant(state: State, row: int, first: int) -> None:
+    if first != state.pools[destination(state, row)].first:
+        mark_for_migration(state, row, pool_for(state, state.emitters[row], first))
+
+
+@routine
+def set_tint(state: State, row: int, tint: Float3) -> None:
+    """Of live particles too."""
+    emitter = state.emitters[row]
+    if not emitter.owns_group:
+        emitter.owns_group = True
+        change_group(state, row, state.groups[emitter.group].home)
+    emitter.tint = state.groups[emitter.group].tint = tint
+    state.scratch.stale = True
+    _add_variant(state, row, _first_pool(state, row).tinted)
+
+
+@routine
+def set_aim(state: State, row: int, aim: Aim) -> None:
+    copy(state.emitters[row].aim, aim)
+    if aim.row:
+        set_due(state.due.aiming, row, AT_ONCE)
 
 
 @inline
 def queue_births(state: State, row: int, count: int, first_time: float, time_step: float) -> None:
     """Count an emitter's next particles, and ask for them. Those past a budget are dropped, and never made up."""
     emitter, tally = state.emitters[row], state.tallies[row]
-    allowed = min(count, state.budget - state.counts.particles, limits.LIVE_PER_EMITTER - tally.live)
+    allowed = min(count, limits.LIVE_PER_EMITTER - tally.live)
     if allowed < count:
         drop_births(state, count - allowed)
     index = append(state.scratch.batches)
@@ -56,6 +103,17 @@ def queue_births(state: State, row: int, count: int, first_time: float, time_ste
     emitter.emitted += count
     tally.live += allowed
     state.counts.particles += allowed
+
+
+@inline
+def flow_by_time(state: State, row: int, until: float) -> float:
+    """Queue a plain emitter's births up to a time, and return when the next is due."""
+    emitter = state.emitters[row]
+    count = math.floor((until + TOLERANCE - emitter.flow_start) / emitter.interval) - emitter.flowed
+    if count > 0:
+        queue_births(state, row, count, emitter.flow_start + (emitter.flowed + 1) * emitter.interval, emitter.interval)
+        emitter.flowed += count
+    return emitter.flow_start + (emitter.flowed + 1) * emitter.interval
 
 
 @inline
@@ -88,7 +146,11 @@ def check_range(state: State, row: int) -> bool:
     emitter = state.emitters[row]
     margin = inf
     if state.view.has_viewer:
-        margin = state.content.params[emitter.params].range - length(emitter.anchor - state.view.viewer)
+        params = state.content.params[emitter.params]
+        margin = params.range - length(emitter.anchor - state.view.viewer)
+        if margin < 0 and state.clock.now < emitter.travel_until + params.longest_life:
+            margin += emitter.travel + emitter.earlier_travel  # Its trail lies within that of it.
+            set_due(state.due.trails, row, emitter.travel_until + params.longest_life + TOLERANCE)
         push(state.view.margins, row, state.view.odometer + max(abs(margin), 1e-6))
     else:
         pull(state.view.margins, row)
@@ -124,22 +186,27 @@ def set_rate(state: State, row: int, rate: float) -> None:
     """Change the births a second, or a metre, without losing the progress towards the next one."""
     emitter = state.emitters[row]
     params = state.content.params[emitter.params]
-    interval = params.interval if rate == params.rate else 1.0 / min(rate, limits.BIRTH_RATE)
-    if params.pacing == Pacing.RATE:
-        now = emitter.frozen_at if emitter.frozen else state.clock.now
-        if emitter.interval < inf:
-            emitter.carry = min(max((now - emitter.flow_start) / emitter.interval - emitter.flowed, 0.0), 1.0)
-        emitter.flowed, emitter.flow_start = 0, now - emitter.carry * interval if interval < inf else now
-    elif params.pacing == Pacing.TIMED and rate != params.rate:
-        interval -= state.tick_length / 2  # Rule E7 rounds up to whole ticks; this makes that the nearest.
-    emitter.rate, emitter.interval = rate, interval
-    boost = max(rate / params.rate, 1.0) if params.rate else 1.0
-    emitter.max_particles = math.ceil(min(params.max_particles * boost, limits.LIVE_PER_EMITTER))
+    emitter.rate = rate
+    if not params.is_plain:  # It keeps its rhythm, and makes more or fewer at each beat.
+        factor = rate / params.rate if params.rate else 1.0
+        emitter.interval = params.interval if rate > 0 else inf
+        emitter.max_particles = math.ceil(min(params.max_particles * (factor or 1.0), limits.LIVE_PER_EMITTER))
+    else:
+        rate *= state.load.quality
+        interval = params.interval if rate == params.rate else 1.0 / min(rate, limits.BIRTH_RATE)
+        if params.pacing == Pacing.RATE:
+            now = emitter.frozen_at if emitter.frozen else state.clock.now
+            if emitter.interval < inf:
+                emitter.carry = min(max((now - emitter.flow_start) / emitter.interval - emitter.flowed, 0.0), 1.0)
+            emitter.flowed, emitter.flow_start = 0, now - emitter.carry * interval if interval < inf else now
+        emitter.interval = interval
+        factor = (rate / params.rate if params.rate else emitter.multiplier * state.load.quality) or 1.0
+        emitter.max_particles = math.ceil(min(params.max_particles * factor, limits.LIVE_PER_EMITTER))
     schedule(state, row)
 
 
 @inline
-def _multiplied(count: int, factor: float) -> int:
+def multiplied(count: int, factor: float) -> int:
     """Some stay some, however small the factor, so that thinning an effect loses none of its parts."""
     return max(math.floor(count * factor + 0.5), 1) if count > 0 and factor > 0 else 0
 
@@ -187,31 +254,76 @@ def create_emitter(
     row = _take_emitter(state, owner_row)
     emitter, params = state.emitters[row], state.content.params[params_row]
     emitter.params, emitter.part, emitter.offset = params_row, part, offset
-    emitter.source, emitter.tint, emitter.size = context.source, context.tint, context.size
-    origin, rotation = part_frame(state, owner, part)
+    emitter.source, emitter.tint, emitter.given_size = context.source, context.tint, context.size
+    emitter.mirrored, emitter.multiplier, emitter.rate = context.mirrored, context.rate, params.rate * context.rate
+    set_aim(state, row, context.aim)
+    state.tallies[row].live = 0
+    state.tallies[row].pool = start_afresh(state, row)
+    begin_births(state, row)
+    return row
+
+
+@routine
+def start_afresh(state: State, row: int) -> int:
+    """Set up an emitter that is in no group from its definition and its play. Returns the pool that it needs."""
+    emitter, clock = state.emitters[row], state.clock
+    owner, params = state.objects[emitter.object], state.content.params[emitter.params]
+    emitter.size = 1.0 if params.is_local else emitter.given_size * (owner.scale if params.is_plain else 1.0)
+    origin, rotation = part_frame(state, owner, emitter.part)
+    emitter.group_size, emitter.rotation = emitter.size, float4(1.0, 0.0, 0.0, 0.0)
+    emitter.arm = emitter.base = emitter.arm * 0.0
+    emitter.owns_group |= params.follow
+    if not params.is_local:
+        emitter.rotation = rotation
     join_group(state, emitter, snapped(origin))
     place_emitter(state, row, origin, rotation)
 
-    emitter.created = emitter.last_birth = emitter.frozen_at = state.clock.now
-    emitter.last_anchor, emitter.frozen_epoch = emitter.anchor, state.clock.epoch
-    emitter.stop_at = state.clock.now + params.total_seconds if params.total_seconds > 0 else inf
+    emitter.created = emitter.last_birth = emitter.frozen_at = clock.now
+    emitter.last_anchor, emitter.frozen_epoch, emitter.travel_until = emitter.anchor, clock.epoch, -inf
+    emitter.stop_at = clock.now + params.total_seconds if params.total_seconds > 0 else inf
     emitter.endless, emitter.stopped = params.endless, params.pacing == Pacing.BURST
     emitter.in_range = check_range(state, row)
     emitter.frozen = emitter.endless and not emitter.in_range
-    emitter.interval, emitter.move_step = inf, -1
-    set_rate(state, row, params.rate * context.rate)
-
-    tinted = context.tint.x != 1 or context.tint.y != 1 or context.tint.z != 1
-    state.tallies[row].live = 0
-    state.tallies[row].pool = pool_for(state, emitter, state.pools[params.pools].tinted if tinted else params.pools)
-    emitter.total_particles = _multiplied(params.total_particles, context.rate) or params.total_particles
-    burst = params.initial_particles if params.is_plain else min(params.initial_particles, params.max_particles)
-    burst = _multiplied(burst, context.rate)
-    if burst > 0:
-        queue_births(state, row, burst, state.clock.now, 0.0)
+    emitter.interval, emitter.move_step, emitter.carry = inf, -1, 0.0 if params.is_plain else 1 - 1e-9
+    emitter.total_particles = multiplied(params.total_particles, emitter.multiplier) or params.total_particles
+    set_rate(state, row, emitter.rate)
     if owner.transient and _is_idle_for_ever(params, emitter):
         stop_emitter(state, row, Ending.ENDED, True)
-    return row
+    first, tint = params.pools, emitter.tint
+    first = state.pools[first].tinted if tint.x != 1 or tint.y != 1 or tint.z != 1 else first
+    return pool_for(state, emitter, state.pools[first].mirrored if emitter.mirrored else first)
+
+
+@routine
+def begin_births(state: State, row: int) -> None:
+    emitter = state.emitters[row]
+    params = state.content.params[emitter.params]
+    emitter.emitted, emitter.phantoms, emitter.room = 0, 0, emitter.max_particles
+    if params.is_plain:
+        burst = multiplied(params.initial_particles, emitter.multiplier * state.load.quality)
+    else:
+        burst = multiplied(min(params.initial_particles, params.max_particles), emitter.multiplier)
+    if params.is_plain and params.max_particles:
+        set_due(state.due.capped, row, AT_ONCE)
+    if burst > 0:
+        queue_births(state, row, burst, state.clock.now, 0.0)
+
+
+@routine
+def restart_emitter(state: State, row: int) -> None:
+    """Begin again, where its owner is now, as if it had made no particles."""
+    emitter = state.emitters[row]
+    leave_group(state, emitter)
+    clear(emitter.pose_glide)
+    emitter.restarts = True
+    mark_for_migration(state, row, start_afresh(state, row))
+
+
+@inline
+def unlist_emitter(state: State, row: int) -> None:
+    unschedule(state, row)
+    for due_list in (state.due.range, state.due.trails, state.due.aiming, state.due.capped):
+        unlist(due_list, row)
 
 
 @routine
@@ -235,8 +347,7 @@ def remove_emitter(state: State, row: int, ending: int) -> None:
     owner = state.objects[emitter.object]
     event = post(state, owner, EventType.EMITTER_FINISHED, emitter.params, emitter.anchor)
     event.serial, event.emitted, event.ending = emitter.serial, emitter.emitted, ending
-    unschedule(state, row)
-    unlist(state.due.range, row)
+    unlist_emitter(state, row)
     if emitter.previous:
         state.emitters[emitter.previous].next = emitter.next
     else:

@@ -13,6 +13,7 @@ from acecs.jit import (
     compose,
     f32,
     float3,
+    float4,
     inline,
     length,
     quaternion,
@@ -28,6 +29,11 @@ _ROUNDER = 12582912.0  # Adding and subtracting 1.5 * 2**23 rounds a float32 to 
 def unit(vector: Float3) -> Vec:
     size = length(vector)
     return vector * (1.0 / size if size >= EPSILON else 0.0)
+
+
+@inline
+def inverse(rotation: Vec) -> Vec:
+    return rotation * float4(1.0, -1.0, -1.0, -1.0)
 
 
 @inline

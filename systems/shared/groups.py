@@ -1,4 +1,4 @@
-"""Sites: what particles are stored relative to, shared among emitters that are alike and near each other."""
+"""Particle groups: what particles are stored relative to, shared among emitters that are alike and near each other."""
 
 import math
 
@@ -19,28 +19,30 @@ def snapped(point: Double3) -> Vec:
 
 @inline
 def _suits(group: ParticleGroup, emitter: EmitterRow, home: Double3, layer: int) -> bool:
-    is_alike = group.params == emitter.params and group.layer == layer and group.size == emitter.size
+    is_alike = group.params == emitter.params and group.layer == layer and group.size == emitter.group_size
+    is_alike &= group.mirrored == emitter.mirrored
     differences = dot(group.home - home, group.home - home) + dot(group.tint - emitter.tint, group.tint - emitter.tint)
     return group.users > 0 and is_alike and differences == 0
 
 
 @routine
 def join_group(state: State, emitter: EmitterRow, home: Double3) -> None:
-    """Give an emitter a group at `home`. One whose particles follow it gets a group of its own."""
+    """Give an emitter a group at `home`. One that changes its group, by moving it or tinting it, has one to itself."""
     params, layer = state.content.params[emitter.params], state.objects[emitter.object].layer
     slot = (
         math.floor(dot(home, double3(1.0, 61.0, 1031.0)) / _GRID) + 397 * emitter.params + 1543 * layer
     ) % RECENT_GROUPS
     row = state.recent_groups[slot]
-    if params.follow or not _suits(state.groups[row], emitter, home, layer):
+    if emitter.owns_group or not _suits(state.groups[row], emitter, home, layer):
         row = take(state.groups)
         group = state.groups[row]
         group.home, group.position, group.mesh, group.layer = home, home - state.view.origin, params.mesh, layer
-        group.params, group.tint, group.size = emitter.params, emitter.tint, emitter.size
-        draw_trajectory(state, emitter, 0, group.trajectory)  # It is used only where no draw can change it.
-        if params.follow:
-            group.carrier = emitter.rotation
-        else:
+        group.params, group.tint, group.size = emitter.params, emitter.tint, emitter.group_size
+        group.mirrored = emitter.mirrored
+        draw_trajectory(
+            state, emitter, 0, emitter.group_size, group.trajectory
+        )  # It is used only where no draw can change it.
+        if not emitter.owns_group:
             state.recent_groups[slot] = row
     state.groups[row].users += 1
     emitter.group = row
@@ -56,6 +58,12 @@ def leave_group(state: State, emitter: EmitterRow) -> None:
 
 @routine
 def change_group(state: State, row: int, home: Double3) -> None:
-    leave_group(state, state.emitters[row])
-    join_group(state, state.emitters[row], home)
+    emitter = state.emitters[row]
+    old = state.groups[emitter.group]
+    carrier, zoom, pull = old.carrier, old.zoom, old.trajectory.pull
+    leave_group(state, emitter)
+    join_group(state, emitter, home)
+    if emitter.owns_group:
+        new = state.groups[emitter.group]
+        new.carrier, new.zoom, new.trajectory.pull = carrier, zoom, pull
     mark_for_migration(state, row, destination(state, row))

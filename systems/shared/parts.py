@@ -16,6 +16,7 @@ def mark_moved(state: State, row: int) -> None:
         set_due(state.due.moved, row, AT_ONCE)
     else:
         owner.teleported = owner.changed_cell = False
+        owner.pivot = 0
 
 
 @inline

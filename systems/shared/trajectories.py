@@ -3,7 +3,7 @@
 from acecs.components.tables.content import EmitterParams, RandomVector
 from acecs.components.tables.particles import EmitterRow, Trajectory
 from acecs.components.tables.state import State
-from acecs.jit import ONE32, ZERO32, Float3, Vec, float2, inline, rotate, u64
+from acecs.jit import ONE32, ZERO32, Float3, Vec, dot, f32, float2, float3, inline, rotate, u64
 from acecs.systems.shared.rng import Draw, signed, uniform
 
 
@@ -12,6 +12,19 @@ def draw_vector(ranged: RandomVector, emitter: EmitterRow, key: u64, draw: int, 
     """`vector` times a factor from the range, in world axes."""
     drawn = vector * (ranged.low + uniform(key, draw) * ranged.span)
     return rotate(emitter.rotation, drawn) if ranged.local else drawn
+
+
+@inline
+def mirror_image(emitter: EmitterRow, vector: Float3) -> Vec:
+    """Across the parent's X."""
+    normal = rotate(emitter.rotation, float3(1.0, 0.0, 0.0))
+    return vector - normal * (2 * dot(vector, normal))
+
+
+@inline
+def pull_of(params: EmitterParams, emitter: EmitterRow) -> Vec:
+    """A plain emitter's, in world axes and before its size."""
+    return params.pull.vector * float3(-0.5 if emitter.mirrored else 0.5, 0.5, 0.5)
 
 
 @inline
@@ -31,10 +44,14 @@ def _draw_translucencies(params: EmitterParams, key: u64) -> tuple[float, float]
 
 
 @inline
-def draw_trajectory(state: State, emitter: EmitterRow, key: u64, trajectory: Trajectory) -> None:
+def draw_trajectory(state: State, emitter: EmitterRow, key: u64, size: f32, trajectory: Trajectory) -> None:
     params = state.content.params[emitter.params]
-    trajectory.pull = draw_vector(params.pull, emitter, key, Draw.B, params.pull.vector) * emitter.size
+    trajectory.pull = draw_vector(params.pull, emitter, key, Draw.B, params.pull.vector) * size
+    if emitter.mirrored:
+        trajectory.pull = (
+            mirror_image(emitter, trajectory.pull) if params.pull.local else trajectory.pull * float3(-1.0, 1.0, 1.0)
+        )
     start_scale, final_scale = _draw_scales(params, key)
     start_trans, final_trans = _draw_translucencies(params, key)
-    trajectory.look = float2(start_scale * emitter.size, start_trans)
-    trajectory.change = float2(final_scale * emitter.size, final_trans) - trajectory.look
+    trajectory.look = float2(start_scale * size, start_trans)
+    trajectory.change = float2(final_scale * size, final_trans) - trajectory.look

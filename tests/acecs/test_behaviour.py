@@ -52,6 +52,7 @@ def test_the_particles_are_the_same_however_time_is_cut(steps):
 def test_a_fast_emitter_stepped_slowly_leaves_an_even_trail(trail):
     world = make_world(emitters=TRAILS)
     rocket = world.create(Emitter(trail))
+    world.move(rocket, (0, 0, 0), teleport=True)
     for step in range(1, 21):
         world.move(rocket, (2.5 * step, 0, 0))
         world.step(1 / 20)
@@ -64,6 +65,7 @@ def test_a_fast_emitter_stepped_slowly_leaves_an_even_trail(trail):
 def test_a_teleport_leaves_no_streak(trail):
     world = make_world(emitters=TRAILS)
     rocket = world.create(Emitter(trail))
+    world.move(rocket, (0, 0, 0), teleport=True)
     for position, teleport in ((1, False), (40_000, True), (40_001, False)):
         world.move(rocket, (position, 0, 0), teleport=teleport)
         world.step(1 / 20)
@@ -149,19 +151,34 @@ def test_an_emitter_does_not_flood_after_a_minute_of_being_held_up(emitter, hind
     world.despawn(hog)
     handle.rate, world.viewer = rate, None
     run(world, 0.5)
-    assert handle.live == approx(rate / 2, abs=1)
+    is_looping = (emitter, hindrance) == ("stream", "out of range")  # It is as if it had never stopped.
+    assert handle.live == (approx(rate, abs=3) if is_looping else approx(rate / 2, abs=1))
 
 
-def test_frozen_particles_resume_where_they_were_however_long_they_slept():
+def test_frozen_retail_particles_resume_where_they_were_however_long_they_slept():
+    world, awake = make_world(), make_world()
+    for each in (world, awake):
+        each.create(Emitter("smoke"))
+        each.step(21 * TICK)
+    ages = sorted(awake.particles().age)
+    world.viewer = (1000, 0, 0)
+    world.step(1500 * TICK), world.step(1500 * TICK)
+    assert (world.stats.particles, world.stats.out_of_range) == (0, len(ages))
+    world.viewer = (0, 0, 0)
+    assert_same_particles(snapshot(world), snapshot(awake))
+
+
+@pytest.mark.parametrize("away", [0.3, 100])
+def test_a_plain_emitter_comes_into_range_as_if_it_had_never_left(away):
     world, awake = make_world(), make_world()
     for each in (world, awake):
         each.create(Emitter("stream"))
         each.step(0.71)
     world.viewer = (1000, 0, 0)
-    world.step(50.01), world.step(50)
+    for each in (world, awake):
+        each.step(away / 2), each.step(away / 2)
     assert (world.stats.particles, world.stats.out_of_range) == (0, 14)
     world.viewer = (0, 0, 0)
-    world.step(0.05), awake.step(0.05)
     assert_same_particles(snapshot(world), snapshot(awake))
 
 
@@ -191,6 +208,7 @@ def test_a_trail_stays_when_its_emitter_leaves_the_screen_or_the_world():
     world = make_world(emitters=TRAILS)
     world.viewer = (0, 0, 0)
     rocket = world.create(Emitter("spaced", linger=True))
+    world.move(rocket, (0, 0, 0), teleport=True)
     world.move(rocket, (90, 0, 0))
     world.step(0.5)
     world.despawn(rocket)
@@ -313,6 +331,7 @@ def test_following_particles_do_not_lag_at_144_hertz(move_first):
 def test_a_trail_keeps_its_place_as_its_emitter_travels_far():
     world = make_world(emitters={"posts": EmitterDef(spacing=10, lifespan=1000)})
     entity = world.create(Emitter("posts"))
+    world.move(entity, (0, 0, 0), teleport=True)
     for step in range(1, 301):
         world.move(entity, (step * 10, 0, 0))
         world.step(0.1)

@@ -70,8 +70,8 @@ def test_scale_ramps_from_its_present_value_and_carries_emitters(world):
     world.step(0.5)
     assert world.get(body, Transform).scale == 3
     assert world.parts(body).scale[1] == approx((3, 6, 9))
-    assert world.emitters(body)[0].anchor == approx((1, 0, 3))
-    assert set(world.particles().scale) == {1}
+    assert world.emitters(body)[0].anchor == approx((3, 0, 3))
+    assert set(world.particles().scale) == {3}
 
 
 def test_only_whole_object_translucency_has_the_servers_floor(world):

@@ -15,9 +15,9 @@ def playing(script, **rest):
     return world, entity
 
 
-def test_playing_runs_no_hook_by_itself():
+def test_playing_runs_only_the_hooks_at_its_start():
     world, _ = playing(TWO_BEATS)
-    assert sounds(world) == []
+    assert sounds(world) == [(0, "first")]
 
 
 def test_a_second_play_replaces_the_first():

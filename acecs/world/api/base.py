@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from functools import cache, partial
 from math import inf
-from typing import Any, Literal, NoReturn, Self
+from typing import Any, NoReturn, Self
 
 import esper
 import numba
@@ -13,6 +13,7 @@ import numba
 from acecs.assets import Assets, load
 from acecs.components import checks, limits
 from acecs.components.tables.state import TICK, new_state
+from acecs.systems.objects.control import set_quality
 from acecs.world.context import Context, HostContext
 from acecs.world.engine import Engine
 from acecs.world.entities import COMPONENT_TYPES, Entities
@@ -22,8 +23,9 @@ from acecs.world.gate import Gate
 from acecs.world.player import Player
 from acecs.world.poser import Poser
 from acecs.world.readback import Readback
+from acecs.world.reloading import reload
 from acecs.world.snapshots import Snapshot, Snapshots
-from acecs.world.space import Space
+from acecs.world.space import Space, Up
 from acecs.world.statics import Statics
 from acecs.world.upkeep import Upkeep
 from acecs.world.viewer import Viewer
@@ -42,6 +44,12 @@ class StepWorld(esper.Processor):
 @cache
 def _builtin_assets() -> Assets:
     return load()
+
+
+def _checked_assets(assets: Assets) -> Assets:
+    if not isinstance(assets, Assets):
+        raise TypeError(f"assets must come from acecs.load(), not be a {type(assets).__name__}")
+    return assets
 
 
 def _with_dump(trace: Callable[[Trace], None] | None) -> Callable[[Trace], None]:
@@ -66,21 +74,22 @@ class WorldBase:
         seed: int = 0,
         max_particles: int = limits.PARTICLES,
         threads: int | None = None,
-        up: Literal["z", "y"] = "z",
+        up: Up = "z",
         units_per_meter: float = 1.0,
         esper_world: str | None = None,
         priority: int = -(2**31),
         tick: float = TICK,
         trace: Callable[[Trace], None] | None = None,
+        strict: bool = False,
     ) -> None:
         """Make an empty world at time 0.
 
         `assets` comes from `acecs.load`; by default it is the built-in pack. `threads` is the most that a large world
         uses, by default one a core. With `esper_world`, the World joins that esper context, and `esper.process(dt)`
-        steps it at `priority`. `trace` is called with each play and each fired hook.
+        steps it at `priority`. `trace` is called with each play and each fired hook. With `strict`, a call raises
+        `ContentError` where it would only have counted something as missing or misplaced.
         """
-        if assets is not None and not isinstance(assets, Assets):
-            raise TypeError(f"assets must come from acecs.load(), not be a {type(assets).__name__}")
+        assets = _builtin_assets() if assets is None else _checked_assets(assets)
         self._space = Space(up, units_per_meter)
         self._state = new_state(
             checks.whole("seed", seed, -(2**63), 2**64 - 1) % 2**64,
@@ -92,10 +101,7 @@ class WorldBase:
         priority = checks.whole("priority", priority, -(2**63), 2**63)
         if os.environ.get("ACECS_DUMP_PLAYSCRIPT", "0") not in ("", "0"):
             trace = _with_dump(trace)
-        assets, gate = (
-            _builtin_assets() if assets is None else assets,
-            Gate(self._state.scratch, esper_world is not None),
-        )
+        gate = Gate(self._state.scratch, esper_world is not None)
         engine = self._engine = Engine(self._state, assets, self._space, gate, threads)
         context = (
             Context() if esper_world is None else HostContext(esper_world, COMPONENT_TYPES, StepWorld(self), priority)
@@ -104,7 +110,7 @@ class WorldBase:
         self._player, self._poser, self._statics = Player(entities, events), Poser(entities), Statics(entities)
         self._viewer, self._readback = Viewer(self._state, self._statics), Readback(entities, events)
         self._snapshots = Snapshots(entities, events, self._player, self._statics)
-        gate.upkeep = Upkeep(engine, entities, events, self._snapshots, engine, entities, self._statics)
+        gate.upkeep = Upkeep(engine, entities, events, bool(strict), self._snapshots, engine, entities, self._statics)
         self._gate = gate
 
     @property
@@ -123,6 +129,19 @@ class WorldBase:
         if type(dt) is not float or not 0.0 <= dt < inf:
             dt = checks.number("dt", dt, high=sys.float_info.max)
         self._gate.settled(self._engine.simulation.step, dt)
+
+    @property
+    def quality(self) -> float:
+        """From 0 to 1: it multiplies the births of every plain emitter, bursts too."""
+        return self._state.load.quality
+
+    @quality.setter
+    def quality(self, quality: float) -> None:
+        self._gate.call(set_quality, self._state, checks.number("quality", quality, high=1.0))
+
+    def reload(self, assets: Assets) -> None:
+        """Take new definitions. Entities stay, and their lasting effects start again with the new ones."""
+        self._gate.settled(reload, self._entities, _checked_assets(assets))
 
     def snapshot(self) -> Snapshot:
         """A copy of all running state, for `restore`. It holds the host's components, but not copies of them."""

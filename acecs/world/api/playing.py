@@ -3,7 +3,7 @@
 from acecs.assets import AssetId, Hook, asset_id, check_hook, play_script
 from acecs.assets.base import ZERO
 from acecs.components import checks, limits
-from acecs.components.checks import Tint, Vector
+from acecs.components.checks import AimedAt, Tint, Vector
 from acecs.world.api.base import WorldBase
 from acecs.world.handles import EmitterHandle
 from acecs.world.messages import decode
@@ -35,6 +35,8 @@ class Playing(WorldBase):
         tint: Tint | None = None,
         size: float = 1.0,
         rate: float = 1.0,
+        mirror: bool = False,
+        target: AimedAt | None = None,
     ) -> bool:
         """Play a script, or an emitter, in place of an earlier `play` of it on this entity. False if it cannot be.
 
@@ -42,7 +44,7 @@ class Playing(WorldBase):
         size of the whole effect, and the number of its particles.
         """
         return self._gate.call(
-            self._player.play, entity, asset_id(script), bool(queue), checks.tuning(tint, size, rate)
+            self._player.play, entity, asset_id(script), bool(queue), checks.tuning(tint, size, rate, mirror, target)
         )
 
     def emit(
@@ -55,9 +57,16 @@ class Playing(WorldBase):
         tint: Tint | None = None,
         size: float = 1.0,
         rate: float = 1.0,
+        mirror: bool = False,
+        target: AimedAt | None = None,
     ) -> EmitterHandle | None:
         """Start one more emitter on the entity, at once, and return its handle. None if it cannot be made."""
-        placing = asset_id(emitter), checks.part(part), checks.point("offset", offset), checks.tuning(tint, size, rate)
+        placing = (
+            asset_id(emitter),
+            checks.part(part),
+            checks.point("offset", offset),
+            checks.tuning(tint, size, rate, mirror, target),
+        )
         return self._gate.call(self._player.emit, entity, *placing)
 
     def play_type(self, entity: int | None, type: PlayType, intensity: float = 1.0) -> bool:

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from acecs.assets import AssetId, Location, asset_id
 from acecs.assets.base import IDENTITY, ZERO
 from acecs.components import checks, limits
-from acecs.components.checks import Vector
+from acecs.components.checks import Turn, Vector, Vectors
 from acecs.components.part_transforms import checked_parts
 from acecs.systems.objects.activation import SAME_CELL
 from acecs.world.api.base import WorldBase
@@ -34,7 +34,7 @@ class Posing(WorldBase):
         self,
         entity: int | None,
         position: Vector,
-        rotation: Vector | None = None,
+        rotation: Turn | None = None,
         *,
         cell: int | None = None,
         teleport: bool = False,
@@ -52,8 +52,8 @@ class Posing(WorldBase):
     def move_many(
         self,
         entities: Iterable[int | None] | NDArray[Any],
-        positions: ArrayLike,
-        rotations: ArrayLike | None = None,
+        positions: Vectors,
+        rotations: Vectors | None = None,
         *,
         teleport: bool = False,
     ) -> None:
@@ -68,9 +68,9 @@ class Posing(WorldBase):
     def set_parts(
         self,
         entity: int | None,
-        origins: ArrayLike,
-        rotations: ArrayLike | None = None,
-        scales: ArrayLike | None = None,
+        origins: Vectors,
+        rotations: Vectors | None = None,
+        scales: Vectors | None = None,
     ) -> None:
         """Pose the entity's first parts, relative to it, in place of any animation. Omitted values stay."""
         self._gate.call(self._poser.set_parts, entity, *checked_parts(origins, rotations, scales))
@@ -89,7 +89,7 @@ class Posing(WorldBase):
         *,
         location: int | str | None = None,
         offset: Vector = ZERO,
-        rotation: Vector = IDENTITY,
+        rotation: Turn = IDENTITY,
     ) -> bool:
         """Hang `child` on a part of `parent`, or on one of its Setup's holding locations. False if it has no such one.
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from operator import itemgetter
-from typing import Any, TypeVar
+from typing import Any, TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,7 +11,7 @@ from acecs.assets import AssetId, Placement, asset_id
 from acecs.assets.base import IDENTITY, ZERO
 from acecs.components import checks
 from acecs.components.base import Component
-from acecs.components.checks import Tint, Vector
+from acecs.components.checks import AimedAt, Tint, Turn, Vector, Vectors
 from acecs.components.tables.objects import ANYWHERE
 from acecs.world.api.base import WorldBase
 from acecs.world.api.playing import PlayType, checked_default_play, checked_table
@@ -20,7 +20,10 @@ from acecs.world.entities import COMPONENT_TYPES
 from acecs.world.player import UNCHANGED, ObjectState, Unchanged
 from acecs.world.space import in_world
 
+A = TypeVar("A")
+B = TypeVar("B")
 C = TypeVar("C")
+D = TypeVar("D")
 
 
 def listed(entities: Iterable[int | None] | NDArray[Any]) -> list[int | None]:
@@ -50,7 +53,7 @@ class Spawning(WorldBase):
         self,
         setup: AssetId,
         position: Vector = ZERO,
-        rotation: Vector = IDENTITY,
+        rotation: Turn = IDENTITY,
         *,
         scale: float = 1.0,
         guid: int | None = 0,
@@ -95,8 +98,8 @@ class Spawning(WorldBase):
     def spawn_many(
         self,
         setup: AssetId,
-        positions: ArrayLike,
-        rotations: ArrayLike = IDENTITY,
+        positions: Vectors,
+        rotations: Vectors = IDENTITY,
         *,
         scale: ArrayLike = 1.0,
         guids: Iterable[int] | None = None,
@@ -127,15 +130,17 @@ class Spawning(WorldBase):
         self,
         script: AssetId,
         position: Vector,
-        rotation: Vector = IDENTITY,
+        rotation: Turn = IDENTITY,
         *,
         tint: Tint | None = None,
         size: float = 1.0,
         rate: float = 1.0,
+        mirror: bool = False,
+        target: AimedAt | None = None,
         layer: int = 0,
     ) -> int:
         """Play a script or an emitter on a new entity, which removes itself when the effect has ended."""
-        script, tuning, layer = asset_id(script), checks.tuning(tint, size, rate), checks.layer(layer)
+        script, tuning, layer = asset_id(script), checks.tuning(tint, size, rate, mirror, target), checks.layer(layer)
         at = self._space.point_in(checks.point("position", position))
         turn = IDENTITY if rotation is IDENTITY else self._space.rotation_in(checks.rotation(rotation))
         return self._gate.call(self._player.play_at, script, at, turn, layer, tuning)
@@ -177,7 +182,17 @@ class Spawning(WorldBase):
             self._gate.call_soon(self._entities.remove, entity, kind)
         return removed
 
-    def query(self, *kinds: type) -> list[tuple[int, tuple[Any, ...]]]:
+    @overload
+    def query(self, a: type[A], /) -> list[tuple[int, tuple[A]]]: ...
+    @overload
+    def query(self, a: type[A], b: type[B], /) -> list[tuple[int, tuple[A, B]]]: ...
+    @overload
+    def query(self, a: type[A], b: type[B], c: type[C], /) -> list[tuple[int, tuple[A, B, C]]]: ...
+    @overload
+    def query(self, a: type[A], b: type[B], c: type[C], d: type[D], /) -> list[tuple[int, tuple[A, B, C, D]]]: ...
+    @overload
+    def query(self, *kinds: type) -> list[tuple[int, tuple[Any, ...]]]: ...
+    def query(self, *kinds: type) -> list[tuple[int, Any]]:
         """(entity, components) for each entity that has all these types, oldest first."""
         return sorted(self._gate.call(self._entities.context.esper.get_components, *kinds), key=itemgetter(0))
 

@@ -26,7 +26,8 @@ trajectories = FEATURE.column(Trajectory)
 
 @FEATURE.stage(Stage.BIRTH)
 def _draw(state: State, pool: Pool, birth: Birth, key: u64) -> None:
-    draw_trajectory(state, state.emitters[birth.emitter], key, trajectories(pool)[birth.index])
+    emitter = state.emitters[birth.emitter]
+    draw_trajectory(state, emitter, key, emitter.size, trajectories(pool)[birth.index])
 
 
 @inline
