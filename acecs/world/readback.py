@@ -65,7 +65,6 @@ def _read_only(rows: NDArray[Any]) -> NDArray[Any]:
 
 
 _NO_ROTATIONS, _NO_STYLES = _read_only(np.empty((0, 4), np.float32)), _read_only(np.empty(0, np.dtype(Style)))
-_NO_WIDTHS = _read_only(np.empty(0, np.float32))
 
 
 def _sorted_rows(due_list: DueList) -> NDArray[np.int32]:
@@ -91,9 +90,9 @@ class Readback:
             target, origin = state.scratch.output.target, tuple(state.view.origin[:])  # type: ignore[index]
             rotations = _read_only(target.rotations.used["quaternion"]) if target.rotations.count else _NO_ROTATIONS
             styles = _read_only(target.styles.used) if target.styles.count else _NO_STYLES
-            widths = _read_only(target.widths.used) if target.widths.count else _NO_WIDTHS
-            instances = _read_only(target.instances.used)
-            self._buffers = Buffers(instances, rotations, styles, origin, engine.space.basis, widths)
+            self._buffers = Buffers(_read_only(target.instances.used), rotations, styles, origin, engine.space.basis)
+            if target.widths.count:
+                self._buffers.widths = _read_only(target.widths.used)
         return self._buffers
 
     def particles(self) -> Particles:
