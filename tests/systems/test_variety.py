@@ -92,6 +92,34 @@ def test_a_line_runs_from_the_emitter_along_its_axis_in_the_parts_frame():
     assert points[:, [0, 2]] == approx(0, abs=1e-5)
 
 
+@pytest.mark.parametrize("follow", [False, True])
+@pytest.mark.parametrize("play", [{}, {"size": 2}, {"mirror": True}])
+def test_a_line_of_no_length_runs_to_the_target(follow, play):
+    world = make_world(emitters={"it": {"burst": MANY, "shape": "line", "follow": follow}})
+    entity = world.create(Transform((1, 0, 0), rotation=QUARTER_TURN))
+    world.emit(entity, "it", target=(4, 6, 0), **play)
+    x, y, z = world.particles().position.T
+    assert_even(y, 0, 6)
+    assert np.abs([x - 1 - y / 2, z]).max() < 1e-4
+
+
+def test_a_line_with_neither_length_nor_target_is_a_point():
+    assert not cloud(shape="line").any()
+
+
+def test_what_follows_its_entity_turns_with_it_and_a_mirror_reflects_it():
+    spiral = {"start_radius": 2, "end_radius": 2, "angle": 0}
+    fields = {"burst": 1, "follow": True, "spiral": spiral, "mesh": "solid", "align": True, "velocity": [1, 0, 0]}
+    world = make_world(emitters={"it": fields}, meshes=MESHES)
+    entity = world.create(Transform())
+    world.emit(entity, "it", mirror=True)
+    world.get(entity, Transform).rotation = QUARTER_TURN
+    world.step(0.5)
+    p = world.particles()
+    assert p.position[0] == approx((0, -2.5, 0), abs=1e-4)
+    assert turned(p.rotation[0], np.array([0, 0, 1])) == approx((0, -1, 0), abs=1e-4)
+
+
 def test_radial_speed_is_square_to_a_line():
     points = cloud(1, shape="line", length=2, axis=[0, 1, 0], radial_speed=3)
     assert np.hypot(points[:, 0], points[:, 2]) == approx(3, abs=1e-4)

@@ -1,4 +1,4 @@
-"""`shape = "line"`: births along a line from the anchor. `radial_speed` is square to it."""
+"""`shape = "line"`: births along a line from the anchor, of a given length or to the target. `radial_speed` is square to it."""
 
 import math
 from enum import IntEnum
@@ -9,6 +9,7 @@ from acecs.jit import Float3, PaddedFloat3, Struct, Vec, cross, float3, inline, 
 from acecs.systems.particles.feature import Feature, Source, Stage
 from acecs.systems.shared.frames import circle, unit
 from acecs.systems.shared.rng import uniform
+from acecs.systems.shared.targets import offset_to_target
 
 
 class Draws(IntEnum):
@@ -44,5 +45,8 @@ def _square_to(span: Float3, turns: float) -> Vec:
 def _place(state: State, pool: Pool, birth: Birth, key: u64) -> None:
     line, turns = lines(state)[birth.params], uniform(key, Draws.AROUND)
     span = line.span
+    if state.content.params[birth.params].reaches_target:
+        to_target = offset_to_target(state, state.emitters[birth.emitter])
+        span = float3(to_target.x, to_target.y, to_target.z)
     birth.offset = span * uniform(key, Draws.ALONG)
     birth.outward = _square_to(span, 0.5 * (turns < 0.5) if line.flat else turns)
