@@ -51,7 +51,7 @@ if TYPE_CHECKING:
         hooks,
         load,
     )
-    from acecs.components.buffers import Buffers, Parts
+    from acecs.components.buffers import Buffers, Parts, Strips
     from acecs.components.checks import turn
     from acecs.components.default_script import DefaultScript
     from acecs.components.emitter import Emitter
@@ -84,7 +84,7 @@ __all__ = [
     "MotionClip", "MotionCommand", "MotionCycle", "MotionLink", "MotionTable", "Pack", "Part",
     "PartTransforms", "Particles", "Parts", "Placement", "PlayScript", "Pose", "Renderer", "Retail", "Scene",
     "Script", "ScriptTable", "Setup", "Snapshot",
-    "SoundEvent", "SoundTableEvent", "Spiral", "Static", "Stats", "Surface", "SurfaceRenderer",
+    "SoundEvent", "SoundTableEvent", "Spiral", "Static", "Stats", "Strips", "Surface", "SurfaceRenderer",
     "TableRow", "Trace", "Transform", "Turbulence", "World", "hooks", "load", "turn", "warm_up",
 ]  # fmt: skip
 

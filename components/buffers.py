@@ -29,6 +29,18 @@ class Buffers(_BufferFields):
     widths: NDArray[np.float32] = np.empty(0, np.float32)  # One for each style: a factor along the mesh's X.
 
 
+class Strips(NamedTuple):
+    """A copy of one frame's ribbons, tails and beams, as straight segments. Its space is as for `Buffers`.
+
+    A segment has a `start` and an `end`, and a `mesh`, `layer`, `order`, `birth`, `tie` and `frame`. Each end has a
+    `position`, `u`, `tangent`, `width` and `color`. A strip's segments follow one another from its head.
+    """
+
+    segments: NDArray[np.void]
+    origin: tuple[float, float, float]
+    basis: NDArray[np.float64]
+
+
 @dataclass(frozen=True, slots=True)
 class Parts:
     """Copies of the world frame and ramped values of entities' parts, one row a part."""

@@ -12,6 +12,7 @@ LIVE_PER_EMITTER = MAX_PARTICLES
 BIRTH_RATE = 10_000_000.0  # Of one emitter, a second.
 UNREAD_EVENTS = 65_536
 PARTICLES = 20_000_000  # The default budget of a World.
+STRIP_SEGMENTS = 1_000_000  # In one frame.
 MESHES = 65_535  # A mesh index is 16 bits in the buffers.
 LAYERS = 65_536
 ATTACHMENT_DEPTH = 64

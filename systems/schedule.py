@@ -19,6 +19,7 @@ from acecs.systems.particles.evaluation import evaluate, new_block, plan
 from acecs.systems.particles.expiry import begin_tick
 from acecs.systems.particles.migration import migrate
 from acecs.systems.particles.ranges import forget_trails, update_ranges
+from acecs.systems.particles.strips import run_strips
 from acecs.systems.shared.clock import begin_step, end_step, reach_step_end
 from acecs.systems.shared.threads import share
 
@@ -99,6 +100,7 @@ def list_phases(state: State) -> Programs:
         ranging,
         *migrating,
         over("endings", check_endings, due.endings),
+        of("strips", run_strips, state.content.tail_pools, True),
     )
     # Scrolling belongs to meshes, so an entity that runs alone leaves it be.
     scroll = () if state.prewarming else (over("animation", scroll_textures, state.scrolling),)

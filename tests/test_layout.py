@@ -36,7 +36,8 @@ def test_a_folder_imports_only_what_lies_below_it_and_no_system_imports_another(
             allowed += ("acecs.systems",)
         if path.is_relative_to(ROOT / "systems" / "particles"):
             allowed += tuple(
-                f"acecs.systems.particles.{name}" for name in ("feature", "curves", "retail", "pool_sets", "evaluation")
+                f"acecs.systems.particles.{name}"
+                for name in ("feature", "curves", "retail", "pool_sets", "evaluation", "strips")
             )
         if "render" in path.relative_to(ROOT).parts:
             allowed += ("acecs.systems.render", "acecs.systems.particles")

@@ -11,7 +11,7 @@ from numba.extending import intrinsic
 from acecs.jit.access import row_address, tag
 from acecs.jit.compiler import inline
 from acecs.jit.growth import reserve
-from acecs.jit.layout import Struct, StructType, Table, TableType
+from acecs.jit.layout import S, Struct, StructType, Table, TableType
 from acecs.jit.vectors import Vec, VectorType, shuffle
 
 RUN = 32
@@ -30,6 +30,13 @@ def _copy(_context: Any, target: StructType, _source: StructType) -> Any:
         cgutils.raw_memmove(builder, values[0], values[1], _size(target), 1)
 
     return types.none(target, target), emit
+
+
+def _nth(_context: Any, struct: StructType, _number: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        return builder.gep(values[0], [builder.mul(values[1], _size(struct))])
+
+    return struct(struct, types.int64), emit
 
 
 def _prefetch(_context: Any, table: TableType, _row: Any, _offset: Any) -> Any:
@@ -123,6 +130,7 @@ _bits_at_most = intrinsic(_at_most)
 _first_bit = intrinsic(_lowest_bit)
 clear: Callable[[Struct], None] = intrinsic(_clear)
 copy: Callable[[Struct, Struct], None] = intrinsic(_copy)  # To the first, from the second.
+nth: Callable[[S, int], S] = intrinsic(_nth)  # Of like structs that are fields in a row, given the first.
 # Start to fetch the cache line so many bytes into a row. The row need not exist.
 prefetch: Callable[[Table[Any], int, int], None] = intrinsic(_prefetch)
 # Each returns what a row held. A thread that sees another's value also sees all that it wrote before.

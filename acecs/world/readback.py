@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acecs.assets.base import IDENTITY, Vec3
-from acecs.components.buffers import Buffers, Parts
+from acecs.components.buffers import Buffers, Parts, Strips
 from acecs.components.tables.particles import Style
 from acecs.components.tables.state import DueList
 from acecs.jit.images import shrink
 from acecs.systems.particles.evaluation import set_focus
+from acecs.systems.particles.strips import build_strips
 from acecs.systems.readback import Copies, copy_particles, copy_parts
 from acecs.systems.shared.crew import prepare_crew
 from acecs.world.entities import Entities
@@ -95,9 +96,19 @@ class Readback:
                 self._buffers.widths = _read_only(target.widths.used)
         return self._buffers
 
+    def strips(self, focus: Vec3 | None) -> Strips:
+        state = self._engine.state
+        if focus is not None:
+            set_focus(state, focus)
+        build_strips(state)
+        x, y, z = state.scratch.strip_work.origin[:]  # type: ignore[index]
+        segments = state.scratch.strips.used
+        return Strips(segments.view(np.uint8).copy().view(segments.dtype), (x, y, z), self._engine.space.basis)
+
     def particles(self) -> Particles:
         engine, copies = self._engine, Copies()
         prepare_crew(copies.output.crew, engine.threads)
+        copies.output.has_all = True
         engine.evaluate(copies.output)
         target = copies.output.target
         copies.particles.extend(target.instances.count)
@@ -163,7 +174,7 @@ class Readback:
 
     def stats(self) -> Stats:
         state, counts = self._engine.state, self._engine.state.counts
-        visible = sum(state.pools[row].count for row in state.content.visible_pools.used.tolist())
+        visible = sum(state.pools[row].count for row in state.content.pools_in_range.used.tolist())
         return Stats(
             entities=len(self._entities.bindings),
             particles=visible,

@@ -14,7 +14,7 @@ log = logging.getLogger("acecs")
 _TROUBLES = {
     "dropped": "the particle budget or the memory is full, so births are being dropped",
     "misplaced": "an emitter or child was put on a part that its entity lacks, and is on the entity itself",
-    "cut": "a script or animation loops without end or has passed a limit, and was cut short",
+    "cut": "a script, animation or strip has no end or has passed a limit, and was cut short",
 }
 
 

@@ -192,6 +192,9 @@ class Content(Struct):
     frames: Table[FrameRow]
     setups: Table[SetupRow]
     parts: Table[PartRow]  # Those of Setups.
-    visible_pools: Table[i32]  # In the order of the buffers.
+    visible_pools: Table[i32]  # Those that are drawn as sprites, in the order of the buffers.
+    pools_in_range: Table[i32]  # The same, with those of ribbons and beams among them.
+    strip_pools: Table[i32]  # Those in range that are drawn as strips.
+    tail_pools: Table[i32]  # In range or not.
     variants: int  # A mask of the features that plays have added to definitions.
     neutral: PlayContext  # Of whatever the host did not play.

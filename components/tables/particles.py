@@ -53,6 +53,17 @@ class Glide(Struct):
 
 
 @struct
+class RibbonHead(Struct):
+    """The latest birth of an emitter that draws a ribbon."""
+
+    births: int
+    strand: i32  # A teleport begins a new one.
+    is_joined: bool  # The next birth will be on the same strand.
+    place: Double3
+    time: float  # From the emitter's creation.
+
+
+@struct
 class EmitterRow(Struct):
     """A running emitter. All that a birth reads lies in its first two cache lines."""
 
@@ -112,6 +123,8 @@ class EmitterRow(Struct):
     frozen_epoch: float
     time_shift: float  # What the next migration adds to its particles.
     place_shift: Double3
+
+    ribbon: RibbonHead
 
     created: float
     serial: int  # Never reused, so that a stale handle is recognised; 0 once it has gone.
@@ -307,6 +320,7 @@ class Crew(Struct):
 class Output(Struct):
     """Every visible particle at one instant."""
 
+    has_all: bool  # Even those that are not drawn as sprites.
     target: Target
     jobs: Table[Job]
     blocks: StructTable[Block]  # One for each thread.

@@ -19,7 +19,7 @@ from acecs.components.tables.objects import (
     TextureScroll,
 )
 from acecs.components.tables.particles import Birth, BirthBatch, EmitterRow, Output, ParticleGroup, Pool, Tally
-from acecs.components.tables.strips import StripSegment
+from acecs.components.tables.strips import StripSegment, StripWork
 from acecs.jit import Double3, Struct, StructTable, Table, f64, i32, i64, struct, u64
 from acecs.jit.images import tree
 
@@ -184,6 +184,7 @@ class Scratch(Struct):
     traces: Table[EventRow]
     output: Output
     strips: Table[StripSegment]  # Of the frame that is being drawn.
+    strip_work: StripWork
 
 
 @struct

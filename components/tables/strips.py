@@ -1,6 +1,7 @@
 """Ribbons, tails and beams as they are drawn: straight segments that turn to face the viewer."""
 
-from acecs.jit import Float3, Float4, Struct, f32, i32, struct, u16, u32
+from acecs.components.tables.particles import Block, Target
+from acecs.jit import Double3, Float3, Float4, Struct, Table, f32, i32, struct, u16, u32
 
 
 @struct
@@ -24,3 +25,58 @@ class StripSegment(Struct):
     birth: f32  # Seconds from the epoch. At equal depths the oldest is drawn first.
     tie: u32  # Decides between equal births. It must stay the same from frame to frame.
     frame: f32  # Of a flipbook.
+
+
+@struct
+class Place(Struct):
+    position: Float3  # From the particle's group, as are the places below.
+
+
+@struct
+class Knot(Struct):
+    """A place that a ribbon or a tail runs through."""
+
+    index: i32  # The particle whose looks it has.
+    place: Float3
+    tangent: Float3
+    along: f32  # From 0 at the strip's head to 1 at its end.
+    leaving: f32  # The same, on leaving it. It is more where the emitter rested.
+
+
+@struct
+class StripPoint(Struct):
+    """Where two segments will meet."""
+
+    index: i32
+    fraction: f32  # Of that particle's life.
+    place: Float3
+    tangent: Float3
+    along: f32
+    width: f32  # This and the colour multiply the particle's.
+    color: Float4
+    begins: bool  # No segment joins it to the point before.
+
+
+@struct
+class RibbonSlots(Struct):
+    """One emitter's run of `StripWork.slots`."""
+
+    first: int
+    count: int
+
+
+@struct
+class StripWork(Struct):
+    """What strips are built with."""
+
+    origin: Double3  # Of the segments.
+    is_full: bool  # Some segments have been left out.
+    distance: float  # Of `end` from the head of its strip.
+    end: StripEnd  # The latest.
+    block: Block
+    target: Target
+    places: Table[Place]  # Of one pool's particles.
+    ribbons: Table[RibbonSlots]  # By emitter.
+    slots: Table[i32]  # Particles in order of birth.
+    knots: Table[Knot]
+    points: Table[StripPoint]  # Up to BLOCK of them.

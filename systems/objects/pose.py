@@ -69,6 +69,8 @@ def _follow(state: State, owner: ObjectRow, row: int) -> None:
     if params.flows:
         if owner.teleported:
             _jump(emitter)
+            emitter.ribbon.strand += not params.follow
+            emitter.ribbon.is_joined &= params.follow
         else:
             _glide(state, owner, emitter, anchor, turned_from)
     if state.view.has_viewer or state.view.has_cells or owner.changed_cell:

@@ -35,6 +35,7 @@ from acecs.systems.shared.trajectories import draw_vector
 
 _run_shape_stages, _run_birth_stages = birth_stage(FEATURES, Stage.SHAPE), birth_stage(FEATURES, Stage.BIRTH)
 _STAGED = mask_of(FEATURES, Stage.SHAPE, Stage.BIRTH)
+_run_born_stages, _HAS_BORN = birth_stage(FEATURES, Stage.BORN), mask_of(FEATURES, Stage.BORN)
 _LOOK_AHEAD = 4
 _INSTANT = 1e-5  # Seconds. A shorter life is lost in the rounding of float32 ages.
 
@@ -155,6 +156,15 @@ def _give_birth(state: State, row: int, pool: Pool, number: int, time: float) ->
     particle.velocity = joined(velocity * emitter.size, ONE32 / np.float32(lifespan))
 
 
+@routine
+def _finish_births(state: State, pool: Pool, row: int, first: int) -> None:
+    birth = state.scratch.birth
+    birth.emitter, birth.params = row, state.emitters[row].params
+    for index in range(first, pool.count):
+        birth.index = index
+        _run_born_stages(state, pool, birth, pool.features)
+
+
 @inline
 def _make_batch(state: State, batch: BirthBatch) -> int:
     """Returns how many particles it made."""
@@ -168,6 +178,8 @@ def _make_batch(state: State, batch: BirthBatch) -> int:
         drop_births(state, batch.count - count)
     for number in range(count):
         _give_birth(state, row, pool, batch.first_number + number, batch.first_time + number * batch.time_step)
+    if pool.features & _HAS_BORN:
+        _finish_births(state, pool, row, before)
     return pool.count - before
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from acecs.assets import curve_keys
+from acecs.assets import EmitterDef, curve_keys, parse_color
 from acecs.assets.definitions.emitters import Curve
 from acecs.components.tables.content import GUIDE_STEPS, Key
 from acecs.components.tables.state import State
@@ -19,6 +19,12 @@ def ramp_or_keys(curve: Curve) -> tuple[tuple[float, float], list[tuple[float, f
     if len(keys) == 1 or (len(keys) == 2 and (keys[0][0], keys[1][0]) == (0, 1)):
         return (keys[0][1], keys[-1][1]), []
     return (1.0, 1.0), keys
+
+
+def color_curves(plain: EmitterDef) -> list[list[tuple[float, float]]]:
+    """Red, green, blue and alpha."""
+    colors = [(at, parse_color(color)) for at, color in curve_keys(plain.color_over_life)]
+    return [[(at, rgba[channel]) for at, rgba in colors] for channel in range(4)]
 
 
 def write_keys(state: State, curves: list[list[tuple[float, float]]]) -> int:

@@ -228,7 +228,7 @@ def add_jobs(jobs: Table[Job], number: int, count: int, shift: int, size: int) -
 @kernel
 def plan(state: State, output: Output) -> int:
     """Lay the visible pools end to end in the output, cut them into jobs, and count the particles; or give -1."""
-    target, visible = output.target, state.content.visible_pools
+    target, visible = output.target, state.content.pools_in_range if output.has_all else state.content.visible_pools
     total = rotated = styled = output.jobs.count = 0
     for place in range(visible.count):
         pool = state.pools[visible[place]]

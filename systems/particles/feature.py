@@ -24,6 +24,7 @@ class Stage(Enum):
     # These take (state, pool, birth, key).
     SHAPE = auto()  # It may change the birth's `offset`, `outward` and `heading`.
     BIRTH = auto()  # It fills the feature's columns, and may change the birth's `start` and `velocity`.
+    BORN = auto()  # The particle is in its pool. Of the birth, only `emitter`, `params` and `index` are set.
     # These take (state, pool, block, target), and may run on any thread.
     TIMING = auto()  # It may change the block's times, from which positions are then worked out.
     LOOK = auto()  # It may change the target's rows.
@@ -55,6 +56,7 @@ class Feature:
         writes_rotations: bool = False,
         writes_styles: bool = False,
         only_tints: bool = False,
+        hides_sprites: bool = False,
     ) -> None:
         if draws and not all(0 <= draw < len(Draw) for draw in draws):
             raise ValueError(f"{name}: draws are numbered from 0 to {len(Draw) - 1}")
@@ -65,6 +67,7 @@ class Feature:
             writes_styles,
         )
         self.only_tints = only_tints
+        self.hides_sprites = hides_sprites
         self.bit = self.mask = 1 << next(_bits)
         for needed in needs:
             self.mask |= needed.mask
@@ -78,7 +81,7 @@ class Feature:
     @property
     def needs_pools(self) -> bool:
         """One that acts only at birth leaves nothing to tell its particles from others."""
-        return bool(self.columns or self.stages.keys() & {Stage.TIMING, Stage.LOOK})
+        return bool(self.columns or self.hides_sprites or self.stages.keys() & {Stage.TIMING, Stage.LOOK})
 
     def column(self, row: type[T]) -> Callable[[Pool], Table[T]]:
         """A value for each particle: `values(pool)[index]`. Reserving and copying it follow from this."""

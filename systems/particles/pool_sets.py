@@ -2,12 +2,13 @@
 
 from acecs.components.tables.particles import Pool, Residence
 from acecs.components.tables.state import State
-from acecs.systems.particles.features import FEATURES, mirror, style, trajectory
+from acecs.systems.particles.features import FEATURES, mirror, strip, style, tail, trajectory
 
 # What a play can add to any definition, by the field of `Pool` that leads to it.
 TINTED, RESIZED, MIRRORED = "tinted", "resized", "mirrored"
 _VARIANTS = {TINTED: style.FEATURE, RESIZED: trajectory.FEATURE, MIRRORED: mirror.FEATURE}
 _KEPT = sum(feature.bit for feature in FEATURES if feature.needs_pools)
+_NO_SPRITES = sum(feature.bit for feature in FEATURES if feature.hides_sprites)
 
 
 def allow_variant(state: State, variant: str) -> None:
@@ -38,13 +39,23 @@ def _link_variants(state: State, variants: int) -> None:
             if variants & feature.bit & ~pools[first].features and getattr(pools[first], name) == first:
                 setattr(pools[first], name, _find_or_add(state, pools[first].features | feature.mask))
         first += len(Residence)
-    order = sorted(
+    _list_pools(state)
+    state.content.variants = variants
+
+
+def _list_pools(state: State) -> None:
+    pools, content = state.pools, state.content
+    in_range = sorted(
         range(Residence.VISIBLE, pools.count, len(Residence)), key=lambda row: _rank(pools[row]), reverse=True
     )
-    visible = state.content.visible_pools
-    visible.grow(len(order))
-    visible.array[: len(order)], visible.count = order, len(order)
-    state.content.variants = variants
+    for table, rows in (
+        (content.pools_in_range, in_range),
+        (content.visible_pools, [row for row in in_range if not pools[row].features & _NO_SPRITES]),
+        (content.strip_pools, [row for row in in_range if pools[row].features & strip.FEATURE.bit]),
+        (content.tail_pools, [row for row, pool in enumerate(pools.members) if pool.features & tail.FEATURE.bit]),
+    ):
+        table.grow(len(rows))
+        table.array[: len(rows)], table.count = rows, len(rows)
 
 
 def _new_pool(features: int, residence: Residence, first: int) -> Pool:

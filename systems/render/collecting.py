@@ -11,6 +11,7 @@ from acecs.systems.particles.evaluation import add_jobs, evaluate_run, focus_on,
 from acecs.systems.particles.features import precedence as numbering
 from acecs.systems.particles.features.precedence import precedences
 from acecs.systems.particles.sifting import can_sift, prepare_sieve, sift
+from acecs.systems.particles.strips import build_strips
 from acecs.systems.render.culling import collect_part, collect_particles, collect_strip, on_layer
 from acecs.systems.render.keys import birth_shift, precedence
 from acecs.systems.render.records import Collection, Collector, note_count
@@ -158,6 +159,7 @@ def _plan(state: State, collection: Collection, parts: bool) -> int:
 def collect(state: State, threads: int, collection: Collection, parts: bool, begin: Callable[[int, int], int]) -> None:
     """`begin` empties the collection. It is told how many records to expect and how many workers would be of use."""
     _focus(state, collection)
+    build_strips(state)
     expected = _plan(state, collection, parts)
     share(begin(expected, max(min(threads, expected // _RECORDS_PER_THREAD), 1)), _do_jobs, state, collection)
 

@@ -298,6 +298,7 @@ def start_afresh(state: State, row: int) -> int:
 def begin_births(state: State, row: int) -> None:
     emitter = state.emitters[row]
     params = state.content.params[emitter.params]
+    clear(emitter.ribbon)
     emitter.emitted, emitter.phantoms, emitter.room = 0, 0, emitter.max_particles
     if params.is_plain:
         burst = multiplied(params.initial_particles, emitter.multiplier * state.load.quality)

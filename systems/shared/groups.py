@@ -18,6 +18,12 @@ def snapped(point: Double3) -> Vec:
 
 
 @inline
+def resting_home(state: State, group: ParticleGroup) -> Vec:
+    """What to measure a place from that must outlast the group: its home, or zero if that moves with a parent."""
+    return group.home * (0.0 if state.content.params[group.params].follow else 1.0)
+
+
+@inline
 def _suits(group: ParticleGroup, emitter: EmitterRow, home: Double3, layer: int) -> bool:
     is_alike = group.params == emitter.params and group.layer == layer and group.size == emitter.group_size
     is_alike &= group.mirrored == emitter.mirrored

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from acecs.assets import AssetId
 from acecs.components import checks
-from acecs.components.buffers import Buffers, Parts
+from acecs.components.buffers import Buffers, Parts, Strips
 from acecs.components.checks import Vector
 from acecs.world.api.base import WorldBase
 from acecs.world.events import Event
@@ -34,6 +34,11 @@ class Reading(WorldBase):
         """
         focus = None if near is None else self._space.point_in(checks.point("near", near))
         return self._gate.settled(self._readback.buffers, focus)
+
+    def strips(self, near: Vector | None = None) -> Strips:
+        """This frame's ribbons, tails and beams, for a renderer of your own. `near` is as for `buffers`."""
+        focus = None if near is None else self._space.point_in(checks.point("near", near))
+        return self._gate.settled(self._readback.strips, focus)
 
     def particles(self) -> Particles:
         """Copies of every particle that is in range, at the present time, in the host's axes and units."""

@@ -2,7 +2,7 @@
 
 import math
 
-from acecs.assets import EmitterDef, curve_keys, parse_color
+from acecs.assets import EmitterDef
 from acecs.components.tables.particles import Birth, Block, ParticleGroup, Pool, Style, Target
 from acecs.components.tables.state import State
 from acecs.jit import (
@@ -22,7 +22,7 @@ from acecs.jit import (
     u64,
     write_four,
 )
-from acecs.systems.particles.curves import key_at, ramp_or_keys, write_keys
+from acecs.systems.particles.curves import color_curves, key_at, ramp_or_keys, write_keys
 from acecs.systems.particles.feature import Feature, Source, Stage
 from acecs.systems.shared.drag import dragged
 from acecs.systems.shared.rng import Draw, signed, uniform
@@ -54,8 +54,7 @@ class SpriteState(Struct):
 
 def _curves(plain: EmitterDef) -> list[list[tuple[float, float]]]:
     """Red, green, blue, alpha, scale and opacity; empty where a straight ramp serves."""
-    colors = [(at, parse_color(color)) for at, color in curve_keys(plain.color_over_life)]
-    channels = [[(at, rgba[channel]) for at, rgba in colors] for channel in range(4)]
+    channels = [[]] * 4 if plain.beam else color_curves(plain)  # A beam's colours run along it.
     return [*channels, ramp_or_keys(plain.scale_over_life)[1], ramp_or_keys(plain.opacity_over_life)[1]]
 
 

@@ -8,7 +8,9 @@ from acecs.systems.particles.curves import key_at, write_keys
 from acecs.systems.particles.feature import Feature, Source, Stage
 from acecs.systems.particles.features import style
 
-FEATURE = Feature("width", lambda source: source.emitter.width_over_life != (1,), needs=[style.FEATURE])
+FEATURE = Feature(
+    "width", lambda source: source.emitter.width_over_life != (1,) and not source.emitter.beam, needs=[style.FEATURE]
+)
 guides = FEATURE.parameters(i32)
 
 

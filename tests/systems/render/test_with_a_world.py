@@ -152,3 +152,11 @@ def test_threads_draw_a_crowd_in_view_as_one_does(screen):
     wide = Mat4(), Mat4.orthogonal_projection(-900, 900, -900, 900, -100, 100)
     assert crowd(1).stats.particles > 40_000
     assert np.array_equal(screen.show(crowd(4), *wide), screen.show(crowd(1), *wide))
+
+
+def test_a_beam_reaches_the_screen_without_its_sprite_and_goes_with_its_particle(screen):
+    world = world_of(EmitterDef(mesh="card", burst=1, beam=True, scale_over_life=0.5))
+    world.play_at("e", (-2, 0, 0), target=(3, 0, 0))
+    assert extent(screen.show(world)) == (32, 112, 56, 72)
+    world.step(2)
+    assert not screen.show(world)[..., :3].any()

@@ -1,0 +1,28 @@
+"""`beam`: each particle is a strip to the target, along which the curves of colour and width run."""
+
+from acecs.assets import curve_keys
+from acecs.components.tables.state import State
+from acecs.jit import Struct, f32, i32, struct
+from acecs.systems.particles.curves import color_curves, write_keys
+from acecs.systems.particles.feature import Feature, Source
+from acecs.systems.particles.features import strip
+
+
+@struct
+class BeamParams(Struct):
+    jitter: f32
+    segments: i32
+    first_guide: i32
+    flat: bool
+
+
+FEATURE = Feature("beam", lambda source: source.emitter.beam, needs=[strip.FEATURE], hides_sprites=True)
+parameters = FEATURE.parameters(BeamParams)
+
+
+@FEATURE.compiler
+def _compile(state: State, row: int, source: Source) -> None:
+    params, plain = parameters(state)[row], source.emitter
+    assert plain.beam is not None
+    params.jitter, params.segments, params.flat = plain.beam.jitter, plain.beam.segments, plain.flat
+    params.first_guide = write_keys(state, [*color_curves(plain), curve_keys(plain.width_over_life), []])

@@ -1,0 +1,59 @@
+"""`tail`: each particle keeps the places that it has passed, since a steered one cannot be run backwards."""
+
+from acecs.components.tables.particles import Birth, Pool
+from acecs.components.tables.state import State
+from acecs.jit import Double3, Float3, Struct, f32, inline, nth, struct, u64
+from acecs.systems.particles.feature import Feature, Source, Stage
+from acecs.systems.particles.features import spiral, strip
+from acecs.systems.shared.groups import resting_home
+
+MARKS = 32
+
+
+@struct
+class Mark(Struct):
+    place: Float3  # From the history's origin.
+    age: f32
+
+
+@struct
+class Marks(Struct):
+    __annotations__ = {f"mark_{number}": Mark for number in range(MARKS)}
+
+
+@struct
+class History(Struct):
+    origin: Double3  # Unlike the particle's group, it never changes.
+    count: int  # Of all the marks that it has made. The latest MARKS are kept, in a ring.
+    marks: Marks
+
+
+FEATURE = Feature("tail", lambda source: source.emitter.tail, needs=[strip.FEATURE])
+durations, histories = FEATURE.parameters(f32), FEATURE.column(History)
+_SPIRAL = spiral.FEATURE.bit
+
+
+@FEATURE.compiler
+def _compile(state: State, row: int, source: Source) -> None:
+    durations(state)[row] = source.emitter.tail
+
+
+@inline
+def mark_at(history: History, number: int) -> Mark:
+    first: Mark = history.marks.mark_0
+    return nth(first, number % MARKS)
+
+
+@inline
+def add_mark(history: History, place: Float3, age: float) -> None:
+    mark = mark_at(history, history.count)
+    mark.place, mark.age = place, age
+    history.count += 1
+
+
+@FEATURE.stage(Stage.BORN)
+def _begin(state: State, pool: Pool, birth: Birth, key: u64) -> None:
+    history = histories(pool)[birth.index]
+    history.origin, history.count = resting_home(state, state.groups[pool.groups[birth.index]]), 0
+    if not pool.features & _SPIRAL:  # A spiral's start is on its axis, where the particle never is.
+        add_mark(history, pool.particles[birth.index].start.xyz, 0.0)

@@ -1,0 +1,53 @@
+"""Tails: marks where particles are at ticks, and makes the marks knots."""
+
+from acecs.components.tables.particles import Pool
+from acecs.components.tables.state import State
+from acecs.jit import Vec, float3, inline
+from acecs.systems.particles.features.follow import as_shown, as_stored
+from acecs.systems.particles.features.tail import MARKS, add_mark, durations, histories, mark_at
+from acecs.systems.particles.strips.points import age_of, fraction_of
+from acecs.systems.particles.strips.splines import add_knot, trace_spline
+from acecs.systems.shared.groups import resting_home
+
+
+@inline
+def _shift(state: State, pool: Pool, index: int) -> Vec:
+    """What turns a mark's place into one measured from the particle's group."""
+    shift = histories(pool)[index].origin - resting_home(state, state.groups[pool.groups[index]])
+    return float3(shift.x, shift.y, shift.z)
+
+
+@inline
+def _duration(state: State, pool: Pool, index: int) -> float:
+    return min(durations(state)[state.groups[pool.groups[index]].params], 1.0 / pool.particles[index].velocity.w)
+
+
+@inline
+def mark_place(state: State, pool: Pool, index: int) -> None:
+    """At every tick; or for a long tail, just seldom enough for the marks to cover it."""
+    history, age = histories(pool)[index], age_of(state, pool, index)
+    spacing = _duration(state, pool, index) / (MARKS - 1)
+    if history.count == 0 or age - mark_at(history, history.count - 1).age >= spacing:
+        place = as_stored(state, state.groups[pool.groups[index]], state.scratch.strip_work.places[index].position)
+        add_mark(history, place - _shift(state, pool, index), age)
+
+
+@inline
+def trace_tail(state: State, pool: Pool, index: int) -> None:
+    work, history, age = state.scratch.strip_work, histories(pool)[index], age_of(state, pool, index)
+    if history.count == 0:
+        return
+    oldest, shift = max(history.count - MARKS, 0), _shift(state, pool, index)
+    seconds = min(_duration(state, pool, index), age - mark_at(history, oldest).age)
+    if seconds <= 0:
+        return
+    add_knot(work.knots, index, work.places[index].position, 0.0)
+    beyond = 0  # Two marks past the end, so that it keeps its shape as they drop off.
+    for number in range(history.count - 1, oldest - 1, -1):
+        mark = mark_at(history, number)
+        place = as_shown(state, state.groups[pool.groups[index]], mark.place + shift)
+        add_knot(work.knots, index, place, max(age - mark.age, 0.0) / seconds)
+        beyond += age - mark.age >= seconds
+        if beyond == 2:
+            break
+    trace_spline(state, pool, min(fraction_of(state, pool, index), 1.0))
