@@ -149,8 +149,19 @@ def _files(folder: Path) -> Iterator[Timing]:
         )
         yield "unload_landblock of them", typical(unload, before=load)
         yield "decode a 32 x 32 texture", typical(lambda: assets.pixels(dat.SURFACE))
+    statics = small, dat.write_landblock(folder / "statics.dat", 300, rooms=0, landblocks=1000)
+    scenery = dat.write_scenery(folder / "region.dat", folder / "terrain.dat", 300, landblocks=1000)
+    yield "load_landblock of 300 statics, from the file", _first_load(*statics)
+    yield "load_landblock of about 300 pieces of scenery", _first_load(*scenery)
     with acecs.load(dat.write_retail_counts(folder / "counts.dat", 0.1)) as assets:
         yield "check a tenth of retail's record counts", typical(lambda: audit(assets))
+
+
+def _first_load(portal: Path, cell: Path) -> float:
+    """Of a landblock that has not been read before."""
+    with acecs.load(portal, cell) as assets, World(assets) as world:
+        unread = iter(assets.ids("scene"))
+        return typical(lambda: world.load_landblock(next(unread)), 0.1, before=world.clear)
 
 
 def _textures(side: int = 1024) -> Iterator[Timing]:

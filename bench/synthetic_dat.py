@@ -90,6 +90,23 @@ def write_landblock(path: Path, statics: int, *, rooms: int = 100, landblocks: i
     return write_dat(path, records, kind=CELL, subset=1)
 
 
+def write_scenery(portal: Path, cell: Path, pieces: int, landblocks: int = 1) -> tuple[Path, Path]:
+    """Files whose hilly landblocks, from `LANDBLOCK` upwards, each grow `SETUP` this many times on average."""
+    scene, region, items = 0x12000001, 0x13000000, 20  # Each of a landblock's 64 cells has a chance of each item.
+    item = struct.pack("<I", SETUP) + _frame((0, 0, 0))
+    item += struct.pack("<8f12x", pieces / (64 * items), 20, 20, 0.5, 2, 360, 0, 1)
+    records = {
+        scene: struct.pack("<2I", scene, items) + item * items,
+        region: struct.pack("<3I36x256f36xI", region, 1, 3, *range(256), 2)
+        + struct.pack("<I4x2I", 1, 1, scene)
+        + struct.pack("<I8xIi24x", 1, 1, 0),
+    }
+    hills = bytes(8 + 162) + bytes(index * index % 11 for index in range(82))
+    ids = [landblock << 16 | 0xFFFF for landblock in range(LANDBLOCK, LANDBLOCK + landblocks)]
+    terrain = {id: struct.pack("<I", id) + hills[4:] for id in ids}
+    return write_dat(portal, effect_records() | records), write_dat(cell, terrain, kind=CELL, subset=1)
+
+
 def effect_records() -> dict[int, bytes]:
     """The records of the effect of `SETUP`."""
     y, x = np.mgrid[-1:1:32j, -1:1:32j]
