@@ -12,6 +12,7 @@ from acecs.assets.ids import asset_id, choose, suggestion
 
 Clips: TypeAlias = tuple[MotionClip, ...]
 
+_SLOWEST = 1e-6  # Speeds are divided by each other.
 _GESTURES = {
     command.value
     for command in MotionCommand
@@ -33,6 +34,15 @@ class Change(NamedTuple):
     posture: Posture
     clips: Clips = ()  # In place of the looping clip.
     retime: float = 1.0  # Multiplies the looping clip's rate.
+
+    def then(self, later: "Change") -> "Change":
+        """Both at once (rule M6)."""
+        if later.clips:
+            return Change(later.posture, self.clips[:-1] + later.clips)
+        if self.clips:
+            loop = replace(self.clips[-1], rate=self.clips[-1].rate * later.retime)
+            return Change(later.posture, (*self.clips[:-1], loop))
+        return Change(later.posture, retime=self.retime * later.retime)
 
 
 def motion_command(name_or_number: str | SupportsIndex) -> int:
@@ -66,15 +76,18 @@ class Motions:
 
     def start(self) -> Change:
         """What a new object does (rule M1)."""
-        posture = Posture(self.table.stance, self.rest(self.table.stance))
-        return Change(posture, _at(self._cycle(posture.stance, posture.state), 1))
+        return self.hold(Posture(self.table.stance, self.rest(self.table.stance)))
+
+    def hold(self, posture: Posture) -> Change:
+        """The cycle of a posture, from its beginning."""
+        return Change(posture, _at(self._usable_cycle(posture.stance, posture.state), posture.speed))
 
     def rest(self, stance: int) -> int:
         return self.table.rests.get(stance, 0)
 
     def request(self, now: Posture, command: int, speed: float = 1.0) -> Change | None:
         """None if the command is refused."""
-        if not speed:
+        if abs(speed) < _SLOWEST:
             return None
         if command & STANCE:
             return self._change_stance(now, command, speed)
@@ -95,11 +108,14 @@ class Motions:
         for stance, command in dict.fromkeys(named):
             if stance in self.table.rests and (change := self.from_rest(stance, command)):
                 if command == self.rest(stance):
-                    change = change._replace(clips=_at(self._cycle(stance, command), 1))
+                    change = self.hold(change.posture)
                 yield stance, command, change
 
     def _cycle(self, stance: int, state: int) -> MotionCycle | None:
         return self._cycles.get(_key(stance, state))
+
+    def _usable_cycle(self, stance: int, state: int) -> MotionCycle | None:
+        return self._cycle(stance, state) or self._cycle(self.table.stance, state)
 
     def _link(self, stance: int, start: int, end: int, *speeds: float) -> MotionLink | None:
         """Rule M2."""
@@ -129,7 +145,7 @@ class Motions:
     def _change_state(self, now: Posture, state: int, speed: float) -> Change | None:
         """Rule M4."""
         stance, rest = now.stance, self.rest(now.stance)
-        cycle = self._cycle(stance, state) or self._cycle(self.table.stance, state)
+        cycle = self._usable_cycle(stance, state)
         if cycle is None or (cycle.from_rest and now.state not in (state, rest)):
             return None
         after, same_way = Posture(stance, state, speed), (speed < 0) == (now.speed < 0)

@@ -18,6 +18,7 @@ from acecs.jit import (
     try_reserve,
 )
 from acecs.systems.shared.frames import is_shown, part_frame, part_row
+from acecs.systems.shared.pools import pool_time
 
 
 @struct
@@ -61,7 +62,7 @@ def copy_particles(state: State, copies: Copies) -> None:
         for index in range(job.start, job.stop):
             emitter, copy = state.emitters[pool.owners[index]], copies.particles[index + job.shift]
             copy.position = state.groups[pool.groups[index]].home + output.target.instances[index + job.shift].position
-            copy.age = max(state.clock.now - state.clock.epoch - pool.particles[index].start.w, 0.0)
+            copy.age = max(pool_time(state, pool) - pool.particles[index].start.w, 0.0)
             copy.entity = state.objects[emitter.object].entity
 
 

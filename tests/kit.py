@@ -30,7 +30,7 @@ EMITTERS = {
 
 def make_world(*sources, emitters=None, scripts=None, **rest):
     """A World with the emitters above. A script is given as a list of hooks; other keywords go to Pack or World."""
-    sections = ("meshes", "textures", "setups", "animations", "script_tables", "scenes")
+    sections = ("meshes", "textures", "setups", "animations", "script_tables", "motion_tables", "scenes")
     pack = Pack(
         emitters=EMITTERS | (emitters or {}),
         scripts={name: Script(hooks=tuple(hooks)) for name, hooks in (scripts or {}).items()},

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from acecs.assets import AssetId, Assets, ContentError, Frame, Mesh, Placement, ScriptTable, Setup, hooks
+from acecs.assets import AssetId, Assets, ContentError, Frame, Mesh, MotionClip, Placement, ScriptTable, Setup, hooks
 from acecs.assets.base import UnreadableNow
 from acecs.assets.ids import describe
+from acecs.assets.motions import Motions
 from acecs.components import limits
 from acecs.components.tables.content import Action
 from acecs.components.tables.state import SCRATCH_HOOK, State
@@ -78,7 +79,7 @@ class Catalog:
         self.setup_definitions: dict[int, Setup] = {MISSING: NO_SETUP.definition}
         self.setup_ids: dict[int, tuple[AssetId, int]] = {}  # With the placement.
         self.last_problem = ""
-        self.script_tables: list[AssetId | None] = [None]
+        self.tables: list[AssetId | None] = [None]
         self._table_numbers: dict[AssetId | None, int] = {None: 0}
         self._script_tables: dict[AssetId, ScriptTable] = {}
         self._meshes: dict[AssetId | None, int] = {}
@@ -86,6 +87,7 @@ class Catalog:
         self._scripts: dict[AssetId, int] = {}
         self._animations: dict[AssetId, AnimationEntry] = {}
         self._setups: dict[tuple[AssetId, int], SetupEntry] = {}
+        self._motions: dict[AssetId, Motions] = {}
         self._lookups: tuple[dict[Any, Any], ...] = self._emitters, self._scripts, self._animations, self._setups
         self._finished = [0] * len(self._lookups)  # How many entries of each are whole.
         self._is_incomplete = False
@@ -129,6 +131,7 @@ class Catalog:
     def change_assets(self, assets: Assets) -> None:
         """Rows stay, for whatever is still running from them, but no name leads to one."""
         self.assets, self._finished, self._logged, self._script_tables = assets, [0] * len(self._lookups), {}, {}
+        self._motions = {}
         self.forget_unfinished()
 
     def forget_unfinished(self) -> None:
@@ -169,15 +172,15 @@ class Catalog:
         return self._setups.get((asset, placement)) or self._load(self._add_placement, asset, placement)
 
     def table_number(self, table: AssetId | None) -> int:
-        """A number for a script table, which is not read here; 0 for none."""
+        """A number for a script table or a motion table, which is not read here; 0 for none."""
         if table not in self._table_numbers:
-            number = len(self.script_tables)
-            self._table_numbers[table], self.script_tables[number:] = number, [table]
+            number = len(self.tables)
+            self._table_numbers[table], self.tables[number:] = number, [table]
         return self._table_numbers[table]
 
     def play_type(self, table_number: int, kind: int, intensity: float) -> int | None:
         """The script that a table gives (rule S9); None if it gives none, which is not a fault."""
-        if not (table := self.script_tables[table_number]):
+        if not (table := self.tables[table_number]):
             return None
         found = self._script_tables.get(table) or self.read("script table", self.assets.script_table, table)
         if found is None:
@@ -186,6 +189,14 @@ class Catalog:
         level = np.float32(intensity)
         script = next((row.script for row in found.types.get(kind, ()) if level <= np.float32(row.threshold)), None)
         return self.script(script) if script else None
+
+    def motions(self, table_number: int) -> Motions | None:
+        """None for no table, or one that cannot be read."""
+        if not (table := self.tables[table_number]):
+            return None
+        if table not in self._motions and (found := self.read("motion table", self.assets.motion_table, table)):
+            self._motions[table] = Motions(found)
+        return self._motions.get(table)
 
     def host_hook(self, hook: hooks.BaseHook, number: Callable[[hooks.BaseHook], int]) -> int:
         """The row for a hook that is about to be fired. If it is an event, `number` gives what that will bear."""
@@ -247,17 +258,36 @@ class Catalog:
             parts["scale"] = [part.scale for part in setup.parts]
             parts["mesh"] = [self.mesh(part.mesh) if part.mesh else -1 for part in setup.parts]
             parts["diffuse"] = 1.0
-        script = animation = None
+        script = None
         if setup.default_script:
             script = self._scripts.get(setup.default_script) or self._add_script(setup.default_script)
-        if setup.default_animation:
-            animation = self._animations.get(setup.default_animation) or self._add_animation(setup.default_animation)
+        first_clip, clips = self.state.content.setup_clips.count, self._starting_clips(setup)
+        found = sum(map(self._add_setup_clip, clips))
         row = self.state.content.setups.extend()
         written = self.state.content.setups[row]
         written.first_part, written.part_count, written.default_script = first, count, script or MISSING
-        written.first_frame, written.frame_count = animation or NO_ANIMATION
+        written.first_clip, written.clip_count = first_clip, found
+        written.motion_table = self.table_number(setup.motion_table)
         written.script_table, self.setup_definitions[row] = self.table_number(setup.script_table), setup
-        return SetupEntry(row, setup, (script == MISSING) + (animation is NO_ANIMATION))
+        return SetupEntry(row, setup, (script == MISSING) + len(clips) - found)
+
+    def _starting_clips(self, setup: Setup) -> Sequence[MotionClip]:
+        """Rules A1 and M1. A table that no source has is a fault only when a motion is asked for."""
+        table = setup.motion_table
+        if table and self.read("motion table", partial(self.assets.has, "motion_table"), table):
+            motions = self.motions(self.table_number(table))
+            if motions and (clips := motions.start().clips):
+                return clips
+        return [MotionClip(animation=setup.default_animation)] if setup.default_animation else []
+
+    def _add_setup_clip(self, clip: MotionClip) -> bool:
+        frames = self._animations.get(clip.animation) or self._add_animation(clip.animation)
+        if frames.frame_count:
+            clips = self.state.content.setup_clips
+            row = clips.extend()
+            clips[row].first_frame, clips[row].frame_count = frames
+            clips[row].low, clips[row].high, clips[row].rate = clip.low, clip.high, clip.rate
+        return frames.frame_count > 0
 
     def _add_script(self, asset: AssetId) -> int:
         script = self.read("script", self.assets.script, asset)

@@ -1,4 +1,4 @@
-"""The server's two effect messages, and those that wait for their object (rule S14)."""
+"""The server's messages about effects and objects, and those that wait for their object (rule S14)."""
 
 import struct
 from collections import deque
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from acecs.components import limits
 
-_LAYOUTS = {0xF754: struct.Struct("<4xII"), 0xF755: struct.Struct("<4xIIf")}
+_LAYOUTS = {0xF754: struct.Struct("<4xII"), 0xF755: struct.Struct("<4xIIf"), 0xF747: struct.Struct("<4xI2x")}
 
 
 class Message(NamedTuple):
@@ -15,7 +15,11 @@ class Message(NamedTuple):
     intensity: float | None = None  # None in a message that names a script.
 
 
-def decode(data: bytes | bytearray | memoryview) -> Message | None:
+class Deletion(NamedTuple):
+    guid: int
+
+
+def decode(data: bytes | bytearray | memoryview) -> Message | Deletion | None:
     """None for any other opcode."""
     view = memoryview(data).cast("B")
     opcode = int.from_bytes(view[:4], "little")
@@ -24,7 +28,8 @@ def decode(data: bytes | bytearray | memoryview) -> Message | None:
         return None
     if len(view) < layout.size:
         raise ValueError(f"a 0x{opcode:04X} message has {layout.size} bytes, not {len(view)}")
-    return Message(*layout.unpack_from(view))
+    fields = layout.unpack_from(view)
+    return Deletion(*fields) if len(fields) == 1 else Message(*fields)
 
 
 class HeldMessages:
@@ -46,6 +51,9 @@ class HeldMessages:
 
     def claim(self, guid: int, now: float) -> list[Message]:
         return [message for since, message in self.by_guid.pop(guid, ()) if now - since <= limits.HELD_SECONDS]
+
+    def forget(self, guid: int) -> None:
+        self.by_guid.pop(guid, None)
 
     def copy(self) -> "HeldMessages":
         twin = HeldMessages()

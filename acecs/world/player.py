@@ -16,6 +16,7 @@ from acecs.world.entities import BARE, Entities, Placing
 from acecs.world.event_reader import EventReader
 from acecs.world.handles import EmitterHandle
 from acecs.world.messages import HeldMessages, Message
+from acecs.world.motion_player import MotionPlayer
 from acecs.world.tuning import prepare
 
 
@@ -32,9 +33,12 @@ class ObjectState(NamedTuple):
     hidden: bool | None = None
     no_draw: bool | None = None
     cloaked: bool | None = None
+    frozen: bool | None = None
+    always_in_range: bool | None = None
     translucency: float | None = None
     layer: int | None = None
     script_table: AssetId | Unchanged | None = UNCHANGED
+    motion_table: AssetId | Unchanged | None = UNCHANGED
     default_play: tuple[int, float] | Unchanged | None = UNCHANGED
 
 
@@ -42,7 +46,7 @@ class Player:
     def __init__(self, entities: Entities, events: EventReader) -> None:
         self._entities, self._events, self._engine = entities, events, entities.engine
         self._state, self._catalog = entities.engine.state, entities.engine.catalog
-        self.held = HeldMessages()
+        self.held, self.motions = HeldMessages(), MotionPlayer(entities)
 
     def save(self) -> HeldMessages:
         return self.held.copy()
@@ -138,6 +142,11 @@ class Player:
         elif message.guid:
             self.held.hold(message, self._state.clock.now)
 
+    def forget(self, guid: int, despawn: bool) -> None:
+        self.held.forget(guid)
+        if despawn and (binding := self._entities.with_guid(guid)):
+            self._entities.despawn(binding.entity, None)
+
     def _deliver_held(self, binding: Binding) -> None:
         for message in self.held.claim(binding.guid, self._state.clock.now):
             self._deliver(binding, message)
@@ -163,6 +172,12 @@ class Player:
         state, owner = self._state, self._state.objects[binding.row]
         if changes.script_table is not UNCHANGED or changes.default_play is not UNCHANGED:
             self._set_defaults(binding, changes)
+        if changes.motion_table is not UNCHANGED:
+            self.motions.set_table(binding.row, changes.motion_table)
+        if changes.frozen is not None or changes.always_in_range is not None:
+            frozen = owner.frozen if changes.frozen is None else changes.frozen
+            in_range = owner.always_in_range if changes.always_in_range is None else changes.always_in_range
+            control.set_activity(state, binding.row, frozen, in_range)
         if changes.layer is not None:
             control.set_layer(state, binding.row, changes.layer)
         owner.no_draw = owner.no_draw if changes.no_draw is None else changes.no_draw

@@ -1,22 +1,59 @@
 """Statics: scenes and landblocks, loaded by hand or kept loaded around the viewer (rules W1 to W6)."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple, TypeAlias
 
-from acecs.assets import AssetId, Scene
+from acecs.assets import AssetId, Assets, Static
 from acecs.assets.base import LANDBLOCK_METRES, Vec3
+from acecs.assets.dat.records import FIRST_ROOM
 from acecs.components import checks
 from acecs.components.tables.objects import ANYWHERE
 from acecs.world.context import collector_paused
 from acecs.world.entities import Entities, Placing
 from acecs.world.space import in_world, outdoor_cell
 
+# What is loaded as one: a kind of static, and the room that they are in, or None for outdoors.
+Group: TypeAlias = tuple[str, int | None]
+
+
+class Selection(NamedTuple):
+    """Which of a landblock's statics are wanted."""
+
+    scenery: bool = True
+    surroundings: bool = False
+    rooms: frozenset[int] | None = None  # None is all.
+    outdoors: bool = True
+
+    def read(self, assets: Assets, scene_id: AssetId) -> list[tuple[Group, Static]]:
+        scene = assets.whole_scene(scene_id) if self.scenery else assets.scene(scene_id)
+        kinds = {"statics": scene.statics, "scenery": scene.scenery or () if self.scenery else ()}
+        if self.surroundings and isinstance(scene_id, int):
+            kinds["surroundings"] = assets.landblock(scene_id).surroundings
+        found = [((kind, _room_of(static)), static) for kind, statics in kinds.items() for static in statics]
+        return [each for each in found if self._covers(each[0][1])]
+
+    def _covers(self, room: int | None) -> bool:
+        return self.outdoors if room is None else self.rooms is None or room in self.rooms
+
+
+class LoadedScene(NamedTuple):
+    entities: tuple[int, ...] = ()
+    groups: frozenset[Group] = frozenset()
+    selection: Selection | None = None  # The last that was loaded.
+
+
+def _room_of(static: Static) -> int | None:
+    return static.cell if static.cell and static.cell & 0xFFFF >= FIRST_ROOM else None
+
 
 @dataclass
 class Loaded:
-    scenes: dict[AssetId, list[int]] = field(default_factory=dict)  # The statics of each.
+    scenes: dict[AssetId, LoadedScene] = field(default_factory=dict)
     streamed: frozenset[int] = frozenset()  # The others were loaded by hand, and stay.
     radius: int | None = None
+    selection: Selection = field(default_factory=Selection)  # For streaming.
     window: tuple[int, int, int] | None = None  # The column, row and radius that `wanted` is for.
     wanted: frozenset[int] = frozenset()
 
@@ -27,7 +64,7 @@ class Statics:
         self._unfinished: list[int] = []  # Statics that are being made or removed.
 
     @property
-    def scenes(self) -> dict[AssetId, list[int]]:
+    def scenes(self) -> dict[AssetId, LoadedScene]:
         if self._resets != self._entities.resets:
             self._loaded.scenes, self._resets = {}, self._entities.resets
         return self._loaded.scenes
@@ -42,29 +79,37 @@ class Statics:
         self._entities.despawn_many(self._unfinished, False)
         self._unfinished, self._loaded.window = [], None
 
-    def load_by_hand(self, scene_id: AssetId, layer: int) -> list[int]:
+    def load_by_hand(self, scene_id: AssetId, selection: Selection, layer: int) -> list[int]:
         self._loaded.streamed -= {scene_id}
-        self._load_scene(scene_id, layer)
-        return [entity for entity in self.scenes.get(scene_id, ()) if entity in self._entities.bindings]
+        self._load_scene(scene_id, selection, layer)
+        return [each for each in self.scenes.get(scene_id, LoadedScene()).entities if each in self._entities.bindings]
 
-    def _load_scene(self, scene_id: AssetId, layer: int = 0) -> None:
-        if scene_id in self.scenes:
+    def _load_scene(self, scene_id: AssetId, selection: Selection, layer: int) -> None:
+        """Add the groups that are wanted and not there yet."""
+        before, engine = self.scenes.get(scene_id, LoadedScene()), self._entities.engine
+        if before.selection == selection:
             return
-        engine = self._entities.engine
-        scene = engine.catalog.read("scene", engine.catalog.assets.scene, scene_id)
-        if scene is None:
+
+        def read(scene_id: AssetId) -> tuple[list[tuple[Group, Static]], tuple[Exception, ...]]:
+            return selection.read(engine.catalog.assets, scene_id), engine.catalog.assets.skipped_records(scene_id)
+
+        if (found := engine.catalog.read("scene", read, scene_id)) is None:
             engine.state.counts.missing += 1
             return
-        for error in engine.catalog.assets.skipped_records(scene_id):
+        wanted, errors = found
+        for error in errors:
             engine.state.counts.missing += 1
             engine.catalog.report("record", str(error), "it is damaged")
-        self._place(scene, scene_id if isinstance(scene_id, int) else None, layer)
-        self.scenes[scene_id], self._unfinished = self._unfinished, []
+        added = [static for group, static in wanted if group not in before.groups]
+        self._place(added, scene_id if isinstance(scene_id, int) else None, layer)
+        groups = before.groups.union(group for group, _ in wanted)
+        after = LoadedScene((*before.entities, *self._unfinished), groups, selection)
+        self.scenes[scene_id], self._unfinished = after, []
 
-    def _place(self, scene: Scene, landblock: int | None, layer: int) -> None:
+    def _place(self, statics: Iterable[Static], landblock: int | None, layer: int) -> None:
         entities = self._entities
         with collector_paused():
-            for static in scene.statics:
+            for static in statics:
                 at, cell = static.position, static.cell or ANYWHERE
                 if landblock is not None:
                     at, cell = in_world(at, landblock << 16), static.cell or outdoor_cell(landblock, at)
@@ -74,15 +119,15 @@ class Statics:
 
     def unload(self, scene_id: AssetId) -> None:
         if scene_id in (scenes := self.scenes):
-            self._unfinished = scenes[scene_id]
+            self._unfinished = list(scenes[scene_id].entities)
             del scenes[scene_id]
             self._entities.despawn_many(self._unfinished, False)
             self._unfinished = []
 
-    def stream(self, radius: int | None, viewer: Vec3 | None) -> None:
-        self._loaded.radius = radius
-        if radius is None:
+    def stream(self, radius: int | None, selection: Selection, viewer: Vec3 | None) -> None:
+        if radius is None or selection != self._loaded.selection:
             self._keep(frozenset(), None)
+        self._loaded.radius, self._loaded.selection = radius, selection
         self.follow(viewer)
 
     def follow(self, viewer: Vec3 | None) -> None:
@@ -102,4 +147,4 @@ class Statics:
             self.unload(landblock)
         loaded.streamed = (loaded.streamed & wanted) | (wanted - self.scenes.keys())
         for landblock in sorted(wanted - self.scenes.keys()):
-            self._load_scene(landblock)
+            self._load_scene(landblock, loaded.selection, 0)

@@ -173,9 +173,19 @@ class SetupRow(Struct):
     first_part: i32
     part_count: i32
     default_script: i32
-    first_frame: i32  # Of its default animation.
-    frame_count: i32
+    first_clip: i32  # Of those that it starts with.
+    clip_count: i32
     script_table: i32
+    motion_table: i32
+
+
+@struct
+class SetupClip(Struct):
+    first_frame: i32  # Of its animation.
+    frame_count: i32
+    low: i32
+    high: i32
+    rate: float
 
 
 @struct
@@ -191,6 +201,7 @@ class Content(Struct):
     poses: Table[PoseRow]
     frames: Table[FrameRow]
     setups: Table[SetupRow]
+    setup_clips: Table[SetupClip]
     parts: Table[PartRow]  # Those of Setups.
     visible_pools: Table[i32]  # Those that are drawn as sprites, in the order of the buffers.
     pools_in_range: Table[i32]  # The same, with those of ribbons and beams among them.

@@ -1,6 +1,6 @@
 """The running state of objects. Lists are linked by row number, and row 0 means none."""
 
-from acecs.jit import Double3, Double4, Float3, Float4, Struct, f32, i32, struct, u64
+from acecs.jit import Double3, Double4, Float3, Float4, Struct, f32, i32, struct, u32, u64
 
 RETAIL_QUEUE = 0  # The source of whatever a DefaultScript, a message or an animation starts.
 COMPONENT = -1  # The source of an Emitter component's own emitters.
@@ -51,6 +51,8 @@ class ObjectRow(Struct):
     hidden: bool
     no_draw: bool
     cloaked: bool
+    frozen: bool  # The host has paused it.
+    always_in_range: bool
     teleported: bool  # Since its emitters last followed it.
     changed_cell: bool
     halted: bool  # The host has stopped it, so its default script does not refire.
@@ -76,6 +78,11 @@ class ObjectRow(Struct):
     first_clip: i32
     cursor: float
     omega: Double3
+    motion_table: i32  # A number from the catalog.
+    follows_motions: bool  # Its clips are that table's or its Setup's, not the host's.
+    stance: u32
+    motion_state: u32
+    motion_speed: float  # 0 while it is as its table starts (rule M1).
 
     first_emitter: i32
     emitter_count: i32

@@ -32,6 +32,7 @@ class Residence(IntEnum):
     HIDDEN = 1  # Out of range and still ageing.
     FROZEN = 2  # Not ageing (rule E13).
     PREWARMING = 3  # Of an entity that is running ahead alone.
+    PAUSED = 4  # Not ageing, and still drawn: the host has frozen their entity.
 
 
 class Ending(IntEnum):
@@ -92,6 +93,8 @@ class EmitterRow(Struct):
     total_particles: int
     object: i32
     endless: bool
+    paused: bool  # It is frozen because its object is, or because that is in no cell.
+    awaited: bool  # The host has stopped it, and may be waiting for it to end.
     ending: i32
     tint: Float3
     last_anchor: Double3  # At `last_birth`.

@@ -7,7 +7,7 @@ from acecs.components.tables.particles import Ending
 from acecs.components.tables.state import State
 from acecs.jit import F64, I64, Double3, Double4, dot, double3, double4, inline, kernel, release, routine, take
 from acecs.systems.shared.cells import set_cell
-from acecs.systems.shared.clips import drop_clips, push_clip, start_clips
+from acecs.systems.shared.clips import drop_clips, start_setup_clips
 from acecs.systems.shared.due_lists import AT_ONCE, set_due, tick_group, unlist
 from acecs.systems.shared.emitters import remove_emitter, stop_emitter
 from acecs.systems.shared.families import list_family
@@ -48,9 +48,8 @@ def spawn(
     owner.refire_after, owner.refire_at, owner.layer = -1.0, inf, layer
     if setup.part_count:
         set_due(state.with_parts, row, AT_ONCE)
-    if setup.frame_count:
-        push_clip(state, row, setup.first_frame, setup.frame_count, 0, -1, 30.0)
-        start_clips(state, row)
+    owner.motion_table = setup.motion_table
+    start_setup_clips(state, row)
     if setup.default_script:
         enqueue(state, row, setup.default_script, state.content.neutral, 0)
     note_ending(state, row)
@@ -162,6 +161,7 @@ def stop(state: State, row: int, fade: bool) -> None:
 def despawn(state: State, row: int, fade: bool) -> None:
     """Remove an object. With `fade` it stays as a ghost, in its last pose, until its particles have finished."""
     owner = state.objects[row]
+    owner.frozen = False
     _silence(state, owner, fade, Ending.DESPAWNED)
     while owner.first_delay:
         remove_delay(state, owner, 0, owner.first_delay)

@@ -15,7 +15,7 @@ from acecs.systems.shared.parts import mark_moved
 
 @inline
 def _is_paused(owner: ObjectRow) -> bool:
-    return owner.hidden or owner.cell == NOWHERE
+    return owner.hidden or owner.frozen or owner.cell == NOWHERE
 
 
 @inline

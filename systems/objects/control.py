@@ -8,7 +8,7 @@ from acecs.components.tables.particles import Ending
 from acecs.components.tables.state import State
 from acecs.jit import Double3, Float3, copy, inline, kernel
 from acecs.systems.shared.clips import drop_clips, push_clip, start_clips
-from acecs.systems.shared.due_lists import AT_ONCE, set_due
+from acecs.systems.shared.due_lists import AT_ONCE, set_due, tick_group
 from acecs.systems.shared.emitters import create_emitter, remove_emitter, set_aim, set_rate, set_tint, stop_emitter
 from acecs.systems.shared.groups import change_group
 from acecs.systems.shared.parts import hold_pose, mark_moved, own_parts, set_ramped
@@ -159,6 +159,22 @@ def open_parts(state: State, row: int, count: int, keep_rest: bool) -> int:
 def set_translucency(state: State, row: int, value: float) -> None:
     state.objects[row].min_translucency = value
     set_ramped(state, row, Action.TRANSLUCENCY, -1, value)
+
+
+@kernel
+def set_activity(state: State, row: int, frozen: bool, always_in_range: bool) -> None:
+    """While an object is frozen, each tick puts off what it waits for by one tick."""
+    owner = state.objects[row]
+    owner.frozen, owner.always_in_range = frozen, always_in_range
+    if owner.first_lane:
+        set_due(tick_group(state, owner).scripts, row, AT_ONCE)
+    if owner.first_delay:
+        set_due(tick_group(state, owner).delays, row, AT_ONCE)
+    note_ending(state, row)
+    emitter = owner.first_emitter
+    while emitter:
+        set_due(state.due.range, emitter, AT_ONCE)
+        emitter = state.emitters[emitter].next
 
 
 @kernel

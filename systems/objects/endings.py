@@ -5,7 +5,7 @@ from math import inf
 from acecs.components.tables.objects import RETAIL_QUEUE, ObjectRow
 from acecs.components.tables.state import TOLERANCE, DueList, State
 from acecs.jit import append, inline, kernel
-from acecs.systems.shared.due_lists import collect, set_due, unlist
+from acecs.systems.shared.due_lists import AT_ONCE, collect, set_due, unlist
 from acecs.systems.shared.script_queue import enqueue, find_lane
 
 
@@ -43,5 +43,8 @@ def check_endings(state: State, due_list: DueList) -> None:
                 slot = append(state.scratch.retired)
                 state.scratch.retired[slot] = row
                 owner.transient, owner.retired, state.scratch.needs_python = False, True, True
+        elif owner.frozen and owner.refire_after >= 0:
+            owner.refire_at += state.tick_length
+            set_due(due_list, row, AT_ONCE)
         elif owner.refire_after >= 0 and owner.default_script and not owner.halted:
             _refire(state, due_list, row)

@@ -1,6 +1,5 @@
 """Prewarming: a family of objects runs ahead alone, on a fork of the State, and is then set back in time."""
 
-from acecs.components.tables.objects import ObjectRow
 from acecs.components.tables.particles import EmitterRow
 from acecs.components.tables.state import State
 from acecs.jit import copy, inline, kernel, routine
@@ -8,21 +7,7 @@ from acecs.systems.shared.clock import open_step
 from acecs.systems.shared.due_lists import AT_ONCE, is_listed, set_due, tick_group, unlist
 from acecs.systems.shared.emitters import rehouse, schedule, unlist_emitter
 from acecs.systems.shared.families import list_family
-
-
-@inline
-def _shift_scripts(state: State, owner: ObjectRow, seconds: float) -> None:
-    owner.refire_at += seconds
-    lane, delay = owner.first_lane, owner.first_delay
-    while lane:
-        entry = state.lanes[lane].head
-        while entry:
-            state.entries[entry].start += seconds
-            entry = state.entries[entry].next
-        lane = state.lanes[lane].next
-    while delay:
-        state.delays[delay].armed += seconds
-        delay = state.delays[delay].next
+from acecs.systems.shared.script_queue import shift_delays, shift_scripts
 
 
 @inline
@@ -61,7 +46,9 @@ def _transfer(source: State, target: State, root: int) -> None:
     for index in range(source.scratch.ready.count):
         row = source.scratch.ready[index]
         owner = source.objects[row]
-        _shift_scripts(source, owner, seconds)
+        owner.refire_at += seconds
+        shift_scripts(source, owner, seconds)
+        shift_delays(source, owner, seconds)
         owner.moved_step = -2
         old, new = tick_group(source, owner), tick_group(target, owner)
         for due_list in (old.animation, old.scripts, old.delays, source.due.endings):

@@ -8,7 +8,7 @@ from acecs.components.tables.state import TOLERANCE, DueList, State
 from acecs.jit import inline, kernel
 from acecs.systems.shared.due_lists import AT_ONCE, collect, set_due, unlist
 from acecs.systems.shared.parts import set_ramped
-from acecs.systems.shared.script_queue import enqueue, note_ending, remove_delay
+from acecs.systems.shared.script_queue import enqueue, note_ending, remove_delay, shift_delays
 
 
 @inline
@@ -48,5 +48,7 @@ def _step_object(state: State, due_list: DueList, row: int) -> None:
 def step_delays(state: State, due_list: DueList) -> None:
     for index in range(collect(state, due_list, state.clock.now + TOLERANCE)):
         row = state.scratch.ready[index]
-        if state.objects[row].cell != NOWHERE:
+        if state.objects[row].frozen:
+            shift_delays(state, state.objects[row], state.tick_length)
+        elif state.objects[row].cell != NOWHERE:
             _step_object(state, due_list, row)

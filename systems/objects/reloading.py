@@ -4,7 +4,7 @@ from acecs.components.tables.objects import RETAIL_QUEUE
 from acecs.components.tables.particles import Ending
 from acecs.components.tables.state import State
 from acecs.jit import copy, inline, kernel
-from acecs.systems.shared.clips import drop_clips, push_clip, start_clips
+from acecs.systems.shared.clips import drop_clips, start_setup_clips
 from acecs.systems.shared.due_lists import AT_ONCE, set_due
 from acecs.systems.shared.emitters import remove_emitter, restart_emitter
 from acecs.systems.shared.parts import mark_moved, release_parts
@@ -23,14 +23,12 @@ def change_setup(state: State, row: int, setup_row: int) -> None:
         release_parts(state, owner)
         owner.first_part, owner.part_count = new.first_part, new.part_count
         set_due(state.with_parts, row, AT_ONCE)
-    if not owner.posed_by_host and (
-        not owner.first_clip or state.clips[owner.first_clip].first_frame == old.first_frame
-    ):
-        drop_clips(state, owner)
-        owner.frame = 0
-        if new.frame_count:
-            push_clip(state, row, new.first_frame, new.frame_count, 0, -1, 30.0)
-            start_clips(state, row)
+    if owner.motion_table == old.motion_table:
+        owner.motion_table = new.motion_table
+        if not owner.posed_by_host and (not owner.first_clip or owner.follows_motions):
+            drop_clips(state, owner)
+            owner.frame = 0
+            start_setup_clips(state, row)
     mark_moved(state, row)
 
 

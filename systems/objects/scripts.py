@@ -8,7 +8,15 @@ from acecs.components.tables.state import TOLERANCE, DueList, State
 from acecs.jit import copy, inline, kernel, release
 from acecs.systems.shared.due_lists import collect, set_due, unlist
 from acecs.systems.shared.event_queue import fire, note_cut
-from acecs.systems.shared.script_queue import dequeue, empty_lane, find_lane, note_ending, prune_lanes, run_call
+from acecs.systems.shared.script_queue import (
+    dequeue,
+    empty_lane,
+    find_lane,
+    note_ending,
+    prune_lanes,
+    run_call,
+    shift_scripts,
+)
 
 
 @inline
@@ -87,7 +95,9 @@ def _limit_backlog(state: State, row: int) -> None:
 def run_scripts(state: State, due_list: DueList) -> None:
     for index in range(collect(state, due_list, state.clock.now + TOLERANCE)):
         row = state.scratch.ready[index]
-        if state.objects[row].cell != NOWHERE:
+        if state.objects[row].frozen:
+            shift_scripts(state, state.objects[row], state.tick_length)
+        elif state.objects[row].cell != NOWHERE:
             _run_object(state, due_list, row)
         else:
             _limit_backlog(state, row)
@@ -98,7 +108,7 @@ def start_play(state: State) -> None:
     """Fire the hooks at the very start of what the host has just played, without waiting for a tick."""
     row, owner = state.scratch.played.object, state.objects[state.scratch.played.object]
     lane = find_lane(state, owner, state.scratch.played.script)
-    if lane and owner.cell != NOWHERE:
+    if lane and owner.cell != NOWHERE and not owner.frozen:
         _run_lane(state, row, lane, limits.HOOKS_PER_TICK)
         if not state.lanes[lane].head:
             prune_lanes(state, owner)

@@ -135,7 +135,7 @@ def _go_back(state: State, emitter: EmitterRow, time: float, start: Float3, velo
 def _give_birth(state: State, row: int, pool: Pool, number: int, time: float) -> None:
     emitter, clock = state.emitters[row], state.clock
     params, key = state.content.params[emitter.params], branch(emitter.key, number)
-    lifespan, born = params.lifespan, time - clock.epoch
+    lifespan, born = params.lifespan, time - (emitter.frozen_epoch if emitter.frozen else clock.epoch)
     if params.lifespan_rand != 0:
         lifespan += signed(key, Draw.LIFESPAN) * params.lifespan_rand
     if params.is_plain and (lifespan < 0 or not _take_room(params, emitter)):

@@ -34,6 +34,7 @@ from acecs.systems.particles.features.style import STYLED, write_style
 from acecs.systems.particles.features.trajectory import OWN_TRAJECTORY, trajectories, trajectory_of
 from acecs.systems.shared.crew import NO_JOB, claim, next_job, offer, sign_in, sign_out, wait_for
 from acecs.systems.shared.groups import snapped
+from acecs.systems.shared.pools import pool_time
 
 _JOB_SIZE = 8192  # Particles. The last thread to finish keeps the others waiting for at most this many.
 _LOOK_AHEAD = 128  # Particles.
@@ -45,8 +46,8 @@ _SHAPING = mask_of([feature for feature in FEATURES if not feature.only_tints], 
 
 
 @inline
-def time_from_epoch(state: State) -> float:
-    now: Any = np.float32(state.clock.now - state.clock.epoch)
+def time_from_epoch(state: State, pool: Pool) -> float:
+    now: Any = np.float32(pool_time(state, pool))
     return now  # type: ignore[no-any-return]
 
 
@@ -149,7 +150,7 @@ def _place_block(state: State, pool: Pool, block: Block, target: Target, feature
 @routine
 def evaluate_block(state: State, pool: Pool, block: Block, target: Target) -> None:
     """Write the particles that the block names to the target, from `block.row` on."""
-    _measure(pool, block, time_from_epoch(state))
+    _measure(pool, block, time_from_epoch(state, pool))
     _run_timing_stages(state, pool, block, target)
     # Each loop is given what is known of its features as constants, so that it tests no more than it must.
     if pool.features & (STYLED | OWN_TRAJECTORY) == STYLED:
@@ -169,9 +170,9 @@ def evaluate_run(state: State, pool: Pool, block: Block, target: Target, first: 
     """Write so many particles of a pool to the target, from `row` on. The block is scratch memory."""
     quick = 0 if pool.features & _STAGED else count // 4 * 4
     if pool.features & OWN_TRAJECTORY:
-        _place_run(state, pool, target, first, quick, row, time_from_epoch(state), OWN_TRAJECTORY)
+        _place_run(state, pool, target, first, quick, row, time_from_epoch(state, pool), OWN_TRAJECTORY)
     else:
-        _place_run(state, pool, target, first, quick, row, time_from_epoch(state), 0)
+        _place_run(state, pool, target, first, quick, row, time_from_epoch(state, pool), 0)
     for done in range(quick, count, BLOCK):
         block.first, block.count, block.row = first + done, min(BLOCK, count - done), row + done
         evaluate_block(state, pool, block, target)

@@ -45,9 +45,8 @@ def _link_variants(state: State, variants: int) -> None:
 
 def _list_pools(state: State) -> None:
     pools, content = state.pools, state.content
-    in_range = sorted(
-        range(Residence.VISIBLE, pools.count, len(Residence)), key=lambda row: _rank(pools[row]), reverse=True
-    )
+    drawn = (row for row in range(pools.count) if pools[row].residence in (Residence.VISIBLE, Residence.PAUSED))
+    in_range = sorted(drawn, key=lambda row: _rank(pools[row]), reverse=True)
     for table, rows in (
         (content.pools_in_range, in_range),
         (content.visible_pools, [row for row in in_range if not pools[row].features & _NO_SPRITES]),

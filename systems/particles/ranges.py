@@ -8,7 +8,7 @@ from acecs.components.tables.state import DueList, State
 from acecs.jit import I64, Double3, clear, inline, kernel, length, reserve, routine
 from acecs.systems.shared.cells import bucket_of
 from acecs.systems.shared.due_lists import AT_ONCE, collect, set_due, unlist
-from acecs.systems.shared.emitters import ageing_clock, check_range, rehouse, schedule
+from acecs.systems.shared.emitters import ageing_clock, check_range, is_paused, rehouse, schedule
 from acecs.systems.shared.heaps import pull
 
 
@@ -22,12 +22,15 @@ def _skip_dead_births(state: State, emitter: EmitterRow) -> None:
 
 @inline
 def _thaw(state: State, emitter: EmitterRow) -> None:
-    """A retail emitter resumes its ages where they were. A plain one is as it would be had it never stopped."""
+    """A retail or paused emitter resumes its ages where they were. Any other is as if it had never stopped."""
     params = state.content.params[emitter.params]
-    slept = 0.0 if params.is_plain else ageing_clock(state, emitter) - emitter.frozen_at
+    emitter.catches_up = params.is_plain and not emitter.paused
+    slept = 0.0 if emitter.catches_up else ageing_clock(state, emitter) - emitter.frozen_at
     emitter.time_shift += emitter.frozen_epoch + slept - state.clock.epoch
     emitter.flow_start += slept
-    emitter.catches_up = params.is_plain
+    if emitter.paused:
+        emitter.stop_at += slept
+        emitter.last_birth += slept
     if params.pacing == Pacing.RATE:
         _skip_dead_births(state, emitter)
     elif params.pacing == Pacing.SPACING:
@@ -36,17 +39,28 @@ def _thaw(state: State, emitter: EmitterRow) -> None:
 
 
 @inline
+def _stop_clock(state: State, emitter: EmitterRow) -> None:
+    """Count its particles' times from the moment at which they stopped, so that they can be drawn as they were."""
+    stopped = emitter.frozen_at if emitter.frozen else state.clock.now
+    emitter.time_shift += emitter.frozen_epoch - stopped
+    emitter.frozen_epoch = stopped
+
+
+@inline
 def _update(state: State, row: int) -> None:
     emitter = state.emitters[row]
-    in_range = check_range(state, row)
-    frozen = emitter.endless and not in_range
-    if in_range == emitter.in_range and frozen == emitter.frozen:
+    in_range, paused = check_range(state, row), is_paused(state, emitter)
+    frozen = paused or (emitter.endless and not in_range)
+    if in_range == emitter.in_range and frozen == emitter.frozen and paused == emitter.paused:
         return
+    if emitter.frozen and (not frozen or (emitter.paused and not paused)):
+        _thaw(state, emitter)
+        emitter.frozen = False
     if frozen and not emitter.frozen:
         emitter.frozen_at, emitter.frozen_epoch = ageing_clock(state, emitter), state.clock.epoch
-    elif emitter.frozen and not frozen:
-        _thaw(state, emitter)
-    emitter.in_range, emitter.frozen = in_range, frozen
+    if paused and not emitter.paused:
+        _stop_clock(state, emitter)
+    emitter.in_range, emitter.frozen, emitter.paused = in_range, frozen, paused
     rehouse(state, row)
     schedule(state, row)
 

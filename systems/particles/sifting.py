@@ -64,7 +64,7 @@ def sift(
 
     Drag only shortens a path, so it lies in the box that its velocity and its pull would span without any.
     """
-    now, passed = time_from_epoch(state), 0
+    now, passed = time_from_epoch(state, pool), 0
     offsets = planes.offset + planes.x * shift.x + planes.y * shift.y + planes.z * shift.z
     across_x, across_y, across_z = magnitudes(planes.x), magnitudes(planes.y), magnitudes(planes.z)
     for index in range(first, first + count):
@@ -81,5 +81,5 @@ def sift(
     kept = sieve.kept
     for place in range(passed):
         _keep(kept, kept.count + place, pool, sieve.passed[place])
-    kept.features = pool.features
+    kept.features, kept.residence = pool.features, pool.residence
     kept.count += passed

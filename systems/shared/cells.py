@@ -5,6 +5,7 @@ from acecs.components.tables.state import State
 from acecs.jit import inline, lengthen, routine
 
 _BUCKET_BITS = 12
+_FIRST_ROOM = 0x100  # Rule W1. A room always counts as in view.
 
 
 @inline
@@ -31,7 +32,7 @@ def set_cell(state: State, row: int, cell: int) -> None:
 @inline
 def cell_is_visible(state: State, cell: int) -> bool:
     cells = state.view.cells
-    if cell <= NOWHERE or not state.view.has_cells:
+    if cell <= NOWHERE or cell & 0xFFFF >= _FIRST_ROOM or not state.view.has_cells:
         return cell != NOWHERE
     low, high = 0, cells.count
     while low < high:

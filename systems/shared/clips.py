@@ -49,7 +49,21 @@ def start_clips(state: State, row: int) -> None:
 
 
 @inline
+def start_setup_clips(state: State, row: int) -> None:
+    """Start the default animation, or the motion table's first cycle, of an object that has no clips."""
+    owner = state.objects[row]
+    setup = state.content.setups[owner.setup]
+    for index in range(setup.first_clip + setup.clip_count - 1, setup.first_clip - 1, -1):
+        clip = state.content.setup_clips[index]
+        push_clip(state, row, clip.first_frame, clip.frame_count, clip.low, clip.high, clip.rate)
+    if setup.clip_count:
+        start_clips(state, row)
+    owner.follows_motions, owner.motion_speed = True, 0.0
+
+
+@inline
 def drop_clips(state: State, owner: ObjectRow) -> None:
+    owner.follows_motions = False
     while owner.first_clip:
         clip = owner.first_clip
         owner.first_clip = state.clips[clip].next

@@ -7,7 +7,7 @@ import numpy as np
 
 from acecs.components import limits
 from acecs.components.tables.content import EmitterParams, Pacing
-from acecs.components.tables.objects import Aim, ObjectRow, PlayContext
+from acecs.components.tables.objects import NOWHERE, Aim, ObjectRow, PlayContext
 from acecs.components.tables.particles import NO_POOL, EmitterRow, Ending, Pool, Residence
 from acecs.components.tables.state import TOLERANCE, EventType, State
 from acecs.jit import (
@@ -144,8 +144,8 @@ def schedule(state: State, row: int) -> None:
 def check_range(state: State, row: int) -> bool:
     """Whether an emitter is in range. The answer cannot change until the viewer has travelled its margin."""
     emitter = state.emitters[row]
-    margin = inf
-    if state.view.has_viewer:
+    owner, margin = state.objects[emitter.object], inf
+    if state.view.has_viewer and not owner.always_in_range:
         params = state.content.params[emitter.params]
         margin = params.range - length(emitter.anchor - state.view.viewer)
         if margin < 0 and state.clock.now < emitter.travel_until + params.longest_life:
@@ -154,14 +154,21 @@ def check_range(state: State, row: int) -> bool:
         push(state.view.margins, row, state.view.odometer + max(abs(margin), 1e-6))
     else:
         pull(state.view.margins, row)
-    return margin >= 0 and cell_is_visible(state, state.objects[emitter.object].cell)
+    return owner.cell != NOWHERE if owner.always_in_range else margin >= 0 and cell_is_visible(state, owner.cell)
+
+
+@inline
+def is_paused(state: State, emitter: EmitterRow) -> bool:
+    """Whether its object holds it still, in range or not (rule S11)."""
+    owner = state.objects[emitter.object]
+    return owner.frozen or (owner.cell == NOWHERE and not emitter.awaited)
 
 
 @inline
 def pool_for(state: State, emitter: EmitterRow, first: int) -> int:
     """Where an emitter's particles belong, in the set of pools that begins at `first`."""
     if emitter.frozen:
-        return first + Residence.FROZEN
+        return first + (Residence.PAUSED if emitter.in_range else Residence.FROZEN)
     if state.prewarming:
         return first + Residence.PREWARMING
     return first + (Residence.VISIBLE if emitter.in_range else Residence.HIDDEN)
@@ -283,7 +290,9 @@ def start_afresh(state: State, row: int) -> int:
     emitter.stop_at = clock.now + params.total_seconds if params.total_seconds > 0 else inf
     emitter.endless, emitter.stopped = params.endless, params.pacing == Pacing.BURST
     emitter.in_range = check_range(state, row)
-    emitter.frozen = emitter.endless and not emitter.in_range
+    emitter.frozen, emitter.paused = emitter.endless and not emitter.in_range, False
+    if is_paused(state, emitter):
+        set_due(state.due.range, row, AT_ONCE)
     emitter.interval, emitter.move_step, emitter.carry = inf, -1, 0.0 if params.is_plain else 1 - 1e-9
     emitter.total_particles = multiplied(params.total_particles, emitter.multiplier) or params.total_particles
     set_rate(state, row, emitter.rate)
@@ -334,6 +343,7 @@ def stop_emitter(state: State, row: int, ending: int, by_host: bool) -> None:
     if not emitter.stopped or ending == Ending.DESPAWNED:
         emitter.ending = ending
     emitter.stopped = True
+    emitter.awaited |= by_host
     if by_host or state.objects[emitter.object].transient or state.content.params[emitter.params].is_plain:
         emitter.endless = False
         if emitter.frozen:

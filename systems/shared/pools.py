@@ -21,7 +21,14 @@ def ticks_in(state: State, seconds: float) -> int:
 @inline
 def ages_here(state: State, pool: Pool) -> bool:
     """Whether a pool goes by this State's clock."""
-    return pool.residence != Residence.FROZEN and (pool.residence == Residence.PREWARMING) == state.prewarming
+    is_still = pool.residence == Residence.FROZEN or pool.residence == Residence.PAUSED
+    return not is_still and (pool.residence == Residence.PREWARMING) == state.prewarming
+
+
+@inline
+def pool_time(state: State, pool: Pool) -> float:
+    """Now, as a visible pool's times of birth count it."""
+    return 0.0 if pool.residence == Residence.PAUSED else state.clock.now - state.clock.epoch
 
 
 @routine

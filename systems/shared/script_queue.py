@@ -177,6 +177,25 @@ def cancel(state: State, owner: ObjectRow, source: int) -> None:
         row = following
 
 
+@routine
+def shift_scripts(state: State, owner: ObjectRow, seconds: float) -> None:
+    lane = owner.first_lane
+    while lane:
+        entry = state.lanes[lane].head
+        while entry:
+            state.entries[entry].start += seconds
+            entry = state.entries[entry].next
+        lane = state.lanes[lane].next
+
+
+@routine
+def shift_delays(state: State, owner: ObjectRow, seconds: float) -> None:
+    delay = owner.first_delay
+    while delay:
+        state.delays[delay].armed += seconds
+        delay = state.delays[delay].next
+
+
 @inline
 def _child_at(state: State, owner: ObjectRow, part: int) -> int:
     child = owner.first_child

@@ -1,6 +1,6 @@
 import struct
 
-from pytest import approx
+from pytest import approx, raises
 
 from acecs import PlayScript, Setup, Transform, hooks
 from acecs.components import limits
@@ -76,3 +76,21 @@ def test_other_opcodes_are_left_to_the_host_and_nonsense_plays_nothing():
     ):
         assert world.feed(message)
     assert (world.stats.scripts, world.stats.missing) == (0, 1)
+
+
+def test_a_deletion_removes_its_object_and_the_messages_that_wait_for_it():
+    world, deletion = chiming_world(), struct.pack("<2IH2x", 0xF747, GUID, 7)
+    entity = world.spawn("thing", guid=GUID)
+    assert world.feed(deletion)
+    assert entity not in world
+    for drop in (lambda: world.feed(deletion), lambda: world.forget(GUID)):
+        world.feed(by_id(GUID, 0x33000001))
+        world.feed(by_id(GUID + 1, 0x33000002))
+        drop()
+        world.spawn_many("thing", [(0, 0, 0)] * 2, guids=[GUID, GUID + 1])
+        world.forget(GUID)  # It has come, and stays.
+        run(world, 0.1)
+        assert sorted(wave for _, wave in sounds(world)) == [2, 3, 3]
+        world.clear()
+    with raises(ValueError, match="0xF747 message has 10 bytes, not 8"):
+        world.feed(deletion[:8])

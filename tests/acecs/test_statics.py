@@ -97,17 +97,19 @@ def test_streaming_follows_the_viewer_and_leaves_what_was_loaded_by_hand(world):
     assert world.landblocks == [0x0101]
 
 
-def test_only_visible_cells_show_their_effects(world):
+def test_only_rooms_and_visible_cells_show_their_effects(world):
     world.load_landblock(0xA9B4)
     cell_less = world.create(Emitter("dot"))
     run(world, 0.5)
     everything = world.stats.particles
-    world.visible_cells = [0xA9B40100]
+    world.visible_cells = []
     owners = {world.get(entity, Transform).position for entity in set(world.particles().entity) - {cell_less}}
-    assert owners == {tuple(CORNER + RECORDS["0xA9B40100"]["statics"][0]["frame"][:3])}
+    indoors = {tuple(CORNER + each["frame"][:3]) for room in RECORDS.values() for each in room.get("statics", ())}
+    assert set() < owners <= indoors
     assert cell_less in world.particles().entity
+    always = sum(each.in_range for each in world.emitters())
     world.visible_cells = [0xA9B40000 | 8 * (96 // 24) + 100 // 24 + 1]  # The portal stands at (96, 100).
-    assert sum(each.in_range for each in world.emitters()) == 8 + 1
+    assert sum(each.in_range for each in world.emitters()) == 8 + always
     world.visible_cells = None
     assert world.stats.particles == everything
 

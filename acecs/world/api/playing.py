@@ -2,11 +2,13 @@
 
 from acecs.assets import AssetId, Hook, asset_id, check_hook, play_script
 from acecs.assets.base import ZERO
+from acecs.assets.definitions.commands import STANCE
+from acecs.assets.motions import command_name, motion_command
 from acecs.components import checks, limits
 from acecs.components.checks import AimedAt, Tint, Vector
 from acecs.world.api.base import WorldBase
 from acecs.world.handles import EmitterHandle
-from acecs.world.messages import decode
+from acecs.world.messages import Deletion, decode
 from acecs.world.player import UNCHANGED, ObjectState, Unchanged
 
 PlayType = int | str  # A PlayScript, by number or name.
@@ -75,11 +77,30 @@ class Playing(WorldBase):
         return self._gate.call(self._player.play_type, entity, kind, intensity)
 
     def feed(self, data: bytes | bytearray | memoryview) -> bool:
-        """Take a server's 0xF754 or 0xF755 message; False for any other. One for an unknown object waits for it."""
+        """Take a server's 0xF754, 0xF755 or 0xF747 message; False for any other. A play waits for its object."""
         message = decode(data)
-        if message:
+        if isinstance(message, Deletion):
+            self._gate.call_soon(self._player.forget, message.guid, True)
+        elif message:
             self._gate.call(self._player.feed, message)
         return message is not None
+
+    def forget(self, guid: int) -> None:
+        """Drop the messages that are waiting for an object."""
+        self._gate.call_soon(self._player.forget, checks.whole("guid", guid), False)
+
+    def play_motion(
+        self, entity: int | None, command: int | str, stance: int | str | None = None, speed: float = 1.0
+    ) -> bool:
+        """Play a command through the entity's motion table, after entering `stance` if one is given.
+
+        Both are a `MotionCommand`, by name or number. If the table refuses either, this only gives False.
+        """
+        stance = None if stance is None else motion_command(stance)
+        if stance is not None and not stance & STANCE:
+            raise ValueError(f"{command_name(stance)} is not a stance, as NonCombat and Magic are")
+        speed = checks.number("speed", speed, -limits.MULTIPLIER, limits.MULTIPLIER)
+        return self._gate.call(self._player.motions.play, entity, motion_command(command), stance, speed)
 
     def fire(self, entity: int | None, hook: Hook) -> None:
         """Run one hook now, as if the entity's animation had fired it."""
@@ -101,19 +122,28 @@ class Playing(WorldBase):
         hidden: bool | None = None,
         no_draw: bool | None = None,
         cloaked: bool | None = None,
+        frozen: bool | None = None,
+        always_in_range: bool | None = None,
         translucency: float | None = None,
         layer: int | None = None,
         script_table: AssetId | Unchanged | None = UNCHANGED,
+        motion_table: AssetId | Unchanged | None = UNCHANGED,
         default_play: tuple[PlayType, float] | Unchanged | None = UNCHANGED,
     ) -> None:
-        """Change what a server says of an object (rules S10, S12, S13 and H3), or its layer. The rest stays."""
+        """Change what a server says of an object (rules S10, S12, S13 and H3), or its layer. The rest stays.
+
+        `frozen` pauses its animation, scripts, emitters and particles. `always_in_range` exempts it from rule E12.
+        """
         changes = ObjectState(
             hidden=_flag(hidden),
             no_draw=_flag(no_draw),
             cloaked=_flag(cloaked),
+            frozen=_flag(frozen),
+            always_in_range=_flag(always_in_range),
             translucency=None if translucency is None else checks.number("translucency", translucency, high=1.0),
             layer=None if layer is None else checks.layer(layer),
             script_table=checked_table(script_table),
+            motion_table=checked_table(motion_table),
             default_play=default_play if default_play is UNCHANGED else checked_default_play(default_play),
         )
         self._gate.call(self._player.set_state, entity, changes)

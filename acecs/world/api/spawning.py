@@ -62,6 +62,7 @@ class Spawning(WorldBase):
         layer: int = 0,
         placement: int | str | None = None,
         script_table: AssetId | Unchanged | None = UNCHANGED,
+        motion_table: AssetId | Unchanged | None = UNCHANGED,
         default_play: tuple[PlayType, float] | None = None,
         translucency: float = 0.0,
         hidden: bool = False,
@@ -70,7 +71,7 @@ class Spawning(WorldBase):
         """Make an entity from a Setup, and queue its DefaultScript. A missing Setup gives an entity with no parts.
 
         An entity that has this `guid` already is replaced. With `cell`, the position is local to its landblock.
-        A `script_table`, even None, takes the place of the Setup's (rule S10).
+        A `script_table` or `motion_table`, even None, takes the place of the Setup's (rule S10).
         """
         space = self._space
         setup, at = asset_id(setup), space.point_in(checks.point("position", position))
@@ -83,12 +84,13 @@ class Spawning(WorldBase):
             at = in_world(at, cell := checks.whole("cell", cell))
         placement = RESTING if placement is None else checks.named("placement", placement, Placement)
         changes = None
-        if translucency or hidden or no_draw or default_play or script_table is not UNCHANGED:
+        if translucency or hidden or no_draw or default_play or not script_table is motion_table is UNCHANGED:
             changes = ObjectState(
                 hidden=bool(hidden),
                 no_draw=bool(no_draw),
                 translucency=checks.number("translucency", translucency, high=1.0) if translucency else None,
                 script_table=checked_table(script_table),
+                motion_table=checked_table(motion_table),
                 default_play=checked_default_play(default_play) if default_play else UNCHANGED,
             )
         return self._gate.call(

@@ -8,6 +8,7 @@ from acecs.assets.ids import LAST_LANDBLOCK
 from acecs.components import checks, limits
 from acecs.components.checks import Vector
 from acecs.world.api.base import WorldBase
+from acecs.world.statics import Selection
 
 
 def _scene_id(scene: AssetId) -> AssetId:
@@ -30,7 +31,7 @@ class Viewing(WorldBase):
 
     @property
     def visible_cells(self) -> frozenset[int] | None:
-        """The cells in view; None for all. Entities that were given no cell are always in view."""
+        """The outdoor cells in view; None for all. Rooms, and entities that were given no cell, are always in view."""
         return self._gate.call(lambda: self._viewer.cells)
 
     @visible_cells.setter
@@ -38,9 +39,24 @@ class Viewing(WorldBase):
         wanted = None if cells is None else frozenset(checks.whole("cell", cell) for cell in cells)
         self._gate.call(self._viewer.see, wanted)
 
-    def load_landblock(self, landblock: AssetId, *, layer: int = 0) -> list[int]:
-        """Create the statics of a landblock, such as 0xA9B4, or of a pack's scene, unless they are there already."""
-        return self._gate.call(self._statics.load_by_hand, _scene_id(landblock), checks.layer(layer))
+    def load_landblock(
+        self,
+        landblock: AssetId,
+        scenery: bool = True,
+        surroundings: bool = False,
+        *,
+        rooms: Iterable[int] | None = None,
+        outdoors: bool = True,
+        layer: int = 0,
+    ) -> list[int]:
+        """Create the statics of a landblock, such as 0xA9B4, or of a pack's scene, that are not there already.
+
+        `scenery` is what the terrain grows. `surroundings` are the ground, buildings and room shells. `rooms` and
+        `outdoors` say where to load; by default, everywhere.
+        """
+        rooms = None if rooms is None else frozenset(checks.whole("room", room) for room in rooms)
+        selection = Selection(bool(scenery), bool(surroundings), rooms, bool(outdoors))
+        return self._gate.call(self._statics.load_by_hand, _scene_id(landblock), selection, checks.layer(layer))
 
     def unload_landblock(self, landblock: AssetId) -> None:
         """Remove the statics of a landblock or scene, with their effects. It need not be loaded."""
@@ -51,7 +67,8 @@ class Viewing(WorldBase):
         """The landblocks and scenes that are loaded."""
         return self._gate.call(lambda: list(self._statics.scenes))
 
-    def stream(self, radius: int | None = 1) -> None:
+    def stream(self, radius: int | None = 1, scenery: bool = True, surroundings: bool = False) -> None:
         """From now on keep the landblocks within `radius` of the viewer's loaded; None unloads those and stops."""
         radius = None if radius is None else checks.whole("radius", radius, high=limits.STREAM_RADIUS)
-        self._gate.call(lambda: self._statics.stream(radius, self._viewer.position))
+        selection = Selection(bool(scenery), bool(surroundings))
+        self._gate.call(lambda: self._statics.stream(radius, selection, self._viewer.position))
