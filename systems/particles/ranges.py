@@ -29,6 +29,7 @@ def _thaw(state: State, emitter: EmitterRow) -> None:
     emitter.time_shift += emitter.frozen_epoch + slept - state.clock.epoch
     emitter.flow_start += slept
     if emitter.paused:
+        emitter.created += slept
         emitter.stop_at += slept
         emitter.last_birth += slept
     if params.pacing == Pacing.RATE:

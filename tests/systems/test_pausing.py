@@ -164,3 +164,26 @@ def test_a_frozen_entity_stays_so_through_a_reload():
     world.set_state(entity, frozen=False)
     world.step(0.25)
     assert sorted(world.particles().age) == pytest.approx([0.05, 0.15, 0.25, 0.25, 0.25], abs=1e-5)
+
+
+def strip_points(world):
+    segments = world.strips().segments
+    points = np.column_stack([segments["start"]["position"], segments["end"]["position"], segments["end"]["color"]])
+    return points + np.pad(np.tile(world.strips().origin, 2), (0, 4))
+
+
+@pytest.mark.parametrize("strip", [{"ribbon": True}, {"tail": 0.3}, {"beam": {"jitter": 0.2}, "velocity": (0, 0, 0)}])
+def test_strips_freeze_with_their_entity(strip):
+    emitter = {"rate": 10, "velocity": (1, 0, 2), "spread": 20, "opacity_over_life": (1, 0)} | strip
+    steady, paused = (make_world(emitters={"strip": emitter}, setups={"bare": {}}) for _ in range(2))
+    for world in (steady, paused):
+        entity = world.spawn("bare")
+        world.emit(entity, "strip", target=(3, 0, 0))
+        world.step(0.61)
+    paused.set_state(entity, frozen=True)
+    paused.step(45 * TICK)
+    assert_same_particles(strip_points(paused), strip_points(steady))
+    paused.set_state(entity, frozen=False)
+    for world in (steady, paused):
+        world.step(0.43)
+    assert_same_particles(strip_points(paused), strip_points(steady))

@@ -9,12 +9,12 @@ from acecs.components.tables.strips import StripPoint, StripWork
 from acecs.jit import ONE32, Float3, copy, float4, inline, joined, length, routine, try_reserve
 from acecs.systems.particles.evaluation import evaluate_block
 from acecs.systems.particles.features import strip
-from acecs.systems.shared.pools import copy_particle
+from acecs.systems.shared.pools import copy_particle, pool_time
 
 
 @inline
 def age_of(state: State, pool: Pool, index: int) -> float:
-    return max(state.clock.now - state.clock.epoch - pool.particles[index].start.w, 0.0)
+    return max(pool_time(state, pool) - pool.particles[index].start.w, 0.0)
 
 
 @inline
