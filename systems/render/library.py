@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acecs.assets import AssetId, Assets, ContentError, parse_color
+from acecs.assets.base import UnreadableNow
 from acecs.assets.definitions.meshes import Facing, Mesh, Surface, surfaces_of
 from acecs.components.buffers import Drawable
 from acecs.jit import Table
@@ -73,12 +74,15 @@ class Library:
         self._texels = room.texels
         self._most_looks = min(1 << LOOK_BITS, room.texels * 16 // ctypes.sizeof(Look))
         self._rows: dict[AssetId | None, MeshRow] = {}
+        self._tries_again = False
         self._shapes: dict[AssetId | None, _Shape] = {}
         self._regions: dict[object, Region] = {}
         self._meshes: Sequence[AssetId | None] = ()
 
     def follow(self, world: Drawable) -> None:
         """Another world numbers its meshes differently."""
+        if self._tries_again:  # Every row is filled afresh.
+            self._meshes, self._tries_again = [], False
         if world.meshes is not self._meshes:
             self._meshes = world.meshes
             self.tables.meshes.array[:] = self.tables.meshes.count = 0
@@ -108,6 +112,7 @@ class Library:
                     self._rows[mesh_id] = self._add_mesh(mesh_id)
                 rows[index] = self._rows[mesh_id]
             except ContentError as error:
+                self._tries_again |= isinstance(error, UnreadableNow)
                 world.report_missing(mesh_id, str(error))
                 rows[index] = MeshRow()
             self.tables.radii[index], rows[index].loaded = rows[index].radius, True

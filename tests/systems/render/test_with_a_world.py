@@ -4,7 +4,8 @@ from pyglet.math import Mat4
 
 import acecs
 from acecs.assets import EmitterDef, Mesh, Pack, Part, Setup, hooks
-from tests.systems.render.rig import MIDDLE, SIDE, card, extent, near, solid
+from acecs.bench import synthetic_dat as made
+from tests.systems.render.rig import MIDDLE, PROJECTION, SIDE, VIEW, card, extent, near, solid
 
 
 def world_of(emitter=None, **options):
@@ -160,3 +161,15 @@ def test_a_beam_reaches_the_screen_without_its_sprite_and_goes_with_its_particle
     assert extent(screen.show(world)) == (32, 112, 56, 72)
     world.step(2)
     assert not screen.show(world)[..., :3].any()
+
+
+def test_a_mesh_whose_file_was_being_overwritten_is_drawn_once_it_can_be_read(screen, tmp_path):
+    path = made.write_small(tmp_path / "p.dat")
+    world, whole = acecs.World(acecs.load(path)), path.read_bytes()
+    world.spawn(made.MESH)
+    with acecs.Renderer(world, parts=True) as renderer:
+        for content in (whole[:500], whole):
+            path.write_bytes(content)
+            screen.clear((0, 0, 0))
+            renderer.draw(VIEW, PROJECTION)
+            assert screen.pixels().any() == (content is whole)
