@@ -66,7 +66,7 @@ def _trace_ribbon(state: State, pool: Pool, slots: RibbonSlots) -> None:
     work, newer = state.scratch.strip_work, _NONE
     for slot in range(slots.first, slots.first + slots.count):
         index = work.slots[slot]
-        if index == _NONE:
+        if index == _NONE or fraction_of(state, pool, index) >= 1:
             continue
         if newer == _NONE:
             _add_head(state, pool, index)
@@ -74,7 +74,8 @@ def _trace_ribbon(state: State, pool: Pool, slots: RibbonSlots) -> None:
             _finish_strand(state, pool, newer)
         add_knot(work.knots, index, work.places[index].position, fraction_of(state, pool, index))
         newer = index
-    _finish_strand(state, pool, newer)
+    if newer != _NONE:
+        _finish_strand(state, pool, newer)
 
 
 @inline

@@ -50,6 +50,18 @@ def _find_tangents(knots: Table[Knot]) -> None:
 
 
 @inline
+def _spread_to_end(knots: Table[Knot]) -> None:
+    """A strip that is still short runs through all of its curves, or it would begin with a blunt end."""
+    head = end = knots[0].leaving
+    for row in range(1, knots.count):
+        end = max(end, knots[row].along)
+    for row in range(knots.count if head < end < 1 else 0):
+        knot, factor = knots[row], (1.0 - head) / (end - head)
+        knot.along = min(head + (knot.along - head) * factor, 1.0)
+        knot.leaving = min(head + (knot.leaving - head) * factor, 1.0)
+
+
+@inline
 def _handle(tangent: Float3, chord: Float3) -> Vec:
     """As long as makes a cubic follow an arc; but a sharp corner stays one, and the curve never overshoots it."""
     cosine = max(dot(tangent, _direction(chord)), 0.0)
@@ -78,9 +90,10 @@ def trace_spline(state: State, pool: Pool, head_fraction: float) -> None:
     knots = state.scratch.strip_work.knots
     if knots.count > 1:
         _find_tangents(knots)
+        _spread_to_end(knots)
     for row in range(knots.count - 1):
         near = knots[row]
-        if near.leaving >= 1:
+        if near.leaving >= 1 and knots[row + 1].along > 1:
             break
         _trace_span(state, pool, near, knots[row + 1], head_fraction, row == 0 or near.leaving != near.along)
     knots.count = 0

@@ -1,7 +1,7 @@
 """Tails: marks where particles are at ticks, and makes the marks knots."""
 
 from acecs.components.tables.particles import Pool
-from acecs.components.tables.state import State
+from acecs.components.tables.state import TOLERANCE, State
 from acecs.jit import Vec, float3, inline
 from acecs.systems.particles.features.follow import as_shown, as_stored
 from acecs.systems.particles.features.tail import MARKS, add_mark, durations, histories, mark_at
@@ -19,7 +19,8 @@ def _shift(state: State, pool: Pool, index: int) -> Vec:
 
 @inline
 def _duration(state: State, pool: Pool, index: int) -> float:
-    return min(durations(state)[state.groups[pool.groups[index]].params], 1.0 / pool.particles[index].velocity.w)
+    seconds = durations(state)[state.groups[pool.groups[index]].params]
+    return max(min(seconds, 1.0 / pool.particles[index].velocity.w), TOLERANCE)
 
 
 @inline
@@ -35,12 +36,7 @@ def mark_place(state: State, pool: Pool, index: int) -> None:
 @inline
 def trace_tail(state: State, pool: Pool, index: int) -> None:
     work, history, age = state.scratch.strip_work, histories(pool)[index], age_of(state, pool, index)
-    if history.count == 0:
-        return
-    oldest, shift = max(history.count - MARKS, 0), _shift(state, pool, index)
-    seconds = min(_duration(state, pool, index), age - mark_at(history, oldest).age)
-    if seconds <= 0:
-        return
+    oldest, shift, seconds = max(history.count - MARKS, 0), _shift(state, pool, index), _duration(state, pool, index)
     add_knot(work.knots, index, work.places[index].position, 0.0)
     beyond = 0  # Two marks past the end, so that it keeps its shape as they drop off.
     for number in range(history.count - 1, oldest - 1, -1):

@@ -59,11 +59,12 @@ def test_a_ribbon_runs_from_its_emitter_to_exactly_a_lifespan_behind(seconds):
     assert ribbon["color"] == approx(np.column_stack([1 - along, 0 * along, along, 0.8 - 0.4 * along]), abs=1e-4)
 
 
-def test_a_young_ribbon_begins_where_its_emitter_did():
-    world, entity = start(RIBBON)
+def test_a_young_ribbon_begins_where_its_emitter_did_and_is_tapered_already():
+    world, entity = start(RIBBON | {"width_over_life": [1, 0]})
     world.step(0.01)
     drive(world, entity, east, 0.05)
     assert strands(world)[0]["position"][[0, -1], 0] == approx([0.24, 0])
+    assert strands(world)[0]["width"][[0, -1]] == approx([0.5, 0], abs=1e-4)
 
 
 def test_curves_show_between_two_births():
@@ -112,7 +113,11 @@ def test_each_emitter_has_its_own_ribbon_whose_particles_may_move_and_die_out_of
     place(world, (1, 0, 0))
     run(world, 2)
     assert sorted(tuple(set(each["position"][:, 0])) for each in strands(world)) == [(0,), (1,)]
-    assert all((np.diff(each["position"][:, 2]) > 0).all() for each in strands(world))
+    for _ in range(30):
+        world.step(1 / 100)
+        for each in strands(world):
+            assert (np.diff(each["position"][:, 2]) > 0).all()
+            assert each["position"][-1, 2] > 0.9
 
 
 @pytest.mark.parametrize(
