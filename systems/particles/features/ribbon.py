@@ -32,7 +32,7 @@ def _compile(state: State, row: int, source: Source) -> None:
 def _link(state: State, pool: Pool, birth: Birth, key: u64) -> None:
     emitter, particle, link = state.emitters[birth.emitter], pool.particles[birth.index], links(pool)[birth.index]
     latest, place = emitter.ribbon, resting_home(state, state.groups[emitter.group]) + particle.start.xyz
-    time = state.clock.epoch + particle.start.w - emitter.created
+    time = (emitter.frozen_epoch if emitter.frozen else state.clock.epoch) + particle.start.w - emitter.created
     link.number, link.strand = latest.births, latest.strand
     link.gap = max(time - latest.time, 0.0) if latest.is_joined else 0.0
     link.back = latest.place - place + particle.velocity.xyz * link.gap

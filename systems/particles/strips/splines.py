@@ -5,7 +5,7 @@ import math
 from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import State
 from acecs.components.tables.strips import Knot
-from acecs.jit import Float3, Table, Vec, append, dot, inline, length, routine
+from acecs.jit import Float3, Table, Vec, append, cross, dot, inline, length, routine
 from acecs.systems.particles.strips.points import add_point
 
 _SAME_PLACE = 5e-4  # Metres. Nearer than this, rounding would decide the direction.
@@ -73,7 +73,7 @@ def _trace_span(state: State, pool: Pool, near: Knot, far: Knot, head_fraction: 
     chord, span = far.place - near.place, far.along - near.leaving
     leaving, arriving = _handle(near.tangent, chord), _handle(far.tangent, chord)
     square, cube = chord * 3.0 - leaving * 2.0 - arriving, leaving + arriving - chord * 2.0
-    bend = (length(leaving - chord) + length(arriving - chord)) / length(chord)
+    bend = (length(cross(leaving, chord)) + length(cross(arriving, chord))) / dot(chord, chord)
     pieces = max(math.ceil(max(bend / _BEND, min(span, 1.0) / _STRETCH)), 1)
     shown = (1.0 - near.leaving) / span if far.along > 1 else 1.0
     for piece in range(0 if begins else 1, pieces + 1):
