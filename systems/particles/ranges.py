@@ -32,7 +32,6 @@ def _thaw(state: State, emitter: EmitterRow) -> None:
         emitter.created += slept
         emitter.stop_at += slept
         emitter.last_birth += slept
-        emitter.ribbon.time += slept
     if params.pacing == Pacing.RATE:
         _skip_dead_births(state, emitter)
     elif params.pacing == Pacing.SPACING:

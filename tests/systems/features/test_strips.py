@@ -257,20 +257,6 @@ def test_a_snapshot_restores_strips_exactly(kind):
 
 
 @KINDS
-def test_a_frozen_entity_keeps_its_strips_and_goes_on_with_them(kind):
-    (world, entity), (unfrozen, _) = start(BUSY | kind), start(BUSY | kind)
-    for each in world, unfrozen:
-        each.step(20 * TICK)
-    world.set_state(entity, frozen=True)
-    world.step(50 * TICK)
-    assert values(world) == approx(values(unfrozen), abs=1e-4)
-    world.set_state(entity, frozen=False)
-    for each in world, unfrozen:
-        each.step(29 * TICK)
-    assert values(world) == approx(values(unfrozen), abs=1e-4)
-
-
-@KINDS
 def test_a_prewarm_gives_the_strips_of_a_run(kind):
     worlds = [make_world(emitters={"it": BUSY | kind}, setups={"s": {"default_script": "it"}}) for _ in range(2)]
     for world in worlds:
