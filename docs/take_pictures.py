@@ -17,6 +17,7 @@ from acecs.viewer.canvas import Canvas
 from acecs.viewer.environment import Environment
 from acecs.viewer.files import captioned, sheet
 from acecs.viewer.recorder import PictureOptions, Recorder
+from acecs.viewer.subject import Subject
 
 DOCS = Path(__file__).parent
 _CARD = (210, 210)
@@ -41,7 +42,7 @@ _CATALOGUE = {
 
 def _still(assets: Assets, effect: str, size: tuple[int, int], options: PictureOptions) -> Image.Image:
     with closing(Recorder(assets, size, options)) as recorder:
-        return recorder.still(effect)
+        return recorder.still(Subject(effect))
 
 
 def _photograph(world: World, camera: Camera) -> Image.Image:

@@ -1,10 +1,10 @@
 """The commands that show effects: `demo`, `view` and `render`."""
 
-import logging
 import math
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterable
+from contextlib import closing
+from dataclasses import replace
 from enum import StrEnum
 from itertools import count
 from pathlib import Path
@@ -13,10 +13,28 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from acecs.cli.common import Sources, open_assets
+from acecs.cli.subjects import (
+    ID_HELP,
+    Intensity,
+    Motions,
+    MotionTableId,
+    Move,
+    On,
+    PlayType,
+    Seed,
+    Stance,
+    each_warning_once,
+    ranged,
+    subject_of,
+)
 
 if TYPE_CHECKING:
-    from acecs.assets import AssetId
+    from PIL import Image
+
+    from acecs.assets import Assets
+    from acecs.viewer.environment import Rgba
     from acecs.viewer.recorder import Recorder
+    from acecs.viewer.subject import Subject
 
 T = TypeVar("T")
 _LATEST_TIME = 3600.0
@@ -31,21 +49,14 @@ class Every(StrEnum):
     SCRIPTS = "scripts"
     EMITTERS = "emitters"
     SCENES = "scenes"
+    ANIMATIONS = "animations"
 
 
-def _number(value: float | None) -> float | None:
-    if value is not None and math.isnan(value):  # It passes the range checks of older typers.
-        raise typer.BadParameter("nan is not a number")
-    return value
-
-
-def _ranged(text: str, low: float, high: float, *names: str) -> typer.models.OptionInfo:
-    option: typer.models.OptionInfo = typer.Option(*names, help=text, min=low, max=high, callback=_number)
-    return option
-
-
-Seed = Annotated[int, typer.Option(help="Of the random numbers.", min=0, max=2**63 - 1)]
 Size = Annotated[str | None, typer.Option(help="In pixels.", metavar="WIDTHxHEIGHT")]
+Flat = Annotated[
+    bool | None, typer.Option("--2d/--3d", help="See it side on, with no perspective.", show_default="2D if it is flat")
+]
+Background = Annotated[str | None, typer.Option(help="'#rrggbb', '#rrggbbaa', 'transparent' or an image file.")]
 
 
 def demo(
@@ -54,11 +65,12 @@ def demo(
 ) -> None:
     """Show the built-in village at dusk. With no display, write a picture of it."""
     from acecs.systems.render.gl.windows import has_display
-    from acecs.viewer.demo import SCENE, compile_kernels
+    from acecs.viewer.demo import SCENE, SHOT, compile_kernels
+    from acecs.viewer.subject import Subject
 
     compile_kernels()
     if output is None and has_display():
-        _show(SCENE, None, 0, size, skip_ahead=True)
+        _show(Subject(SCENE), None, size, start=SHOT.time)
         return
     if output is None:
         from acecs.viewer.files import unused_path
@@ -69,71 +81,82 @@ def demo(
 
 
 def view(
-    effect: Annotated[
-        str | None,
-        typer.Argument(metavar="[ID]", help="A Setup, script, emitter, scene or landblock.", show_default="the first"),
-    ] = None,
+    effect: Annotated[str | None, typer.Argument(metavar="[ID]", help=ID_HELP, show_default="the first")] = None,
     sources: Sources = None,
-    seed: Seed = 0,
     size: Size = "1280x720",
+    flat: Flat = None,
+    background: Background = None,
+    move: Move = None,
+    seed: Seed = 0,
+    on: On = None,
+    play_type: PlayType = None,
+    intensity: Intensity = None,
+    motions: Motions = None,
+    stance: Stance = None,
+    motion_table: MotionTableId = None,
 ) -> None:
     """Play an effect in a window, and reload its pack whenever it is saved. Press H there for the controls."""
-    _show(effect, sources, seed, size)
+    subject = subject_of(
+        effect, on, play_type, intensity, motions, stance, motion_table, seed=seed, move=move, flat=flat
+    )
+    _show(subject, sources, size, background)
 
 
-def _show(effect: str | None, sources: Sources, seed: int, size: str | None, skip_ahead: bool = False) -> None:
+def _show(
+    subject: "Subject", sources: Sources, size: str | None, background: str | None = None, start: float = 0.0
+) -> None:
     from acecs.systems.render import GLError
     from acecs.systems.render.gl.windows import has_display
     from acecs.viewer.session import Session
     from acecs.viewer.window import ViewerWindow
 
-    pixels = _size(size or "")
+    pixels, behind = _size(size or ""), _background(background)
     if not has_display():
         raise GLError("there is no display to open a window on; `acecs render` makes pictures without one")
-    with _each_warning_once(), closing(Session(lambda: open_assets(sources), effect, seed)) as session:
-        if skip_ahead:
-            session.seek(session.framing.shot(1.0).time)
-        ViewerWindow(session, pixels).run()
+    with each_warning_once(), closing(Session(lambda: open_assets(sources), subject)) as session:
+        session.seek(start)
+        ViewerWindow(session, pixels, behind).run()
 
 
 def render(
     output: Annotated[Path, typer.Option("--output", "-o", help="A .png for a still, or a .gif or .webp to animate.")],
     effects: Annotated[
-        list[str] | None,
-        typer.Argument(
-            metavar="[ID]...", help="A Setup, script, emitter, scene or landblock. Several make a contact sheet."
-        ),
+        list[str] | None, typer.Argument(metavar="[ID]...", help=f"{ID_HELP} Several make a contact sheet.")
     ] = None,
     sources: Sources = None,
     every: Annotated[Every | None, typer.Option("--all", help="Make a contact sheet of all of these.")] = None,
     sheet: Annotated[bool, typer.Option("--sheet", help="Lay the frames out as a transparent sprite sheet.")] = False,
     time: Annotated[
         float | None,
-        _ranged("Seconds into the effect; by default, when it shows best.", 0, _LATEST_TIME, "--time", "-t"),
+        ranged("Seconds into the effect; by default, when it shows best.", 0, _LATEST_TIME, "--time", "-t"),
     ] = None,
-    seconds: Annotated[float | None, _ranged("The length of an animation or sprite sheet.", 0, _LATEST_TIME)] = None,
-    fps: Annotated[float, _ranged("Its frames a second.", 0.1, 50)] = 25.0,
+    seconds: Annotated[float | None, ranged("The length of an animation or sprite sheet.", 0, _LATEST_TIME)] = None,
+    fps: Annotated[float, ranged("Its frames a second.", 0.1, 50)] = 25.0,
     size: Size = None,
     columns: Annotated[int | None, typer.Option(help="Of a sprite sheet or contact sheet.", min=1)] = None,
     per_page: Annotated[int, typer.Option(help="Effects in each file of a contact sheet.", min=1)] = 120,
     eye: Annotated[str | None, typer.Option(help="Where the camera is.", metavar="X,Y,Z")] = None,
     target: Annotated[str | None, typer.Option(help="What it looks at.", metavar="X,Y,Z")] = None,
-    fov: Annotated[float | None, _ranged("Its vertical field of view, in degrees.", 1, 170)] = None,
-    background: Annotated[str | None, typer.Option(help="'#rrggbb', '#rrggbbaa' or 'transparent'.")] = None,
+    fov: Annotated[float | None, ranged("Its vertical field of view, in degrees.", 1, 170)] = None,
+    flat: Flat = None,
+    background: Background = None,
     parts: Annotated[bool, typer.Option(help="Draw objects' own meshes as well as their particles.")] = True,
     grid: Annotated[bool | None, typer.Option("--grid/--no-grid", help="Draw a ground grid.")] = None,
-    move: Annotated[
-        bool | None, typer.Option("--move/--no-move", help="Carry it round a circle.", show_default="trails only")
-    ] = None,
+    move: Move = None,
     seed: Seed = 0,
+    on: On = None,
+    play_type: PlayType = None,
+    intensity: Intensity = None,
+    motions: Motions = None,
+    stance: Stance = None,
+    motion_table: MotionTableId = None,
 ) -> None:
     """Write a picture, an animation, a sprite sheet or a contact sheet. It needs no display."""
     from acecs.viewer import files
-    from acecs.viewer.playback import PLAYABLE, playable
     from acecs.viewer.recorder import PictureOptions, Recorder
 
-    if bool(effects) == bool(every):
-        raise ValueError("give either the ids of effects or --all")
+    if (effects and every) or not (effects or every or play_type or motions):
+        raise ValueError("give either the ids of effects or --all; or --on SETUP with --type or --motion")
     contact = bool(every) or len(effects or ()) > 1
     if contact and sheet:
         raise ValueError("a sprite sheet is of one effect")
@@ -146,27 +169,24 @@ def render(
     if seconds is not None and not (animated or sheet):
         raise ValueError("--seconds is for a .gif, a .webp or --sheet; --time picks the moment of a still")
     pixels = _size(size or ("160x160" if contact else "128x128" if sheet else "640x360" if animated else "1280x720"))
-    paper = _color(background or ("transparent" if sheet else None))
-    options = PictureOptions(
-        time, _point("--eye", eye), _point("--target", target), fov, paper, grid, parts, seed, move
-    )
+    camera = _point("--eye", eye), _point("--target", target)
+    behind = _background(background or ("transparent" if sheet else None))
+    options = PictureOptions(time, *camera, fov, behind, grid, parts)
+    asked = subject_of(None, on, play_type, intensity, motions, stance, motion_table, seed=seed, move=move, flat=flat)
 
-    with _each_warning_once(), open_assets(sources) as assets:
-        kinds = [kind for kind in PLAYABLE if every in (Every.EFFECTS, kind + "s")]
-        ids = playable(assets, kinds) if every else [assets.find(effect)[1] for effect in effects or ()]
-        if not ids:
-            raise ValueError(f"the sources hold no {every}")
-        if contact and min(len(ids), per_page) * math.prod(pixels) > _MOST_SHEET_PIXELS:
+    with each_warning_once(), open_assets(sources) as assets:
+        subjects = _subjects(assets, asked, effects or [], every)
+        if contact and min(len(subjects), per_page) * math.prod(pixels) > _MOST_SHEET_PIXELS:
             raise ValueError("the contact sheet would be too large: lower --size or --per-page")
         with closing(Recorder(assets, pixels, options)) as recorder:
             if contact:
-                _write_contact_sheets(recorder, ids, output, columns, per_page)
+                _write_contact_sheets(recorder, subjects, output, columns, per_page)
                 return
             if not (animated or sheet):
-                files.save_still(recorder.still(ids[0]), output)
+                files.save_still(recorder.still(subjects[0]), output)
                 typer.echo(f"Wrote {output}")
                 return
-            total, pictures = recorder.frames(ids[0], fps, seconds)
+            total, pictures = recorder.frames(subjects[0], fps, seconds)
             frames = list(_with_progress(pictures, total))
     if sheet:
         whole = files.sheet(frames, columns)
@@ -178,42 +198,47 @@ def render(
     typer.echo(f"Wrote {output}: {total} frame{'s' * (total > 1)} at {fps:g} a second{layout}")
 
 
+def _subjects(assets: "Assets", asked: "Subject", effects: list[str], every: Every | None) -> list["Subject"]:
+    """A mistaken id is refused before anything is drawn. A damaged effect is not, since a sheet leaves it blank."""
+    from acecs.assets import ContentError, MissingAsset
+    from acecs.viewer.subject import PLAYABLE, PLAYABLE_ON_A_BODY, checked, playable
+
+    if every is Every.ANIMATIONS and asked.on is None:
+        raise ValueError("animations need a body to move: add --on SETUP")
+    if every:
+        kinds = PLAYABLE if asked.on is None else PLAYABLE_ON_A_BODY
+        ids = playable(assets, [kind for kind in kinds if every in (Every.EFFECTS, kind + "s")])
+        if not ids:
+            raise ValueError(f"the sources hold no {every}{'' if asked.on is None else ' to play on a body'}")
+        return [replace(asked, id=id) for id in ids]
+    subjects = [replace(asked, id=id) for id in effects] or [asked]
+    for subject in subjects:
+        try:
+            checked(assets, subject)
+        except ContentError as error:
+            if isinstance(error, MissingAsset):
+                raise
+    return subjects
+
+
 def _write_contact_sheets(
-    recorder: "Recorder", ids: list["AssetId"], output: Path, columns: int | None, per_page: int
+    recorder: "Recorder", subjects: list["Subject"], output: Path, columns: int | None, per_page: int
 ) -> None:
     from acecs.viewer import files
 
-    pages = math.ceil(len(ids) / per_page)
+    pages = math.ceil(len(subjects) / per_page)
     paths = (output.with_stem(f"{output.stem}-{page:0{len(str(pages))}}") if pages > 1 else output for page in count(1))
     cards = []
-    for number, effect in enumerate(_with_progress(ids, len(ids)), 1):
-        card, error = recorder.card(effect)
+    for number, subject in enumerate(_with_progress(subjects, len(subjects)), 1):
+        card, error = recorder.card(subject)
         cards.append(card)
         if error:
             typer.echo(f"Left blank: {error}", err=True)
-        if len(cards) == per_page or number == len(ids):
+        if len(cards) == per_page or number == len(subjects):
             path = next(paths)
             files.save_still(files.sheet(cards, columns), path)
             typer.echo(f"Wrote {path}")
             cards = []
-
-
-@contextmanager
-def _each_warning_once() -> Iterator[None]:
-    """Rehearsing and scrubbing make many Worlds, and each would warn of the same content again."""
-    said: set[str] = set()
-
-    def is_new(record: logging.LogRecord) -> bool:
-        new = record.getMessage() not in said
-        said.add(record.getMessage())
-        return new
-
-    log = logging.getLogger("acecs")
-    log.addFilter(is_new)
-    try:
-        yield
-    finally:
-        log.removeFilter(is_new)
 
 
 def _with_progress(items: Iterable[T], total: int) -> Iterable[T]:
@@ -246,10 +271,13 @@ def _point(option: str, text: str | None) -> tuple[float, float, float] | None:
     return x, y, z
 
 
-def _color(text: str | None) -> tuple[float, float, float, float] | None:
+def _background(text: str | None) -> "Rgba | Image.Image | None":
     from acecs.assets import parse_color
+    from acecs.viewer.files import open_background
 
     if text is None:
         return None
+    if Path(text).suffix:
+        return open_background(Path(text))
     # An unquoted "#" starts a comment in most shells, so it may be left out.
     return parse_color("#00000000" if text.lower() == "transparent" else "#" + text.removeprefix("#"))

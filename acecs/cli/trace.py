@@ -1,10 +1,25 @@
 """`acecs trace`: what an effect does and when, with no GL."""
 
+from contextlib import closing
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from acecs.cli.common import AsJson, Sources, open_assets, print_json, printable
+from acecs.cli.subjects import (
+    ID_HELP,
+    Intensity,
+    Motions,
+    MotionTableId,
+    Move,
+    On,
+    PlayType,
+    Stance,
+    each_warning_once,
+    ranged,
+    subject_of,
+)
 
 if TYPE_CHECKING:
     from acecs.world.events import Trace
@@ -14,28 +29,39 @@ _REFERENCES = ("emitter", "script", "wave", "mesh")
 
 
 def trace(
-    asset: Annotated[str, typer.Argument(metavar="ID", help="A Setup, script, emitter, scene or landblock.")],
+    effect: Annotated[str | None, typer.Argument(metavar="[ID]", help=ID_HELP)] = None,
     source: Sources = None,
-    seconds: Annotated[float, typer.Option(min=0, max=3600, help="The longest that it is played.")] = 5.0,
+    seconds: Annotated[float, ranged("The longest that it is played.", 0, 3600)] = 5.0,
+    move: Move = None,
     seed: Annotated[int, typer.Option(help="Of the random numbers.")] = 0,
     as_json: AsJson = False,
+    on: On = None,
+    play_type: PlayType = None,
+    intensity: Intensity = None,
+    motions: Motions = None,
+    stance: Stance = None,
+    motion_table: MotionTableId = None,
 ) -> None:
     """Print the timeline of an effect's hooks, their anchors, and its particle counts."""
-    from acecs.components import checks
-    from acecs.viewer.preview import start
-    from acecs.world import World
+    if effect is None and play_type is None and not motions:
+        raise typer.BadParameter("give the id of an effect, or --on SETUP with --type or --motion")
+    from acecs.viewer.places import for_tracing
+    from acecs.viewer.playback import Playback
+    from acecs.viewer.preview import plan
 
-    seconds = checks.number("--seconds", seconds)
+    subject = subject_of(effect, on, play_type, intensity, motions, stance, motion_table, seed=seed, move=move)
     lines: list[Trace] = []
     counts = []
-    with open_assets(source) as assets, World(assets, seed=seed, trace=lines.append) as world:
-        start(world, asset)
-        while True:
-            world.step(min(_COUNT_EVERY, max(seconds - world.time, 0.0)))
-            stats = world.stats
-            counts.append({"time": world.time, "emitters": stats.emitters, "particles": stats.particles})
-            if world.time >= seconds - 1e-9:
-                break
+    with each_warning_once(), open_assets(source) as assets:
+        preview = plan(assets, subject)
+        preview = replace(preview, place=preview.place and for_tracing(preview.place, preview.subject.id))
+        with closing(Playback(preview, lines.append)) as playback:
+            while True:
+                playback.seek(min(playback.time + _COUNT_EVERY, seconds))
+                stats = playback.world.stats
+                counts.append({"time": playback.time, "emitters": stats.emitters, "particles": stats.particles})
+                if playback.time >= seconds:
+                    break
     problems = {name: getattr(stats, name) for name in ("missing", "misplaced", "cut", "dropped")}
     described = [_described(line) for line in lines]
     if as_json:

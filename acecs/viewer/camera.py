@@ -11,6 +11,8 @@ Floats: TypeAlias = NDArray[np.float64]
 
 _STEEPEST = 89.9
 _MARGIN = 1.12
+_FLAT_DEPTH = 1000.0  # Metres, before and behind.
+_WIDER_LENSES = (60.0, 80.0)
 _FRAMED_PERCENT = 99.5  # A few strays must not shrink all the rest.
 
 
@@ -23,6 +25,12 @@ class Camera:
     yaw: float = 25.0
     pitch: float = 14.0  # Above the target.
     fov: float = 40.0  # From the top of the picture to the bottom.
+    flat: bool = False  # Orthographic: everything is drawn as large as it would be at the target.
+
+    @classmethod
+    def side_on(cls) -> "Camera":
+        """As a 2D game sees the XZ plane."""
+        return cls(yaw=0.0, pitch=0.0, flat=True)
 
     @classmethod
     def looking(cls, eye: ArrayLike, target: ArrayLike, fov: float = 40.0) -> "Camera":
@@ -58,15 +66,17 @@ class Camera:
         return np.array([aspect * half, half])
 
     def projection(self, aspect: float) -> Floats:
-        """It has no far plane, so that a sky of any size shows."""
+        """In perspective it has no far plane, so that a sky of any size shows."""
+        if self.flat:
+            return np.diag([*1 / (self.distance * self.lens(aspect)), -1 / (_FLAT_DEPTH + 2 * self.distance), 1.0])
         matrix = np.diag([*1 / self.lens(aspect), -1.0, 0.0])
         matrix[2, 3], matrix[3, 2] = -2 * self.distance / 100, -1.0
         return matrix
 
-    def to_screen(self, points: Floats, width: int, height: int) -> Floats:
+    def to_screen(self, points: Floats, width: float, height: float) -> Floats:
         """Pixels from the bottom left; NaN for a point behind the camera."""
         seen = (points - self.eye) @ self.axes.T
-        depth = np.where(seen[:, 2:] < 0, -seen[:, 2:], np.nan)
+        depth = self.distance if self.flat else np.where(seen[:, 2:] < 0, -seen[:, 2:], np.nan)
         pixels: Floats = (seen[:, :2] / depth / self.lens(width / height) + 1) / 2 * (width, height)
         return pixels
 
@@ -80,16 +90,33 @@ class Camera:
         middle = (low + high) / 2
         offsets = np.clip(seen, low, high) - middle
         reach = np.minimum(np.abs(offsets[:, :2]) + radii, (high - middle)[:2])
-        needed = (_MARGIN * reach / self.lens(aspect)).max(axis=1) + offsets[:, 2]
+        needed = (_MARGIN * reach / self.lens(aspect)).max(axis=1) + (0.0 if self.flat else offsets[:, 2])
         return replace(self, target=_point(middle @ self.axes), distance=max(float(needed.max()), 0.1))
+
+    def framing_within(self, sight: float, points: Floats, radii: Floats, aspect: float) -> "Camera":
+        """As `framing`, but for things that vanish beyond `sight`: widen the lens, and if need be show only some."""
+        limit = sight * 0.8
+        for fov in (self.fov, *_WIDER_LENSES):
+            camera = replace(self, fov=fov).framing(points, radii, aspect)
+            if camera.distance <= limit:
+                return camera
+        return replace(camera, distance=max(limit, 0.1))
 
     def orbited(self, yaw: float, pitch: float) -> "Camera":
         return replace(self, yaw=(self.yaw + yaw) % 360, pitch=min(max(self.pitch + pitch, -_STEEPEST), _STEEPEST))
 
+    def turned(self, yaw: float, pitch: float) -> "Camera":
+        """As `orbited`, but about the eye."""
+        camera = self.orbited(yaw, pitch)
+        return camera.shifted(self.eye - camera.eye)
+
+    def shifted(self, offset: ArrayLike) -> "Camera":
+        return replace(self, target=_point(np.add(self.target, offset)))
+
     def panned(self, right: float, up: float) -> "Camera":
         """Slide by these fractions of the picture's height."""
         step = 2 * self.distance * self.lens(1.0) * (right, up)
-        return replace(self, target=_point(self.target + step @ self.axes[:2]))
+        return self.shifted(step @ self.axes[:2])
 
     def zoomed(self, factor: float) -> "Camera":
         return replace(self, distance=min(max(self.distance / factor, 0.02), 1e5))

@@ -54,8 +54,8 @@ class Canvas:
         ):
             state.set(gl.glBindFramebuffer, (binding, self._framebuffers[index]), target=target)
 
-    def picture(self, world: Drawable, camera: Camera, environment: Environment) -> Image.Image:
-        """RGB, or RGBA with straight alpha if the background is not opaque."""
+    def picture(self, world: Drawable | None, camera: Camera, environment: Environment) -> Image.Image:
+        """RGB, or RGBA with straight alpha if the background is not opaque. With no world, the background alone."""
         area = 0, 0, self.width, self.height
         pixels = np.empty((self.height, self.width, 4), np.uint16)
         with Borrowed() as state:
@@ -69,7 +69,7 @@ class Canvas:
             gl.glBlitFramebuffer(*area, *area, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST)
             self._bind(state, draw=1, read=1)
             gl.glReadPixels(*area, gl.GL_RGBA, gl.GL_UNSIGNED_SHORT, pixels.ctypes.data)
-        if environment.background[3] < 1:
+        if environment.is_transparent:
             return Image.fromarray(straight_alpha(pixels[::-1]))
         return Image.fromarray(np.rint(pixels[::-1, :, :3] / np.float32(257)).astype(np.uint8))
 

@@ -1,5 +1,6 @@
 """The camera, light and kernels of `acecs demo`. `view` and `render` use the first two for the same scene."""
 
+from acecs.assets import BUILTIN, AssetId, Assets
 from acecs.jit import compile_all
 from acecs.systems.render import Fog, Light
 from acecs.viewer.camera import Camera
@@ -25,6 +26,10 @@ SHOT = Shot(
     ),
     time=11.9,  # The spell is in flight.
 )
+
+
+def is_village(assets: Assets, id: AssetId | None) -> bool:
+    return id == SCENE and any(path.is_relative_to(BUILTIN) for path in assets.files)
 
 
 def compile_kernels() -> None:

@@ -1,4 +1,4 @@
-"""Laying pictures out, and writing them."""
+"""Laying pictures out, and reading and writing them."""
 
 import itertools
 import math
@@ -8,7 +8,10 @@ from typing import Any
 
 from PIL import Image, ImageDraw, ImageFont
 
+from acecs.assets import limits
+from acecs.assets.base import Fault
 from acecs.assets.files import replace_file
+from acecs.assets.images import FILE_FORMATS, decode_image
 
 STILL_SUFFIXES = (".png", ".webp")
 ANIMATED_SUFFIXES = (".gif", ".webp")
@@ -39,6 +42,19 @@ def captioned(picture: Image.Image, caption: str) -> Image.Image:
     return card
 
 
+def open_background(path: Path) -> Image.Image:
+    """An image file as RGB, over black. Raises ValueError or OSError with the cause."""
+    if not path.is_file():
+        raise FileNotFoundError(f"--background is a colour or an image file, and there is no file {path}")
+    if path.stat().st_size > limits.MAX_IMAGE_BYTES:
+        raise ValueError(f"cannot use {path} as a background: it is over {limits.MAX_IMAGE_BYTES:,} bytes")
+    try:
+        picture = Image.fromarray(decode_image(path.read_bytes(), FILE_FORMATS))
+    except Fault as fault:
+        raise ValueError(f"cannot use {path} as a background: {fault}") from None
+    return Image.alpha_composite(Image.new("RGBA", picture.size, "black"), picture).convert("RGB")
+
+
 def unused_path(stem: str) -> Path:
     """A name for a PNG in the working folder that no file has yet."""
     paths = (Path(f"{stem}-{number}.png" if number > 1 else f"{stem}.png") for number in itertools.count(1))
@@ -57,7 +73,7 @@ def save_animation(frames: Sequence[Image.Image], path: Path, fps: float) -> Non
         tick, options = 10, {"disposal": 2 if frames[0].mode == "RGBA" else 1, "optimize": False}
         frames = _share_palette(frames)
     elif frames[0].mode == "RGBA":
-        # libwebp crops each frame to what shows, and markers the file as opaque if all that is left is opaque.
+        # libwebp crops each frame to what shows, and marks the file as opaque if all that is left is opaque.
         frames = [frame.point([*range(256)] * 3 + [*range(255), 254]) for frame in frames]
     ends = [round(1000 * index / fps / tick) * tick for index in range(len(frames) + 1)]
     durations = [end - start for start, end in itertools.pairwise(ends)]

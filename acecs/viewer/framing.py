@@ -1,25 +1,25 @@
 """A dry run of an effect, to learn where its particles go, when it looks its best and when its hooks fire."""
 
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from acecs import Trace, World
-from acecs.assets import BUILTIN, AssetId, Assets, ContentError
-from acecs.assets.definitions.meshes import Mesh, surfaces_of
 from acecs.viewer import demo
-from acecs.viewer.camera import Camera, Floats
-from acecs.viewer.environment import Environment, Shot
-from acecs.viewer.playback import Playback, Subject
+from acecs.viewer.bounds import Shapes, Spheres, noticeable, part_corners, sample_particles, sample_strips, spheres
+from acecs.viewer.camera import Camera
+from acecs.viewer.environment import DUSK, SKY, Environment, Shot
+from acecs.viewer.places import lowest_static
+from acecs.viewer.playback import Playback
+from acecs.viewer.preview import Preview
+from acecs.viewer.scene_views import SceneViews
 
 _STEP = 1 / 15
 _USUAL_SECONDS = 8.0
 _LONGEST_SECONDS = 40.0  # To wait for an effect that has shown nothing yet, or that is sure to end.
-_SAMPLE = 200  # Particles looked at in each step.
-_FAINTEST = 0.1  # Of the greatest opacity.
+_BODY_YAW = 125.0  # A body faces +Y, so this shows its front, and what it casts from the side.
 
 
 class Marker(NamedTuple):
@@ -35,165 +35,115 @@ class Marker(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Framing:
-    subject: Subject  # With `travel`, if it needs that to show.
+    preview: Preview
     seconds: float  # How long it was watched: to its end, if it is finite.
     finite: bool
     best_time: float
     markers: frozenset[Marker]
-    particles: Floats  # Spheres, as rows of x, y, z and radius: where they go over the whole time.
-    best_particles: Floats  # Those of `best_time` alone.
-    parts: Floats
-    ground: float
+    particles: Spheres  # Where they go over the whole time.
+    best_particles: Spheres  # Those of `best_time` alone.
+    parts: Spheres
+    views: SceneViews | None
 
-    def shot(self, aspect: float, parts: bool = True, *, best_moment: bool = False) -> Shot:
-        if self.subject.id == demo.SCENE and any(path.is_relative_to(BUILTIN) for path in self.subject.assets.files):
+    def shot(self, aspect: float, parts: bool = True, *, best_moment: bool = False, view: int = 0) -> Shot:
+        """`view` picks among a scene's groups of effects."""
+        preview, floor = self.preview, self.preview.floor
+        if demo.is_village(preview.assets, preview.subject.id) and not (view or preview.flat):
             return demo.SHOT._replace(environment=replace(demo.SHOT.environment, parts=parts))
+        environment = Environment(parts=parts, ground=floor or 0.0, floor=floor is not None)
+        if not (self.views and preview.place):
+            return Shot(self._camera(aspect, parts, best_moment), environment, self.best_time)
+        if preview.place.surroundings:
+            background = SKY if preview.place.outdoors else environment.background
+            environment = replace(environment, grid=False, background=background, ambient=DUSK)
+        elif floor is None:
+            environment = replace(environment, ground=lowest_static(preview.assets, preview.place))
+        return Shot(self.views.camera(aspect, view, preview.flat), environment, self.best_time)
+
+    def _camera(self, aspect: float, parts: bool, best_moment: bool) -> Camera:
+        preview = self.preview
         particles = self.best_particles if best_moment and self.finite else self.particles
-        spheres = [particles, self.parts] if parts or not len(particles) else [particles]
+        kinds = [particles, self.parts] if parts or not len(particles) else [particles]
+        kinds += [spheres(np.array([preview.target(0.0)]))] * preview.has_target
         # Each kind gets the same weight, or framing would take a few parts among many particles for strays.
-        rows = max(len(each) for each in spheres)
-        both = np.concatenate([np.resize(each, (rows, 4)) if len(each) else each for each in spheres])
-        camera = Camera(pitch=30.0 if self.subject.is_scene else 14.0).framing(both[:, :3], both[:, 3], aspect)
-        return Shot(camera, Environment(parts=parts, ground=self.ground), self.best_time)
+        rows = max(len(each) for each in kinds)
+        every = np.concatenate([np.resize(each, rows) if len(each) else each for each in kinds])
+        if preview.flat:
+            return Camera.side_on().framing(every["position"], every["radius"], aspect)
+        camera = Camera() if preview.subject.on is None or preview.has_target else Camera(yaw=_BODY_YAW)
+        sight = float(np.median(particles["sight"])) if len(particles) else np.inf
+        return camera.framing_within(sight, every["position"], every["radius"], aspect)
 
 
-def measure(subject: Subject) -> Framing:
-    """Raises ContentError if the subject is unknown or damaged."""
-    dry_run = _DryRun(replace(subject, travel=0.0))
-    spacing = _idle_spacing(subject.assets, dry_run.births)
-    is_trail = spacing is not None or "trail" in str(subject.id).lower()
-    if not subject.is_scene and (is_trail if subject.moving is None else subject.moving):
-        dry_run = _DryRun(replace(subject, travel=max(1.5, 2 * (spacing or 0.0))))
-    return dry_run.findings()
+def measure(preview: Preview) -> Framing:
+    place = preview.place and preview.place.alone()
+    return _DryRun(replace(preview, place=place, replay=False, period=None, own_script=False)).findings(preview)
 
 
 class _DryRun:
-    """Plays the subject once, taking notes at every step."""
+    """Plays a preview once, taking notes at every step."""
 
-    def __init__(self, subject: Subject) -> None:
-        self.births: dict[AssetId, int] = {}  # The most that any one emitter of each kind made.
-        self._subject, self._is_scene, self._is_animated = subject, subject.is_scene, subject.is_animated
-        self._shapes = _Shapes(subject.assets)
-        self._marks: set[Marker] = set()
-        self._busy_until = 0.0  # When the last ramp or timer is sure to be over.
-        self._particles: list[Floats] = []  # With their opacity as a fifth column.
-        self._parts: list[Floats] = []
+    def __init__(self, preview: Preview) -> None:
+        self._is_scene, self._loops = preview.place is not None, preview.loops
+        self._shapes = Shapes(preview.assets)
+        self._markers: set[Marker] = set()
+        self._busy_until = preview.moves.seconds  # When the last motion, ramp or timer is sure to be over.
+        self._particles: list[Spheres] = []  # And points along strips.
+        self._parts = [spheres(np.empty((0, 3)))]
         self._scores: list[float] = []
-        with closing(Playback(subject, self._note_hook)) as playback:
+        with closing(Playback(preview, self._note_hook)) as playback:
+            world = playback.world
             while True:
-                self._note_step(playback.world)
+                self._note_step(world)
                 self._seconds = playback.time
-                if self._is_over(playback.world):
+                if self._is_over(world):
                     break
                 playback.seek(len(self._scores) * _STEP)
+            self._all = noticeable(np.concatenate(self._particles))
+            self._views = preview.place and SceneViews(world, preview.place, self._all, self._shapes)
 
     def _note_hook(self, trace: Trace) -> None:
         if trace.hook is not None:
-            self._marks.add(Marker.of(trace))
+            self._markers.add(Marker.of(trace))
             wait = getattr(trace.hook, "duration", 0.0) + getattr(trace.hook, "pause", 0.0)
             self._busy_until = max(self._busy_until, trace.time + wait + _STEP * bool(wait))
 
     def _note_step(self, world: World) -> None:
-        sample, stride = _sample_particles(world, self._shapes)
-        self._particles.append(sample)
-        self._scores.append(stride * _score(sample))
-        if not self._parts or (len(self._scores) % 5 == 0 and not self._is_scene):
-            self._parts.append(_part_corners(world, None if self._is_scene else self._shapes))
-        for emitter in [] if self._is_scene else world.emitters():
-            self.births[emitter.asset] = max(self.births.get(emitter.asset, 0), emitter.emitted)
+        if len(self._scores) % 5 == 0 and not self._is_scene:
+            self._parts.append(part_corners(world, self._shapes))
+        samples = sample_particles(world, self._shapes), sample_strips(world)
+        self._particles.append(np.concatenate([sample for sample, _ in samples]))
+        self._scores.append(sum(stride * _score(sample) for sample, stride in samples))
 
     def _is_over(self, world: World) -> bool:
         stats, seen = world.stats, any(self._scores)
         scripted = bool(stats.scripts) or self._seconds < self._busy_until
         ended = not (scripted or stats.emitters)
-        self._finite = ended and not (self._is_animated or self._is_scene) and (seen or self._busy_until > _STEP)
+        self._finite = ended and not self._loops and (seen or self._busy_until > _STEP)
         if self._finite or self._seconds < _USUAL_SECONDS:
             return self._finite
         if self._is_scene or ended or self._seconds >= _LONGEST_SECONDS:
             return True
-        return seen and (scripted or self._is_animated or any(emitter.endless for emitter in world.emitters()))
+        return seen and (scripted or self._loops or any(emitter.endless for emitter in world.emitters()))
 
-    def findings(self) -> Framing:
+    def findings(self, preview: Preview) -> Framing:
         best = int(np.argmax(np.array(self._scores) >= 0.97 * max(self._scores)))
-        parts = np.concatenate(self._parts)
         return Framing(
-            subject=self._subject,
+            preview=preview,
             seconds=self._seconds,
             finite=self._finite,
-            best_time=best * _STEP,
-            markers=frozenset(self._marks),
-            particles=_noticeable(np.concatenate(self._particles)),
-            best_particles=_noticeable(self._particles[best]),
-            parts=parts,
-            ground=float(parts[:, 2].min()) if self._is_scene and len(parts) else 0.0,
+            best_time=best * _STEP if any(self._scores) else preview.moves.seconds / 2,
+            markers=frozenset(self._markers),
+            particles=self._all,
+            best_particles=noticeable(self._particles[best]),
+            parts=np.concatenate(self._parts),
+            views=self._views,
         )
 
 
-class _Shapes:
-    """The corners of each mesh's bounding box."""
-
-    def __init__(self, assets: Assets) -> None:
-        self._assets = assets
-        self._corners: dict[AssetId | None, Floats] = {}
-
-    def corners(self, mesh_id: AssetId | None) -> Floats:
-        if mesh_id not in self._corners:
-            points = []
-            with suppress(ContentError):  # The renderer reports it.
-                mesh = Mesh() if mesh_id is None else self._assets.mesh(mesh_id)
-                if mesh.levels and mesh.levels[0].mesh:
-                    mesh = self._assets.mesh(mesh.levels[0].mesh)
-                points = [vertex for surface in surfaces_of(mesh) for vertex in surface.vertices]
-            axes = zip(*(points or [(0.0, 0.0, 0.0)]), strict=True)
-            self._corners[mesh_id] = np.array(list(product(*((min(axis), max(axis)) for axis in axes))))
-        return self._corners[mesh_id]
-
-
-def _sample_particles(world: World, shapes: _Shapes) -> tuple[Floats, int]:
-    """Rows of x, y, z, radius and opacity; and how many particles each stands for."""
-    buffers = world.buffers()
-    stride = len(buffers.instances) // _SAMPLE + 1
-    sample = buffers.instances[::stride]
-    meshes, which = np.unique(sample["mesh"], return_inverse=True)
-    radii = np.array([np.abs(shapes.corners(world.meshes[mesh])).max() for mesh in meshes])[which] * sample["scale"]
-    rows = np.column_stack([sample["position"] + np.array(buffers.origin), radii, 1 - sample["translucency"]])
-    return rows[np.isfinite(rows).all(axis=1) & (rows[:, 4] > 0)], stride
-
-
-def _noticeable(particles: Floats) -> Floats:
-    """The spheres of those that have not all but faded."""
-    return particles[particles[:, 4] >= _FAINTEST * particles[:, 4].max(initial=0), :4]
-
-
-def _score(particles: Floats) -> float:
+def _score(particles: Spheres) -> float:
     """High when there is much to see and it has spread out: a burst is opaque at birth, but is then one dot."""
     if not len(particles):
         return 0.0
-    radii, opacity = particles[:, 3:].T
-    return float(opacity @ radii * (np.linalg.norm(particles[:, :3].std(axis=0)) + radii.mean()))
-
-
-def _part_corners(world: World, shapes: _Shapes | None) -> Floats:
-    """Without `shapes`, the parts' origins: a scene's ground and sky are not what it is about."""
-    parts = world.parts()
-    if shapes is None:
-        return np.column_stack([parts.position, np.ones(len(parts))])
-    shown = np.flatnonzero(parts.mesh >= 0)
-    corners = np.array([shapes.corners(world.meshes[mesh]) for mesh in parts.mesh[shown]]).reshape(-1, 8, 3)
-    corners = corners * parts.scale[shown, None]
-    w, axis = parts.rotation[shown, None, :1], parts.rotation[shown, None, 1:]
-    twice = 2 * np.cross(axis, corners)
-    points = (parts.position[shown, None] + corners + w * twice + np.cross(axis, twice)).reshape(-1, 3)
-    return np.column_stack([points, np.zeros(len(points))])
-
-
-def _idle_spacing(assets: Assets, births: dict[AssetId, int]) -> float | None:
-    spacings = []
-    for emitter_id, born in births.items():
-        emitter = assets.emitter(emitter_id)
-        retail = emitter.retail
-        if emitter.spacing or (retail and retail.emitter_type & 3 == 2):
-            if born > (retail.initial_particles if retail else emitter.burst) + 1:
-                return None
-            spacings.append(retail.birthrate if retail else emitter.spacing)
-    return max(spacings, default=None)
+    radii, spread = particles["radius"], np.linalg.norm(particles["position"].std(axis=0))
+    return float(particles["opacity"] @ radii * (spread + radii.mean()))

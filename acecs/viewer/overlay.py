@@ -10,13 +10,15 @@ from acecs.assets import format_id
 from acecs.viewer.camera import Camera, Floats
 from acecs.viewer.session import Session
 
-Rgba: TypeAlias = tuple[int, int, int, int]
+Ink: TypeAlias = tuple[int, int, int, int]
 
 HELP = (
-    ("Drag", "orbit"),
+    ("Drag", "orbit, or look around"),
     ("Right or Shift drag", "pan"),
     ("Wheel", "zoom"),
-    ("F", "frame the effect"),
+    ("W A S D, Q E", "walk, sink and rise"),
+    ("F, Tab", "frame it, a scene's next view"),
+    ("V", "2D or 3D"),
     ("Space", "pause"),
     ("Left, Right", "step back, forward"),
     ("Down, Up", "slower, faster"),
@@ -25,9 +27,8 @@ HELP = (
     ("N, P", "next, previous effect"),
     ("T", "move it, as for a trail"),
     ("O", "parts, anchors, counts"),
-    ("M", "part meshes"),
-    ("G", "grid"),
-    ("S", "screenshot"),
+    ("M, G, B", "part meshes, grid, background"),
+    ("C", "screenshot"),
     ("H", "this help"),
     ("Esc", "quit"),
 )
@@ -36,6 +37,7 @@ _MARGIN = 16
 _MOST_POINTS, _MOST_CAPTIONS = 400, 40
 _INK, _DIM, _PANEL = (232, 234, 240, 255), (160, 166, 180, 255), (10, 11, 16, 215)
 _PART, _ANCHOR, _WRONG = (110, 200, 255, 255), (255, 196, 90, 255), (120, 22, 28, 235)
+_SHADE, _TARGET = (10, 11, 16, 170), (255, 120, 200, 255)
 _MARKER_COLORS = {
     "CreateParticle": _ANCHOR,
     "CreateBlockingParticle": _ANCHOR,
@@ -45,27 +47,36 @@ _MARKER_COLORS = {
 }
 
 
-def timeline_fraction(x: float, width: int) -> float:
+def timeline_fraction(x: float, width: float) -> float:
     return min(max((x - _MARGIN) / max(width - 2 * _MARGIN, 1), 0.0), 1.0)
 
 
 class Overlay:
-    """Redrawn from scratch every frame. Labels and shapes are slow to make, so those that repeat are kept."""
+    """Redrawn from scratch every frame. Labels and shapes are slow to make, so those that repeat are kept.
+
+    Its lengths are in points, each of `scale` pixels.
+    """
 
     def __init__(self) -> None:
         self.details = False
         self.help = False
+        self.shaded = False  # Its light text needs something dark behind it.
         self.notice = ""
         self.pointer: tuple[float, float] | None = None
+        self._scale = 1.0
         self._batch = pyglet.graphics.Batch()
         self._layers = [pyglet.graphics.Group(order) for order in range(5)]
         self._kept: dict[Hashable, Any] = {}
         self._stale: dict[Hashable, Any] = {}
 
-    def draw(self, session: Session, camera: Camera, width: int, height: int) -> None:
-        self._stale, self._kept = self._kept, {}
+    def draw(self, session: Session, camera: Camera, width: float, height: float, scale: float) -> None:
+        self._stale, self._kept, self._scale = self._kept, {}, scale
+        width, height = round(width), round(height)
+        if self.shaded:
+            self._box(0, height - 58, width, 58, _SHADE)
+            self._box(0, 0, width, TIMELINE_HEIGHT + 8, _SHADE)
         state = " · paused" * session.paused + f" · {session.speed:g}x" * (session.speed != 1)
-        self._text(format_id(session.subject.id), _MARGIN, height - 28, size=14)
+        self._text(str(session.subject), _MARGIN, height - 28, size=14)
         self._text(f"{session.time:.2f} s{state}", _MARGIN, height - 48, _DIM)
         self._text(self.notice or "H for help", width - _MARGIN, height - 26, _DIM, anchor_x="right")
         self._draw_timeline(session, width)
@@ -99,13 +110,16 @@ class Overlay:
     def _draw_details(self, session: Session, camera: Camera, width: int, height: int) -> None:
         world = session.playback.world
         stats = world.stats
+        self._box(0, height - 176, 170, 118, _SHADE)
         for row, name in enumerate(("entities", "scripts", "emitters", "particles", "dropped", "missing")):
             self._text(f"{name}: {getattr(stats, name):,}", _MARGIN, height - 76 - 18 * row, _DIM)
         parts, emitters = world.parts(), world.emitters()
         anchors = np.array([emitter.anchor for emitter in emitters], np.float64).reshape(-1, 3)
-        kinds: list[tuple[Floats, Rgba, int, Callable[[int], str]]] = [
+        targets = np.reshape([session.preview.target(session.time)] * session.preview.has_target, (-1, 3))
+        kinds: list[tuple[Floats, Ink, int, Callable[[int], str]]] = [
             (parts.position, _PART, 9, lambda i: f"part {parts.index[i]}"),
             (anchors, _ANCHOR, 5, lambda i: f"{format_id(emitters[i].asset)}: {emitters[i].live}"),
+            (targets, _TARGET, 7, lambda _: "target"),
         ]
         taken: set[tuple[int, int]] = set()
         for points, color, side, caption in kinds:
@@ -122,17 +136,17 @@ class Overlay:
                         line -= 1
                     taken.add((column, line))
                     label = self._text(caption(index), x + 12, 14 * line + 3, color, size=9)
-                    self._box(x + 9, 14 * line, label.content_width + 6, 14, _PANEL)
+                    self._box(x + 9, 14 * line, round(label.content_width / self._scale) + 6, 14, _PANEL)
 
     def _draw_problem(self, problem: str, width: int) -> None:
         bottom = TIMELINE_HEIGHT + 28
-        wrap = max(width - 4 * _MARGIN, 50)
+        wrap = round(max(width - 4 * _MARGIN, 50) * self._scale)
         label = self._text(problem[:1000], 2 * _MARGIN, bottom + 10, anchor_y="bottom", multiline=True, width=wrap)
-        self._box(_MARGIN, bottom, width - 2 * _MARGIN, label.content_height + 20, _WRONG)
+        self._box(_MARGIN, bottom, width - 2 * _MARGIN, round(label.content_height / self._scale) + 20, _WRONG)
 
     def _draw_help(self, width: int, height: int) -> None:
         x, top = width // 2, height // 2 + 11 * len(HELP)
-        self._box(x - 210, top - 22 * len(HELP) - 20, 420, 22 * len(HELP) + 32, _PANEL, layer=3)
+        self._box(x - 230, top - 22 * len(HELP) - 20, 480, 22 * len(HELP) + 32, _PANEL, layer=3)
         for row, (control, action) in enumerate(HELP, 1):
             self._text(control, x - 16, top - 22 * row, _ANCHOR, layer=4, anchor_x="right")
             self._text(action, x, top - 22 * row, layer=4)
@@ -144,8 +158,12 @@ class Overlay:
             self._kept[key] = drawing or make(*arguments, **options, batch=self._batch, group=self._layers[layer])
         return self._kept[key]
 
-    def _text(self, text: str, x: int, y: int, color: Rgba = _INK, size: int = 11, layer: int = 1, **more: Any) -> Any:
-        return self._keep(pyglet.text.Label, text, x, y, layer=layer, color=color, font_size=size, **more)
+    def _text(self, text: str, x: int, y: int, color: Ink = _INK, size: int = 11, layer: int = 1, **more: Any) -> Any:
+        place, font_size = self._in_pixels(x, y), size * self._scale
+        return self._keep(pyglet.text.Label, text, *place, layer=layer, color=color, font_size=font_size, **more)
 
-    def _box(self, x: int, y: int, width: int, height: int, color: Rgba, layer: int = 0) -> None:
-        self._keep(pyglet.shapes.Rectangle, x, y, width, height, color, layer=layer)
+    def _box(self, x: int, y: int, width: int, height: int, color: Ink, layer: int = 0) -> None:
+        self._keep(pyglet.shapes.Rectangle, *self._in_pixels(x, y, width, height), color, layer=layer)
+
+    def _in_pixels(self, *lengths: int) -> list[int]:
+        return [round(length * self._scale) for length in lengths]

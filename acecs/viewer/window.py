@@ -1,64 +1,100 @@
 """The viewer's window, and what its keys and mouse do."""
 
+import signal
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 from datetime import datetime
+from itertools import cycle
 
 import pyglet
+from PIL import Image
 
-from acecs.assets import format_id
 from acecs.systems.render.gl.windows import open_window
+from acecs.viewer.camera import Camera
 from acecs.viewer.canvas import Canvas
+from acecs.viewer.environment import Rgba
 from acecs.viewer.files import save_still, unused_path
 from acecs.viewer.overlay import TIMELINE_HEIGHT, Overlay, timeline_fraction
 from acecs.viewer.painter import Painter
 from acecs.viewer.session import Session
+from acecs.viewer.walking import walked
 
-_DEGREES_PER_PIXEL = 0.35
+_DEGREES_PER_POINT = 0.35
 _ZOOM_PER_NOTCH = 1.15
 _NOTICE_SECONDS = 4.0
+_HURRY = 4.0
+_LONGEST_STRIDE = 0.25  # Seconds.
+_BACKGROUNDS: tuple[Rgba, ...] = ((0.0, 0.0, 0.0, 1.0), (0.5, 0.5, 0.5, 1.0), (1.0, 1.0, 1.0, 1.0))
 
 
 class ViewerWindow:
     """Shows a session in a window until it is closed. Raises GLError if none can be opened."""
 
-    def __init__(self, session: Session, size: tuple[int, int] = (1280, 720)) -> None:
+    camera: Camera
+
+    def __init__(
+        self, session: Session, size: tuple[int, int] = (1280, 720), background: Rgba | Image.Image | None = None
+    ) -> None:
         self.session = session
         self.window = open_window(width=size[0], height=size[1], resizable=True, caption="acecs", samples=4)
         self.overlay = Overlay()
-        self.camera, self.environment, _ = session.framing.shot(self._aspect)
-        self._painter = Painter()
-        self._scrubbing = False
-        self._scrub_to: float | None = None  # Only the last place of each frame is worth replaying to.
-        self._frame()
+        self._painter, self._held = Painter(), pyglet.window.key.KeyStateHandler()
+        self._backgrounds = cycle([background, *_BACKGROUNDS])
+        self._background = next(self._backgrounds)
+        self._scrubbing = self._interrupted = False
+        self._scrub_to: float | None = None  # Only the last place of each frame is worth going to.
+        self._present(parts=True)
         self.window.set_minimum_size(320, 200)
+        self.window.push_handlers(self._held)
         self.window.push_handlers(self)
 
     @property
     def _aspect(self) -> float:
         return max(self.window.width, 1) / max(self.window.height, 1)
 
+    def _in_points(self, x: float, y: float) -> tuple[float, float]:
+        """pyglet gives sizes and positions in pixels, of which a Retina screen has two to a point."""
+        return x / self.window.scale, y / self.window.scale
+
     def run(self) -> None:
+        # On some Macs the event loop calls Python from C, which would swallow a KeyboardInterrupt.
+        usual = signal.signal(signal.SIGINT, lambda *_: setattr(self, "_interrupted", True))
         pyglet.clock.schedule_interval(self._update, 1 / 60)
         try:
             pyglet.app.run(None)
         finally:
+            signal.signal(signal.SIGINT, usual)
             pyglet.clock.unschedule(self._update)
             self.window.switch_to()
             self._painter.close()
             self.window.close()
+        if self._interrupted:
+            raise KeyboardInterrupt
 
     def _update(self, dt: float) -> None:
+        if self._interrupted:
+            pyglet.app.exit()
+            return
         if self._scrub_to is not None:
             self.session.seek(self._scrub_to)
             self._scrub_to = None
+        self._walk(min(dt, _LONGEST_STRIDE))
         self.session.update(0.0 if self._scrubbing else dt)
         self.window.draw(dt)
 
+    def _walk(self, dt: float) -> None:
+        key, held = pyglet.window.key, self._held
+        ways = [held[to] - held[fro] for to, fro in ((key.D, key.A), (key.W, key.S), (key.E, key.Q))]
+        if any(ways):
+            seconds = dt * (_HURRY if held[key.LSHIFT] or held[key.RSHIFT] else 1.0)
+            self.camera = walked(self.camera, self.session.preview, *(way * seconds for way in ways))
+            self._on_foot = self.session.preview.place is not None
+
     def on_draw(self) -> None:
         self._painter.paint(self.session.playback.world, self.camera, self.environment, self._aspect)
-        self.overlay.draw(self.session, self.camera, self.window.width, self.window.height)
+        self.overlay.shaded = self._background is not None
+        self.overlay.draw(self.session, self.camera, *self._in_points(*self.window.size), self.window.scale)
 
     def on_close(self) -> bool:
         pyglet.app.exit()
@@ -71,15 +107,18 @@ class ViewerWindow:
             key.DOWN: lambda: session.change_speed(-1),
             key.UP: lambda: session.change_speed(1),
             key.R: session.restart,
-            key.N: lambda: self._browse(1),
-            key.P: lambda: self._browse(-1),
-            key.T: self._toggle_moving,
-            key.F: self._frame,
+            key.N: lambda: self._change(lambda: session.browse(1)),
+            key.P: lambda: self._change(lambda: session.browse(-1)),
+            key.T: lambda: self._change(session.toggle_moving),
+            key.V: lambda: self._change(session.toggle_flat),
+            key.F: lambda: self._frame(self._view),
+            key.TAB: lambda: self._frame(self._view + 1),
             key.O: lambda: setattr(overlay, "details", not overlay.details),
             key.H: lambda: setattr(overlay, "help", not overlay.help),
             key.M: lambda: setattr(self, "environment", replace(self.environment, parts=not self.environment.parts)),
             key.G: lambda: setattr(self, "environment", replace(self.environment, grid=not self.environment.grid)),
-            key.S: self._screenshot,
+            key.B: self._next_background,
+            key.C: self._screenshot,
         }
         if symbol in actions:
             actions[symbol]()
@@ -91,41 +130,52 @@ class ViewerWindow:
             self.session.step(steps[motion])
 
     def on_mouse_motion(self, x: int, y: int, _dx: int, _dy: int) -> None:
-        self.overlay.pointer = x, y
+        self.overlay.pointer = self._in_points(x, y)
 
     def on_mouse_press(self, x: int, y: int, button: int, modifiers: int) -> None:
-        self._scrubbing = y < TIMELINE_HEIGHT and button == pyglet.window.mouse.LEFT
+        self.overlay.pointer = self._in_points(x, y)
+        self._scrubbing = self.overlay.pointer[1] < TIMELINE_HEIGHT and button == pyglet.window.mouse.LEFT
         self.on_mouse_drag(x, y, 0, 0, button, modifiers)
 
     def on_mouse_release(self, _x: int, _y: int, _button: int, _modifiers: int) -> None:
         self._scrubbing = False
 
-    def on_mouse_drag(self, x: int, y: int, dx: int, dy: int, buttons: int, modifiers: int) -> None:
-        self.overlay.pointer = x, y
+    def on_mouse_drag(self, x: int, y: int, _dx: int, _dy: int, buttons: int, modifiers: int) -> None:
+        """pyglet's own distances are not used: they are points on macOS, and pixels elsewhere."""
+        now, (width, height) = self._in_points(x, y), self._in_points(*self.window.size)
+        before, self.overlay.pointer = self.overlay.pointer or now, now
+        dx, dy = now[0] - before[0], now[1] - before[1]
         if self._scrubbing:
-            self._scrub_to = timeline_fraction(x, self.window.width) * self.session.timeline
-        elif buttons == pyglet.window.mouse.LEFT and not modifiers & pyglet.window.key.MOD_SHIFT:
-            self.camera = self.camera.orbited(-dx * _DEGREES_PER_PIXEL, -dy * _DEGREES_PER_PIXEL)
+            self._scrub_to = timeline_fraction(now[0], width) * self.session.timeline
+        elif self.camera.flat or buttons != pyglet.window.mouse.LEFT or modifiers & pyglet.window.key.MOD_SHIFT:
+            self.camera = self.camera.panned(-dx / height, -dy / height)
         else:
-            self.camera = self.camera.panned(-dx / self.window.height, -dy / self.window.height)
+            turn = self.camera.turned if self._on_foot else self.camera.orbited
+            self.camera = turn(-dx * _DEGREES_PER_POINT, -dy * _DEGREES_PER_POINT)
 
     def on_mouse_scroll(self, _x: int, _y: int, _across: float, notches: float) -> None:
         self.camera = self.camera.zoomed(_ZOOM_PER_NOTCH ** min(max(notches, -20), 20))
 
-    def _browse(self, offset: int) -> None:
+    def _change(self, change: Callable[[], None]) -> None:
         before = self.session.framing
-        self.session.browse(offset)
+        change()
         if self.session.framing is not before:
-            self.environment = self.session.framing.shot(self._aspect, self.environment.parts).environment
-            self._frame()
+            self._present(self.environment.parts)
 
-    def _toggle_moving(self) -> None:
-        self.session.toggle_moving()
-        self._frame()
+    def _present(self, parts: bool) -> None:
+        """Show a new subject."""
+        self.camera, usual, _ = self.session.framing.shot(self._aspect, parts)
+        self.environment, self._usual_background = usual.before(self._background), usual.background
+        self._view, self._on_foot = 0, False
+        self.window.set_caption(f"acecs: {self.session.subject}")
 
-    def _frame(self) -> None:
-        self.camera = self.session.framing.shot(self._aspect, self.environment.parts).camera
-        self.window.set_caption(f"acecs: {format_id(self.session.subject.id)}")
+    def _frame(self, view: int) -> None:
+        self.camera = self.session.framing.shot(self._aspect, self.environment.parts, view=view).camera
+        self._view, self._on_foot = view, False
+
+    def _next_background(self) -> None:
+        self._background = next(self._backgrounds)
+        self.environment = replace(self.environment, background=self._background or self._usual_background)
 
     def _screenshot(self) -> None:
         """The effect without the overlay, as a new file in the working folder."""

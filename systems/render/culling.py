@@ -37,7 +37,7 @@ from acecs.systems.render.records import (
 )
 from acecs.systems.render.tables import LevelRow, Look, MeshRow, Need
 
-_FULL_DETAIL_DISTANCE = 50.0
+FULL_DETAIL_DISTANCE = 50.0
 _GENERAL = int(Need.GENERAL)
 _HALF: Any = np.float32(0.5)
 
@@ -66,7 +66,7 @@ def _level(collection: Collection, mesh: MeshRow, sight: Float3, scale: f32) -> 
     level = mesh.first_level
     while level + 1 < mesh.end_level:
         distance = 0.0 if collection.view.orthographic else length(sight)
-        if max(0.0, distance / abs(scale) - _FULL_DETAIL_DISTANCE) < levels[level].max_distance:
+        if max(0.0, distance / abs(scale) - FULL_DETAIL_DISTANCE) < levels[level].max_distance:
             break
         level += 1
     return levels[level]

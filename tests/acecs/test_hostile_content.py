@@ -7,9 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import acecs
-from acecs import Clip, ContentError, Pack, World
+from acecs import Clip, ContentError, DefaultScript, Pack, Transform, World
 from acecs.bench.synthetic_dat import write_dat
-from acecs.viewer.preview import start
 from tests.assets.samples import EVERYTHING, PORTAL, records_of
 from tests.assets.test_mutations import EDITS, QUICK, WRITTEN, mutated, places
 from tests.invariants import check_empty, check_tables
@@ -28,12 +27,13 @@ NUMBERS = [place for place in places(WRITTEN[EVERYTHING]) if type(value_at(WRITT
 
 def play_everything(assets):
     with World(assets, max_particles=20_000) as world:
-        entities = []
-        for id in (id for kind in ("setup", "script", "emitter") for id in assets.ids(kind)):
-            try:
-                entities += start(world, id, replay=True)
-            except ContentError:
-                entities.append(world.spawn(id))
+        entities = [world.spawn(id) for id in assets.ids("setup")]
+        entities += [
+            world.create(Transform(), DefaultScript(id)) for id in assets.ids("script") + assets.ids("emitter")
+        ]
+        for entity in entities:
+            if script := world.get(entity, DefaultScript):
+                script.refire_after = 1
         for entity, animation in zip(entities, assets.ids("animation"), strict=False):
             world.animate(entity, Clip(animation, rate=-70), animation)
         for entity, table in zip(entities, assets.ids("script_table"), strict=False):

@@ -1,6 +1,7 @@
 """Opening OpenGL for ourselves, with a display or without one."""
 
 import os
+import signal
 import sys
 import warnings
 from collections.abc import Iterator
@@ -45,13 +46,25 @@ def open_window(*, samples: int = 0, **options: Any) -> "BaseWindow":
         pyglet.options.headless = not has_display()
         pyglet.options.shadow_window = pyglet.options.debug_gl = False
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), _signal_handlers_kept():
             warnings.simplefilter("ignore")  # pyglet warns before it fails for want of an EGL device.
             with suppress(pyglet.window.NoSuchConfigException):
                 return _window(samples, options)
             return _window(0, options)
     except Exception as error:  # Each missing library fails in its own way, and pyglet's errors share no base.
         raise GLError(f"cannot open OpenGL ({str(error) or type(error).__name__}). {INSTALL_HINT}") from error
+
+
+@contextmanager
+def _signal_handlers_kept() -> Iterator[None]:
+    """On macOS, pyglet's first window makes these signals end the process on the spot."""
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            if handler is not None and signal.getsignal(number) is not handler:
+                signal.signal(number, handler)
 
 
 def _window(samples: int, options: dict[str, Any]) -> "BaseWindow":

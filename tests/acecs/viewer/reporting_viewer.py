@@ -11,6 +11,7 @@ import pyglet
 
 from acecs.assets import load
 from acecs.viewer.session import Session
+from acecs.viewer.subject import Subject
 from acecs.viewer.window import ViewerWindow
 
 
@@ -22,7 +23,10 @@ def report(_dt):
     viewer.on_draw()
     pyglet.image.get_buffer_manager().get_color_buffer().save("window.png")
     state = {name: getattr(session, name) for name in ("time", "paused", "speed", "problem", "timeline")}
-    print(json.dumps({**state, **asdict(viewer.camera), "id": session.subject.id}), flush=True)
+    print(
+        json.dumps({**state, **asdict(viewer.camera), "id": session.subject.id, "eye": viewer.camera.eye.tolist()}),
+        flush=True,
+    )
 
 
 def listen():
@@ -32,7 +36,7 @@ def listen():
 
 questions = queue.Queue()
 threading.Thread(target=listen, daemon=True).start()
-with closing(Session(lambda: load(sys.argv[1]), sys.argv[2])) as session:
+with closing(Session(lambda: load(sys.argv[1]), Subject(sys.argv[2]))) as session:
     viewer = ViewerWindow(session, (640, 480))
     viewer.window.set_location(0, 0)
     pyglet.clock.schedule_interval(report, 0.02)

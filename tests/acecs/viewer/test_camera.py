@@ -29,6 +29,28 @@ def test_framing_fills_the_picture_and_ignores_a_stray(shape):
     assert np.ptp(pixels, axis=0).max() > 0.4 or camera.distance == 0.1
 
 
+def test_turning_leaves_the_eye_where_it_is():
+    camera = Camera.looking((0, -4, 0), (0, 0, 0)).turned(90, 0)
+    assert camera.eye == pytest.approx((0, -4, 0))
+    assert camera.target == pytest.approx((-4, -4, 0))
+
+
+def test_a_flat_camera_puts_points_where_its_matrices_do():
+    camera = Camera((0, 0, 0), distance=4, yaw=0, pitch=0, fov=90, flat=True)
+    assert camera.to_screen(np.array([[2.0, -50, 1]]), 200, 100)[0] == pytest.approx((125, 62.5))
+    x, y, z, w = camera.projection(2) @ camera.view() @ (2, -50, 1, 1)
+    assert (x, y, w) == pytest.approx((0.25, 0.25, 1))
+    assert -1 < z < 0
+
+
+def test_things_that_vanish_in_the_distance_are_framed_from_nearer_with_a_wider_lens():
+    points, radii = np.array([[-20.0, 0, 0], [20, 0, 0]]), np.zeros(2)
+    assert Camera(yaw=0).framing(points, radii, 1).distance > 60
+    camera = Camera(yaw=0).framing_within(50, points, radii, 1)
+    assert np.linalg.norm(points - camera.eye, axis=1).max() < 50
+    assert (abs(camera.to_screen(points, 100, 100) - 50) < 50).all()
+
+
 def test_panning_carries_the_picture_with_the_pointer():
     camera = Camera()
     moved = camera.panned(-0.1, 0.2).to_screen(np.array([camera.target]), 200, 100)

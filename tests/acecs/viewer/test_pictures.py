@@ -7,41 +7,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import typer
 from PIL import Image, ImageSequence
-from typer.testing import CliRunner
 
 from acecs.assets import ContentError
-from acecs.cli import pictures
 from acecs.viewer.files import captioned, save_animation
-from tests.acecs.viewer.packs import BLUE, GREEN, RED, where, write_pack
+from tests.acecs.viewer.packs import BLUE, GREEN, PACK, RED, where, write_pack
 
 DATA = Path(__file__).parents[2] / "data"
 NO_DISPLAY = {name: value for name, value in os.environ.items() if name != "DISPLAY"}
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
-
-
-@pytest.fixture
-def render(gl, tmp_path):
-    """Runs `acecs render` on the test pack, and opens what it wrote."""
-    app = typer.Typer()
-    app.command()(pictures.render)
-
-    def run(arguments, name="out.png", source=None):
-        command = ["-s", str(source or write_pack(tmp_path)), "-o", str(tmp_path / name), "--size", "160x120"]
-        result = CliRunner().invoke(app, [*command, *arguments.split()], catch_exceptions=False)
-        assert result.exit_code == 0, result.output
-        run.said = result.output
-        if (tmp_path / name).exists():
-            with Image.open(tmp_path / name) as image:
-                run.frames = [
-                    (frame.convert("RGBA"), frame.info.get("duration")) for frame in ImageSequence.Iterator(image)
-                ]
-                image.seek(0)
-                return image.copy()
-        return None
-
-    return run
 
 
 @pytest.mark.parametrize(
@@ -97,6 +71,77 @@ def test_the_camera_background_grid_and_parts_can_be_set(render):
     assert (columns.mean(), rows.mean()) == pytest.approx((79.5 - 15, 59.5), abs=1)
     assert render(camera + " --no-parts").getcolors() == [(160 * 120, (0x20, 0x40, 0))]
     assert len(render("lamp -t 0 --no-parts").getcolors()) > 5
+
+
+DEPTHS = """
+format = 1
+meshes.square = { color = "#00ff00", blend = "opaque", size = 1, facing = "fixed" }
+setups.pair.parts = [{ mesh = "square", origin = [-1, 0, 0] }, { mesh = "square", origin = [1, 30, 1] }]
+emitters.disc = { mesh = "square", burst = 200, shape = "ring", radius = 3, flat = true, scale_over_life = 0.2 }
+"""
+
+
+def test_in_2d_east_is_right_up_is_up_and_distance_shrinks_nothing(render, tmp_path):
+    seen = where(render("pair --2d", source=write_pack(tmp_path, DEPTHS)), GREEN)
+    near, far = (np.argwhere(half) for half in (seen[:, :80], seen[:, 80:]))
+    side = 160 / 1.12 / 3  # Three metres and the margin fill the width.
+    assert np.ptp(near, axis=0) + 1 == pytest.approx([side, side], abs=2)
+    assert np.ptp(far, axis=0) + 1 == pytest.approx([side, side], abs=2)
+    assert near[:, 0].mean() - far[:, 0].mean() == pytest.approx(side, abs=1)
+
+
+def test_a_flat_emitter_is_seen_in_2d_unless_asked_otherwise(render, tmp_path):
+    pack = write_pack(tmp_path, DEPTHS)
+    assert render("disc", source=pack) == render("disc --2d", source=pack) != render("disc --3d", source=pack)
+
+
+def test_in_2d_a_trail_goes_round_the_screen(render):
+    rows, columns = np.ptp(np.argwhere(where(render("trail --2d -t 3"), GREEN)), axis=0)
+    assert min(rows, columns) > 60
+
+
+def test_a_background_picture_fills_the_view_upright_and_is_cropped_to_fit(render, tmp_path):
+    level = Image.new("RGB", (320, 120), "white")
+    level.paste((0, 0, 200), (80, 0, 240, 60))
+    level.paste((90, 0, 0), (80, 60, 240, 120))
+    level.save(tmp_path / "level.png")
+    picture = render(f"burst --background {tmp_path / 'level.png'}")
+    assert [picture.getpixel(corner) for corner in ((1, 1), (158, 118))] == [(0, 0, 200), (90, 0, 0)]
+    assert where(picture, GREEN).any()
+
+
+BLANKS = """
+[emitters.idle]
+lifespan = 2
+
+[scripts.fade]
+hooks = [{ type = "Transparent", start = 0, end = 1, duration = 1 }]
+"""
+
+
+@pytest.mark.parametrize(
+    ("arguments", "name", "cause"),
+    [
+        ("burst -t 5", "out.png", "no particles then, and shows best at --time 0."),
+        ("burst -t 5 --seconds 0.2", "out.gif", "no particles then"),
+        ("burst --eye 0,-20,0 --target 0,-30,0", "out.png", "out of view"),
+        ("fountain --background ffffff --no-grid", "out.png", "invisible against this background"),
+        ("idle", "out.png", "the emitter 'idle' can never emit: it has no `rate`"),
+        ("idle burst", "out.png", "picture of idle is empty"),
+        ("fade --background transparent", "out.png", "add --on SETUP"),
+    ],
+)
+def test_an_empty_picture_is_written_and_its_cause_is_given(render, tmp_path, caplog, arguments, name, cause):
+    assert render(arguments, name, write_pack(tmp_path, PACK + BLANKS))
+    (message,) = [each for each in caplog.messages if not each.startswith("compiling")]
+    assert "is empty" in message
+    assert cause in message
+
+
+def test_a_picture_with_anything_in_it_is_not_called_empty(render, caplog):
+    render("lamp -t 0")
+    render("burst --fps 4 --seconds 3", "out.gif")
+    assert "is empty" not in caplog.text
 
 
 @pytest.mark.parametrize("name", ["out.gif", "out.webp"])
@@ -177,6 +222,10 @@ def test_the_synthetic_dats_effects_stand_above_the_ground(render, name):
         ("burst --eye 1,nan,2", "out.png", "--eye must be"),
         ("burst --eye 1,1,1 --target 1,1,1", "out.png", "two different"),
         ("burst --background red", "out.png", "a colour is"),
+        ("burst --background none.png", "out.png", "there is no file none.png"),
+        (f"burst --background {Path(__file__)}", "out.png", "not an image"),
+        ("burst --intensity 2", "out.png", "--intensity is for --type"),
+        ("--all animations", "out.png", "need a body"),
         ("burst --seconds 2", "out.png", "--seconds is for"),
         ("fountain --seconds 3000", "out.gif", "too many"),
     ],

@@ -1,3 +1,4 @@
+import gc
 import time
 from contextlib import closing
 
@@ -5,14 +6,17 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from acecs import World
 from acecs.assets import ContentError, Pack, load
 from acecs.viewer.session import Session
+from acecs.viewer.subject import Subject
+from acecs.world.snapshots import Snapshot
 from tests.acecs.viewer.packs import PACK, write_pack
 
 
 def playing(folder, effect):
     path = write_pack(folder)
-    return closing(Session(lambda: load(path), effect))
+    return closing(Session(lambda: load(path), Subject(effect)))
 
 
 def positions(session):
@@ -37,6 +41,38 @@ def test_scrubbing_back_shows_the_particles_that_playing_showed(tmp_path):
         session.seek(2.5)
         assert len(played) > 50
         assert positions(session) == pytest.approx(played, abs=1e-4)
+
+
+def test_scrubbing_restores_snapshots_and_replays_at_most_a_second(tmp_path, monkeypatch):
+    with playing(tmp_path, "trail") as session:
+        world, seen, steps = session.playback.world, {}, []
+        for moment in 2.31, 20.5, 40.25:
+            while session.time < moment:
+                session.seek(min(session.time + 0.07, moment))
+            seen[moment] = positions(session)
+        step = World.step
+        monkeypatch.setattr(World, "step", lambda world, dt: (steps.append(dt), step(world, dt)))
+        for moment in 20.5, 2.31, 40.25:
+            steps.clear()
+            session.seek(moment)
+            assert sum(steps) <= 1
+            assert len(seen[moment]) > 20
+            assert positions(session) == pytest.approx(seen[moment], abs=1e-4)
+        assert session.playback.world is world
+
+
+def test_snapshots_are_thinned_as_play_goes_on(tmp_path):
+    def snapshots():
+        return sum(isinstance(each, Snapshot) for each in gc.get_objects())
+
+    with playing(tmp_path, "smoke") as session:
+        before = snapshots()
+        session.seek(3)
+        early = positions(session)
+        session.seek(1000)
+        assert 50 < snapshots() - before <= 128
+        session.seek(3)
+        assert positions(session) == pytest.approx(early, abs=1e-4)
 
 
 def test_hooks_are_marked_before_they_fire(tmp_path):
@@ -79,7 +115,7 @@ def test_browsing_visits_every_effect_and_comes_round(tmp_path):
 
 def test_sources_with_nothing_to_play_are_refused():
     with pytest.raises(ContentError, match="hold no"):
-        Session(lambda: load(Pack()))
+        Session(lambda: load(Pack()), Subject())
 
 
 def test_a_pack_that_loses_the_effect_leaves_the_last_version_playing(tmp_path):
@@ -100,5 +136,5 @@ def test_supplying_a_missing_texture_and_then_editing_it_both_reload(tmp_path):
 
 
 def texel(session):
-    assets = session.subject.assets
+    assets = session.preview.assets
     return assets.pixels(assets.mesh("unlit").texture)[0, 0, 0]

@@ -1,6 +1,7 @@
 """Real windows on a private X server, driven by real key and mouse events."""
 
 import json
+import signal
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -94,12 +95,23 @@ def test_the_mouse_orbits_pans_zooms_and_scrubs(viewer):
         assert (where(state.picture, GREEN).sum() > 20) == burst_is_on
 
 
+def test_keys_walk_and_switch_to_2d_and_change_the_background(viewer):
+    home = viewer.paused
+    state = viewer.do("keydown w", lambda state: state.eye[1] > home.eye[1] + 0.2)
+    xdotool(viewer.env, "keyup w")
+    assert state.eye[2] == pytest.approx(home.eye[2])
+    viewer.do("key b key b key b", lambda state: state.picture.getpixel((630, 100)) == (255, 255, 255))
+    flat = viewer.do("key v", lambda state: state.flat)
+    state = viewer.do("mousedown 1 mousemove 220 240 mouseup 1", lambda state: state.target[0] > flat.target[0])
+    assert (state.yaw, state.pitch) == (0, 0)
+
+
 def test_overlays_come_and_go_and_screenshots_leave_them_out(viewer, tmp_path):
     home = viewer.paused
     for key in "ohmg":
         viewer.do(f"key {key}", lambda state: changed(home, state) > 300)
         viewer.do(f"key {key}", lambda state: changed(home, state) == 0)
-    viewer.do("key h key s key s", lambda _: len(list(tmp_path.glob("acecs-*.png"))) == 2)
+    viewer.do("key h key c key c", lambda _: len(list(tmp_path.glob("acecs-*.png"))) == 2)
     with Image.open(next(tmp_path.glob("acecs-*.png"))) as shot:
         assert shot.size == (640, 480)
         assert where(shot, BLUE).sum() == pytest.approx(where(home.picture, BLUE).sum(), rel=0.05)
@@ -130,6 +142,13 @@ def test_the_commands_open_a_window_that_escape_closes(xvfb, tmp_path, command):
         xdotool(xvfb, "key Escape")
         assert process.wait(PATIENCE) == 0
     assert not list(tmp_path.iterdir())
+
+
+def test_ctrl_c_closes_the_window_with_the_usual_status(xvfb, tmp_path):
+    with python("-m", "acecs", "view", "--size", "320x200", env=xvfb, cwd=tmp_path) as process:
+        xdotool(xvfb, "search --sync --onlyvisible --name acecs:")
+        process.send_signal(signal.SIGINT)
+        assert process.wait(PATIENCE) == 130
 
 
 ARCADE_GAME = """
