@@ -141,7 +141,7 @@ def plan(assets: Assets, subject: Subject) -> Preview:
         roots = [("setup", static.setup) for static in (*scene.statics, *(scene.scenery or ()))]
         place = in_view(assets, id, room_of(assets, subject.id))
         emitters = tuple(needs.emitters_of(assets, roots))
-        return Preview(assets, subject, place, emitters=emitters, flat=bool(subject.flat))
+        return Preview(assets, subject, place, emitters=emitters, flat=_is_flat(subject, emitters))
     setup = id if kind in ("setup", "mesh") else subject.on
     scripts = tuple(filter(None, [id if kind in ("script", "emitter") else None, typed_script(assets, subject)]))
     moves = moves_of(assets, subject, id if kind == "animation" else None)
@@ -149,9 +149,12 @@ def plan(assets: Assets, subject: Subject) -> Preview:
     roots += [("animation", animation) for animation in moves.animations]
     roots += [] if setup is None else [("setup", setup)]
     emitters = tuple(needs.emitters_of(assets, roots))
-    flat = any(use.emitter.flat for use in emitters) if subject.flat is None else subject.flat
-    preview = Preview(assets, subject, None, setup, scripts, moves, emitters, flat)
+    preview = Preview(assets, subject, None, setup, scripts, moves, emitters, _is_flat(subject, emitters))
     return replace(preview, travel=_travel(preview))
+
+
+def _is_flat(subject: Subject, emitters: tuple[needs.Use, ...]) -> bool:
+    return {use.emitter.flat for use in emitters} == {True} if subject.flat is None else subject.flat
 
 
 def _travel(preview: Preview) -> float:

@@ -23,9 +23,9 @@ _MOST_POINTS = 1000  # To be grouped.
 _MOST_RAYS = 40
 _TURNS = (0, 30, -30, 60, -60, 90, -90, 120, -120, 150, -150, 180)  # From the usual yaw, the best first.
 _NEARNESSES = (1.0, 0.7, 0.45, 0.25)  # Of the distance that frames everything.
-_OUTDOORS, _INDOORS = Camera(pitch=20.0), Camera(pitch=12.0, fov=60.0)
+_OUTDOORS, _INDOORS = Camera(pitch=20.0, fov=50.0), Camera(pitch=12.0, fov=60.0)
 _STEEPER = (0.0, 18.0)
-_LEAST_DISTANCE_OUTDOORS, _LEAST_DISTANCE_INDOORS = 22.0, 4.5  # To take in some of the surroundings.
+_LEAST_DISTANCE_OUTDOORS, _LEAST_DISTANCE_INDOORS = 18.0, 4.5  # To take in some of the surroundings.
 _FOREGROUND = 0.6  # Of the way to the target. Whatever is nearer than this spoils the picture.
 _PICTURE_GRID = np.array(list(product((-0.7, -0.35, 0.0, 0.35, 0.7), (-0.35, 0.1, 0.6))))
 

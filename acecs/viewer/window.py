@@ -93,7 +93,8 @@ class ViewerWindow:
 
     def on_draw(self) -> None:
         self._painter.paint(self.session.playback.world, self.camera, self.environment, self._aspect)
-        self.overlay.shaded = self._background is not None
+        place = self.session.preview.place
+        self.overlay.shaded = self._background is not None or bool(place and place.surroundings)
         self.overlay.draw(self.session, self.camera, *self._in_points(*self.window.size), self.window.scale)
 
     def on_close(self) -> bool:
