@@ -91,17 +91,16 @@ def noticeable(particles: Spheres) -> Spheres:
     return particles.compress(particles["opacity"] >= _FAINTEST * particles["opacity"].max(initial=0))
 
 
-def placed(points: Floats, parts: Parts, row: int) -> Floats:
-    """Points of a part's mesh, in the world."""
-    points, w, axis = points * parts.scale[row], parts.rotation[row, 0], parts.rotation[row, 1:]
+def placed(points: Floats, parts: Parts, rows: int | NDArray[np.intp]) -> Floats:
+    """Points of a part's mesh, in the world. `rows` may be an array that broadcasts against the points."""
+    points, w, axis = points * parts.scale[rows], parts.rotation[rows, :1], parts.rotation[rows, 1:]
     twice = 2 * np.cross(axis, points)
-    moved: Floats = parts.position[row] + points + w * twice + np.cross(axis, twice)
+    moved: Floats = parts.position[rows] + points + w * twice + np.cross(axis, twice)
     return moved
 
 
 def part_corners(world: World, shapes: Shapes) -> Spheres:
     parts = world.parts()
-    corners = [
-        placed(shapes.of(world.meshes[mesh]).corners, parts, row) for row, mesh in enumerate(parts.mesh) if mesh >= 0
-    ]
-    return spheres(np.reshape(corners, (-1, 3)))
+    shown = np.flatnonzero(parts.mesh >= 0)
+    corners = np.reshape([shapes.of(world.meshes[mesh]).corners for mesh in parts.mesh[shown]], (-1, 8, 3))
+    return spheres(placed(corners, parts, shown[:, None]).reshape(-1, 3))
