@@ -1,18 +1,19 @@
 """The camera, light and kernels of `acecs demo`. `view` and `render` use the first two for the same scene."""
 
-from acecs.assets import BUILTIN, AssetId, Assets
+from acecs.assets import BUILTIN
 from acecs.jit import compile_all
 from acecs.systems.render import Fog, Light
 from acecs.viewer.camera import Camera
 from acecs.viewer.environment import Environment, Shot
+from acecs.viewer.preview import Preview
 from acecs.world import all_kernels
 
 SCENE = "village"
 
 # What its first picture needs, the slowest first. One that is missing here only compiles later, on one core.
 KERNEL_NAMES = (
-    "give_births", "evaluate", "dispatch", "_collect", "sort", "run_scripts", "spawn", "gather", "pose", "emit", "flow",
-    "begin_tick", "_derive", "advance_animations", "move_animated", "plan", "copy_parts", "begin_step", "end_step",
+    "give_births", "_do_jobs", "dispatch", "sort", "run_scripts", "spawn", "gather", "pose", "emit", "flow",
+    "begin_tick", "_derive", "advance_animations", "move_animated", "_plan", "copy_parts", "begin_step", "end_step",
 )  # fmt: skip
 
 SHOT = Shot(
@@ -28,8 +29,10 @@ SHOT = Shot(
 )
 
 
-def is_village(assets: Assets, id: AssetId | None) -> bool:
-    return id == SCENE and any(path.is_relative_to(BUILTIN) for path in assets.files)
+def is_village(preview: Preview) -> bool:
+    """Whether it is the built-in one, in 3D."""
+    is_named = preview.subject.id == SCENE and preview.place is not None and not preview.flat
+    return is_named and any(path.is_relative_to(BUILTIN) for path in preview.assets.files)
 
 
 def compile_kernels() -> None:

@@ -48,7 +48,7 @@ class Framing:
     def shot(self, aspect: float, parts: bool = True, *, best_moment: bool = False, view: int = 0) -> Shot:
         """`view` picks among a scene's groups of effects."""
         preview, floor = self.preview, self.preview.floor
-        if demo.is_village(preview.assets, preview.subject.id) and not (view or preview.flat):
+        if demo.is_village(preview):
             return demo.SHOT._replace(environment=replace(demo.SHOT.environment, parts=parts))
         environment = Environment(parts=parts, ground=floor or 0.0, floor=floor is not None)
         if not (self.views and preview.place):
@@ -76,6 +76,9 @@ class Framing:
 
 
 def measure(preview: Preview) -> Framing:
+    if demo.is_village(preview):  # Its shot is fixed, and a dry run would need kernels that drawing does not.
+        nothing = spheres(np.empty((0, 3)))
+        return Framing(preview, 0.0, False, demo.SHOT.time, frozenset(), nothing, nothing, nothing, None)
     place = preview.place and preview.place.alone()
     return _DryRun(replace(preview, place=place, replay=False, period=None, own_script=False)).findings(preview)
 
