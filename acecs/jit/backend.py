@@ -1,6 +1,7 @@
 """From LLVM's IR to machine code, and from that to a function that Python can call."""
 
 import ctypes
+import marshal
 import sys
 from collections.abc import Callable
 from functools import cache
@@ -10,7 +11,7 @@ import llvmlite.binding as llvm
 from numba import _dynfunc, config
 from numba.core.codegen import get_host_cpu_features
 
-from acecs.jit.frontend import TRIPLE, Translation
+from acecs.jit.frontend import TRIPLE, Translation, Unit
 
 _ENTRY, _ENVIRONMENT = "acecs_entry", "acecs_environment"
 _ADDRESSES = ("numba.dynamic.globals", ".numba.unresolved")  # Of this process, so wrong in the next.
@@ -49,11 +50,17 @@ def _machine(processor: Processor) -> Any:
 
 
 def emit(translation: Translation, processor: Processor) -> bytes:
-    """An object file. Nearly all of the time goes in calls that release the GIL."""
-    module = llvm.parse_assembly(translation.modules[0])
-    for text in translation.modules[1:]:
+    """A kernel's object files. Nearly all of the time goes in calls that release the GIL."""
+    kernel, *routines = translation
+    objects = [_object(kernel, (_ENTRY, _ENVIRONMENT), processor)]
+    return marshal.dumps(objects + [_shared_object(unit, unit.exports, processor) for unit in routines])
+
+
+def _object(unit: Unit, names: tuple[str, ...], processor: Processor) -> bytes:
+    module = llvm.parse_assembly(unit.modules[0])
+    for text in unit.modules[1:]:
         module.link_in(llvm.parse_assembly(text))
-    exported = {translation.entry: _ENTRY, translation.environment: _ENVIRONMENT}
+    exported = dict(zip(unit.exports, names, strict=True))
     for value in (*module.functions, *module.global_variables):
         if value.name in exported:
             value.name = exported[value.name]
@@ -71,11 +78,15 @@ def emit(translation: Translation, processor: Processor) -> bytes:
         return bytes(machine.emit_object(module))
 
 
+_shared_object = cache(_object)
+
+
 def load(code: bytes, name: str) -> Callable[..., Any]:
     engine = llvm.create_mcjit_compiler(
         llvm.parse_assembly(""), _machine(host()), use_lmm=config.USE_LLVMLITE_MEMORY_MANAGER
     )
-    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+    for each in marshal.loads(code):
+        engine.add_object_file(llvm.ObjectFileRef.from_data(each))
     engine.finalize_object()
     environment = _dynfunc.Environment({})
     ctypes.c_void_p.from_address(engine.get_global_value_address(_ENVIRONMENT)).value = id(environment)

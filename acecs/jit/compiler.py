@@ -155,5 +155,5 @@ def inline(function: F) -> F:
 
 
 def routine(function: F) -> F:
-    """Compile a function that kernels call, leaving it to LLVM whether to inline it."""
+    """Compile a function that kernels call, which is inlined only if it is small."""
     return cast(F, Function(function, no_cpython_wrapper=True, forceinline=False))

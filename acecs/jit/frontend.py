@@ -1,14 +1,14 @@
 """From Python to LLVM's IR, by numba.
 
 Left to itself numba optimises every function, emits its machine code, and does both again in each caller. Here it stops
-at the IR, and `backend` does the rest once for each kernel.
+at the IR, and `backend` does the rest once for each `Unit`.
 """
 
 import inspect
 import operator
 from collections.abc import Callable
 from functools import cache, cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import llvmlite.binding as llvm
 from llvmlite import ir
@@ -30,15 +30,18 @@ from numba.extending import intrinsic, models, register_model
 from acecs.jit.scalars import numba_type
 
 TRIPLE = llvm.get_process_triple()
+_SHARED_SIZE = 400  # Instructions. LLVM would not inline a larger routine, so one copy of it serves every kernel.
 _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "fastmath": {"contract"}}
 
 
-class Translation(NamedTuple):
-    """A kernel and all that it calls."""
+class Unit(NamedTuple):
+    """What becomes one object file: a kernel or a large routine, with the small functions that it calls."""
 
-    modules: list[str]  # As text, so that no call to LLVM has to wait for a backend on another thread.
-    entry: str  # The name of the function that Python calls.
-    environment: str  # The name of the variable in which that function expects numba's environment.
+    modules: tuple[str, ...]  # As text, so that no call to LLVM has to wait for a backend on another thread.
+    exports: tuple[str, ...]  # A routine's name; or the function that Python calls, and its environment variable.
+
+
+Translation: TypeAlias = list[Unit]  # A kernel's own unit, and then all that it needs.
 
 
 def _new_module(name: str) -> Any:
@@ -53,31 +56,42 @@ class _Library:
 
     create_ir_module = staticmethod(_new_module)
 
-    def __init__(self) -> None:
+    def __init__(self, routine: str | None = None) -> None:
+        self.routine = routine  # The function's name, unless it must be inlined.
         self.modules: list[str] = []
         self.callees: list[_Library] = []
+        self.size = 0  # In instructions, with those that it may inline.
+
+    @property
+    def is_shared(self) -> bool:
+        return self.routine is not None and self.size > _SHARED_SIZE
 
     def add_ir_module(self, module: Any) -> None:
         self.modules.append(cgutils.normalize_ir_text(str(module)))
+        functions = [each for each in module.functions if "noinline" not in each.attributes]
+        self.size += sum(len(block.instructions) for function in functions for block in function.blocks)
 
     def add_linking_library(self, library: Any) -> None:
-        if isinstance(library, _Library):
-            self.callees.append(library)
-        elif library is not rtsys.library:  # One of numba's own functions, which it has compiled in its own way.
-            self.callees.append(_borrowed(library))
+        if library is not rtsys.library:
+            callee = library if isinstance(library, _Library) else _borrowed(library)
+            self.callees.append(callee)
+            self.size += 0 if callee.is_shared else callee.size
 
-    def reach(self, found: dict["_Library", None]) -> dict["_Library", None]:
-        if self not in found:
-            found[self] = None
-            for callee in self.callees:
-                callee.reach(found)
-        return found
+    def units(self, *exports: str) -> Translation:
+        own, shared = [self], []
+        for library in own:  # It grows as it is read.
+            for callee in library.callees:
+                if callee not in own and callee not in shared:
+                    (shared if callee.is_shared else own).append(callee)
+        unit = Unit(tuple(module for library in own for module in library.modules), exports)
+        return list(dict.fromkeys([unit, *(each for callee in shared for each in callee.units(callee.routine or ""))]))
 
 
 @cache
 def _borrowed(compiled: Any) -> _Library:
+    """One of numba's own functions, which it has compiled in its own way."""
     library = _Library()
-    library.add_ir_module(compiled._get_module_for_linking())
+    library.modules.append(str(compiled._get_module_for_linking()))
     return library
 
 
@@ -169,11 +183,11 @@ class _Pipeline(CompilerBase):  # type: ignore[misc]
     def _lower(self) -> None:
         state, context, flags = self.state, self.state.targetctx, self.state.flags
         context.create_module = _new_module
-        state.library = library = _Library()
         descriptor = PythonFunctionDescriptor.from_specialized_function(
             state.func_ir, state.typemap, state.return_type, state.calltypes,
             mangler=context.mangler, inline=flags.forceinline, noalias=False, abi_tags=(),
         )  # fmt: skip
+        state.library = library = _Library(None if flags.forceinline else descriptor.llvm_func_name)
         with context.push_code_library(library):
             lower = _Lower(context, library, descriptor, state.func_ir, metadata=state.metadata)
             lower.lower()
@@ -208,8 +222,10 @@ class Function(CPUDispatcher):  # type: ignore[misc]
         """The caller holds numba's compiler lock."""
         library = self.compile(self.declared)
         descriptor = self.overloads[self.declared].fndesc
-        modules = [module for each in library.reach({}) for module in each.modules]
-        return Translation(modules, descriptor.llvm_cpython_wrapper_name, self.targetctx.get_env_name(descriptor))
+        units: Translation = library.units(
+            descriptor.llvm_cpython_wrapper_name, self.targetctx.get_env_name(descriptor)
+        )
+        return units
 
     def checking(self, entry: Callable[..., Any]) -> Callable[..., Any]:
         """An entry point converts numbers by itself, but only a dispatcher checks arrays."""

@@ -10,7 +10,7 @@ import pytest
 from numba import config
 from numba.core import typed_passes
 
-from acecs.jit import KERNELS, backend, cache, compile_all
+from acecs.jit import KERNELS, backend, cache, compile_all, frontend
 from acecs.jit.backend import Processor
 from acecs.jit.compiler import write_portable
 
@@ -152,6 +152,12 @@ def test_an_edit_to_anything_that_a_kernel_reaches_is_seen(game, old, new, chang
     game.edit(old, new)
     assert [game.run(), game.run()] == [(True, ANSWER + change), (False, ANSWER + change)]
     assert len(list(game.cache.rglob("*.nbc"))) == 1
+
+
+def test_a_routine_that_kernels_share_is_cached_with_each_of_them(game, monkeypatch):
+    monkeypatch.setattr(frontend, "_SHARED_SIZE", 0)
+    assert len(game.start().answer._translate()) == 2
+    assert [game.run(), game.run()] == [(True, ANSWER), (False, ANSWER)]
 
 
 def test_an_edit_that_it_cannot_reach_costs_nothing(game):
