@@ -78,7 +78,8 @@ class _Library:
             self.size += 0 if callee.is_shared else callee.size
 
     def units(self, *exports: str) -> Translation:
-        own, shared = [self], []
+        own = [self]
+        shared: list[_Library] = []
         for library in own:  # It grows as it is read.
             for callee in library.callees:
                 if callee not in own and callee not in shared:

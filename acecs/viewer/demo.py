@@ -12,8 +12,8 @@ SCENE = "village"
 
 # What its first picture needs, the slowest first. One that is missing here only compiles later, on one core.
 KERNEL_NAMES = (
-    "give_births", "_do_jobs", "dispatch", "sort", "run_scripts", "spawn", "gather", "pose", "emit", "flow",
-    "begin_tick", "_derive", "advance_animations", "move_animated", "_plan", "copy_parts", "begin_step", "end_step",
+    "give_births", "_do_jobs", "dispatch", "sort", "run_scripts", "spawn", "gather", "evaluate", "pose", "emit", "flow",
+    "begin_tick", "_derive", "advance_animations", "move_animated", "_plan", "plan", "copy_parts", "begin_step",
 )  # fmt: skip
 
 SHOT = Shot(
