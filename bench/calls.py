@@ -17,13 +17,11 @@ from acecs.assets.audit import audit
 from acecs.assets.dat.pixels import decode_pixels
 from acecs.bench import scenes
 from acecs.bench import synthetic_dat as dat
-from acecs.bench.drawing import time_draw_list
-from acecs.bench.fountain import STEP, grid
-from acecs.bench.timing import typical
+from acecs.bench.fountain import STEP, Look, grid
+from acecs.bench.timing import Timing, typical
 from acecs.bench.workloads import CITY, TOWN
 from acecs.world.context import Context
 
-Timing = tuple[str, float]  # What was timed, and its seconds.
 _BATCH = 1000
 _TRIVIAL_KERNEL = "import numba\n@numba.njit(cache=True)\ndef add(x):\n    return x + 1\nadd(1)\n"
 _FIRST_STEP = "import acecs\nw = acecs.World()\nw.spawn('torch')\nw.step(1 / 60)\nw.buffers()\n"
@@ -115,11 +113,10 @@ def _despawn_and_read(world: World, entities: list[int]) -> float:
 
 def _reading() -> Iterator[Timing]:
     for size in (TOWN, CITY):
-        world = scenes.fountain(*size, None).world
+        world = scenes.fountain(*size, None, Look(plain=True)).world
         yield f"particles, {size[0] * size[1]:,} of them", typical(world.particles)
         spare = [entity for entity, _ in world.query(Transform)][:100]
         yield f"despawn one emitter of {size[0]:,} and take the buffers", _despawn_and_read(world, spare)
-        yield f"cull and sort {size[0] * size[1]:,} alpha particles", time_draw_list(world, 0.3)
 
 
 def _files(folder: Path) -> Iterator[Timing]:
@@ -181,9 +178,9 @@ def _start_up(folder: Path) -> Iterator[Timing]:
     yield "start Python and call a trivial cached kernel (yardstick)", python(str(folder / "trivial.py"))
 
 
-def time_calls() -> list[dict[str, Any]]:
+def time_calls() -> list[Timing]:
     acecs.warm_up()
     with tempfile.TemporaryDirectory() as folder:
         groups = [_bare_esper(), *map(_single_calls, (100, 50_000)), *map(_bulk_calls, (100, 50_000)), _reading()]
         groups += [_files(Path(folder)), _textures(), _start_up(Path(folder))]
-        return [{"call": name, "microseconds": seconds * 1e6} for group in groups for name, seconds in group]
+        return [timing for group in groups for timing in group]

@@ -2,6 +2,7 @@
 
 import os
 import platform
+from collections.abc import Iterable
 from importlib.metadata import PackageNotFoundError, version
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,6 +12,7 @@ from rich.console import Console
 from rich.table import Table
 
 from acecs.assets.files import replace_file
+from acecs.bench.timing import Timing
 
 Result = dict[str, Any]
 
@@ -19,7 +21,7 @@ def machine() -> Result:
     from llvmlite.binding import get_host_cpu_name
 
     versions = {}
-    for package in ("acecs", "numba", "numpy", "esper", "warp-lang", "panda3d"):
+    for package in ("acecs", "numba", "numpy", "esper", "warp-lang", "panda3d", "pygame-ce"):
         try:
             versions[package] = version(package)
         except PackageNotFoundError:
@@ -73,11 +75,15 @@ def print_results(results: list[Result]) -> None:
         if drawing := result.get("drawing"):
             kind = "software rendering" if drawing["software"] else "GPU"
             console.print(
-                " drawing: {cpu_ms:.3g} ms to cull and sort; {frame_ms:.3g} ms a frame on {device}".format(**drawing),
+                " with shaders: {frame_ms:.3g} ms a frame on {device}".format(**drawing),
                 f"({kind})",
             )
         if result["not_installed"]:
             console.print(f" not installed: {', '.join(result['not_installed'])} (they come with the `peers` extra)")
+
+
+def in_microseconds(timings: Iterable[Timing]) -> list[Result]:
+    return [{"call": name, "microseconds": seconds * 1e6} for name, seconds in timings]
 
 
 def print_calls(timings: list[Result]) -> None:

@@ -3,16 +3,18 @@
 import gc
 import time
 import tracemalloc
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 import acecs
+from acecs.bench.drawing import Frames, device, hidden_window, shaders_skipped
 from acecs.bench.fountain import STEP, Contender, verify
-from acecs.bench.peers import is_installed, make_peer
+from acecs.bench.peers import is_installed, make_peer, peers_for
 from acecs.bench.scenes import Scene
-from acecs.bench.workloads import WORKLOADS, Workload
+from acecs.bench.workloads import Workload
 
 ROUNDS = 8
 
@@ -59,63 +61,88 @@ def _time_steps(contender: Contender, seconds: float, paced: bool) -> list[float
             time.sleep(max(began + STEP - ended, 0.0))
 
 
-def _enter(name: str, contender: Contender, expected: int | None, is_fountain: bool) -> Entrant:
-    return Entrant(name, contender, verify(name, contender, expected, is_fountain))
+def _ours(name: str, workload: Workload, scene: Scene, draws: bool) -> Entrant:
+    contender = Frames(scene) if draws else scene
+    live = verify(name, contender, workload.particles, workload.look)
+    if isinstance(contender, Frames):
+        contender.verify(name)
+    return Entrant(name, contender, live)
 
 
-def _rivals(workload: Workload, threads: int | None) -> tuple[list[Entrant], list[str]]:
+def _rivals(workload: Workload, threads: int | None, draws: bool) -> tuple[list[Entrant], list[str]]:
     """The other entrants, and the peers that are not installed."""
     rivals, absent = [], []
     if threads != 1:
-        rivals.append(_enter("acecs, 1 thread", workload.build(1), workload.particles, workload.is_fountain))
-    if workload.baseline:
-        other = WORKLOADS[workload.baseline]
-        rivals.append(_enter(f"acecs on {other.name}", other.build(threads), other.particles, other.is_fountain))
-    if size := workload.peer_size:
-        label = "" if workload.is_fountain else " on {} x {}".format(*size)
-        absent = [peer for peer in workload.peers if not is_installed(peer)]
-        for peer in workload.peers:
-            if peer not in absent:
-                rivals.append(_enter(peer + label, make_peer(peer, *size), size[0] * size[1], True))
+        rivals.append(_ours("acecs, 1 thread", workload, workload.build(1), draws))
+    if other := workload.baseline:
+        rivals.append(_ours(f"acecs on {other.name}", other, other.build(threads), draws))
+    # The peers of plain particles do not draw, and that of styled ones does a frame's work.
+    if workload.peer_size and workload.look and workload.look.plain != draws:
+        for name in peers_for(workload.look):
+            if is_installed(name):
+                peer = make_peer(name, *workload.peer_size, workload.look)
+                rivals.append(Entrant(name, peer, verify(name, peer, workload.particles, workload.look)))
+            else:
+                absent.append(name)
     return rivals, absent
 
 
-def _systems(scene: Scene, seconds: float) -> dict[str, float]:
+def _systems(scene: Scene, contender: Contender, seconds: float) -> dict[str, float]:
     """Milliseconds a step in each system."""
     scene.world.profiling = True
-    steps = len(_time_steps(scene, seconds, False)) + 1
+    steps = len(_time_steps(contender, seconds, False)) + 1
     spent = scene.world.stats.seconds
     scene.world.profiling = False
     return {system: total * 1e3 / steps for system, total in sorted(spent.items(), key=lambda item: -item[1])}
 
 
-def run(workload: Workload, *, threads: int | None, peers: bool, render: bool, seconds: float) -> dict[str, Any]:
-    acecs.warm_up()
+def _build(workload: Workload, threads: int | None, draws: bool) -> tuple[Scene, int]:
+    """The scene, and the bytes that it takes with a renderer or its buffers. GL's own memory is not seen."""
     tracemalloc.start()
-    scene = workload.build(threads)
-    peak_bytes = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    ours = _enter("acecs", scene, workload.particles, workload.is_fountain)
-    rivals, absent = _rivals(workload, threads) if peers else ([], [])
+    try:
+        scene = workload.build(threads)
+        contender = Frames(scene) if draws else scene
+        tracemalloc.reset_peak()
+        with shaders_skipped() if draws else nullcontext():
+            for _ in range(4):
+                contender.step()
+        return scene, tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+def _take_turns(entrants: list[Entrant], seconds: float) -> None:
     gc.collect()
     gc.freeze()  # Or every engine would pay to have one engine's million objects scanned.
     try:
         for _ in range(ROUNDS):
-            for entrant in (ours, *rivals):
+            for entrant in entrants:
                 entrant.rounds.append(_time_steps(entrant.contender, seconds / 2 / ROUNDS, False))
                 entrant.paced += _time_steps(entrant.contender, seconds / 2 / ROUNDS, True)
     finally:
         gc.unfreeze()
-    result = {
-        "workload": workload.name,
-        "engines": [entrant.summary() for entrant in (ours, *rivals)],
-        "not_installed": absent,
-        "systems_ms": _systems(scene, seconds / 4),
-        "peak_mb": peak_bytes / 1e6,
-        "peak_bytes_per_particle": peak_bytes / max(ours.particles, 1),
-    }
-    if render:
-        from acecs.bench.drawing import time_drawing
 
-        result["drawing"] = time_drawing(scene, seconds)
+
+def run(
+    workload: Workload, *, threads: int | None, peers: bool, draws: bool, shaders: bool, seconds: float
+) -> dict[str, Any]:
+    """With `draws`, a frame is a step and a draw that runs no shader. Without, it is a step and `buffers()`."""
+    acecs.warm_up()
+    with hidden_window() if draws else nullcontext():
+        scene, peak_bytes = _build(workload, threads, draws)
+        ours = _ours("acecs", workload, scene, draws)
+        rivals, absent = _rivals(workload, threads, draws) if peers else ([], [])
+        with shaders_skipped() if draws else nullcontext():
+            _take_turns([ours, *rivals], seconds)
+            systems = _systems(scene, ours.contender, seconds / 4)
+        result = {
+            "workload": workload.name,
+            "engines": [entrant.summary() for entrant in (ours, *rivals)],
+            "not_installed": absent,
+            "systems_ms": systems,
+            "peak_mb": peak_bytes / 1e6,
+            "peak_bytes_per_particle": peak_bytes / max(ours.particles, 1),
+        }
+        if shaders and isinstance(ours.contender, Frames):
+            result["drawing"] = {"frame_ms": ours.contender.seconds_with_shaders(seconds) * 1e3, **device()}
     return result

@@ -11,6 +11,7 @@ import acecs
 from acecs import (
     Animation,
     Assets,
+    Collide,
     DefaultScript,
     Emitter,
     EmitterDef,
@@ -22,38 +23,75 @@ from acecs import (
     Retail,
     Script,
     Setup,
+    Surface,
     Transform,
+    Turbulence,
     World,
     hooks,
 )
 from acecs.assets import AssetId
-from acecs.bench.fountain import GRAVITY, LIFE, SPEED, STEP, WARM_UP_STEPS, grid, phases
+from acecs.bench.fountain import BOUNCE, DRAG, FRAMES, GRAVITY, LIFE, SPEED, STEP, WARM_UP_STEPS, Look, grid, phases
+from acecs.systems.render.atlas import soft_dot
 
 
 class Scene:
-    """A World whose timed step is all that a game does before it draws."""
+    """A World, and all that a game does to it in a frame before it draws."""
+
+    has_parts = is_flat = out_of_view = False
+    least_shown = 0.9  # The share of its particles that a draw must show.
 
     def __init__(self, world: World) -> None:
         self.world = world
 
-    def step(self) -> None:
+    def advance(self) -> None:
         self.world.step(STEP)
+
+    def step(self) -> None:
+        """A frame with no Renderer."""
+        self.advance()
         self.world.buffers()
 
     def warm(self, steps: int = WARM_UP_STEPS) -> "Scene":
         for _ in range(steps):
-            self.step()
+            self.advance()
         return self
 
     def live(self) -> int:
-        return len(self.world.buffers().instances)
+        return self.world.stats.particles
 
     def heights(self) -> NDArray[Any]:
-        buffers = self.world.buffers()
-        return np.asarray(buffers.instances["position"][:, 2] + buffers.origin[2])
+        return self.world.particles().position[:, 1 if self.is_flat else 2]
 
 
-def fountain(emitters: int, per_emitter: int, threads: int | None, *, idle: int = 0, far: int = 0) -> Scene:
+_STYLE: dict[str, Any] = {
+    "drag": DRAG,
+    "color_over_life": ("#ffffff", "#ffc040", "#c03000", "#303030"),
+    "scale_over_life": ((0, 1), (0.2, 1.6), (1, 2)),
+    "spin_jitter": 57,
+}
+
+
+def _drop(look: Look, **emitters: EmitterDef) -> Pack:
+    """A pack of these emitters, and of the mesh "drop"."""
+    mesh = Mesh(range=200, blend="additive" if look.additive else "alpha")
+    side = math.isqrt(FRAMES)
+    meshes = {"drop": mesh if look.plain else replace(mesh, texture="dots", flipbook=(side, side))}
+    setups = {"rock": Setup(parts=(Part(),)), "spring": Setup(default_script=next(iter(emitters)))}
+    return Pack(
+        meshes=meshes, textures={"dots": np.tile(soft_dot(32), (side, side, 1))}, emitters=emitters, setups=setups
+    )
+
+
+def fountain(
+    emitters: int,
+    per_emitter: int,
+    threads: int | None,
+    look: Look,
+    *,
+    idle: int = 0,
+    far: int = 0,
+    out_of_view: int = 0,
+) -> Scene:
     """The common work. `idle` entities have no effect, and `far` ones have an emitter out of a still viewer's range."""
     jet = EmitterDef(
         mesh="drop",
@@ -66,9 +104,13 @@ def fountain(emitters: int, per_emitter: int, threads: int | None, *, idle: int 
         scale_over_life=(1, 2),
         opacity_over_life=(1, 0),
     )
-    setups = {"rock": Setup(parts=(Part(),)), "spring": Setup(default_script="jet")}
-    pack = Pack(meshes={"drop": Mesh(range=200)}, emitters={"jet": jet}, setups=setups)
-    world = World(acecs.load(pack), threads=threads, max_particles=2 * emitters * per_emitter + 1000)
+    if not look.plain:
+        jet = replace(jet, **_STYLE)
+    if look.forces:
+        jet = replace(jet, turbulence=Turbulence(), collide=Collide(bounce=BOUNCE))
+    world = World(acecs.load(_drop(look, jet=jet)), threads=threads, max_particles=2 * emitters * per_emitter + 1000)
+    if look.forces:
+        world.create(Transform((0, 0, -0.01)), acecs.Collider.plane())
     if far:
         world.viewer = (50, 0, 0)
     world.spawn_many("rock", grid(idle))
@@ -80,7 +122,52 @@ def fountain(emitters: int, per_emitter: int, threads: int | None, *, idle: int 
         for index in np.flatnonzero(waves == wave):
             handles[index].rate = jet.rate
         world.step(1 / jet.rate / 64)
-    return Scene(world).warm()
+    scene = Scene(world).warm()
+    scene.out_of_view = bool(out_of_view)
+    return scene
+
+
+def _start(world: World, emitter: str, positions: NDArray[Any]) -> list[int]:
+    """An emitter at each position. They start over half a second, so that they do not all give birth together."""
+    entities = []
+    for number, at in enumerate(positions.tolist()):
+        entities.append(world.create(Transform(at), Emitter(emitter)))
+        if number % (len(positions) // 30 + 1) == 0:
+            world.step(STEP)
+    return entities
+
+
+def flat(emitters: int, threads: int | None) -> Scene:
+    """A 2D game. All its particles are at one depth, so their ages decide the order."""
+    puff = EmitterDef(mesh="drop", rate=30, lifespan=LIFE, flat=True, velocity=(0, 0, 1), spread=40, **_STYLE)
+    scene = Scene(World(acecs.load(_drop(Look(), puff=puff)), up="-y", units_per_meter=100, threads=threads))
+    scene.is_flat = True
+    _start(scene.world, "puff", grid(emitters) * 40)
+    return scene.warm()
+
+
+def fireworks(launchers: int, threads: int | None) -> Scene:
+    """Each launches a rocket a second, which bursts into 50 stars."""
+    rocket = EmitterDef(mesh="drop", rate=1, lifespan_jitter=0.5, velocity=(0, 0, 9), spread=9, on_death="stars")
+    stars = EmitterDef(mesh="drop", burst=50, lifespan=LIFE, velocity=(0, 0, 4), spread=180, **_STYLE)
+    world = World(acecs.load(_drop(Look(), rocket=rocket, stars=stars)), threads=threads)
+    _start(world, "rocket", grid(launchers))
+    return Scene(world).warm(2 * WARM_UP_STEPS)
+
+
+class Ribbons(Scene):
+    """Entities that the host swings in circles, each with a second of ribbon behind it."""
+
+    def __init__(self, count: int, threads: int | None) -> None:
+        ribbon = EmitterDef(mesh="drop", ribbon=True, rate=60, velocity=(0, 0, 0.5), opacity_over_life=(1, 0))
+        super().__init__(World(acecs.load(_drop(Look(plain=True), ribbon=ribbon)), threads=threads))
+        self.centers = grid(count)
+        self.entities = np.array(_start(self.world, "ribbon", self.centers))
+
+    def advance(self) -> None:
+        angle = 5 * self.world.time
+        self.world.move_many(self.entities, np.add(self.centers, (math.sin(angle), 1 - math.cos(angle), 0)))
+        super().advance()
 
 
 def mixed(emitters: int, threads: int | None) -> Scene:
@@ -108,6 +195,7 @@ class Battle(Scene):
     """Animated figures that the host moves every frame, and casts 1,000 spells a second on."""
 
     PARTS, PLAYS_PER_SECOND = 34, 1000
+    has_parts = True
 
     def __init__(self, figures: int, threads: int | None) -> None:
         poses = [
@@ -123,11 +211,14 @@ class Battle(Scene):
             hooks.CreateParticle(time=0.3, emitter="flash", part=33),
         )
         trail = Retail(particle_type=4, max_particles=40, total_seconds=1, a=(0, 0, 1), c=(0, 1, 0), max_offset=0.2)
+        corners = (0, 0, 0), (0.1, 0, 0), (0, 0.1, 0), (0, 0, 0.1)
+        limb = Surface(vertices=corners, triangles=((0, 2, 1), (0, 1, 3), (0, 3, 2), (1, 2, 3)), blend="opaque")
         pack = Pack(
+            meshes={"limb": Mesh(surfaces=(limb,), facing="fixed")},
             emitters={"trail": EmitterDef(retail=trail), "flash": EmitterDef(burst=20, velocity=(0, 0, 3), spread=180)},
             scripts={"spell": Script(hooks=spell)},
             animations={"run": Animation(frames=tuple(poses))},
-            setups={"figure": Setup(parts=(Part(),) * self.PARTS, default_animation="run")},
+            setups={"figure": Setup(parts=(Part(mesh="limb"),) * self.PARTS, default_animation="run")},
         )
         super().__init__(World(acecs.load(pack), threads=threads))
         self.positions = grid(figures)
@@ -137,14 +228,14 @@ class Battle(Scene):
         self.strides = np.column_stack([np.cos(2 * angles), np.sin(2 * angles), 0 * angles]) * 3 * STEP
         self.casters, self.plays = np.random.default_rng(0).permutation(self.figures).tolist(), 0
 
-    def step(self) -> None:
+    def advance(self) -> None:
         world = self.world
         self.positions += self.strides
         world.move_many(self.figures, self.positions, self.rotations)
         while self.plays < world.time * self.PLAYS_PER_SECOND:
             world.play(self.casters[self.plays % len(self.casters)], "spell")
             self.plays += 1
-        super().step()
+        super().advance()
         world.events()
 
 
@@ -159,4 +250,6 @@ def copies(assets: Assets, effect: AssetId, count: int, threads: int | None) -> 
             script.refire_after = 0.0
         if number % (count // 30 + 1) == 0:
             world.step(STEP)
-    return Scene(world).warm(4 * WARM_UP_STEPS)
+    scene = Scene(world).warm(4 * WARM_UP_STEPS)
+    scene.least_shown = 0.0  # Nothing is known of it.
+    return scene

@@ -4,6 +4,8 @@ import statistics
 import time
 from collections.abc import Callable
 
+Timing = tuple[str, float]  # What was timed, and its seconds.
+
 
 def typical(call: Callable[[], object], seconds: float = 0.3, before: Callable[[], object] = lambda: None) -> float:
     """The median seconds of a call, over at least three runs. `before` runs ahead of each and is not timed."""

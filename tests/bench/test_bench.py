@@ -6,11 +6,13 @@ import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
-from acecs.bench.fountain import WrongWorkError, verify
-from acecs.bench.peers import PEERS, is_installed, make_peer
-from acecs.bench.workloads import WORKLOADS
+from acecs.bench.drawing import Frames, shaders_skipped
+from acecs.bench.fountain import Look, WrongWorkError, verify
+from acecs.bench.peers import PLAIN_PEERS, is_installed, make_peer, peers_for
+from acecs.bench.workloads import named_workloads
 from acecs.cli import app
 from tests.kit import BRAZIER
+from tests.systems.render.conftest import screen as screen
 
 
 def bench(*arguments):
@@ -19,33 +21,54 @@ def bench(*arguments):
     return result.stdout
 
 
-@pytest.mark.parametrize("name", ["town", "city", "mixed", "battle", "far"])
-def test_a_workload_has_the_particles_that_it_states(name):
-    workload = WORKLOADS[name]
-    scene = workload.build(None)
-    assert verify(name, scene, workload.particles, workload.is_fountain) == pytest.approx(workload.particles, rel=0.05)
-    stats = scene.world.stats
+PLAIN = Look(plain=True)
+
+
+@pytest.mark.parametrize("name", ["town", "city", "offscreen", "flat", "mixed", "battle", "far"])
+def test_a_workload_has_the_particles_that_it_states_and_draws_them(name, screen):
+    workload = named_workloads(Look())[name]
+    frames = Frames(workload.build(None))
+    assert verify(name, frames, workload.particles, workload.look) == pytest.approx(workload.particles, rel=0.05)
+    frames.verify(name)
+    stats = frames.scene.world.stats
     assert (stats.missing, stats.dropped, stats.cut, stats.misplaced) == (0, 0, 0, 0)
 
 
-@pytest.mark.parametrize("peer", list(filter(is_installed, PEERS)))
-def test_a_peer_does_the_same_work(peer):
-    assert verify(peer, make_peer(peer, 100, 30), 3000, True) == pytest.approx(3000, rel=0.05)
+@pytest.mark.parametrize(
+    ("peer", "look"),
+    [(peer, look) for look in (PLAIN, Look(), Look(forces=True)) for peer in peers_for(look) if is_installed(peer)],
+)
+def test_a_peer_does_the_same_work(peer, look):
+    assert verify(peer, make_peer(peer, 100, 30, look), 3000, look) == pytest.approx(3000, rel=0.05)
+
+
+def test_skipping_the_shaders_draws_nothing_and_a_draw_that_misses_is_caught(screen):
+    frames = Frames(named_workloads(Look())["town"].build(1))
+    screen.clear()
+    with shaders_skipped():
+        frames.draw()
+    assert not screen.pixels().any()
+    frames.draw()
+    assert screen.pixels().any()
+    frames.scene.out_of_view = True
+    with pytest.raises(WrongWorkError, match=r"it draws 12,\d+ triangles"):
+        frames.verify("it")
 
 
 def test_an_engine_that_does_less_is_caught():
-    peer = make_peer("numpy", 100, 30)
+    peer = make_peer("numpy", 100, 30, PLAIN)
     with pytest.raises(WrongWorkError, match="not 6,000"):
-        verify("it", peer, 6000, True)
+        verify("it", peer, 6000, PLAIN)
     peer.step = lambda: None
     with pytest.raises(WrongWorkError, match="0% of it's particles moved"):
-        verify("it", peer, 3000, True)
+        verify("it", peer, 3000, PLAIN)
 
 
 def test_the_report_has_every_engine_and_a_chart(tmp_path):
-    report = json.loads(bench("--emitters", 50, "--per-emitter", 40, "--peers", "--json", "--plot", tmp_path / "a.png"))
+    size = "--emitters", 50, "--per-emitter", 40
+    report = json.loads(bench(*size, "--plain", "--no-draw", "--peers", "--json", "--plot", tmp_path / "a.png"))
     (result,) = report["workloads"]
-    assert [each["engine"] for each in result["engines"]] == ["acecs", "acecs, 1 thread", *filter(is_installed, PEERS)]
+    assert [each["engine"] for each in result["engines"]] == ["acecs", "acecs, 1 thread", *filter(is_installed, PLAIN_PEERS)]
     assert all(each["particles"] == pytest.approx(2000, rel=0.05) for each in result["engines"])
     assert {"evaluation", "birth"} <= set(result["systems_ms"])
     assert report["machine"]["cores"] >= 1
@@ -56,4 +79,9 @@ def test_the_report_has_every_engine_and_a_chart(tmp_path):
 def test_a_users_effect_can_be_timed_and_drawn(gl):
     text = bench("-s", BRAZIER, "--effect", "smoke", "--emitters", 10, "--render")
     assert "10 x smoke" in text
-    assert "ms to cull and sort" in text
+    assert "with shaders:" in text
+
+
+def test_surfaces_are_timed_beside_pygame(gl):
+    calls = [each["call"] for each in json.loads(bench("--surface", "--json"))["calls"]]
+    assert sum("fblits" in call for call in calls) == sum("SurfaceRenderer" in call for call in calls) == 5

@@ -1,0 +1,102 @@
+"""The examples for hosts other than pyglet, each in a real window."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from tests.kit import ROOT
+
+# Each gives an example a steady clock, and calls `look` once a frame with a way to save what its window shows.
+WATCHERS = {
+    "pygame": """
+import pygame
+from PIL import Image
+
+def save(path):
+    screen = pygame.display.get_surface()
+    if screen.get_flags() & pygame.OPENGL:
+        import moderngl
+        Image.frombytes("RGB", screen.get_size(), moderngl.get_context().screen.read(), "raw", "RGB", 0, -1).save(path)
+    else:
+        pygame.image.save(screen, path)
+
+flip = pygame.display.flip
+pygame.display.flip = lambda: (look(save), flip())
+pygame.time.Clock = lambda: type("Clock", (), {"tick": lambda *_: 100})()
+""",
+    "raylib": """
+import pyray
+end = pyray.end_drawing
+pyray.end_drawing = lambda: (look(lambda path: pyray.export_image(pyray.load_image_from_screen(), path)), end())
+pyray.get_frame_time, pyray.update_camera = lambda: 0.1, lambda *_: None
+""",
+    "panda3d": """
+from direct.showbase.ShowBase import ShowBase
+from panda3d.core import ClockObject, Filename
+
+def run(base):
+    ClockObject.get_global_clock().mode = ClockObject.M_non_real_time
+    ClockObject.get_global_clock().dt = 0.1
+    while True:
+        base.task_mgr.step()
+        look(lambda path: base.win.save_screenshot(Filename.from_os_specific(path)))
+
+ShowBase.run = run
+""",
+}
+RUN = """
+import os, runpy, sys
+frames = iter(range(30))
+
+def look(save):
+    if next(frames, None) is None:
+        save(sys.argv[2])
+        os._exit(0)
+{watcher}
+runpy.run_path(sys.argv[1], run_name="__main__")
+"""
+
+
+def picture_of(example, host, env, folder):
+    script, path = RUN.format(watcher=WATCHERS[host]), folder / "window.png"
+    command = [sys.executable, "-c", script, str(ROOT / "docs" / "examples" / example), str(path)]
+    done = subprocess.run(command, cwd=ROOT, env=env, capture_output=True, text=True, timeout=600, check=False)
+    assert done.returncode == 0, done.stderr
+    assert "GL error" not in done.stderr, done.stderr  # Panda3D checks.
+    with Image.open(path) as picture:
+        return np.asarray(picture.convert("RGB")).astype(int)
+
+
+def flame(pixels, x):
+    """The rows of the fire that is near a column."""
+    near = pixels[:, x - 50 : x + 50]
+    return np.nonzero((near[..., 0] > 180) & (near[..., 0] > near[..., 2] + 40))[0]
+
+
+# With the second setting SDL shows the Surface through an OpenGL context of its own.
+@pytest.mark.parametrize("acceleration", ["0", "opengl"])
+def test_pygame_shows_torches_that_burn_upward_from_the_ground(xvfb, tmp_path, acceleration):
+    env = xvfb | {"SDL_FRAMEBUFFER_ACCELERATION": acceleration, "SDL_AUDIODRIVER": "dummy"}
+    pixels = picture_of("pygame_game.py", "pygame", env, tmp_path)
+    for x in 380, 780:
+        assert len(flame(pixels, x)) > 50
+        assert flame(pixels, x).mean() < 330
+    assert pixels[500, 580].tolist() == [30, 50, 30]
+
+
+def test_pygame_with_moderngl_shows_a_torch_that_burns_upward(xvfb, tmp_path):
+    pixels = picture_of("pygame_moderngl.py", "pygame", xvfb | {"SDL_AUDIODRIVER": "dummy"}, tmp_path)
+    assert len(flame(pixels, 480)) > 100
+    assert flame(pixels, 480).mean() < 340
+
+
+@pytest.mark.parametrize("host", ["raylib", "panda3d"])
+def test_a_3d_host_shows_a_portal_behind_its_own_pillar(xvfb, tmp_path, host):
+    middle = picture_of(f"{host}_game.py", host, xvfb, tmp_path)[250:350]
+    is_lit = (middle.max(axis=2) > 130).mean(axis=0)
+    pillar = np.flatnonzero((np.abs(middle - 75).max(axis=2) < 10).mean(axis=0) > 0.8)
+    assert len(pillar) > 20
+    assert is_lit[pillar.max() + 5 : 520].mean() > 0.3
