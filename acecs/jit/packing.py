@@ -1,5 +1,6 @@
 """Numbers as bits, for sort keys and for records that a GPU reads."""
 
+import ctypes
 from collections.abc import Callable
 from typing import Any
 
@@ -8,9 +9,12 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from acecs.jit.access import row_address, tag
+from acecs.jit.layout import Struct, StructType, Table, TableType
 from acecs.jit.vectors import Vec, VectorType
 
 _WORD, _LONG = ir.IntType(32), ir.IntType(64)
+_LANES = ir.VectorType(ir.FloatType(), 4)
 
 
 def _bits_of(_context: Any, _number: Any) -> Any:
@@ -42,6 +46,38 @@ def _bit_length(_context: Any, _number: Any) -> Any:
     return types.int64(types.int64), emit
 
 
+def _copy_rows(_context: Any, table: TableType, _to: Any, _source: Any, _row: Any, _count: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> None:
+        target, source = (row_address(context, builder, table, *pair) for pair in (values[:2], values[2:4]))
+        cgutils.raw_memmove(
+            builder, target, source, values[4], ctypes.sizeof(TableType.items_by_name[table.name].ctype)
+        )
+
+    return types.none(table, types.int64, table, types.int64, types.int64), emit
+
+
+def _first_four(_context: Any, struct: StructType) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        lanes = builder.load(builder.bitcast(values[0], _LANES.as_pointer()), align=4)
+        tag(builder, lanes, struct.name)
+        return lanes
+
+    return VectorType(types.float32, 4)(struct), emit
+
+
+def _total(_context: Any, _vector: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        kind = ir.FunctionType(_LANES.element, [_LANES.element, _LANES])
+        add = cgutils.get_or_insert_function(builder.module, kind, "llvm.vector.reduce.fadd.v4f32")
+        return builder.call(add, [_LANES.element(-0.0), values[0]], fastmath=("reassoc",))
+
+    return types.float32(VectorType(types.float32, 4)), emit
+
+
+# To a row of one table, from a row of another, so many rows. The two may overlap.
+copy_rows: Callable[[Table[Any], int, Table[Any], int, int], None] = intrinsic(_copy_rows)
+first_four: Callable[[Struct], Vec] = intrinsic(_first_four)  # A struct's first four floats, in one load.
+total: Callable[[Vec], float] = intrinsic(_total)  # Of four lanes, in whatever order is quickest.
 bits_of: Callable[[float], int] = intrinsic(_bits_of)  # Of a float32; negative if it is.
 from_bits: Callable[[int], float] = intrinsic(_from_bits)  # The float32 with these low 32 bits.
 low_halves: Callable[[Vec], int] = intrinsic(_low_halves)  # The low 16 bits of each of four lanes, the first lowest.

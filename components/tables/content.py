@@ -116,11 +116,13 @@ class EmitterParams(Struct):
 class Key(Struct):
     """A straight stretch of an emitter's curves: a value is `base + slope * fraction of life`."""
 
-    until: f32  # The last key reaches 1.
+    fills_cache_lines = True
+
     color: PaddedFloat3
     color_slope: PaddedFloat3
     look: Float2  # Factors for scale and opacity.
     look_slope: Float2
+    until: f32  # The last key reaches 1.
 
 
 @struct

@@ -6,14 +6,14 @@ from typing import Any
 from acecs.components.tables.objects import ObjectRow
 from acecs.components.tables.particles import BLOCK, Pool
 from acecs.components.tables.state import State
-from acecs.jit import float3, inline, kernel, parallel_kernel, routine
+from acecs.jit import float3, inline, joined, kernel, parallel_kernel, routine
 from acecs.systems.particles.evaluation import add_jobs, evaluate_run, focus_on, is_shaped, new_block
 from acecs.systems.particles.features import precedence as numbering
 from acecs.systems.particles.features.precedence import precedences
 from acecs.systems.particles.sifting import can_sift, prepare_sieve, sift
 from acecs.systems.particles.strips import build_strips
 from acecs.systems.render.culling import collect_part, collect_particles, collect_strip, on_layer
-from acecs.systems.render.keys import birth_shift, precedence
+from acecs.systems.render.keys import CLASS_SHIFT, birth_shift, precedence
 from acecs.systems.render.records import Collection, Collector, note_count
 from acecs.systems.shared.crew import NO_JOB, claim, next_job, offer, sign_in, sign_out, wait_for
 from acecs.systems.shared.frames import is_shown, part_frame, part_row
@@ -34,7 +34,7 @@ def _rank_particles(collection: Collection, collector: Collector, pool: Pool, fi
         collector.ties[i] = pool.owners[first + i] << 16
     for i in range(count if pool.features & _NUMBERED else 0):
         packed = precedences(pool)[first + i].packed
-        collector.precedences[i] += precedence(packed >> 16, 0.0) - precedence(0, 0.0)
+        collector.precedences[i] += packed >> 16 << CLASS_SHIFT
         collector.ties[i] |= packed & 0xFFFF
 
 
@@ -68,7 +68,17 @@ def _collect_sifted(
     sieve, kept, passed = collector.sieve, collector.sieve.kept, 0
     for first in range(start, stop, BLOCK // 2):
         count, view = min(BLOCK // 2, stop - first), collection.view
-        sift(state, pool, first, count, sieve, view.planes, collection.shift, collection.tables.radii, collection.layer)
+        sift(
+            state,
+            pool,
+            first,
+            count,
+            sieve,
+            view.planes,
+            collection.shift.xyz,
+            collection.tables.radii,
+            collection.layer,
+        )
         if kept.count > BLOCK // 2 or first + count == stop:
             _collect_block(state, collection, collector, kept, 0, kept.count)
             passed, kept.count = passed + kept.count, 0
@@ -134,7 +144,7 @@ def _do_jobs(state: State, collection: Collection, worker: int) -> None:
 @kernel
 def _focus(state: State, collection: Collection) -> None:
     focus_on(state, collection.view.eye)
-    collection.shift = state.view.origin - collection.view.eye
+    collection.shift = joined(state.view.origin - collection.view.eye, 0.0)
     collection.birth_shift = birth_shift(state.clock.now - state.clock.epoch)
     collection.scrolls = False
     for mesh in range(state.scrolls.count):
@@ -168,7 +178,7 @@ def new_collector() -> Collector:
     collector = Collector()
     collector.link("block", new_block())
     collector.target.group_weight, collector.target.skips_defaults = 1.0, True
-    tables: list[Any] = [*collector.target.children(), collector.precedences, collector.ties, collector.awkward]
+    tables: list[Any] = [*collector.target.children(), collector.precedences, collector.ties]
     for table in tables:
         table.extend(BLOCK + 1)
     prepare_sieve(collector.sieve)

@@ -10,6 +10,7 @@ from acecs.jit import (
     ONE32,
     ZERO32,
     Float3,
+    Float4,
     Table,
     Vec,
     dot,
@@ -23,10 +24,12 @@ from acecs.jit import (
     rotate,
     routine,
 )
+from acecs.jit.packing import first_four
 from acecs.systems.particles.sifting import ALL_LAYERS
-from acecs.systems.render.keys import key_of, precedence
+from acecs.systems.render.keys import in_stage, key_of, precedence
 from acecs.systems.render.records import (
     MOST_EXTRAS,
+    ROUNDER,
     Collection,
     Collector,
     Kind,
@@ -35,10 +38,10 @@ from acecs.systems.render.records import (
     make_room,
     write_record,
 )
-from acecs.systems.render.tables import LevelRow, Look, MeshRow, Need
+from acecs.systems.render.tables import AWKWARD, PATCHES_SHIFT, LevelRow, MeshRow, Need
 
 FULL_DETAIL_DISTANCE = 50.0
-_GENERAL = int(Need.GENERAL)
+_GENERAL, _ONE_PATCH = int(Need.GENERAL), 1 << PATCHES_SHIFT
 _HALF: Any = np.float32(0.5)
 
 
@@ -73,14 +76,32 @@ def _level(collection: Collection, mesh: MeshRow, sight: Float3, scale: f32) -> 
 
 
 @inline
-def _rank(collection: Collection, slot: int, look: Look, sight: Float3, precedence: int, tie: int) -> None:
-    collection.keys[slot], collection.ties[slot] = key_of(collection.view, look, sight, precedence), tie
+def _add(
+    collection: Collection,
+    collector: Collector,
+    row: int,
+    place: Float4,
+    color: Float4,
+    scale: f32,
+    frame: f32,
+    kind: int,
+    key: int,
+    tie: int,
+) -> None:
+    """Add a record with any look, for which there is room."""
+    look, slot = collection.tables.looks[row], collector.slot
+    write_record(collection.records[slot], place, color * look.color + ROUNDER, scale, frame, kind, row)
+    collection.keys[slot], collection.ties[slot] = in_stage(key, look.stage), tie
+    needs = look.needs & _ONE_PATCH - 1 | _ONE_PATCH if kind == Kind.STRIP.value else look.needs
+    collection.needs[slot] = needs | min(kind, _GENERAL)
+    collector.needs |= collection.needs[slot]
+    collector.slot += 1
 
 
 @inline
-def _radius(collector: Collector, i: int, mesh: MeshRow, shaped: bool) -> float:
+def _radius(collector: Collector, i: int, radius: f32, shaped: bool) -> float:
     target = collector.target
-    radius = mesh.radius * abs(target.instances[i].scale)
+    radius *= abs(target.instances[i].scale)
     if shaped:
         return radius * max(abs(target.widths[i]), ONE32) + length(target.styles[i].stretch)
     return radius
@@ -101,55 +122,49 @@ def _shape(collection: Collection, collector: Collector, i: int, roll: f32) -> t
 
 
 @inline
-def _add_particle(
-    collection: Collection, collector: Collector, i: int, slot: int, row: int, sight: Float3, shaped: bool, ranked: bool
-) -> int:
-    """Returns what it needs."""
-    instance, style, look = collector.target.instances[i], collector.target.styles[i], collection.tables.looks[row]
-    kind, last = _shape(collection, collector, i, style.roll) if shaped else (0, style.roll)
-    position, color = instance.position + collection.shift, joined(style.color, ONE32 - instance.translucency)
-    write_record(collection.records[slot], position, last, color, instance.scale, style.frame, kind, row, look)
-    if ranked:
-        _rank(collection, slot, look, sight, collector.precedences[i], collector.ties[i])
-    return look.needs | _GENERAL if kind else look.needs
-
-
-@inline
-def _collect_awkward(collection: Collection, collector: Collector, i: int, shaped: bool) -> None:
-    instance = collector.target.instances[i]
-    mesh, position = collection.tables.meshes[instance.mesh], instance.position + collection.shift
-    if _can_draw(collection, mesh) and in_view(collection.view.planes, position, _radius(collector, i, mesh, shaped)):
+def _collect_awkward(collection: Collection, collector: Collector, i: int, mesh: MeshRow, shaped: bool) -> None:
+    instance, style = collector.target.instances[i], collector.target.styles[i]
+    position = instance.position + collection.shift.xyz
+    if not _can_draw(collection, mesh):
+        return
+    if in_view(collection.view.planes, position, _radius(collector, i, mesh.radius, shaped)):
         center = mesh.sort_center * instance.scale
         sight = position + (rotate(collector.target.rotations[i].quaternion, center) if shaped else center)
-        level = _level(collection, mesh, sight, instance.scale)
+        level, color = (
+            _level(collection, mesh, sight, instance.scale),
+            joined(style.color, ONE32 - instance.translucency),
+        )
+        key, tie = key_of(collection.view, collector.precedences[i], joined(sight, 0.0)), collector.ties[i]
         for row in range(level.first_look + (instance.translucency > 0), level.end_look, 2):
             make_room(collection, collector, 1, MOST_EXTRAS)
-            collector.needs |= _add_particle(collection, collector, i, collector.slot, row, sight, shaped, True)
-            collector.slot += 1
+            kind, last = _shape(collection, collector, i, style.roll) if shaped else (0, style.roll)
+            _add(collection, collector, row, joined(position, last), color, instance.scale, style.frame, kind, key, tie)
 
 
 @inline
 def _collect_simple(collection: Collection, collector: Collector, count: int, shaped: bool, ranked: bool) -> int:
-    """Collect those of one surface, and list and count the others.
+    """Returns what their meshes need, in view or not.
 
     Which are in view cannot be predicted. So every record is written, and one that is not wanted is written over.
     """
-    slot, needs, awkward = collector.slot, 0, 0
+    slot, needs, target = collector.slot, 0, collector.target
     for i in range(count):
-        instance = collector.target.instances[i]
-        mesh, position = collection.tables.meshes[instance.mesh], instance.position + collection.shift
-        is_shown = (instance.translucency < 1) & on_layer(collection, instance.layer)
-        if not mesh.is_simple:
-            collector.awkward[awkward] = i
-            awkward += is_shown
-            continue
-        is_shown &= in_view(collection.view.planes, position, _radius(collector, i, mesh, shaped))
-        row = mesh.first_look + (instance.translucency > 0)
-        needs |= _add_particle(collection, collector, i, slot, row, position, shaped and is_shown, ranked) * is_shown
+        instance, style = target.instances[i], target.styles[i]
+        mesh, sight = collection.tables.meshes[instance.mesh], first_four(instance) + collection.shift
+        radius = _radius(collector, i, mesh.simple_radius, shaped)
+        is_shown = in_view(collection.view.planes, sight.xyz, radius) & (instance.translucency < 1)
+        kind, last = _shape(collection, collector, i, style.roll) if shaped and is_shown else (0, style.roll)
+        color = joined(first_four(style).xyz, instance.translucency) * mesh.color + mesh.color_base
+        record = collection.records[slot]
+        write_record(record, joined(sight.xyz, last), color, instance.scale, style.frame, kind, mesh.first_look)
+        if ranked:
+            collection.keys[slot] = key_of(collection.view, collector.precedences[i], sight)
+            collection.ties[slot] = collector.ties[i]
+        collection.needs[slot] = mesh.needs | min(kind, _GENERAL)
+        needs |= mesh.needs | min(kind, _GENERAL)
         slot += is_shown
     collector.slot = slot
-    collector.needs |= needs
-    return awkward
+    return needs
 
 
 @routine
@@ -158,18 +173,25 @@ def collect_particles(collection: Collection, collector: Collector, count: int, 
 
     Returns how many may have been in view.
     """
+    instances = collector.target.instances
+    for i in range(0 if collection.layer == ALL_LAYERS else count):
+        instances[i].translucency = instances[i].translucency if instances[i].layer == collection.layer else ONE32
     make_room(collection, collector, count, 2 * count * shaped)
     first_slot = collector.slot
     # The common loops are given constants, so that they test no more than they must.
     if shaped:
-        awkward = _collect_simple(collection, collector, count, True, collection.tables.order_matters)
+        needs = _collect_simple(collection, collector, count, True, collection.tables.order_matters)
     elif collection.tables.order_matters:
-        awkward = _collect_simple(collection, collector, count, False, True)
+        needs = _collect_simple(collection, collector, count, False, True)
     else:
-        awkward = _collect_simple(collection, collector, count, False, False)
-    shown = collector.slot - first_slot + awkward
-    for place in range(awkward):
-        _collect_awkward(collection, collector, collector.awkward[place], shaped)
+        needs = _collect_simple(collection, collector, count, False, False)
+    collector.needs |= needs
+    shown = collector.slot - first_slot
+    for i in range(count if needs & AWKWARD else 0):
+        mesh = collection.tables.meshes[instances[i].mesh]
+        if mesh.needs == AWKWARD and instances[i].translucency < 1:
+            _collect_awkward(collection, collector, i, mesh, shaped)
+            shown += 1
     return shown
 
 
@@ -182,15 +204,12 @@ def collect_part(collection: Collection, collector: Collector, part: PartView) -
         return
     sight = part.position + rotate(part.rotation, mesh.sort_center * scale)
     level, color = _level(collection, mesh, sight, scale.z), float4(1.0, 1.0, 1.0, ONE32 - part.translucency)
+    key = key_of(collection.view, precedence(0, ZERO32), joined(sight, 0.0))
     for row in range(level.first_look + (part.translucency > 0), level.end_look, 2):
         make_room(collection, collector, 1, MOST_EXTRAS)
-        look, record = collection.tables.looks[row], collection.records[collector.slot]
-        first = add_extra(collection, collector, part.rotation)
+        place = joined(part.position, add_extra(collection, collector, part.rotation))
         add_extra(collection, collector, joined(scale, part.luminosity))
-        write_record(record, part.position, first, color, part.diffuse, ZERO32, Kind.PART.value, row, look)
-        _rank(collection, collector.slot, look, sight, precedence(0, ZERO32), part.tie)
-        collector.needs |= look.needs | _GENERAL
-        collector.slot += 1
+        _add(collection, collector, row, place, color, part.diffuse, ZERO32, Kind.PART.value, key, part.tie)
 
 
 @inline
@@ -203,8 +222,8 @@ def _edge(end: StripEnd, along: Float3) -> Vec:
 @routine
 def collect_strip(collection: Collection, collector: Collector, segment: StripSegment) -> None:
     start, end, mesh = segment.start, segment.end, collection.tables.meshes[segment.mesh]
-    along = end.position - start.position
-    middle = start.position + along * 0.5 + collection.shift
+    along, shift = end.position - start.position, collection.shift.xyz
+    middle = start.position + along * 0.5 + shift
     radius = (length(along) + max(abs(start.width), abs(end.width))) * _HALF
     if not (on_layer(collection, segment.layer) and in_view(collection.view.planes, middle, radius)):
         return
@@ -214,14 +233,10 @@ def collect_strip(collection: Collection, collector: Collector, segment: StripSe
     if level.first_look < level.end_look:
         make_room(collection, collector, 1, MOST_EXTRAS)
         row = level.first_look + (min(start.color.w, end.color.w) < 1)
-        look, record = collection.tables.looks[row], collection.records[collector.slot]
-        first = add_extra(collection, collector, _edge(start, along))
+        place = joined(start.position + shift, add_extra(collection, collector, _edge(start, along)))
         add_extra(collection, collector, _edge(end, along))
-        add_extra(collection, collector, joined(end.position + collection.shift, 0.0))
-        add_extra(collection, collector, end.color * look.color)
-        position = start.position + collection.shift
-        write_record(record, position, first, start.color, ONE32, segment.frame, Kind.STRIP.value, row, look)
+        add_extra(collection, collector, joined(end.position + shift, 0.0))
+        add_extra(collection, collector, end.color * collection.tables.looks[row].color)
         rank = precedence(segment.order, segment.birth + collection.birth_shift)
-        _rank(collection, collector.slot, look, middle, rank, segment.tie)
-        collector.needs |= look.needs | _GENERAL
-        collector.slot += 1
+        key = key_of(collection.view, rank, joined(middle, 0.0))
+        _add(collection, collector, row, place, start.color, ONE32, segment.frame, Kind.STRIP.value, key, segment.tie)

@@ -12,7 +12,16 @@ from acecs.systems.particles.sifting import ALL_LAYERS
 from acecs.systems.render.collecting import collect, new_collector
 from acecs.systems.render.gathering import Batch, gather
 from acecs.systems.render.library import Library, Room
-from acecs.systems.render.records import CHUNK, EXTRA_CHUNKS, MOST_EXTRAS, RECORD_CHUNKS, TEXEL_BYTES, Collection, Run
+from acecs.systems.render.records import (
+    CHUNK,
+    EXTRA_CHUNKS,
+    MOST_EXTRAS,
+    RECORD_BYTES,
+    RECORD_CHUNKS,
+    TEXEL_BYTES,
+    Collection,
+    Run,
+)
 from acecs.systems.render.sorting import Sorter, add_scratch, sort
 from acecs.systems.render.tables import NEEDS, ORDER_MATTERS, Need
 from acecs.systems.render.viewpoint import Viewpoint
@@ -27,6 +36,13 @@ _SPARE_DRAWS = 600  # After so many that use little of its memory, a list gives 
 class Memory(NamedTuple):
     address: int
     size: int
+
+
+class Written(NamedTuple):
+    runs: list[Run]
+    has_list: bool  # Of the order of its records, which comes before them.
+    extras: Memory
+    starts: Memory
 
 
 class DrawList:
@@ -52,7 +68,7 @@ class DrawList:
         self.collection.claimed.extend(EXTRA_CHUNKS + 1)
         for owner in self.collection, self._sorter, self._batch:
             prepare_crew(owner.crew, _MOST_WORKERS)
-        self._workers = self._spare_draws = 0
+        self._workers = self._spare_draws = self._extra_count = 0
 
     def build(self, world: Drawable, *, layer: int | None = None, parts: bool = False) -> None:
         """Cull, choose levels and sort, as seen from `view`. Meshes met for the first time are loaded."""
@@ -94,7 +110,7 @@ class DrawList:
         chunks = max(expected * 16 // 15 // CHUNK + self._workers, claimed[RECORD_CHUNKS]) + 1
         self._spare_draws = self._spare_draws + 1 if collection.chunk_counts.capacity > 4 * chunks + 16 else 0
         if collection.records.count < chunks * CHUNK:
-            for table in collection.records, collection.keys, collection.ties:
+            for table in collection.records, collection.needs, collection.keys, collection.ties:
                 _fill_out(table, chunks)
             collection.chunk_counts.grow(collection.records.count // CHUNK)
         _fill_out(collection.extras, claimed[EXTRA_CHUNKS] + self._workers + 1)
@@ -114,27 +130,30 @@ class DrawList:
             expect_jobs(sorter.crew, False)
 
     def batches(self) -> Iterator[int]:
-        """The most records that each call of `write` may write, until all have been."""
-        batch, texels, left = self._batch, self._room.texels, self.count
-        batch.own_extras = max(2 * left, self.collection.claimed[EXTRA_CHUNKS] * CHUNK) > texels
-        batch.cursor, self.has_solids = 0, False
+        """The bytes that each call of `write` needs, until all the records have been written."""
+        batch, collection, texels, left = self._batch, self.collection, self._room.texels, self.count
+        collectors = collection.collectors.members
+        list_rows = -(-4 * left // RECORD_BYTES) * batch.is_sorted
+        rows = list_rows + max(each.slot for each in collectors) if list_rows else left
+        self._extra_count = max(each.extra for each in collectors)
+        batch.is_whole = max(rows * RECORD_BYTES // TEXEL_BYTES, self._extra_count) <= texels
+        batch.cursor, batch.list_rows, self.has_solids = 0, list_rows * batch.is_whole, False
         while left:
-            yield min(left, texels // MOST_EXTRAS) if batch.own_extras else left
-            left -= batch.records.count
+            batch.count = left if batch.is_whole else min(left, texels // MOST_EXTRAS)
+            batch.records.capacity, batch.order.capacity = rows if batch.is_whole else batch.count, left
+            yield batch.records.capacity * RECORD_BYTES
+            left -= batch.count
 
-    def write(self, most: int, address: int) -> tuple[list[Run], Memory, Memory]:
-        """Write the next records there. Returns their runs, extras and starts."""
+    def write(self, address: int) -> Written:
+        """Write the next batch there."""
         batch, collection = self._batch, self.collection
-        batch.records.data, batch.records.count, batch.records.capacity = address, most, most
+        batch.records.data = batch.order.data = address
         share(self._workers, gather, batch, self._sorter, collection)
-        if batch.own_extras:
-            extras = batch.extras.data, batch.extras.count
-        else:
-            ends = [each.extra for each in collection.collectors.members]
-            extras = collection.extras.data, max(ends)
+        extras, count = (collection.extras, self._extra_count) if batch.is_whole else (batch.extras, batch.extras.count)
         runs = [batch.runs[row] for row in range(batch.runs.count)]
         self.has_solids |= runs[0].solid
-        return runs, Memory(extras[0], TEXEL_BYTES * extras[1]), Memory(batch.starts.data, 4 * batch.starts.count)
+        starts = Memory(batch.starts.data, 4 * batch.starts.count)
+        return Written(runs, batch.list_rows > 0, Memory(extras.data, TEXEL_BYTES * count), starts)
 
 
 def _fill_out(table: Table[Any], chunks: int) -> None:

@@ -1,27 +1,17 @@
-"""Copies a collection's records into GL's memory in drawing order, and cuts them into draw calls."""
+"""Copies a collection into GL's memory, and cuts it into draw calls.
+
+Sorted records are sent as they lie, after a list of their order: a GPU fetches at random far faster than a CPU.
+"""
 
 from acecs.components.tables.particles import Crew
-from acecs.jit import Float4, Struct, Table, append, i32, inline, joined, parallel_kernel, prefetch, reserve, struct
-from acecs.jit.packing import from_bits
+from acecs.jit import Float4, Struct, Table, append, i32, inline, joined, parallel_kernel, reserve, struct
+from acecs.jit.packing import copy_rows, from_bits
 from acecs.systems.render.blending import Stage
 from acecs.systems.render.keys import STAGE_SHIFT
-from acecs.systems.render.records import (
-    CHUNK,
-    MOST_EXTRAS,
-    Collection,
-    Kind,
-    Record,
-    Run,
-    first_extra,
-    kind_of,
-    look_of,
-)
+from acecs.systems.render.records import CHUNK, MOST_EXTRAS, Collection, Record, Run, first_extra, kind_of
 from acecs.systems.render.sorting import Sorter
-from acecs.systems.render.tables import NEEDS, Need
+from acecs.systems.render.tables import NEEDS, PATCHES_SHIFT
 from acecs.systems.shared.crew import NO_JOB, claim, next_job, offer, wait_for
-
-_LOOK_AHEAD = 24  # Records.
-_GENERAL = int(Need.GENERAL)
 
 
 @struct
@@ -29,11 +19,14 @@ class Batch(Struct):
     """As many records as a buffer texture holds, which is nearly always all of them."""
 
     is_sorted: bool
+    is_whole: bool  # If not, its records and their extras are picked out one by one.
     needs: int  # Of the whole collection.
     common_needs: int  # Of every run.
-    own_extras: bool  # The collection's are too many to be sent as they are.
     cursor: int  # The next place in the sorted order, or else the next chunk.
-    records: Table[Record]  # Borrowed from GL, and slow to read. Its count is the limit, and then the result.
+    count: int  # The limit, and then how many it has.
+    list_rows: int  # How many rows of `records` the list takes; 0 where there is none.
+    records: Table[Record]  # These two borrow the same memory from GL, which is slow to read.
+    order: Table[i32]
     extras: Table[Float4]
     starts: Table[i32]  # For each record, its first patch within its run.
     runs: Table[Run]
@@ -57,13 +50,11 @@ def _cut(batch: Batch, sorter: Sorter, collection: Collection) -> None:
     total = batch.runs.count = 0
     while batch.cursor < (sorter.words.count if batch.is_sorted else collection.chunk_counts.count):
         if batch.is_sorted:
-            source, count = (
-                batch.cursor,
-                min(CHUNK, (solid if batch.cursor < solid else sorter.words.count) - batch.cursor),
-            )
+            source = batch.cursor
+            count = min(CHUNK, (solid if source < solid else sorter.words.count) - source)
         else:
             source, count = batch.cursor * CHUNK, collection.chunk_counts[batch.cursor]
-        if total + count > batch.records.count:
+        if total + count > batch.count:
             break
         if count:
             row = append(batch.runs)
@@ -72,8 +63,7 @@ def _cut(batch: Batch, sorter: Sorter, collection: Collection) -> None:
             run.solid, run.needs = source < solid, batch.common_needs
         batch.cursor += count if batch.is_sorted else 1
         total += count
-    batch.records.count = total
-    batch.extras.count = MOST_EXTRAS * total if batch.own_extras else 0
+    batch.count, batch.extras.count = total, 0 if batch.is_whole else MOST_EXTRAS * total
     reserve(batch.extras, batch.extras.count)
     reserve(batch.starts, total if batch.needs else 0)
 
@@ -84,12 +74,14 @@ def _slot(batch: Batch, sorter: Sorter, place: int) -> int:
 
 
 @inline
-def _copy(batch: Batch, sorter: Sorter, collection: Collection, run: Run) -> None:
-    last, shift = run.source + run.count - 1, run.first - run.source
-    for place in range(run.source, last + 1):
-        prefetch(collection.records, _slot(batch, sorter, min(place + _LOOK_AHEAD, last)), 0)
-        record, copied = collection.records[_slot(batch, sorter, place)], batch.records[place + shift]
-        copied.place, copied.color, copied.code = record.place, record.color, record.code
+def _pick_out(batch: Batch, sorter: Sorter, collection: Collection, run: Run) -> None:
+    for i in range(run.count):
+        record, copied = collection.records[_slot(batch, sorter, run.source + i)], batch.records[run.first + i]
+        first = MOST_EXTRAS * (run.first + i)
+        copied.place = joined(record.place.xyz, from_bits(first)) if kind_of(record) else record.place
+        copied.color, copied.code = record.color, record.code
+        if kind_of(record):
+            copy_rows(batch.extras, first, collection.extras, first_extra(record), MOST_EXTRAS)
 
 
 @inline
@@ -97,17 +89,24 @@ def _survey(batch: Batch, sorter: Sorter, collection: Collection, run: Run) -> N
     """Find what a run needs, and number its patches."""
     patches, needs = 0, run.needs
     for i in range(run.count):
-        record = collection.records[_slot(batch, sorter, run.source + i)]
-        look, kind = collection.tables.looks[look_of(record)], kind_of(record)
+        own = collection.needs[_slot(batch, sorter, run.source + i)]
         batch.starts[run.first + i] = patches
-        patches += 1 if kind == Kind.STRIP.value else look.patches
-        needs |= look.needs | min(kind, _GENERAL)
-        if batch.own_extras and kind:
-            first = MOST_EXTRAS * (run.first + i)
-            batch.records[run.first + i].place = joined(record.place.xyz, from_bits(first))
-            for texel in range(MOST_EXTRAS):
-                batch.extras[first + texel] = collection.extras[first_extra(record) + texel]
+        patches += own >> PATCHES_SHIFT
+        needs |= own
     run.patches, run.needs = patches, needs & NEEDS
+
+
+@inline
+def _do_run(batch: Batch, sorter: Sorter, collection: Collection, run: Run) -> None:
+    if not batch.is_whole:
+        _pick_out(batch, sorter, collection, run)
+    elif batch.is_sorted:
+        for i in range(run.count):
+            batch.order[run.first + i] = (sorter.words[run.source + i] & sorter.slot_mask) + batch.list_rows
+    else:
+        copy_rows(batch.records, run.first, collection.records, run.source, run.count)
+    if batch.needs:
+        _survey(batch, sorter, collection, run)
 
 
 @inline
@@ -123,24 +122,25 @@ def _join_runs(batch: Batch) -> None:
         if kept and is_alike and run.patches == run.count and last.patches == last.count:
             last.count = last.patches = last.count + run.count
         else:
-            last = runs[kept]
-            last.first, last.count, last.patches = run.first, run.count, run.patches
-            last.solid, last.needs = run.solid, run.needs
+            copy_rows(runs, kept, runs, row, 1)
             kept += 1
     runs.count = kept
 
 
 @parallel_kernel
 def gather(batch: Batch, sorter: Sorter, collection: Collection, worker: int) -> None:
-    """Fill the next batch."""
+    """Fill the next batch. Its jobs are its runs and then, if it has a list, the chunks."""
     if worker == 0:
         _cut(batch, sorter, collection)
-        offer(batch.crew, batch.runs.count)
+        offer(batch.crew, batch.runs.count + (collection.chunk_counts.count if batch.list_rows else 0))
     job = claim(batch.crew)
     while job != NO_JOB:
-        _copy(batch, sorter, collection, batch.runs[job])
-        if batch.needs:
-            _survey(batch, sorter, collection, batch.runs[job])
+        chunk = job - batch.runs.count
+        if chunk < 0:
+            _do_run(batch, sorter, collection, batch.runs[job])
+        else:
+            first = chunk * CHUNK
+            copy_rows(batch.records, batch.list_rows + first, collection.records, first, collection.chunk_counts[chunk])
         job = next_job(batch.crew)
     if worker == 0:
         wait_for(batch.crew)

@@ -5,19 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from acecs.jit import Float3, dot, f32, inline
-from acecs.jit.packing import bits_of
-from acecs.systems.render.tables import Look
+from acecs.jit import ZERO32, Float4, f32, inline
+from acecs.jit.packing import bits_of, total
+from acecs.systems.render.blending import Stage
 from acecs.systems.render.viewpoint import Viewpoint
 
 _BIRTH_BITS, _DEPTH_BITS, _ORDER_BITS = 23, 30, 8
 CLASS_SHIFT = _BIRTH_BITS + _DEPTH_BITS  # A class is a stage and an order.
 STAGE_SHIFT = CLASS_SHIFT + _ORDER_BITS
 CLASSES = 3 << _ORDER_BITS
+_BLENDED, _NEAREST = Stage.BLENDED.value << STAGE_SHIFT, (1 << _DEPTH_BITS) - 1 << _BIRTH_BITS
 # Between these, the low bits of a float32 count in 1/8192 s. The grid does not move, so neither does the order.
 _EARLIEST_BIRTH: Any = np.float32(1024.0)
 _LATEST_BIRTH = 2046
-_FLAT_DEPTH: Any = np.float32(256.0)  # Added to depths along the view, so that rounding errors do not part equal ones.
 
 
 @inline
@@ -27,14 +27,18 @@ def birth_shift(now: float) -> float:
 
 @inline
 def precedence(order: int, shifted_birth: f32) -> int:
-    """The part of a key that does not depend on the view."""
+    """The key of a blended surface at the least depth."""
     ticks = bits_of(max(shifted_birth, _EARLIEST_BIRTH)) & (1 << _BIRTH_BITS) - 1
-    return (order + (1 << _ORDER_BITS - 1)) << CLASS_SHIFT | ticks
+    return _BLENDED | (order + (1 << _ORDER_BITS - 1)) << CLASS_SHIFT | _NEAREST | ticks
 
 
 @inline
-def key_of(view: Viewpoint, look: Look, sight: Float3, precedence: int) -> int:
-    depth = dot(sight, view.uniforms.forward.xyz) + _FLAT_DEPTH if view.orthographic else dot(sight, sight)
-    bits = bits_of(depth)
-    falling = (bits ^ (~bits >> 32 & 0x7FFFFFFF)) >> 32 - _DEPTH_BITS & (1 << _DEPTH_BITS) - 1
-    return look.stage_key | precedence | falling << _BIRTH_BITS
+def key_of(view: Viewpoint, precedence: int, sight: Float4) -> int:
+    """That of a blended surface. The fourth lane of `sight` may be anything finite."""
+    depth = max(total(sight * (sight * view.depth_weights + view.depth_axis)) + view.depth_base, ZERO32)
+    return precedence ^ bits_of(depth) >> 1 << _BIRTH_BITS & _NEAREST
+
+
+@inline
+def in_stage(key: int, stage: int) -> int:
+    return key & ~(3 << STAGE_SHIFT) | stage << STAGE_SHIFT

@@ -1,6 +1,7 @@
 """Turns meshes into table rows, patches and atlas tiles, each when it is first met."""
 
 import ctypes
+import math
 from collections.abc import Sequence
 from typing import NamedTuple, get_args
 
@@ -15,9 +16,8 @@ from acecs.jit import Table
 from acecs.systems.render.atlas import MAX_PAGE_SIDE, Atlas, Region, soft_dot
 from acecs.systems.render.blending import Blending, Factor, blending
 from acecs.systems.render.geometry import PATCH_VERTICES, Vertex, patches_of
-from acecs.systems.render.keys import STAGE_SHIFT
-from acecs.systems.render.records import COLOR_STEPS, LOOK_BITS
-from acecs.systems.render.tables import ORDER_MATTERS, Look, MeshRow, MeshTables, Need, Trait
+from acecs.systems.render.records import COLOR_STEPS, LOOK_BITS, ROUNDER
+from acecs.systems.render.tables import AWKWARD, ORDER_MATTERS, PATCHES_SHIFT, Look, MeshRow, MeshTables, Need, Trait
 
 FACINGS: tuple[Facing, ...] = get_args(Facing)
 _UNKNOWN_RADIUS = 1e20
@@ -85,7 +85,7 @@ class Library:
             self._meshes, self._tries_again = [], False
         if world.meshes is not self._meshes:
             self._meshes = world.meshes
-            self.tables.meshes.array[:] = self.tables.meshes.count = 0
+            self.tables.meshes.count = 0
 
     def cover_meshes(self) -> None:
         """Give each of the world's meshes a row. Settling it may have added some."""
@@ -93,7 +93,10 @@ class Library:
         if len(self._meshes) > meshes.count:
             self.tables.radii.grow(len(self._meshes))
             self.tables.radii.array[meshes.count :] = _UNKNOWN_RADIUS
-            meshes.extend(len(self._meshes) - meshes.count)
+            meshes.grow(len(self._meshes))
+            for index in range(meshes.count, len(self._meshes)):
+                meshes[index] = _new_row()
+            meshes.count = len(self._meshes)
 
     def scrolls(self, world: Drawable) -> NDArray[np.float32]:
         """How far the texture of each loaded mesh has scrolled, by its number."""
@@ -114,7 +117,7 @@ class Library:
             except ContentError as error:
                 self._tries_again |= isinstance(error, UnreadableNow)
                 world.report_missing(mesh_id, str(error))
-                rows[index] = MeshRow()
+                rows[index] = _new_row()
             self.tables.radii[index], rows[index].loaded = rows[index].radius, True
 
     def _definition(self, mesh_id: AssetId | None) -> Mesh:
@@ -129,7 +132,7 @@ class Library:
         looks = self.tables.looks
         if looks.count + sum(2 * len(shape.pieces) for _, shape, _ in levels) > self._most_looks:
             raise ContentError(f"no room for more than {self._most_looks // 2} surfaces")
-        row = MeshRow()
+        row = _new_row()
         row.sort_center[:] = mesh.sort_center
         row.radius = max(shape.radius for _, shape, _ in levels)
         row.first_look = looks.count
@@ -142,7 +145,8 @@ class Library:
                 self._add_look(row, shape, piece, facing, blending(piece.surface, fading=True))
             level.end_look = looks.count
         row.end_level = self.tables.levels.count
-        row.is_simple = len(levels) == len(levels[0][1].pieces) == 1 and not any(mesh.sort_center)
+        if len(levels) == len(levels[0][1].pieces) == 1 and not any(mesh.sort_center):
+            _simplify(row, looks[row.first_look], looks[row.first_look + 1])
         return row
 
     def _shape(self, mesh_id: AssetId | None) -> _Shape:
@@ -184,17 +188,31 @@ class Library:
         for name in "x", "y", "width", "height", "stride_x", "stride_y", "columns", "rows":
             setattr(look, name, getattr(region, name))
         look.page_and_facing = region.page | FACINGS.index(facing) << 8
-        look.first_patch, look.patches, look.traits = piece.first_patch, piece.patches, _traits(surface, blend)
+        look.first_patch, look.traits = piece.first_patch, _traits(surface, blend)
         look.size[:], look.sort_center[:] = shape.quad_size or (0.0, 0.0), mesh.sort_center
         look.luminosity, look.diffuse, look.soft = surface.luminosity, surface.diffuse, surface.soft
         look.mesh, look.radius, look.middle = mesh.number, shape.radius, (shape.top + shape.bottom) / 2
         look.per_height = 1 / (shape.top - shape.bottom) if shape.top - shape.bottom > 1e-9 else 0.0
         *rgb, alpha = parse_color(surface.color)
         look.color[:] = *(COLOR_STEPS * each for each in rgb), 0xFFFF * alpha * blend.opacity
-        look.stage_key = blend.stage << STAGE_SHIFT
+        look.stage = blend.stage
         is_sprite = shape.quad_size is not None and facing == "screen" and surface.luminosity >= 1
         _set_needs(look, blend, is_sprite)
+        look.needs |= piece.patches << PATCHES_SHIFT
         self.tables.order_matters |= bool(look.needs & ORDER_MATTERS)
+
+
+def _new_row() -> MeshRow:
+    row = MeshRow()
+    row.needs, row.simple_radius = AWKWARD, math.nan
+    return row
+
+
+def _simplify(row: MeshRow, solid: Look, fading: Look) -> None:
+    if bytes(solid) == bytes(fading):  # So it is blended.
+        *rgb, alpha = solid.color
+        row.color[:], row.color_base[:] = (*rgb, -alpha), (ROUNDER, ROUNDER, ROUNDER, ROUNDER + alpha)
+        row.needs, row.simple_radius = solid.needs, row.radius
 
 
 def _traits(surface: Surface, blend: Blending) -> int:

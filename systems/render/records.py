@@ -7,7 +7,6 @@ from acecs.components.tables.particles import Block, Crew, Job, Target
 from acecs.jit import (
     Float3,
     Float4,
-    PaddedFloat3,
     Struct,
     StructTable,
     Table,
@@ -15,7 +14,6 @@ from acecs.jit import (
     f32,
     i32,
     inline,
-    joined,
     least,
     most,
     struct,
@@ -23,7 +21,7 @@ from acecs.jit import (
 )
 from acecs.jit.packing import bits_of, from_bits, low_halves
 from acecs.systems.particles.sifting import Sieve
-from acecs.systems.render.tables import Look, MeshTables
+from acecs.systems.render.tables import MeshTables
 from acecs.systems.render.viewpoint import Viewpoint
 
 CHUNK = 4096  # Threads claim slots for records, and texels for extras, this many at a time.
@@ -33,7 +31,7 @@ LOOK_BITS, _FRAME_BITS, _KIND_BITS = 20, 16, 3  # Of `Record.code`, from the low
 RECORD_CHUNKS, EXTRA_CHUNKS = 0, 8  # Rows of `Collection.claimed`, a cache line apart.
 _KIND_SHIFT = LOOK_BITS + _FRAME_BITS
 _SCALE_MASK = -1 << (_KIND_SHIFT + _KIND_BITS)
-_ROUNDER = float(1 << 23)  # Added to a float32, it leaves the nearest whole number in the low bits.
+ROUNDER = float(1 << 23)  # Added to a float32, it leaves the nearest whole number in the low bits.
 
 
 class Kind(IntEnum):
@@ -103,7 +101,6 @@ class Collector(Struct):
     target: Target  # A block of particles, with their precedence and ties.
     precedences: Table[int]
     ties: Table[u32]
-    awkward: Table[i32]  # Those of them that are not one surface.
 
 
 @struct
@@ -113,11 +110,12 @@ class Collection(Struct):
     view: Viewpoint
     tables: MeshTables
     layer: int
-    shift: PaddedFloat3  # From the eye to the origin of the particles.
+    shift: Float4  # From the eye to the origin of the particles.
     birth_shift: f32  # Added to a time of birth for `precedence`.
     scrolls: bool  # Some texture has scrolled.
     incomplete: bool  # A mesh must be loaded, or a table grown, and then all collected again.
-    records: Table[Record]  # These three have a row for each slot. The last chunk takes what finds no room.
+    records: Table[Record]  # These four have a row for each slot. The last chunk takes what finds no room.
+    needs: Table[u32]  # As a look's.
     keys: Table[int]
     ties: Table[u32]
     extras: Table[Float4]
@@ -163,14 +161,11 @@ def add_extra(collection: Collection, collector: Collector, texel: Float4) -> fl
 
 
 @inline
-def write_record(
-    record: Record, position: Float3, last: f32, color: Float4, scale: f32, frame: f32, kind: int, row: int, look: Look
-) -> None:
-    """`row` is that of the look."""
+def write_record(record: Record, place: Float4, color: Float4, scale: f32, frame: f32, kind: int, look: int) -> None:
+    """The colour is in steps, with ROUNDER added."""
+    record.place, record.color = place, low_halves(least(most(color, ROUNDER), ROUNDER + 0xFFFF))
     cell = int(frame) & (1 << _FRAME_BITS) - 1
-    record.place = joined(position, last)
-    record.color = low_halves(least(most(color * look.color + _ROUNDER, _ROUNDER), _ROUNDER + 0xFFFF))
-    record.code = bits_of(scale) << 32 & _SCALE_MASK | kind << _KIND_SHIFT | cell << LOOK_BITS | row
+    record.code = bits_of(scale) << 32 & _SCALE_MASK | kind << _KIND_SHIFT | cell << LOOK_BITS | look
 
 
 @inline

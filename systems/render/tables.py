@@ -56,20 +56,20 @@ class Look(Struct):
     mesh: i32  # Its number.
 
     sort_center: Float3
-    patches: i32
+    radius: f32
 
     middle: f32  # Of the mesh along Z, about which it stretches.
     per_height: f32
-    radius: f32
-    spare: i32
+    spare: Float2
 
     color: Float4  # In the steps of a record's.
-    stage_key: int  # Its stage, as part of a sort key.
-    needs: int  # With ORDER_MATTERS.
+    stage: int
+    needs: int  # With ORDER_MATTERS, and its patches.
 
 
 NEEDS = int(Need.GENERAL | Need.SOFT | Need.SCREEN)
-ORDER_MATTERS = 8
+ORDER_MATTERS, AWKWARD = 8, 16
+PATCHES_SHIFT = 5  # Above all those, `needs` holds a count of patches.
 
 
 @struct
@@ -83,13 +83,24 @@ class LevelRow(Struct):
 
 @struct
 class MeshRow(Struct):
-    sort_center: Float3
+    """Nearly every particle's mesh is simple: one level of one blended surface, which is sorted by its origin.
+
+    The first paragraph is all that culling needs of such a mesh.
+    """
+
+    fills_cache_lines = True
+
+    color: Float4  # Times a particle's colour and translucency, plus `color_base`, it gives a record's.
+    color_base: Float4
+    first_look: int
+    needs: int  # Those of its look; or AWKWARD, if it is not simple.
+    simple_radius: f32  # NaN unless it is simple, so that it is never found in view.
+
     radius: f32  # About the mesh's origin, over all its levels.
+    sort_center: Float3
     number: i32  # Among the meshes that have been loaded, whichever world they came from.
-    first_look: i32
     first_level: i32
     end_level: i32  # Equal to `first_level` for a mesh that cannot be drawn.
-    is_simple: bool  # It has one level of one surface, and is sorted by its origin.
     loaded: bool
     wanted: bool  # Culling met it before it was loaded.
 

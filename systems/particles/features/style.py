@@ -129,6 +129,5 @@ def write_style(
     style.color = (key.color + key.color_slope * fraction) * group.tint
     style.frame = sprite.first_frame + params.frames_per_second * age + params.frames_per_life * fraction
     style.stretch, style.roll = float3(0.0, 0.0, 0.0), sprite.roll + sprite.roll_rate * age
-    solid = float2(0.0, 1.0)  # A translucency is 1 less an opacity, so it changes about 1.
-    curved = solid + (look - solid) * (key.look + key.look_slope * fraction)
-    return least(most(curved, float2(-math.inf, 0.0)), float2(math.inf, 1.0))
+    factors = key.look + key.look_slope * fraction
+    return float2((look * factors).x, least(most(1.0 - (1.0 - look) * factors, 0.0), 1.0).y)

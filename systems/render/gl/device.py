@@ -13,7 +13,7 @@ from acecs.systems.render.gl.programs import PATCHES_PER_INSTANCE, UNIFORM_VECTO
 from acecs.systems.render.gl.state import Borrowed, query
 from acecs.systems.render.gl.textures import AtlasTexture, BufferTexture, DepthCopy
 from acecs.systems.render.library import Library, Room
-from acecs.systems.render.records import RECORD_BYTES, Run
+from acecs.systems.render.records import Run
 from acecs.systems.render.tables import Need
 
 _ALPHA_TEST = 0x0BC0  # It is not in pyglet's bindings of the core profile.
@@ -71,9 +71,9 @@ class Device:
             if todo.scrolls is not None:
                 self._scrolls.replace(todo.scrolls.ctypes.data, todo.scrolls.nbytes)
             has_depth = None
-            for most in todo.batches():
-                with self._records.mapped(most * RECORD_BYTES) as address:
-                    runs, extras, starts = todo.write(most, address)
+            for size in todo.batches():
+                with self._records.mapped(size) as address:
+                    runs, has_list, extras, starts = todo.write(address)
                 if extras.size:
                     self._extras.replace(*extras)
                 if starts.size:
@@ -81,7 +81,7 @@ class Device:
                 for run in runs:
                     if run.needs & _SOFT and has_depth is None:  # By now, all that writes depth has been drawn.
                         has_depth = self._copy_depth(state, todo)
-                    self._draw_run(todo, run, run.needs if has_depth else run.needs & ~_SOFT)
+                    self._draw_run(todo, run, has_list, run.needs if has_depth else run.needs & ~_SOFT)
 
     def _send_library(self, library: Library) -> None:
         afresh, looks = library is not self._library, library.tables.looks
@@ -119,11 +119,11 @@ class Device:
             self._programs[needs] = link(self.objects, needs)
         return self._programs[needs]
 
-    def _draw_run(self, todo: DrawList, run: Run, needs: int) -> None:
+    def _draw_run(self, todo: DrawList, run: Run, has_list: bool, needs: int) -> None:
         program, patches = self._program(needs), run.patches
         gl.glUseProgram(program.name)
         gl.glUniform4fv(program.uniforms, UNIFORM_VECTORS, ctypes.c_float.from_buffer(todo.view.uniforms))
-        gl.glUniform4i(program.run, run.first, run.count, patches, todo.scrolls is not None)
+        gl.glUniform4i(program.run, run.first, run.count, patches, has_list | (todo.scrolls is not None) << 1)
         gl.glDepthMask(run.solid)  # Rule D8.
         kept = gl.GL_ONE_MINUS_SRC1_COLOR if needs & _SCREEN else gl.GL_ONE_MINUS_SRC_ALPHA
         gl.glBlendFuncSeparate(gl.GL_ONE, kept, gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)

@@ -146,7 +146,7 @@ class Still:
                 rows.parts.used["position"][row] = part["position"] - eye
         for segment in self.strips:
             rows.strips[rows.strips.extend()] = segment
-        collection.shift[:], collection.birth_shift = (self.origin - eye).tolist(), 2000
+        collection.shift[:3], collection.birth_shift = (self.origin - eye).tolist(), 2000
         collection.scrolls = bool(self.scrolls)
         begin(count, 1)
         collect_rows(rows, collection)

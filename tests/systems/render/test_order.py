@@ -9,7 +9,7 @@ from acecs.assets import Level, Mesh
 from acecs.systems.render.drawlist import DrawList
 from acecs.systems.render.gl import device
 from acecs.systems.render.library import Room
-from acecs.systems.render.records import Record
+from acecs.systems.render.records import RECORD_BYTES, Record
 from acecs.systems.render.viewpoint import aim
 from tests.systems.render.rig import PROJECTION, VECTORS, VIEW, CountingGL, Still, card, extent, near, solid, square
 
@@ -76,10 +76,11 @@ def listed(world):
     todo = DrawList(Room())
     aim(todo.view, VIEW, PROJECTION, (0, 0, 0), np.eye(3), False)
     todo.build(world)
-    records = np.zeros(todo.count, np.dtype(Record))
-    for most in todo.batches():
-        todo.write(most, records.ctypes.data)
-    return (records["place"][:, :3] + np.float32([0, -4, 0])).round(3).astype(float).round(3).tolist()
+    for size in todo.batches():
+        records = np.zeros(size // RECORD_BYTES, np.dtype(Record))
+        if todo.write(records.ctypes.data).has_list:
+            records = records[records.view(np.int32)[: todo.count]]
+    return np.add(records["place"][:, :3], [0.0, -4.0, 0.0]).round(3).tolist()
 
 
 def test_culling_drops_only_what_cannot_reach_the_view():

@@ -5,10 +5,11 @@
 
 layout(location = 0) in int vertex_number;
 
-uniform usamplerBuffer records;  // Record in records.py.
+uniform usamplerBuffer records;  // Record in records.py, after any list of their order.
 uniform isamplerBuffer looks;    // Look in tables.py.
 uniform vec4 uniforms[UNIFORM_VECTORS];  // Uniforms in viewpoint.py.
-uniform ivec4 run;  // The first record, how many there are, their patches, and whether any texture scrolls.
+uniform ivec4 run;  // The first record, how many there are, their patches, and these flags:
+const int HAS_LIST = 1, SCROLLS = 2;
 
 out vec2 uv;
 out vec3 from_eye;
@@ -158,7 +159,8 @@ void main() {
 #else
     int record = run.x + patch_index;
 #endif
-    uvec4 place = texelFetch(records, 2 * record), rest = texelFetch(records, 2 * record + 1);
+    int row = (run.w & HAS_LIST) != 0 ? int(texelFetch(records, record >> 2)[record & 3]) : record;
+    uvec4 place = texelFetch(records, 2 * row), rest = texelFetch(records, 2 * row + 1);
     tint = vec4(halves(int(rest.x)), halves(int(rest.y))) / WHITE;
     int look = LOOK_TEXELS * int(rest.z & 0xFFFFFu), frame = int(rest.z >> 20 | (rest.w & 15u) << 12);
     float scale = uintBitsToFloat(rest.w & ~127u);
@@ -177,7 +179,7 @@ void main() {
     else normal = place_mesh(kind, place, scale, look, codes.z >> 24, 4 * (codes.w + within) + corner, shading);
     tint.rgb *= light_on(normal, shading);
     material.w = more.z;
-    if (run.w != 0) {
+    if ((run.w & SCROLLS) != 0) {
         vec2 scroll = texelFetch(scrolls, more.w).xy;
         uv += scroll;
         if (scroll != vec2(0.0)) material.z |= REPEAT;
