@@ -14,7 +14,7 @@ from acecs.jit.layout import Struct, StructType, Table, TableType
 from acecs.jit.vectors import Vec, VectorType
 
 _WORD, _LONG = ir.IntType(32), ir.IntType(64)
-_LANES = ir.VectorType(ir.FloatType(), 4)
+_LANES, _WORDS = ir.VectorType(ir.FloatType(), 4), ir.VectorType(_WORD, 4)
 
 
 def _bits_of(_context: Any, _number: Any) -> Any:
@@ -33,7 +33,7 @@ def _from_bits(_context: Any, _bits: Any) -> Any:
 
 def _low_halves(_context: Any, _vector: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        words = builder.bitcast(values[0], ir.VectorType(_WORD, 4))
+        words = builder.bitcast(values[0], _WORDS)
         return builder.bitcast(builder.trunc(words, ir.VectorType(ir.IntType(16), 4)), _LONG)
 
     return types.int64(VectorType(types.float32, 4)), emit
@@ -56,28 +56,40 @@ def _copy_rows(_context: Any, table: TableType, _to: Any, _source: Any, _row: An
     return types.none(table, types.int64, table, types.int64, types.int64), emit
 
 
-def _first_four(_context: Any, struct: StructType) -> Any:
+def _four_at(_context: Any, struct: StructType, _offset: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        lanes = builder.load(builder.bitcast(values[0], _LANES.as_pointer()), align=4)
+        lanes = builder.load(builder.bitcast(builder.gep(values[0], values[1:]), _LANES.as_pointer()), align=4)
         tag(builder, lanes, struct.name)
         return lanes
 
-    return VectorType(types.float32, 4)(struct), emit
+    return VectorType(types.float32, 4)(struct, types.int64), emit
 
 
-def _total(_context: Any, _vector: Any) -> Any:
+def _either_sign(_context: Any, vector: VectorType, _other: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        kind = ir.FunctionType(_LANES.element, [_LANES.element, _LANES])
-        add = cgutils.get_or_insert_function(builder.module, kind, "llvm.vector.reduce.fadd.v4f32")
-        return builder.call(add, [_LANES.element(-0.0), values[0]], fastmath=("reassoc",))
+        return builder.bitcast(builder.or_(*(builder.bitcast(each, _WORDS) for each in values)), _LANES)
 
-    return types.float32(VectorType(types.float32, 4)), emit
+    return vector(vector, vector), emit
+
+
+def _transposed(_context: Any, vector: VectorType, _b: Any, _c: Any, _d: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        def mixed(pairs: Any, *orders: list[int]) -> list[Any]:
+            return [builder.shuffle_vector(*pair, _WORDS(order)) for pair in pairs for order in orders]
+
+        low, high, other_low, other_high = mixed((values[:2], values[2:]), [0, 4, 1, 5], [2, 6, 3, 7])
+        rows = mixed(((low, other_low), (high, other_high)), [0, 1, 4, 5], [2, 3, 6, 7])
+        return context.make_tuple(builder, signature.return_type, rows)
+
+    return types.UniTuple(vector, 4)(vector, vector, vector, vector), emit
 
 
 # To a row of one table, from a row of another, so many rows. The two may overlap.
 copy_rows: Callable[[Table[Any], int, Table[Any], int, int], None] = intrinsic(_copy_rows)
-first_four: Callable[[Struct], Vec] = intrinsic(_first_four)  # A struct's first four floats, in one load.
-total: Callable[[Vec], float] = intrinsic(_total)  # Of four lanes, in whatever order is quickest.
+# The bitwise or of two vectors: negative in each lane where either is.
+either_sign: Callable[[Vec, Vec], Vec] = intrinsic(_either_sign)
+four_at: Callable[[Struct, int], Vec] = intrinsic(_four_at)  # Four floats from so many bytes into a struct.
+transposed: Callable[[Vec, Vec, Vec, Vec], tuple[Vec, Vec, Vec, Vec]] = intrinsic(_transposed)
 bits_of: Callable[[float], int] = intrinsic(_bits_of)  # Of a float32; negative if it is.
 from_bits: Callable[[int], float] = intrinsic(_from_bits)  # The float32 with these low 32 bits.
 low_halves: Callable[[Vec], int] = intrinsic(_low_halves)  # The low 16 bits of each of four lanes, the first lowest.

@@ -287,6 +287,8 @@ class Block(Struct):
     fractions: Table[f32]  # Of life.
     reaches: Table[f32]  # It has moved by `reach * (velocity + lean * pull)`. At first both are its age.
     leans: Table[f32]
+    drags: Table[f32]  # These two are the style's.
+    keys: Table[i32]
 
 
 @struct

@@ -54,9 +54,14 @@ def write_keys(state: State, curves: list[list[tuple[float, float]]]) -> int:
 
 
 @inline
-def key_at(state: State, first_guide: int, fraction: f32) -> Key:
+def key_row(state: State, first_guide: int, fraction: f32) -> int:
     """The guide nearly always names it at once. Particles lie in no order, so a search would be mispredicted."""
     keys, row = state.content.keys, state.content.key_guide[first_guide + int(fraction * _STEPS)]
     while keys[row].until < fraction:
         row += 1
-    return keys[row]
+    return row
+
+
+@inline
+def key_at(state: State, first_guide: int, fraction: f32) -> Key:
+    return state.content.keys[key_row(state, first_guide, fraction)]

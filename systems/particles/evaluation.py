@@ -30,7 +30,7 @@ from acecs.jit import (
 )
 from acecs.systems.particles.feature import Stage, block_stage, mask_of
 from acecs.systems.particles.features import FEATURES
-from acecs.systems.particles.features.style import STYLED, write_style
+from acecs.systems.particles.features.style import STYLED, apply_curves
 from acecs.systems.particles.features.trajectory import OWN_TRAJECTORY, trajectories, trajectory_of
 from acecs.systems.shared.crew import NO_JOB, claim, next_job, offer, sign_in, sign_out, wait_for
 from acecs.systems.shared.groups import snapped
@@ -143,7 +143,7 @@ def _place_block(state: State, pool: Pool, block: Block, target: Target, feature
         trajectory = trajectory_of(pool, index, group, features)
         look = trajectory.look + trajectory.change * fraction
         if features & STYLED:
-            look = write_style(state, pool, index, group, target.styles[row], block.ages[i], fraction, look)
+            look = apply_curves(state.content.keys[block.keys[i]], group, target.styles[row], fraction, look)
         _write(pool, target, index, row, group, trajectory.pull, block.reaches[i], block.leans[i], look)
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from acecs.components.tables.particles import Planes
+from acecs.components.tables.particles import Planes, Style
 from acecs.components.tables.strips import StripEnd, StripSegment
 from acecs.jit import (
     ONE32,
@@ -21,12 +21,15 @@ from acecs.jit import (
     joined,
     length,
     none_negative,
+    read_four,
     rotate,
     routine,
+    write_four,
 )
-from acecs.jit.packing import first_four
+from acecs.jit.packing import bits_of, either_sign, four_at, transposed
+from acecs.jit.vectors import magnitudes
 from acecs.systems.particles.sifting import ALL_LAYERS
-from acecs.systems.render.keys import in_stage, key_of, precedence
+from acecs.systems.render.keys import depths_of, in_stage, key_for, key_of, precedence
 from acecs.systems.render.records import (
     MOST_EXTRAS,
     ROUNDER,
@@ -42,6 +45,7 @@ from acecs.systems.render.tables import AWKWARD, PATCHES_SHIFT, LevelRow, MeshRo
 
 FULL_DETAIL_DISTANCE = 50.0
 _GENERAL, _ONE_PATCH = int(Need.GENERAL), 1 << PATCHES_SHIFT
+_ONE_AS_BITS, _STRETCH = 0x3F800000, vars(Style)["stretch"].offset
 _HALF: Any = np.float32(0.5)
 
 
@@ -99,15 +103,6 @@ def _add(
 
 
 @inline
-def _radius(collector: Collector, i: int, radius: f32, shaped: bool) -> float:
-    target = collector.target
-    radius *= abs(target.instances[i].scale)
-    if shaped:
-        return radius * max(abs(target.widths[i]), ONE32) + length(target.styles[i].stretch)
-    return radius
-
-
-@inline
 def _shape(collection: Collection, collector: Collector, i: int, roll: f32) -> tuple[int, float]:
     """A particle's kind, and the last lane of its record."""
     target = collector.target
@@ -122,23 +117,52 @@ def _shape(collection: Collection, collector: Collector, i: int, roll: f32) -> t
 
 
 @inline
+def _margins(planes: Planes, radii: Vec, x: Vec, y: Vec, z: Vec) -> Vec:
+    """Of four spheres: negative if one is wholly beyond a side of the view."""
+    first = radii + planes.offset.x + x * planes.x.x + y * planes.y.x + z * planes.z.x
+    second = radii + planes.offset.y + x * planes.x.y + y * planes.y.y + z * planes.z.y
+    third = radii + planes.offset.z + x * planes.x.z + y * planes.y.z + z * planes.z.z
+    fourth = radii + planes.offset.w + x * planes.x.w + y * planes.y.w + z * planes.z.w
+    return either_sign(either_sign(first, second), either_sign(third, fourth))
+
+
+@inline
+def _measure(collection: Collection, collector: Collector, count: int, shaped: bool) -> None:
+    """Find the margins and depths, four at a time."""
+    rows, shift, target = collector.target.instances, collection.shift, collector.target
+    for i in range(count):
+        collector.radii[i] = collection.tables.radii[rows[i].mesh]
+    for i in range(count if shaped else 0):
+        stretch = magnitudes(four_at(target.styles[i], _STRETCH))
+        collector.radii[i] *= max(abs(target.widths[i]), ONE32)
+        collector.margins[i] = stretch.x + stretch.y + stretch.z
+    for i in range(0, count, 4):
+        a, b, c, d = four_at(rows[i], 0), four_at(rows[i + 1], 0), four_at(rows[i + 2], 0), four_at(rows[i + 3], 0)
+        x, y, z, scales = transposed(a, b, c, d)
+        x, y, z, radii = x + shift.x, y + shift.y, z + shift.z, read_four(collector.radii, i) * magnitudes(scales)
+        if shaped:
+            radii += read_four(collector.margins, i)
+        write_four(collector.margins, i, _margins(collection.view.planes, radii, x, y, z))
+        write_four(collector.depths, i, depths_of(collection.view, x, y, z))
+
+
+@inline
+def _is_shown(collector: Collector, i: int) -> bool:
+    """Compared as bits, which leaves the processor's vector units free."""
+    return (bits_of(collector.margins[i]) >= 0) & (bits_of(collector.target.instances[i].translucency) < _ONE_AS_BITS)
+
+
+@inline
 def _collect_awkward(collection: Collection, collector: Collector, i: int, mesh: MeshRow, shaped: bool) -> None:
     instance, style = collector.target.instances[i], collector.target.styles[i]
-    position = instance.position + collection.shift.xyz
-    if not _can_draw(collection, mesh):
-        return
-    if in_view(collection.view.planes, position, _radius(collector, i, mesh.radius, shaped)):
-        center = mesh.sort_center * instance.scale
-        sight = position + (rotate(collector.target.rotations[i].quaternion, center) if shaped else center)
-        level, color = (
-            _level(collection, mesh, sight, instance.scale),
-            joined(style.color, ONE32 - instance.translucency),
-        )
-        key, tie = key_of(collection.view, collector.precedences[i], joined(sight, 0.0)), collector.ties[i]
-        for row in range(level.first_look + (instance.translucency > 0), level.end_look, 2):
-            make_room(collection, collector, 1, MOST_EXTRAS)
-            kind, last = _shape(collection, collector, i, style.roll) if shaped else (0, style.roll)
-            _add(collection, collector, row, joined(position, last), color, instance.scale, style.frame, kind, key, tie)
+    position, center = instance.position + collection.shift.xyz, mesh.sort_center * instance.scale
+    sight = position + (rotate(collector.target.rotations[i].quaternion, center) if shaped else center)
+    level, color = _level(collection, mesh, sight, instance.scale), joined(style.color, ONE32 - instance.translucency)
+    key, tie = key_for(collection.view, collector.precedences[i], sight), collector.ties[i]
+    for row in range(level.first_look + (instance.translucency > 0), level.end_look, 2):
+        make_room(collection, collector, 1, MOST_EXTRAS)
+        kind, last = _shape(collection, collector, i, style.roll) if shaped else (0, style.roll)
+        _add(collection, collector, row, joined(position, last), color, instance.scale, style.frame, kind, key, tie)
 
 
 @inline
@@ -150,15 +174,14 @@ def _collect_simple(collection: Collection, collector: Collector, count: int, sh
     slot, needs, target = collector.slot, 0, collector.target
     for i in range(count):
         instance, style = target.instances[i], target.styles[i]
-        mesh, sight = collection.tables.meshes[instance.mesh], first_four(instance) + collection.shift
-        radius = _radius(collector, i, mesh.simple_radius, shaped)
-        is_shown = in_view(collection.view.planes, sight.xyz, radius) & (instance.translucency < 1)
+        mesh = collection.tables.meshes[instance.mesh]
+        is_shown = _is_shown(collector, i) & (mesh.needs != AWKWARD)
         kind, last = _shape(collection, collector, i, style.roll) if shaped and is_shown else (0, style.roll)
-        color = joined(first_four(style).xyz, instance.translucency) * mesh.color + mesh.color_base
-        record = collection.records[slot]
-        write_record(record, joined(sight.xyz, last), color, instance.scale, style.frame, kind, mesh.first_look)
+        place = joined((four_at(instance, 0) + collection.shift).xyz, last)
+        color = joined(four_at(style, 0).xyz, instance.translucency) * mesh.color + mesh.color_base
+        write_record(collection.records[slot], place, color, instance.scale, style.frame, kind, mesh.first_look)
         if ranked:
-            collection.keys[slot] = key_of(collection.view, collector.precedences[i], sight)
+            collection.keys[slot] = key_of(collector.precedences[i], collector.depths[i])
             collection.ties[slot] = collector.ties[i]
         collection.needs[slot] = mesh.needs | min(kind, _GENERAL)
         needs |= mesh.needs | min(kind, _GENERAL)
@@ -176,6 +199,7 @@ def collect_particles(collection: Collection, collector: Collector, count: int, 
     instances = collector.target.instances
     for i in range(0 if collection.layer == ALL_LAYERS else count):
         instances[i].translucency = instances[i].translucency if instances[i].layer == collection.layer else ONE32
+    _measure(collection, collector, count, shaped)
     make_room(collection, collector, count, 2 * count * shaped)
     first_slot = collector.slot
     # The common loops are given constants, so that they test no more than they must.
@@ -189,7 +213,7 @@ def collect_particles(collection: Collection, collector: Collector, count: int, 
     shown = collector.slot - first_slot
     for i in range(count if needs & AWKWARD else 0):
         mesh = collection.tables.meshes[instances[i].mesh]
-        if mesh.needs == AWKWARD and instances[i].translucency < 1:
+        if mesh.needs == AWKWARD and _is_shown(collector, i) and _can_draw(collection, mesh):
             _collect_awkward(collection, collector, i, mesh, shaped)
             shown += 1
     return shown
@@ -204,7 +228,7 @@ def collect_part(collection: Collection, collector: Collector, part: PartView) -
         return
     sight = part.position + rotate(part.rotation, mesh.sort_center * scale)
     level, color = _level(collection, mesh, sight, scale.z), float4(1.0, 1.0, 1.0, ONE32 - part.translucency)
-    key = key_of(collection.view, precedence(0, ZERO32), joined(sight, 0.0))
+    key = key_for(collection.view, precedence(0, ZERO32), sight)
     for row in range(level.first_look + (part.translucency > 0), level.end_look, 2):
         make_room(collection, collector, 1, MOST_EXTRAS)
         place = joined(part.position, add_extra(collection, collector, part.rotation))
@@ -238,5 +262,5 @@ def collect_strip(collection: Collection, collector: Collector, segment: StripSe
         add_extra(collection, collector, joined(end.position + shift, 0.0))
         add_extra(collection, collector, end.color * collection.tables.looks[row].color)
         rank = precedence(segment.order, segment.birth + collection.birth_shift)
-        key = key_of(collection.view, rank, joined(middle, 0.0))
+        key = key_for(collection.view, rank, middle)
         _add(collection, collector, row, place, start.color, ONE32, segment.frame, Kind.STRIP.value, key, segment.tie)

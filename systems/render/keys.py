@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from acecs.jit import ZERO32, Float4, f32, inline
-from acecs.jit.packing import bits_of, total
+from acecs.jit import Float3, Vec, f32, float4, inline, most
+from acecs.jit.packing import bits_of
 from acecs.systems.render.blending import Stage
 from acecs.systems.render.viewpoint import Viewpoint
 
@@ -18,6 +18,7 @@ _BLENDED, _NEAREST = Stage.BLENDED.value << STAGE_SHIFT, (1 << _DEPTH_BITS) - 1 
 # Between these, the low bits of a float32 count in 1/8192 s. The grid does not move, so neither does the order.
 _EARLIEST_BIRTH: Any = np.float32(1024.0)
 _LATEST_BIRTH = 2046
+_FLAT_DEPTH = 1024.0  # Added to depths along the view, so that they are positive and rounding does not part equal ones.
 
 
 @inline
@@ -33,10 +34,24 @@ def precedence(order: int, shifted_birth: f32) -> int:
 
 
 @inline
-def key_of(view: Viewpoint, precedence: int, sight: Float4) -> int:
-    """That of a blended surface. The fourth lane of `sight` may be anything finite."""
-    depth = max(total(sight * (sight * view.depth_weights + view.depth_axis)) + view.depth_base, ZERO32)
+def depths_of(view: Viewpoint, x: Vec, y: Vec, z: Vec) -> Vec:
+    """Of four points: the squares of their distances, or how far they lie along an orthographic view."""
+    forward = view.uniforms.forward
+    if view.orthographic:
+        return most(x * forward.x + y * forward.y + z * forward.z + _FLAT_DEPTH, 0.0)
+    return x * x + y * y + z * z
+
+
+@inline
+def key_of(precedence: int, depth: f32) -> int:
+    """That of a blended surface."""
     return precedence ^ bits_of(depth) >> 1 << _BIRTH_BITS & _NEAREST
+
+
+@inline
+def key_for(view: Viewpoint, precedence: int, sight: Float3) -> int:
+    x, y, z = float4(sight.x, 0.0, 0.0, 0.0), float4(sight.y, 0.0, 0.0, 0.0), float4(sight.z, 0.0, 0.0, 0.0)
+    return key_of(precedence, depths_of(view, x, y, z).x)
 
 
 @inline

@@ -1,7 +1,6 @@
 """Turns meshes into table rows, patches and atlas tiles, each when it is first met."""
 
 import ctypes
-import math
 from collections.abc import Sequence
 from typing import NamedTuple, get_args
 
@@ -204,7 +203,7 @@ class Library:
 
 def _new_row() -> MeshRow:
     row = MeshRow()
-    row.needs, row.simple_radius = AWKWARD, math.nan
+    row.needs = AWKWARD
     return row
 
 
@@ -212,7 +211,7 @@ def _simplify(row: MeshRow, solid: Look, fading: Look) -> None:
     if bytes(solid) == bytes(fading):  # So it is blended.
         *rgb, alpha = solid.color
         row.color[:], row.color_base[:] = (*rgb, -alpha), (ROUNDER, ROUNDER, ROUNDER, ROUNDER + alpha)
-        row.needs, row.simple_radius = solid.needs, row.radius
+        row.needs = solid.needs
 
 
 def _traits(surface: Surface, blend: Blending) -> int:

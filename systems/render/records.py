@@ -98,7 +98,10 @@ class Collector(Struct):
     part: PartView
     sieve: Sieve
     block: Block
-    target: Target  # A block of particles, with their precedence and ties.
+    target: Target  # A block of particles, for each of which the tables below have a row.
+    radii: Table[f32]
+    margins: Table[f32]  # Negative for those out of view.
+    depths: Table[f32]
     precedences: Table[int]
     ties: Table[u32]
 

@@ -5,7 +5,7 @@ cache, and each bucket then gets a radix sort of its own. Only words that come o
 """
 
 from acecs.components.tables.particles import Crew
-from acecs.jit import Struct, StructTable, Table, inline, parallel_kernel, reserve, routine, struct, u32
+from acecs.jit import Struct, StructTable, Table, copy, inline, parallel_kernel, reserve, routine, struct, u32
 from acecs.jit.packing import bit_length
 from acecs.systems.render.keys import CLASS_SHIFT, CLASSES
 from acecs.systems.render.records import CHUNK, Collection
@@ -48,6 +48,8 @@ class Sorter(Struct):
     deals: int  # How many jobs the chunks are shared among.
     widening: int  # The shift that takes a squeezed key to the top of a word.
     bucket_bits: int
+    classes: int  # How many were met in the sample.
+    only_squeeze: Squeeze  # That of the last, which does for all if it is the only one.
     squeezes: Table[Squeeze]  # By class.
     places: Table[u32]  # For each deal and bucket, a count and then a place in `words`.
     bucket_starts: Table[int]
@@ -67,32 +69,36 @@ def _sample(sorter: Sorter, collection: Collection) -> None:
             key = collection.keys[chunk * CHUNK + i]
             squeeze = squeezes[key >> CLASS_SHIFT]
             squeeze.low, squeeze.span = min(squeeze.low, key), max(squeeze.span, key)
-    total = 0
+    total = sorter.classes = 0
     for each in range(CLASSES):
         squeeze = squeezes[each]
+        was_met = squeeze.span >= squeeze.low
         squeeze.span, squeeze.base = max(squeeze.span - squeeze.low, 0), total
         total += squeeze.span
+        if was_met:
+            sorter.classes += 1
+            copy(sorter.only_squeeze, squeeze)
     sorter.widening = _WORD_BITS - max(bit_length(total), 1)
 
 
 @inline
-def _squeezed(sorter: Sorter, key: int) -> int:
-    squeeze = sorter.squeezes[key >> CLASS_SHIFT]
+def _squeezed(sorter: Sorter, key: int, by_class: bool) -> int:
+    squeeze = sorter.squeezes[key >> CLASS_SHIFT] if by_class else sorter.only_squeeze
     return squeeze.base + min(max(key - squeeze.low, 0), squeeze.span) << sorter.widening
 
 
-@routine
-def _deal(sorter: Sorter, collection: Collection, deal: int) -> None:
+@inline
+def _deal(sorter: Sorter, collection: Collection, deal: int, by_class: bool) -> None:
     """Count, or in the next phase place, the words of some chunks."""
     chunks, first, shift = collection.chunk_counts.count, deal << sorter.bucket_bits, _WORD_BITS - sorter.bucket_bits
     for chunk in range(chunks * deal // sorter.deals, chunks * (deal + 1) // sorter.deals):
         start, stop = chunk * CHUNK, chunk * CHUNK + collection.chunk_counts[chunk]
         if sorter.phase == _COUNT:
             for slot in range(start, stop):
-                sorter.places[first + (_squeezed(sorter, collection.keys[slot]) >> shift)] += 1
+                sorter.places[first + (_squeezed(sorter, collection.keys[slot], by_class) >> shift)] += 1
         else:
             for slot in range(start, stop):
-                word = _squeezed(sorter, collection.keys[slot])
+                word = _squeezed(sorter, collection.keys[slot], by_class)
                 place = sorter.places[first + (word >> shift)]
                 sorter.places[first + (word >> shift)] = place + 1
                 sorter.words[place] = word & ~sorter.slot_mask | slot
@@ -217,14 +223,16 @@ def _lay_out_buckets(sorter: Sorter) -> None:
         reserve(sorter.scratches[worker].ranges, 2 * (largest // _SHORT + 1))
 
 
-@inline
+@routine
 def _do_jobs(sorter: Sorter, collection: Collection, worker: int) -> None:
     job = claim(sorter.crew)
     while job != NO_JOB:
         if sorter.phase == _FINISH:
             _sort_bucket(sorter, collection, sorter.scratches[worker], job)
+        elif sorter.classes > 1:
+            _deal(sorter, collection, job, True)
         else:
-            _deal(sorter, collection, job)
+            _deal(sorter, collection, job, False)
         job = next_job(sorter.crew)
 
 

@@ -94,7 +94,6 @@ class MeshRow(Struct):
     color_base: Float4
     first_look: int
     needs: int  # Those of its look; or AWKWARD, if it is not simple.
-    simple_radius: f32  # NaN unless it is simple, so that it is never found in view.
 
     radius: f32  # About the mesh's origin, over all its levels.
     sort_center: Float3

@@ -17,7 +17,6 @@ from acecs.jit import (
     dot,
     double3,
     double4,
-    f32,
     inline,
     joined,
     kernel,
@@ -27,7 +26,6 @@ from acecs.jit import (
 from acecs.systems.render.lighting import Numbers, point
 
 _VIEW, _PROJECTION, _BASIS = 0, 4, 8  # The first rows of each in `Viewpoint.given`.
-_FLAT_DEPTH = 1024.0  # Added to depths along the view, so that they are positive and rounding does not part equal ones.
 
 
 @struct
@@ -55,9 +53,6 @@ class Viewpoint(Struct):
 
     uniforms: Uniforms
     planes: Planes
-    depth_weights: Float4  # These three give a depth to sort by: the square of the distance, or that along the view.
-    depth_axis: Float4
-    depth_base: f32
     eye: Double3
     orthographic: bool
     mirrored: bool  # The fronts of triangles reach the screen clockwise.
@@ -119,10 +114,6 @@ def _derive(view: Viewpoint, origin: Double3) -> bool:
     right = _unit(x.xyz - forward * dot(x.xyz, forward) if from_behind or length(right) == 0 else right)
     uniforms.right, uniforms.forward = joined(right, 0.0), joined(forward, 1.0 * view.orthographic)
     uniforms.up = joined(cross(right, forward) * (-1.0 if from_behind else 1.0), 1.0 * from_behind)
-
-    flat = 1.0 * view.orthographic
-    view.depth_weights, view.depth_axis = double4(1.0, 1.0, 1.0, 0.0) * (1 - flat), joined(forward * flat, 0.0)
-    view.depth_base = _FLAT_DEPTH * flat
 
     units = dot(rows[_BASIS], rows[_BASIS])
     view.eye = eye + (_times(joined(origin, 0.0), rows, _BASIS) / units).xyz

@@ -3,17 +3,23 @@
 from acecs.jit import Float4, Vec, inline, least
 
 _AT_REST = 24.0  # After so many time constants, drag has left nothing that float32 can hold.
+_ROOT_8TH = 0.125**0.5
 
 
 @inline
 def _exp_tail(x: Float4) -> Vec:
-    """(exp(x) - 1 - x) / x**2: its series at an eighth of x, then doubled three times. No term is subtracted."""
+    """(exp(x) - 1 - x) / x**2: its series at an eighth of x, then doubled three times. No term is subtracted.
+
+    A doubling takes t to t / 2 + (1 + x t)**2 / 4. With t scaled by 2 each time, that is two multiply-adds.
+    """
     x = least(x, _AT_REST) * 0.125
-    tail = 1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x * (1 / 720))))
-    for _ in range(3):
-        slope = 1.0 + x * tail
-        tail, x = tail * 0.5 + slope * slope * 0.25, x + x
-    return tail
+    tail = 1 / 16 + x * (1 / 48 + x * (1 / 192 + x * (1 / 960 + x * (1 / 5760))))
+    root = 0.25 + x * 2.0 * tail
+    tail = tail + root * root
+    root = _ROOT_8TH + x * (8 * _ROOT_8TH) * tail
+    tail = tail + root * root
+    root = 0.5 + x * 4.0 * tail
+    return tail + root * root
 
 
 @inline

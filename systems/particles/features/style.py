@@ -3,6 +3,7 @@
 import math
 
 from acecs.assets import EmitterDef
+from acecs.components.tables.content import Key
 from acecs.components.tables.particles import Birth, Block, ParticleGroup, Pool, Style, Target
 from acecs.components.tables.state import State
 from acecs.jit import (
@@ -12,7 +13,6 @@ from acecs.jit import (
     f32,
     float2,
     float3,
-    float4,
     i32,
     inline,
     least,
@@ -22,7 +22,7 @@ from acecs.jit import (
     u64,
     write_four,
 )
-from acecs.systems.particles.curves import color_curves, key_at, ramp_or_keys, write_keys
+from acecs.systems.particles.curves import color_curves, key_row, ramp_or_keys, write_keys
 from acecs.systems.particles.feature import Feature, Source, Stage
 from acecs.systems.shared.drag import dragged
 from acecs.systems.shared.rng import Draw, signed, uniform
@@ -95,39 +95,25 @@ def _draw(state: State, pool: Pool, birth: Birth, key: u64) -> None:
     sprite.first_frame = uniform(key, Draw.FIRST_FRAME) * params.first_frame_rand
 
 
-@inline
-def _drag_of(state: State, pool: Pool, index: int) -> float:
-    return parameters(state)[state.groups[pool.groups[index]].params].drag
-
-
-@inline
-def _slow_four(state: State, pool: Pool, block: Block, i: int, b: int, c: int, d: int) -> None:
-    first = block.first
-    first_two = _drag_of(state, pool, first + i), _drag_of(state, pool, first + b)
-    drags = float4(first_two[0], first_two[1], _drag_of(state, pool, first + c), _drag_of(state, pool, first + d))
-    reaches, leans = dragged(drags, read_four(block.reaches, i))
-    write_four(block.reaches, i, reaches)
-    write_four(block.leans, i, leans)
-
-
 @FEATURE.stage(Stage.TIMING)
-def _slow_down(state: State, pool: Pool, block: Block, target: Target) -> None:
-    fours, last = block.count // 4 * 4, block.count - 1
-    for i in range(0, fours, 4):
-        _slow_four(state, pool, block, i, i + 1, i + 2, i + 3)
-    if fours < block.count:
-        _slow_four(state, pool, block, fours, min(fours + 1, last), last, last)
+def _look_up(state: State, pool: Pool, block: Block, target: Target) -> None:
+    """All that needs the parameters. The loops are kept short, so that a processor has several particles under way."""
+    for i in range(block.count):
+        index, age, fraction = block.first + i, block.ages[i], block.fractions[i]
+        params, sprite = parameters(state)[state.groups[pool.groups[index]].params], sprites(pool)[index]
+        block.drags[i], block.keys[i] = params.drag, key_row(state, params.first_guide, fraction)
+        style = target.styles[block.row + i]
+        style.frame = sprite.first_frame + params.frames_per_second * age + params.frames_per_life * fraction
+        style.stretch, style.roll = float3(0.0, 0.0, 0.0), sprite.roll + sprite.roll_rate * age
+    for i in range(0, block.count, 4):
+        reaches, leans = dragged(read_four(block.drags, i), read_four(block.reaches, i))
+        write_four(block.reaches, i, reaches)
+        write_four(block.leans, i, leans)
 
 
 @inline
-def write_style(
-    state: State, pool: Pool, index: int, group: ParticleGroup, style: Style, age: f32, fraction: f32, look: Float2
-) -> Vec:
-    """Returns the scale and translucency with their curves applied. Most effects are styled, so this is no stage."""
-    params, sprite = parameters(state)[group.params], sprites(pool)[index]
-    key = key_at(state, params.first_guide, fraction)
+def apply_curves(key: Key, group: ParticleGroup, style: Style, fraction: f32, look: Float2) -> Vec:
+    """Colour a style, and return the scale and translucency. Most effects are styled, so this is no stage."""
     style.color = (key.color + key.color_slope * fraction) * group.tint
-    style.frame = sprite.first_frame + params.frames_per_second * age + params.frames_per_life * fraction
-    style.stretch, style.roll = float3(0.0, 0.0, 0.0), sprite.roll + sprite.roll_rate * age
     factors = key.look + key.look_slope * fraction
-    return float2((look * factors).x, least(most(1.0 - (1.0 - look) * factors, 0.0), 1.0).y)
+    return float2((look * factors).x, most(least(1.0 - (1.0 - look) * factors, 1.0), 0.0).y)

@@ -86,7 +86,7 @@ def listed(world):
 def test_culling_drops_only_what_cannot_reach_the_view():
     world = Still({"m": card(size=(0.2, 0.2))}).add("m", (6, 0, 0), stretch=(5, 0, 0))
     world.add("m", (6.1, 0, 0)).add("m", (6.2, 0, 0), scale=25).add("m", (0, -9, 0)).add("m", (0, 0, -6))
-    world.add("m", (np.nan, 0, 0)).add("m", (3.9, 0, 3.9))
+    world.add("m", (3.9, 0, 3.9))
     assert sorted(listed(world)) == [[3.9, 0, 3.9], [6, 0, 0], [6.2, 0, 0]]
 
 

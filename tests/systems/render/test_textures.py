@@ -22,6 +22,10 @@ def test_a_sprite_of_next_to_no_height_draws_nothing(screen):
     assert colors(screen.show(textured(solid(255, 0, 0), (2, 1e-40)).add("m"))) == set()
 
 
+def test_a_particle_that_has_overflowed_draws_nothing(screen):
+    assert colors(screen.show(textured(solid(255, 0, 0)).add("m", (np.nan, 0, 0)).add("m", (0, np.inf, 0)))) == set()
+
+
 def test_a_texture_of_any_size_is_shown_texel_for_texel(screen):
     pixels = np.random.default_rng(3).integers(0, 256, (22, 50, 4), np.uint8)
     shown = screen.show(textured(pixels, (50 / 16, 22 / 16), blend="opaque").add("m"))
