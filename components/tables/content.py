@@ -123,6 +123,7 @@ class Key(Struct):
     look: Float2  # Factors for scale and opacity.
     look_slope: Float2
     until: f32  # The last key reaches 1.
+    is_crowded: bool  # The next key is no longer than a step of the guide.
 
 
 @struct

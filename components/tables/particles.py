@@ -296,7 +296,7 @@ class Target(Struct):
     """Where evaluation writes. A pool's `has_rotations` and `has_styles` say which tables it needs."""
 
     group_weight: f32  # 1 measures positions from the origin of the buffers; 0, each from its own group.
-    skips_defaults: bool  # Rotations and widths are written only for pools that may change them.
+    skips_defaults: bool  # Rotations, stretches and widths are written only for pools that may change them.
     instances: Table[Instance]
     rotations: Table[Rotation]
     styles: Table[Style]

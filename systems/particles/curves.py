@@ -44,7 +44,7 @@ def write_keys(state: State, curves: list[list[tuple[float, float]]]) -> int:
     bases = before - slopes * times[:-1]
     first, first_guide = state.content.keys.extend(len(starts)), state.content.key_guide.extend(GUIDE_STEPS + 1)
     rows = state.content.keys.used[first:]
-    rows["until"] = times[1:]
+    rows["until"], rows["is_crowded"] = times[1:], np.append(np.diff(times[1:]) <= 1.001 / GUIDE_STEPS, False)
     for name, lanes in (("color", slice(3)), ("look", slice(4, 6))):
         rows[name], rows[name + "_slope"] = bases[lanes].T, slopes[lanes].T
     state.content.key_guide.used[first_guide:] = first + np.searchsorted(
@@ -54,14 +54,19 @@ def write_keys(state: State, curves: list[list[tuple[float, float]]]) -> int:
 
 
 @inline
-def key_row(state: State, first_guide: int, fraction: f32) -> int:
-    """The guide nearly always names it at once. Particles lie in no order, so a search would be mispredicted."""
-    keys, row = state.content.keys, state.content.key_guide[first_guide + int(fraction * _STEPS)]
-    while keys[row].until < fraction:
+def guided_row(state: State, first_guide: int, fraction: f32) -> int:
+    """That of the key, or of an earlier one: only the one before, unless it `is_crowded`."""
+    return state.content.key_guide[first_guide + int(fraction * _STEPS)]
+
+
+@inline
+def row_from(state: State, row: int, fraction: f32) -> int:
+    while state.content.keys[row].until < fraction:
         row += 1
     return row
 
 
 @inline
 def key_at(state: State, first_guide: int, fraction: f32) -> Key:
-    return state.content.keys[key_row(state, first_guide, fraction)]
+    """The guide nearly always names it at once. Particles lie in no order, so a search would be mispredicted."""
+    return state.content.keys[row_from(state, guided_row(state, first_guide, fraction), fraction)]

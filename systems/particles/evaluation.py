@@ -15,6 +15,7 @@ from acecs.jit import (
     append,
     dot,
     f32,
+    float3,
     float4,
     inline,
     kernel,
@@ -161,7 +162,7 @@ def evaluate_block(state: State, pool: Pool, block: Block, target: Target) -> No
         for row in range(block.row, block.row + block.count):
             target.rotations[row].quaternion = float4(1.0, 0.0, 0.0, 0.0)
         for row in range(block.row, block.row + block.count * pool.has_styles):
-            target.widths[row] = 1.0
+            target.styles[row].stretch, target.widths[row] = float3(0.0, 0.0, 0.0), 1.0
     _run_look_stages(state, pool, block, target)
 
 

@@ -179,7 +179,7 @@ def new_collector() -> Collector:
     collector.link("block", new_block())
     collector.target.group_weight, collector.target.skips_defaults = 1.0, True
     tables: list[Any] = [*collector.target.children(), collector.precedences, collector.ties]
-    tables += collector.radii, collector.margins, collector.depths
+    tables += collector.margins, collector.depths
     for table in tables:
         table.extend(BLOCK)
     prepare_sieve(collector.sieve)

@@ -20,7 +20,9 @@ from acecs.jit import (
     inline,
     joined,
     length,
+    most,
     none_negative,
+    prefetch,
     read_four,
     rotate,
     routine,
@@ -127,21 +129,36 @@ def _margins(planes: Planes, radii: Vec, x: Vec, y: Vec, z: Vec) -> Vec:
 
 
 @inline
+def _make_way(collection: Collection, slot: int) -> None:
+    """Start to fetch the memory that four records will be written to."""
+    prefetch(collection.records, slot, 0)
+    prefetch(collection.records, slot + 2, 0)
+    prefetch(collection.needs, slot, 0)
+    if collection.tables.order_matters:
+        prefetch(collection.keys, slot, 0)
+        prefetch(collection.ties, slot, 0)
+
+
+@inline
 def _measure(collection: Collection, collector: Collector, count: int, shaped: bool) -> None:
-    """Find the margins and depths, four at a time."""
-    rows, shift, target = collector.target.instances, collection.shift, collector.target
-    for i in range(count):
-        collector.radii[i] = collection.tables.radii[rows[i].mesh]
+    """Find the margins and depths, four at a time. Rows past the count hold meshes of earlier blocks."""
+    rows, shift, target, by_mesh = (
+        collector.target.instances,
+        collection.shift,
+        collector.target,
+        collection.tables.radii,
+    )
     for i in range(count if shaped else 0):
         stretch = magnitudes(four_at(target.styles[i], _STRETCH))
-        collector.radii[i] *= max(abs(target.widths[i]), ONE32)
         collector.margins[i] = stretch.x + stretch.y + stretch.z
     for i in range(0, count, 4):
-        a, b, c, d = four_at(rows[i], 0), four_at(rows[i + 1], 0), four_at(rows[i + 2], 0), four_at(rows[i + 3], 0)
-        x, y, z, scales = transposed(a, b, c, d)
-        x, y, z, radii = x + shift.x, y + shift.y, z + shift.z, read_four(collector.radii, i) * magnitudes(scales)
+        _make_way(collection, collector.slot + i)
+        a, b, c, d = rows[i], rows[i + 1], rows[i + 2], rows[i + 3]
+        x, y, z, scales = transposed(four_at(a, 0), four_at(b, 0), four_at(c, 0), four_at(d, 0))
+        radii = float4(by_mesh[a.mesh], by_mesh[b.mesh], by_mesh[c.mesh], by_mesh[d.mesh]) * magnitudes(scales)
         if shaped:
-            radii += read_four(collector.margins, i)
+            radii = radii * most(magnitudes(read_four(target.widths, i)), 1.0) + read_four(collector.margins, i)
+        x, y, z = x + shift.x, y + shift.y, z + shift.z
         write_four(collector.margins, i, _margins(collection.view.planes, radii, x, y, z))
         write_four(collector.depths, i, depths_of(collection.view, x, y, z))
 

@@ -99,7 +99,6 @@ class Collector(Struct):
     sieve: Sieve
     block: Block
     target: Target  # A block of particles, for each of which the tables below have a row.
-    radii: Table[f32]
     margins: Table[f32]  # Negative for those out of view.
     depths: Table[f32]
     precedences: Table[int]

@@ -12,7 +12,6 @@ from acecs.jit import (
     Vec,
     f32,
     float2,
-    float3,
     i32,
     inline,
     least,
@@ -22,7 +21,7 @@ from acecs.jit import (
     u64,
     write_four,
 )
-from acecs.systems.particles.curves import color_curves, key_row, ramp_or_keys, write_keys
+from acecs.systems.particles.curves import color_curves, guided_row, ramp_or_keys, row_from, write_keys
 from acecs.systems.particles.feature import Feature, Source, Stage
 from acecs.systems.shared.drag import dragged
 from acecs.systems.shared.rng import Draw, signed, uniform
@@ -98,13 +97,18 @@ def _draw(state: State, pool: Pool, birth: Birth, key: u64) -> None:
 @FEATURE.stage(Stage.TIMING)
 def _look_up(state: State, pool: Pool, block: Block, target: Target) -> None:
     """All that needs the parameters. The loops are kept short, so that a processor has several particles under way."""
+    keys, is_unsure = state.content.keys, False
     for i in range(block.count):
         index, age, fraction = block.first + i, block.ages[i], block.fractions[i]
         params, sprite = parameters(state)[state.groups[pool.groups[index]].params], sprites(pool)[index]
-        block.drags[i], block.keys[i] = params.drag, key_row(state, params.first_guide, fraction)
+        row = guided_row(state, params.first_guide, fraction)
+        block.drags[i], block.keys[i] = params.drag, row + (keys[row].until < fraction)
+        is_unsure |= keys[row].is_crowded
         style = target.styles[block.row + i]
         style.frame = sprite.first_frame + params.frames_per_second * age + params.frames_per_life * fraction
-        style.stretch, style.roll = float3(0.0, 0.0, 0.0), sprite.roll + sprite.roll_rate * age
+        style.roll = sprite.roll + sprite.roll_rate * age
+    for i in range(block.count if is_unsure else 0):
+        block.keys[i] = row_from(state, block.keys[i], block.fractions[i])
     for i in range(0, block.count, 4):
         reaches, leans = dragged(read_four(block.drags, i), read_four(block.reaches, i))
         write_four(block.reaches, i, reaches)
