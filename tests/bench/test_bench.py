@@ -68,7 +68,11 @@ def test_the_report_has_every_engine_and_a_chart(tmp_path):
     size = "--emitters", 50, "--per-emitter", 40
     report = json.loads(bench(*size, "--plain", "--no-draw", "--peers", "--json", "--plot", tmp_path / "a.png"))
     (result,) = report["workloads"]
-    assert [each["engine"] for each in result["engines"]] == ["acecs", "acecs, 1 thread", *filter(is_installed, PLAIN_PEERS)]
+    assert [each["engine"] for each in result["engines"]] == [
+        "acecs",
+        "acecs, 1 thread",
+        *filter(is_installed, PLAIN_PEERS),
+    ]
     assert all(each["particles"] == pytest.approx(2000, rel=0.05) for each in result["engines"])
     assert {"evaluation", "birth"} <= set(result["systems_ms"])
     assert report["machine"]["cores"] >= 1
