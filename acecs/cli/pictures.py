@@ -210,9 +210,8 @@ def _subjects(assets: "Assets", asked: "Subject", effects: list[str], every: Eve
         ids = playable(assets, [kind for kind in kinds if every in (Every.EFFECTS, kind + "s")])
         if not ids:
             raise ValueError(f"the sources hold no {every}{'' if asked.on is None else ' to play on a body'}")
-        return [replace(asked, id=id) for id in ids]
-    subjects = [replace(asked, id=id) for id in effects] or [asked]
-    for subject in subjects:
+    subjects = [replace(asked, id=id) for id in (ids if every else effects)] or [asked]
+    for subject in subjects[:1] if every else subjects:
         try:
             checked(assets, subject)
         except ContentError as error:

@@ -225,6 +225,7 @@ def test_the_synthetic_dats_effects_stand_above_the_ground(render, name):
         ("burst --background none.png", "out.png", "there is no file none.png"),
         (f"burst --background {Path(__file__)}", "out.png", "not an image"),
         ("burst --intensity 2", "out.png", "--intensity is for --type"),
+        ("--all scripts --on lump", "out.png", "did you mean 'lamp'"),
         ("--all animations", "out.png", "need a body"),
         ("burst --seconds 2", "out.png", "--seconds is for"),
         ("fountain --seconds 3000", "out.gif", "too many"),
