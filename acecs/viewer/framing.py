@@ -80,7 +80,7 @@ def measure(preview: Preview) -> Framing:
         nothing = spheres(np.empty((0, 3)))
         return Framing(preview, 0.0, False, demo.SHOT.time, frozenset(), nothing, nothing, nothing, None)
     place = preview.place and preview.place.alone()
-    return _DryRun(replace(preview, place=place, replay=False, period=None, own_script=False)).findings(preview)
+    return _DryRun(replace(preview, place=place, replay=False, period=None, own_effects=False)).findings(preview)
 
 
 class _DryRun:

@@ -44,7 +44,7 @@ class Preview:
     flat: bool = False
     travel: float = 0.0  # The radius of the circle that it is carried round.
     replay: bool = False  # A default script starts again after it ends.
-    own_script: bool = True  # A body plays its default script as well as what it was asked to.
+    own_effects: bool = True  # A body plays its default script and animation as well as what it was asked to.
     period: float | None = None  # Seconds between performances on a body.
 
     @property
@@ -114,8 +114,10 @@ class Preview:
         actors = Actors(body, world.create(Transform(self.target(0.0))) if self.has_target else None)
         if self.subject.on is None:
             self._arrange_replay(world, body)
-        elif not self.own_script:
+        elif not self.own_effects:
             world.remove(body, DefaultScript)
+            if not self.moves.animations:
+                world.animate(body)
         return actors
 
     def perform(self, world: World, actors: Actors) -> None:

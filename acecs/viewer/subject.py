@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from acecs.assets import AssetId, Assets, ContentError, Kind, MissingAsset, asset_id, format_id, play_script
 from acecs.assets.definitions.commands import STANCE
 from acecs.assets.definitions.motion_tables import MotionTable
-from acecs.assets.ids import LAST_LANDBLOCK, describe
+from acecs.assets.ids import KINDS, LAST_LANDBLOCK, describe
 from acecs.assets.motions import Motions, command_name, motion_command, performance
 from acecs.assets.repertoire import repertoire
 
@@ -55,25 +55,25 @@ def find(assets: Assets, subject: Subject) -> tuple[Kind, AssetId]:
     kinds = PLAYABLE_ON_A_BODY if subject.on is not None else (*PLAYABLE, "mesh")
     try:
         kind, found = assets.find(subject.id, kinds)
-    except MissingAsset as missing:
+    except MissingAsset:
         if subject.on is None and (room := room_of(assets, subject.id)):
             return "scene", room >> 16
-        raise _explained(assets, subject.id, subject.on is not None) or missing from None
+        raise MissingAsset(_why_not_playable(assets, subject.id, subject.on is not None)) from None
     assets.definition(kind, found)  # Someone asked for this by name, so damage is an error and not a skip.
     return kind, found
 
 
-def _explained(assets: Assets, id: AssetId, on_a_body: bool) -> Exception | None:
-    id = asset_id(id)
-    if on_a_body:
-        if kind := next((kind for kind in (*_BODIES, "scene") if assets.has(kind, id)), None):
-            return MissingAsset(f"--on plays a script, an emitter or an animation, not the {describe(kind, id)}")
-    elif assets.has("animation", id):
-        return MissingAsset(f"the {describe('animation', id)} needs a body to move: add --on SETUP")
-    elif isinstance(id, int) and id > LAST_LANDBLOCK and (rooms := assets.landblock(id >> 16).rooms):
-        span = f"{format_id(min(rooms))} to {format_id(max(rooms))}"
-        return MissingAsset(f"landblock {format_id(id >> 16)} has no room {format_id(id)}; its rooms are {span}")
-    return None
+def _why_not_playable(assets: Assets, written: AssetId, on_a_body: bool) -> str:
+    id = asset_id(written)
+    if kind := next((kind for kind in KINDS if assets.has(kind, id)), None):
+        if on_a_body:
+            return f"--on plays a script, an emitter or an animation, not the {describe(kind, id)}"
+        cause = "needs a body to move: add --on SETUP" if kind == "animation" else "cannot be played by itself"
+        return f"the {describe(kind, id)} {cause}"
+    if isinstance(id, int) and id > LAST_LANDBLOCK and (rooms := assets.landblock(id >> 16).rooms):
+        block, span = format_id(id >> 16), f"{format_id(min(rooms))} to {format_id(max(rooms))}"
+        return f"landblock {block} has no room {format_id(id)}; its rooms are {span}, and {block} is its outdoors"
+    return assets.missing_message(KINDS, id, str(written))
 
 
 def checked(assets: Assets, subject: Subject) -> Subject:

@@ -7,6 +7,8 @@ import pytest
 from pytest import approx
 
 from acecs.assets import ContentError, format_id, load
+from acecs.viewer.framing import measure
+from acecs.viewer.preview import plan
 from acecs.viewer.session import Session
 from acecs.viewer.subject import Subject
 from tests.acecs.viewer.packs import BLUE, GREEN, RED, where, write_pack
@@ -84,6 +86,13 @@ def test_the_viewer_casts_again_and_again_and_can_go_back(sources):
         assert np.count_nonzero(np.diff(np.sign(counts)) > 0) >= 3
         session.seek(np.arange(0, 20, 0.1)[np.argmax(counts)])
         assert lit() == max(counts)
+
+
+@pytest.mark.parametrize("body", ["caster", "torch"])
+def test_a_bodys_own_lasting_effects_do_not_make_a_finite_one_endless(body):
+    framing = measure(plan(load(), Subject("fizzle", on=body)))
+    assert framing.finite
+    assert framing.seconds == approx(measure(plan(load(), Subject("fizzle"))).seconds, abs=0.3)
 
 
 def test_browsing_a_body_goes_through_its_motions_or_its_script_types(sources):
