@@ -23,7 +23,7 @@ class Spelling(Enum):
     """Ways of writing a value beyond what its type says."""
 
     COLOR = auto()
-    ROTATION = auto()  # A quaternion, or an axis and an angle.
+    ROTATION = auto()  # A quaternion, an axis and an angle, or degrees about +Z.
     ONE_OR_MANY = auto()  # One value stands for a list of it.
     SWITCH = auto()  # An optional table: true is the table with its defaults, and false is None.
     ZERO_IS_KEPT = auto()  # In other optional ids, 0 means None.
@@ -48,7 +48,9 @@ AssetId: TypeAlias = int | str  # A DAT id or a pack name.
 Vec2: TypeAlias = tuple[Real, Real]
 Vec3: TypeAlias = tuple[Real, Real, Real]
 Quat: TypeAlias = Annotated[
-    tuple[Real, Real, Real, Real], Spelling.ROTATION, "[w, x, y, z], normalised when used; or an axis and degrees."
+    tuple[Real, Real, Real, Real],
+    Spelling.ROTATION,
+    "[w, x, y, z], normalised when used; an axis and degrees; or degrees about +Z.",
 ]
 Color: TypeAlias = Annotated[str, Spelling.COLOR]  # "#rrggbb" or "#rrggbbaa".
 

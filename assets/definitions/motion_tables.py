@@ -1,12 +1,15 @@
 """Motion tables: which animations an object plays for each command."""
 
-from typing import Annotated, TypeAlias
+# mypy: disable-error-code="assignment, arg-type, return-value"
+
+from typing import TYPE_CHECKING, Annotated, TypeAlias
 
 from msgspec import Meta, field
 
 from acecs.assets import limits
 from acecs.assets.base import INT32_MAX, AssetId, Definition, Real, Spelling, Unsigned
 from acecs.assets.definitions.commands import MotionCommand
+from acecs.assets.definitions.spellings import AnyList, OrTable
 
 Command: TypeAlias = Annotated[Unsigned, MotionCommand]
 _FrameNumber: TypeAlias = Annotated[int, Meta(ge=-INT32_MAX - 1, le=INT32_MAX)]
@@ -25,7 +28,10 @@ class MotionClip(Definition, frozen=True, kw_only=True):
 class _Motion(Definition, frozen=True, kw_only=True):
     stance: Annotated[Command, "The stance in which it is used."] = MotionCommand.NonCombat.value
     clips: Annotated[
-        tuple[MotionClip, ...], Meta(max_length=limits.MAX_MOTION_CLIPS), Spelling.ONE_OR_MANY, "Played in turn."
+        AnyList[tuple[MotionClip, ...]],
+        Meta(max_length=limits.MAX_MOTION_CLIPS),
+        Spelling.ONE_OR_MANY,
+        "Played in turn.",
     ] = ()
 
 
@@ -35,6 +41,9 @@ class MotionCycle(_Motion, frozen=True, kw_only=True):
     state: Annotated[Command, "The state that is held."] = MotionCommand.Ready.value
     from_rest: Annotated[bool, "The state can be entered only from the stance's resting state."] = False
 
+    if TYPE_CHECKING:  # mypy forgets that an inherited field is a descriptor.
+        clips: AnyList[tuple[MotionClip, ...]] = ()
+
 
 class MotionLink(_Motion, frozen=True, kw_only=True):
     """What plays once on the way to a state or a stance, or as an action."""
@@ -42,13 +51,18 @@ class MotionLink(_Motion, frozen=True, kw_only=True):
     state: Annotated[Command, "The state that it starts from; 0 is any."] = MotionCommand.Ready.value
     to: Annotated[Command, "The state, stance or action that was asked for."]
 
+    if TYPE_CHECKING:  # mypy forgets that an inherited field is a descriptor.
+        clips: AnyList[tuple[MotionClip, ...]] = ()
+
 
 class MotionTable(Definition, frozen=True, kw_only=True):
     """The animations of an object's stances, states and actions (rules M1 to M8)."""
 
     stance: Annotated[Command, "The stance that an object starts in."] = MotionCommand.NonCombat.value
     rests: Annotated[
-        dict[Command, Command], Meta(max_length=limits.MAX_KEYS), "Each stance, and the state in which it rests."
+        OrTable[dict[Command, Command]],
+        Meta(max_length=limits.MAX_KEYS),
+        "Each stance, and the state in which it rests.",
     ] = field(default_factory=lambda: {MotionCommand.NonCombat.value: MotionCommand.Ready.value})
-    cycles: Annotated[tuple[MotionCycle, ...], _MOTIONS, "What plays while each state is held."] = ()
-    links: Annotated[tuple[MotionLink, ...], _MOTIONS, "What plays between states, and for actions."] = ()
+    cycles: Annotated[AnyList[tuple[MotionCycle, ...]], _MOTIONS, "What plays while each state is held."] = ()
+    links: Annotated[AnyList[tuple[MotionLink, ...]], _MOTIONS, "What plays between states, and for actions."] = ()

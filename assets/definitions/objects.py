@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated, TypeAlias
 from msgspec import Meta, field
 
 from acecs.assets import limits
-from acecs.assets.base import IDENTITY, ONE, ZERO, AssetId, Definition, PartIndex, Quat, Spelling, Unsigned, Vec3
+from acecs.assets.base import IDENTITY, ONE, ZERO, AssetId, Definition, PartIndex, Spelling, Unsigned, Vec3
 from acecs.assets.definitions.hooks import Hooks
 from acecs.assets.definitions.names import Location, Placement, PlayScript
-from acecs.assets.definitions.spellings import AnyList, OrNumber, OrTable, Vector
+from acecs.assets.definitions.spellings import AnyList, OrNumber, OrTable, Turn, Vector
 
 _PARTS = Meta(max_length=limits.MAX_PARTS)
 _KEYS = Meta(max_length=limits.MAX_KEYS)
@@ -20,7 +20,7 @@ class Frame(Definition, frozen=True, kw_only=True):
     """A rigid placement, relative to the object."""
 
     origin: Annotated[Vector, "In metres."] = ZERO
-    rotation: OrTable[Quat] = IDENTITY
+    rotation: Turn = IDENTITY
 
 
 PartFrames: TypeAlias = Annotated[tuple[Frame, ...], _PARTS]
@@ -34,7 +34,7 @@ class Part(Frame, frozen=True, kw_only=True):
 
     if TYPE_CHECKING:  # mypy forgets that an inherited field is a descriptor.
         origin: Vector = ZERO
-        rotation: OrTable[Quat] = IDENTITY
+        rotation: Turn = IDENTITY
 
 
 class Holding(Frame, frozen=True, kw_only=True):
@@ -44,7 +44,7 @@ class Holding(Frame, frozen=True, kw_only=True):
 
     if TYPE_CHECKING:  # mypy forgets that an inherited field is a descriptor.
         origin: Vector = ZERO
-        rotation: OrTable[Quat] = IDENTITY
+        rotation: Turn = IDENTITY
 
 
 class Setup(Definition, frozen=True, kw_only=True):
@@ -113,7 +113,7 @@ class Static(Definition, frozen=True, kw_only=True):
     position: Annotated[
         Vector, "From the landblock's corner if the scene is a landblock, else from the world's origin."
     ] = ZERO
-    rotation: OrTable[Quat] = IDENTITY
+    rotation: Turn = IDENTITY
     scale: Annotated[float, Meta(ge=1 / limits.MAX_NUMBER, le=limits.MAX_NUMBER), "Of the whole object."] = 1.0
     cell: Annotated[Unsigned | None, "The whole id of its room; with none, it is outdoors."] = None
 

@@ -8,7 +8,7 @@ of definitions turn those errors off.
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeAlias, TypeVar
 
-from acecs.assets.base import Vec3
+from acecs.assets.base import Quat, Vec3
 
 Held = TypeVar("Held")
 Given = TypeVar("Given")
@@ -31,7 +31,8 @@ if TYPE_CHECKING:
     Vector: TypeAlias = _Field[Vec3, Indexable[float]]
     AnyList: TypeAlias = _Field[Held, Indexable[Any]]
     OrNumber: TypeAlias = _Field[Held, Indexable[Any] | float]
-    OrTable: TypeAlias = _Field[Held, Indexable[Any] | Mapping[Any, Any]]
+    OrTable: TypeAlias = _Field[Held, Mapping[Any, Any]]
+    Turn: TypeAlias = _Field[Quat, Indexable[float] | Mapping[str, Any] | float]
     OrSwitch: TypeAlias = _Field[Held, Mapping[str, Any] | bool]
 else:
 
@@ -40,4 +41,4 @@ else:
             return held
 
     OrNumber = OrTable = OrSwitch = AnyList
-    Vector = Vec3
+    Vector, Turn = Vec3, Quat

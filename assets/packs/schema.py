@@ -256,7 +256,9 @@ def _tuple_validator(args: tuple[Any, ...], meta: msgspec.Meta, notes: list[Any]
         validator, length = validators.FixedList(tuple(map(validator_for, args))), len(args)
     if Spelling.ROTATION in notes:
         turn = validators.Converted(_record(AxisAngle), AxisAngle.quaternion)
-        return validators.Either(is_table, turn, validators.Converted(validator, checked_rotation))
+        about_z = validators.Converted(first, lambda degrees: AxisAngle(degrees=degrees).quaternion())
+        quaternion = validators.Converted(validator, checked_rotation)
+        return validators.Either(is_table, turn, validators.Either(validators.is_number, about_z, quaternion))
     if Spelling.ONE_OR_MANY in notes:
         # A list is always the many, so a curve's lone value cannot be a key.
         one = first.other if isinstance(first, validators.Either) and first.test is is_list else first

@@ -250,3 +250,8 @@ def test_a_photo_is_turned_as_its_exif_says(tmp_path, name):
 def test_damaged_exif_data_is_passed_over(tmp_path):
     Image.new("L", (2, 1), 9).save(tmp_path / "t.png", exif=b"Exif\0\0junk and more junk")
     assert load_text(tmp_path, "textures.t = 't.png'").pixels("t").tolist() == [[[9, 9, 9, 255]] * 2]
+
+
+def test_one_number_is_a_rotation_of_so_many_degrees_about_z(tmp_path):
+    setup = load_text(tmp_path, "setups.s.parts = [{ rotation = 120 }]").setup("s")
+    assert setup.parts[0].rotation == pytest.approx((0.5, 0, 0, 0.75**0.5))

@@ -36,7 +36,11 @@ pack = Pack(
         )
     },
     scripts={"go": Script(hooks=[hooks.CreateParticle(emitter="sparks", offset=np.ones(3))])},
-    setups={"thing": Setup(parts=[Part(scale=2, rotation={"degrees": 90})], holding={"RightHand": {"part": 0}})},
+    setups={
+        "thing": Setup(
+            parts=[Part(scale=2, rotation={"degrees": 90}), Part(rotation=90)], holding={"RightHand": {"part": 0}}
+        )
+    },
 )
 assets = load(pack)
 size: tuple[float, float] = assets.mesh("dot").size
