@@ -162,6 +162,16 @@ def amounts(name: str, values: ArrayLike, count: int) -> Rows:
     return array
 
 
+def colors(values: Vectors, count: int) -> Rows:
+    """A new (count, 3) array. A uint8 array, as from an image, runs to 255, and any alpha in it is left out."""
+    if isinstance(values, np.ndarray) and values.dtype == np.uint8:
+        values = values[..., :3] / 255
+    array = _rows("colors", values, (3,), count)
+    for extreme in (array.min(), array.max()) if count else ():
+        number("each of colors, in which 1 is unchanged,", extreme, high=TINT)
+    return array
+
+
 def scales(values: Vectors, count: int) -> Rows:
     return _rows("scales", values, (3,), count)
 

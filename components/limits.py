@@ -24,3 +24,7 @@ TINT = 10.0  # Low enough to catch a colour written from 0 to 255.
 STREAM_RADIUS = 32  # Landblocks.
 HELD_MESSAGES = 4096
 HELD_SECONDS = 60.0  # How long a message waits for its object.
+GENERATIONS = 4  # Of child emitters below the one that was played.
+LIVE_PER_CHILD = 1_000_000  # Particles of one child emitter, from all its parents together.
+CHILD_FLOWS = 65_536  # Places at which children with a duration are running, in a World.
+HEIGHT_SAMPLES = 4097 * 4097

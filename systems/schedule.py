@@ -10,6 +10,7 @@ from acecs.components.tables.state import State
 from acecs.systems.objects.animation import advance_animations, move_animated, scroll_textures
 from acecs.systems.objects.dispatch import dispatch
 from acecs.systems.objects.endings import check_endings
+from acecs.systems.objects.fields import sample_fields
 from acecs.systems.objects.pose import pose
 from acecs.systems.objects.ramps import step_delays
 from acecs.systems.objects.scripts import run_scripts, start_play
@@ -19,11 +20,13 @@ from acecs.systems.particles.evaluation import evaluate, new_block, plan
 from acecs.systems.particles.expiry import begin_tick
 from acecs.systems.particles.migration import migrate
 from acecs.systems.particles.ranges import forget_trails, update_ranges
+from acecs.systems.particles.steering import advance, aim_all, new_flights, plan_aims
 from acecs.systems.particles.strips import run_strips
 from acecs.systems.shared.clock import begin_step, end_step, reach_step_end
 from acecs.systems.shared.threads import share
 
 PARTICLES_PER_THREAD = 40_000  # With fewer, waking a thread costs more than it saves.
+_STEERED_PER_THREAD = 4_000
 
 
 class Work(Protocol):
@@ -61,11 +64,35 @@ class Programs(NamedTuple):
     frame: Program  # After a step's last tick.
 
 
-def list_phases(state: State) -> Programs:
+class InPython(NamedTuple):
+    """Stands in for a kernel, in a phase that takes more than one."""
+
+    compiled: Callable[..., None]
+
+
+def _advance_all(state: State, ticks_ahead: int) -> None:
+    """Each generation of children that is born on the way is brought up to now in its turn."""
+    flights = state.scratch.steering.flights
+    if not flights.count:
+        flights.add_all([new_flights()])
+    queued = advance(state, ticks_ahead, False)
+    while queued:
+        give_births(state)
+        queued = advance(state, ticks_ahead, True)
+
+
+def _aim_all(state: State, threads: int) -> None:
+    flights, workers = state.scratch.steering.flights, max(min(threads, plan_aims(state) // _STEERED_PER_THREAD), 1)
+    if workers > flights.count:
+        flights.add_all([new_flights() for _ in range(flights.count, workers)])
+    share(workers, aim_all, state)
+
+
+def list_phases(state: State, threads: int, call_forces: Callable[[State], None]) -> Programs:
     def over(system: str, kernel: Callable[..., Any], due_list: Work) -> Phase:
         return Phase(system, due_list, kernel, (state, due_list))
 
-    def of(system: str, kernel: Callable[..., Any], work: Work = Always, *more: Any) -> Phase:
+    def of(system: str, kernel: Any, work: Work = Always, *more: Any) -> Phase:
         return Phase(system, work, kernel, (state, *more))
 
     due, scratch = state.due, state.scratch
@@ -78,7 +105,19 @@ def list_phases(state: State) -> Programs:
     starting = of("scripts", start_play, scratch.played)
     flowing = over("emission", flow, due.flow), births
 
-    age_particles = of("expiry", begin_tick), *flowing, over("emission", count_room, due.capped)
+    def advancing(work: Work, ticks_ahead: int) -> tuple[Phase, ...]:
+        return of("steering", InPython(_advance_all), work, ticks_ahead), births
+
+    steered = state.content.steered
+    # A prewarm finds colliders and forces as they are, and leaves them so.
+    resampling = () if state.prewarming else (of("steering", sample_fields, scratch.fields_changed),)
+    sampling = () if state.prewarming else (of("steering", sample_fields, state.fields),)
+    steer = (
+        *sampling,
+        of("forces", InPython(call_forces), state.fields.customs),
+        of("steering", InPython(_aim_all), steered, threads),
+    )
+    age_particles = of("expiry", begin_tick), *flowing, *advancing(steered, 0), over("emission", count_room, due.capped)
     run_dynamic_objects = (
         over("animation", advance_animations, dynamic.animation),
         over("ramps", step_delays, dynamic.delays), *all_hooks,
@@ -100,23 +139,26 @@ def list_phases(state: State) -> Programs:
         ranging,
         *migrating,
         over("endings", check_endings, due.endings),
+        *steer,
         of("strips", run_strips, state.content.tail_pools, True),
     )
     # Scrolling belongs to meshes, so an entity that runs alone leaves it be.
     scroll = () if state.prewarming else (over("animation", scroll_textures, state.scrolling),)
     return Programs(
         settle=_program(starting, *all_hooks, posing, ranging),
-        settle_particles=_program(starting, *all_hooks, posing, ranging, *migrating),
+        settle_particles=_program(
+            starting, *all_hooks, posing, ranging, *migrating, *resampling, *advancing(scratch.steering, 1)
+        ),
         tick=_program(*age_particles, *run_dynamic_objects, *run_statics, *tidy_up, *scroll),
-        frame=_program(of("emission", reach_step_end), *flowing, of("emission", end_step)),
+        frame=_program(of("emission", reach_step_end), *flowing, *advancing(steered, 1), of("emission", end_step)),
     )
 
 
 class Simulation:
     """Advances time. A kernel cannot be interrupted, and whatever is interrupted between two can be resumed."""
 
-    def __init__(self, state: State) -> None:
-        self.state, self.clock, self.programs = state, state.clock, list_phases(state)
+    def __init__(self, state: State, threads: int, call_forces: Callable[[State], None]) -> None:
+        self.state, self.clock, self.programs = state, state.clock, list_phases(state, threads, call_forces)
         self.seconds: defaultdict[str, float] | None = None  # By system, while it is not None.
         self._rest: Program = []
 
@@ -126,9 +168,8 @@ class Simulation:
         for system, work, kernel, arguments, rest in program:
             if work.count:
                 compiled = kernel.compiled
-                self._rest = (
-                    rest  # Python looks for signals only as a call begins or ends, so none comes between these.
-                )
+                # Python looks for signals only as a call begins or ends, so none comes between these.
+                self._rest = rest
                 compiled(*arguments)
                 if seconds is not None:
                     ended = perf_counter()

@@ -29,6 +29,7 @@ def rosters_of(state):
         due_lists.trails,
         due_lists.aiming,
         due_lists.capped,
+        due_lists.child_flows,
         state.live_emitters,
         *(group.emission for group in groups),
     ]
@@ -63,7 +64,10 @@ def check_tables(world):
     for name, rows in owned.items():
         assert sorted(rows) == sorted(rows_in_use(getattr(state, name))), f"{name} are leaked or shared"
     assert len(set(parts)) == len(parts)
-    assert (stats.emitters, stats.scripts) == (len(owned["emitters"]), len(owned["entries"]))
+    assert (stats.emitters, stats.scripts) == (
+        sum(not state.emitters[row].generation for row in owned["emitters"]),
+        len(owned["entries"]),
+    )
 
     for due_lists, allowed in zip(rosters_of(state), (objects, set(owned["emitters"])), strict=True):
         for due_list in due_lists:
@@ -71,6 +75,11 @@ def check_tables(world):
             assert set(rows.tolist()) <= allowed
             assert due_list.places.array[rows].tolist() == list(range(1, due_list.count + 1))
             assert np.count_nonzero(due_list.places.used) == due_list.count
+
+    flows = [flow for row in owned["emitters"] for flow in chain(state.child_flows, state.emitters[row].first_flow)]
+    assert sorted(flows) == sorted(rows_in_use(state.child_flows))
+    fields = [field for row in objects for field in (state.objects[row].collider, state.objects[row].force) if field]
+    assert sorted(fields) == sorted(rows_in_use(state.fields.rows))
 
     users = Counter(state.emitters[row].group for row in owned["emitters"])
     assert users == {row: state.groups[row].users for row in rows_in_use(state.groups)}

@@ -117,6 +117,14 @@ def _write_four(_context: Any, table: TableType, _row: Any, _lanes: Any) -> Any:
     return types.none(table, types.int64, VectorType(types.float32, 4)), emit
 
 
+def _float_at(_context: Any, _address: Any, _index: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        first = builder.inttoptr(values[0], ir.FloatType().as_pointer())
+        return builder.fpext(builder.load(builder.gep(first, [values[1]])), ir.DoubleType())
+
+    return types.float64(types.int64, types.int64), emit
+
+
 def _lowest_bit(_context: Any, _bits: Any) -> Any:
     return types.int64(types.int64), lambda _, builder, __, values: builder.cttz(values[0], cgutils.true_bit)
 
@@ -126,6 +134,8 @@ write_five: Callable[[Struct, Vec, Vec], None] = intrinsic(_write_five)
 # Four rows of float32 as one vector. All must exist.
 read_four: Callable[[Table[float], int], Vec] = intrinsic(_read_four)
 write_four: Callable[[Table[float], int, Vec], None] = intrinsic(_write_four)
+# An item of a float32 array, by its address. Something else must keep the array alive.
+float_at: Callable[[int, int], float] = intrinsic(_float_at)
 _bits_at_most = intrinsic(_at_most)
 _first_bit = intrinsic(_lowest_bit)
 clear: Callable[[Struct], None] = intrinsic(_clear)

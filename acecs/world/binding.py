@@ -7,9 +7,11 @@ from acecs.assets import AssetId
 from acecs.assets.base import Quat, Vec3
 from acecs.components.base import Component
 from acecs.components.checks import Rows, Tuning
+from acecs.components.tables.fields import FieldRow
 from acecs.components.tables.state import State
 from acecs.systems.objects import control
 from acecs.systems.objects.activation import SAME_CELL, move
+from acecs.systems.objects.fields import add_field, drop_field
 from acecs.systems.particles.pool_sets import RESIZED, allow_variant
 from acecs.world.engine import Engine
 from acecs.world.handles import EmitterHandle
@@ -92,10 +94,11 @@ class Binding:
         control.set_refire(self.state, self.row, -1.0 if after is None else after)
 
     def emitter_rows(self) -> list[int]:
-        """Oldest first."""
+        """Oldest first, and no children."""
         rows, row = [], self.state.objects[self.row].first_emitter
         while row:
-            rows.append(row)
+            if self.state.emitters[row].generation == 0:
+                rows.append(row)
             row = self.state.emitters[row].next
         return rows[::-1]
 
@@ -114,3 +117,15 @@ class Binding:
         for row in self.emitter_rows():
             if self.state.emitters[row].source == source:
                 control.end_emitter(self.state, row, fade)
+
+    def add_field(self, row: FieldRow, is_collider: bool) -> None:
+        add_field(self.state, self.row, row, is_collider)
+
+    def drop_field(self, is_collider: bool) -> None:
+        drop_field(self.state, self.row, is_collider)
+
+    def to_metres(self, length: float) -> float:
+        return length / self.engine.space.units
+
+    def to_effect_space(self, vector: Vec3) -> Vec3:
+        return self.engine.space.point_in(vector)

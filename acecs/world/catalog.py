@@ -6,8 +6,21 @@ from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from msgspec.structs import replace
 
-from acecs.assets import AssetId, Assets, ContentError, Frame, Mesh, MotionClip, Placement, ScriptTable, Setup, hooks
+from acecs.assets import (
+    AssetId,
+    Assets,
+    ContentError,
+    EmitterDef,
+    Frame,
+    Mesh,
+    MotionClip,
+    Placement,
+    ScriptTable,
+    Setup,
+    hooks,
+)
 from acecs.assets.base import UnreadableNow
 from acecs.assets.ids import describe
 from acecs.assets.motions import Motions
@@ -83,7 +96,7 @@ class Catalog:
         self._table_numbers: dict[AssetId | None, int] = {None: 0}
         self._script_tables: dict[AssetId, ScriptTable] = {}
         self._meshes: dict[AssetId | None, int] = {}
-        self._emitters: dict[AssetId, int] = {}
+        self._emitters: dict[AssetId | tuple[AssetId, bool], int] = {}
         self._scripts: dict[AssetId, int] = {}
         self._animations: dict[AssetId, AnimationEntry] = {}
         self._setups: dict[tuple[AssetId, int], SetupEntry] = {}
@@ -92,6 +105,7 @@ class Catalog:
         self._finished = [0] * len(self._lookups)  # How many entries of each are whole.
         self._is_incomplete = False
         self._calls: list[tuple[int, AssetId]] = []
+        self._children: list[tuple[int, str, AssetId]] = []
         self._logged: dict[tuple[str, object], str] = {}  # The cause, if it would fail again.
         parameters.prepare(state)
 
@@ -123,6 +137,11 @@ class Catalog:
             row, callee = self._calls.pop()
             target = self._scripts.get(callee) or self._add_script(callee)
             self.state.content.hooks[row].target = target
+        while self._children:
+            row, name, child = self._children.pop()
+            target = self._emitters.get(child) or self._add_emitter(child)
+            self.state.counts.missing += target == MISSING
+            setattr(self.state.content.params[row].children, name, target)
         if self._is_incomplete:
             self.forget_unfinished()
         self._finished = [len(lookup) for lookup in self._lookups]
@@ -136,6 +155,7 @@ class Catalog:
 
     def forget_unfinished(self) -> None:
         self._calls.clear()
+        self._children.clear()
         for lookup, finished in zip(self._lookups, self._finished, strict=True):
             while len(lookup) > finished:
                 lookup.popitem()
@@ -161,6 +181,10 @@ class Catalog:
     def emitter(self, asset: AssetId) -> int:
         """Its row of parameters."""
         return self._emitters.get(asset) or self._load(self._add_emitter, asset)
+
+    def burst_emitter(self, asset: AssetId, has_colors: bool) -> int:
+        """The same with no births of its own."""
+        return self._emitters.get((asset, has_colors)) or self._load(self._add_emitter, asset, has_colors)
 
     def script(self, asset: AssetId) -> int:
         return self._scripts.get(asset) or self._load(self._add_script, asset)
@@ -205,10 +229,12 @@ class Catalog:
             self.state.content.hooks[SCRATCH_HOOK].id = number(hook)
         return SCRATCH_HOOK
 
-    def _add_emitter(self, asset: AssetId) -> int:
+    def _add_emitter(self, asset: AssetId, burst_colors: bool | None = None) -> int:
         emitter = self.read("emitter", self.assets.emitter, asset)
         if emitter is None:
             return MISSING
+        if burst_colors is not None:
+            emitter = _without_births(emitter, burst_colors)
         if emitter.mesh == 0:
             return SILENT
         mesh = Mesh() if emitter.mesh is None else self.read("mesh", self.assets.mesh, emitter.mesh)
@@ -218,7 +244,10 @@ class Catalog:
         row = self.read("emitter", lambda _: parameters.add_emitter(self.state, source, self.mesh(emitter.mesh)), asset)
         if row is None:
             return MISSING
-        self._emitters[asset], self.emitter_ids[row] = row, asset
+        self._emitters[asset if burst_colors is None else (asset, burst_colors)], self.emitter_ids[row] = row, asset
+        self._children += [
+            (row, name, child) for name in ("on_death", "on_hit", "trail") if (child := getattr(emitter, name))
+        ]
         return row
 
     def _add_animation(self, asset: AssetId) -> AnimationEntry:
@@ -338,6 +367,12 @@ class Catalog:
                 written.vector[:] = hook.omega
             case hooks.TextureVelocity() | hooks.TextureVelocityPart():
                 written.vector[:] = (hook.u_speed, hook.v_speed, 0.0)
+
+
+def _without_births(emitter: EmitterDef, has_colors: bool) -> EmitterDef:
+    retail = emitter.retail and replace(emitter.retail, emitter_type=0, initial_particles=0, total_seconds=0.0)
+    colors = emitter.colors or ("#ffffff",) * has_colors
+    return replace(emitter, retail=retail, rate=0.0, spacing=0.0, burst=0, duration=0.0, max_particles=0, colors=colors)
 
 
 def _write_frames(rows: np.ndarray, frames: Sequence[Frame]) -> None:

@@ -11,6 +11,7 @@ from acecs.components.tables.state import TOLERANCE, DueList, State, fork, linke
 from acecs.jit import Table
 from acecs.jit.images import drop_released, shrink, tree
 from acecs.systems.objects.activation import forget_old_spawns
+from acecs.systems.objects.fields import sample_fields
 from acecs.systems.objects.prewarm import begin_prewarm, end_prewarm
 from acecs.systems.schedule import Simulation, evaluate_all
 from acecs.systems.shared.crew import prepare_crew
@@ -21,15 +22,20 @@ from acecs.world.space import Space
 
 class Engine:
     row_of: Callable[[int], int]  # An entity's; 0 if it has gone.
+    call_forces: Callable[[State], None]  # The host's own.
 
     def __init__(self, state: State, assets: Assets, space: Space, gate: Gate, threads: int) -> None:
         self.state, self.space, self.gate, self.threads = state, space, gate, threads
         self.catalog = Catalog(state, assets, gate.after.append)
-        self.simulation = Simulation(state)
+        self.simulation = self._simulation_of(state)
         self.placed_parts: dict[int, tuple[Rows, Rows, Rows]] = {}  # By Setup: its poses, in the host's space.
         self._ahead: Simulation | None = None
         state.scratch.output.target.group_weight = 1.0
         prepare_crew(state.scratch.output.crew, threads)
+        prepare_crew(state.scratch.steering.crew, threads)
+
+    def _simulation_of(self, state: State) -> Simulation:
+        return Simulation(state, self.threads, lambda state: self.call_forces(state))
 
     def settle(self) -> None:
         """Have emitters and attached entities follow the host's moves, and make the births that it has asked for."""
@@ -45,7 +51,9 @@ class Engine:
     def prewarm(self, row: int, seconds: float) -> None:
         """Run an object and its attached children ahead by whole ticks, alone, and then set them back in time."""
         state = self.state
-        self._ahead = self._ahead or Simulation(fork(state))
+        self._ahead = self._ahead or self._simulation_of(fork(state))
+        if state.scratch.fields_changed.count:
+            sample_fields(state)
         begin_prewarm(state, self._ahead.state, row, math.floor((seconds + TOLERANCE) / state.tick_length))
         self._finish_prewarm()
 

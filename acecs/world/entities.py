@@ -10,8 +10,10 @@ from numpy.typing import NDArray
 
 from acecs.assets.base import Quat, Vec3
 from acecs.components.base import Component
+from acecs.components.collider import Collider
 from acecs.components.default_script import DefaultScript
 from acecs.components.emitter import Emitter
+from acecs.components.force import Force
 from acecs.components.part_transforms import PartTransforms
 from acecs.components.tables.objects import ANYWHERE
 from acecs.components.transform import Transform
@@ -24,7 +26,14 @@ from acecs.world.gate import EntityError
 
 C = TypeVar("C")
 
-COMPONENT_TYPES = (Transform, PartTransforms, DefaultScript, Emitter)  # In the order in which they take effect.
+COMPONENT_TYPES = (
+    Transform,
+    PartTransforms,
+    Collider,
+    Force,
+    DefaultScript,
+    Emitter,
+)  # In the order in which they take effect.
 BARE = NO_SETUP._replace(missing=0)
 
 _new = object.__new__

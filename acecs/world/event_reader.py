@@ -1,12 +1,15 @@
 """Turns the rows that kernels post into events and traces."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import repeat
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from acecs.assets import hooks
+from acecs.assets.base import Vec3
 from acecs.components import limits
 from acecs.components.tables.state import SCRATCH_HOOK, EventType
 from acecs.world import events
@@ -54,24 +57,43 @@ class EventReader:
         rows = ring[:posted]
         if posted > limits.UNREAD_EVENTS:
             rows = np.roll(ring[: limits.UNREAD_EVENTS], -posted)
+        is_hit = rows["type"] == EventType.PARTICLE_HIT
+        if is_hit.any():  # They are posted particle by particle.
+            rows = rows[np.argsort(rows["time"], kind="stable")]
         positions = map(tuple, self._engine.space.points_out(rows["position"]).tolist())
         common = zip(*(rows[name].tolist() for name in ("time", "entity", "guid")), positions, strict=True)
         details = (rows[name].tolist() for name in ("type", "item", "serial", "emitted", "ending"))
         with collector_paused():
-            taken = list(map(self._event, common, *details))
+            taken = list(map(self._event, common, *details, repeat(self._hit_details(rows))))
         counts.events_lost, counts.events, self._state.events.count, self._fired = self.lost, 0, 0, {}
         return taken
+
+    def _hit_details(self, rows: NDArray[Any]) -> Iterator[tuple[Vec3, Vec3]]:
+        hits, space = rows[rows["type"] == EventType.PARTICLE_HIT], self._engine.space
+        normals, velocities = space.points_out(hits["normal"]) / space.units, space.points_out(hits["velocity"])
+        yield from zip(map(tuple, normals.tolist()), map(tuple, velocities.tolist()), strict=True)
 
     @property
     def lost(self) -> int:
         counts = self._state.counts
         return counts.events_lost + max(counts.events - limits.UNREAD_EVENTS, 0)
 
-    def _event(self, common: Any, type: int, item: int, serial: int, emitted: int, ending: int) -> events.Event:
+    def _event(
+        self,
+        common: Any,
+        type: int,
+        item: int,
+        serial: int,
+        emitted: int,
+        ending: int,
+        hits: Iterator[tuple[Vec3, Vec3]],
+    ) -> events.Event:
         time, entity, guid, at = common
         if type == EventType.EMITTER_FINISHED:
             asset = self._catalog.emitter_ids[item]
             return events.EmitterFinished(time, entity, guid, at, asset, serial, emitted, _REASONS[ending])
+        if type == EventType.PARTICLE_HIT:
+            return events.ParticleHit(time, entity, guid, at, self._catalog.emitter_ids[item], serial, *next(hits))
         if type == EventType.ANIMATION_DONE:
             return events.AnimationDone(time, entity, guid, at, self._catalog.animation_ids[item])
         match hook := self._fired[serial % limits.UNREAD_EVENTS] if item == SCRATCH_HOOK else self._catalog.hooks[item]:

@@ -70,6 +70,15 @@ class EmitterFinished(Event, frozen=True):
     reason: Literal["ended", "stopped", "destroyed", "despawned"]
 
 
+class ParticleHit(Event, frozen=True):
+    """A particle whose emitter asks for `events` has hit a collider, at `position`."""
+
+    asset: AssetId  # Its emitter's.
+    collider: int  # The entity that it hit.
+    normal: Vec3
+    velocity: Vec3  # Just before.
+
+
 class Trace(msgspec.Struct, frozen=True):
     """A script was played, or a hook fired."""
 

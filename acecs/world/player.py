@@ -5,11 +5,12 @@ from enum import Enum
 from typing import Final, NamedTuple
 
 from acecs.assets import AssetId, Hook, PlayScript
-from acecs.assets.base import Quat, Vec3
-from acecs.components.checks import Tuning
+from acecs.assets.base import IDENTITY, ZERO, Quat, Vec3
+from acecs.components.checks import Rows, Tuning
 from acecs.components.tables.objects import EMITTED, NO_TYPE, NOWHERE
 from acecs.systems.objects import activation, control
 from acecs.systems.objects.dispatch import fire_one
+from acecs.systems.particles.bursts import burst
 from acecs.world.binding import Binding
 from acecs.world.context import collector_paused
 from acecs.world.entities import BARE, Entities, Placing
@@ -18,6 +19,8 @@ from acecs.world.handles import EmitterHandle
 from acecs.world.messages import HeldMessages, Message
 from acecs.world.motion_player import MotionPlayer
 from acecs.world.tuning import prepare
+
+_BURST_ROWS = 4096  # At a time, so that their places stay in cache.
 
 
 class Unchanged(Enum):
@@ -40,6 +43,7 @@ class ObjectState(NamedTuple):
     script_table: AssetId | Unchanged | None = UNCHANGED
     motion_table: AssetId | Unchanged | None = UNCHANGED
     default_play: tuple[int, float] | Unchanged | None = UNCHANGED
+    target: int | Vec3 | Unchanged | None = UNCHANGED
 
 
 class Player:
@@ -120,6 +124,24 @@ class Player:
         row = binding.start_emitter(EMITTED, emitter, part, offset, tuning) if binding else 0
         return EmitterHandle(self._engine, row) if row else None
 
+    def burst(self, emitter: AssetId, points: Rows, velocities: Rows, colors: Rows, layer: int, tuning: Tuning) -> int:
+        params, (x, y, z) = (
+            self._catalog.burst_emitter(emitter, bool(len(colors))),
+            points.mean(axis=0).tolist() if len(points) else ZERO,
+        )
+        binding = self._entities.spawn(Placing(emitter, BARE, layer=layer, transient=True), (x, y, z), IDENTITY, 1.0, 0)
+        row = control.start_emitter(self._state, binding.row, EMITTED, params, -1, ZERO, prepare(self._engine, tuning))
+        self._state.objects[binding.row].born_step = -1  # Its particles are not its own to make again.
+        for first in range(0, len(points) if row else 0, _BURST_ROWS):
+            burst(
+                self._state,
+                row,
+                first,
+                *(each[first : first + _BURST_ROWS].ravel() for each in (points, velocities, colors)),
+            )
+            self._engine.settle()
+        return binding.entity
+
     def fire(self, entity: int | None, hook: Hook) -> None:
         if binding := self._entities.find_playing(entity):
             fire_one(self._state, binding.row, self._catalog.host_hook(hook, self._events.note_fired))
@@ -169,6 +191,9 @@ class Player:
     def set_state(self, entity: int | None, changes: ObjectState) -> None:
         if not (binding := self._entities.find(entity)):
             return
+        if changes.target is not UNCHANGED:
+            prepare(self._engine, Tuning(target=changes.target))
+            control.aim_object(self._state, binding.row)
         state, owner = self._state, self._state.objects[binding.row]
         if changes.script_table is not UNCHANGED or changes.default_play is not UNCHANGED:
             self._set_defaults(binding, changes)

@@ -156,6 +156,7 @@ class Readback:
         self._entities.apply_deletions()
         state = self._engine.state
         rows = _sorted_rows(state.live_emitters)
+        rows = rows[state.emitters.array["generation"][rows] == 0]
         return [
             EmitterHandle(self._engine, row) for row in rows[state.emitters.array["serial"][rows].argsort()].tolist()
         ]

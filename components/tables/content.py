@@ -52,6 +52,22 @@ GUIDE_STEPS = 64  # A life is cut into so many, and `Content.key_guide` has the 
 
 
 @struct
+class Flag(Struct):
+    """A phase of the schedule runs while its count is not 0."""
+
+    count: int
+
+
+@struct
+class Children(Struct):
+    """What an emitter's particles start: rows of parameters, or of running emitters. 0 for none."""
+
+    on_death: i32
+    on_hit: i32
+    trail: i32
+
+
+@struct
 class RandomVector(Struct):
     """A vector, and the range of the one number that multiplies it."""
 
@@ -89,6 +105,7 @@ class EmitterParams(Struct):
     lifespan: float
     lifespan_rand: float
     longest_life: float
+    children: Children
     a: RandomVector
     pull: RandomVector  # `b`, scaled to multiply the square of the age.
     start_scale: f32
@@ -210,5 +227,6 @@ class Content(Struct):
     pools_in_range: Table[i32]  # The same, with those of ribbons and beams among them.
     strip_pools: Table[i32]  # Those in range that are drawn as strips.
     tail_pools: Table[i32]  # In range or not.
+    steered: Flag  # Some definition is.
     variants: int  # A mask of the features that plays have added to definitions.
     neutral: PlayContext  # Of whatever the host did not play.

@@ -17,7 +17,8 @@ class Aim(Struct):
     is_set: bool
     row: i32  # Of an entity; 0 for a fixed place.
     entity: int  # That row is another's once this has gone.
-    position: Double3  # Where it was last seen.
+    position: Double3  # Where it was last seen,
+    velocity: Float3  # and how it was going.
 
 
 @struct
@@ -63,6 +64,10 @@ class ObjectRow(Struct):
     posed_by_host: bool
     owns_parts: bool  # If not, it shares the rows of its Setup.
     min_translucency: f32
+
+    collider: i32  # Rows of `State.fields`.
+    force: i32
+    aim: Aim  # For whatever is played on it with no target of its own.
 
     born_step: int  # Until that step has run, a move places it rather than moves it,
     placed: bool  # unless it has teleported.

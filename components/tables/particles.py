@@ -3,6 +3,7 @@
 from enum import IntEnum
 from typing import Any
 
+from acecs.components.tables.content import Children
 from acecs.components.tables.objects import Aim
 from acecs.jit import (
     Columns,
@@ -21,6 +22,7 @@ from acecs.jit import (
     u64,
 )
 
+NO_CHILD = -1  # In place of one that would be too many generations down.
 NO_POOL = -1  # Of a destroyed emitter.
 BLOCK = 256  # Particles that are evaluated together, few enough to stay in the first-level cache.
 
@@ -108,7 +110,12 @@ class EmitterRow(Struct):
     owns_group: bool
     restarts: bool  # The next migration discards its particles, and then it begins again.
     catches_up: bool  # After the next migration, it makes the births that it missed.
+    borrows_aim: bool  # From its object.
     aim: Aim
+    children: Children
+    generation: i32  # Above 0 it is a child, which the host does not see and which goes when the first does.
+    next_kin: i32  # From the first, this list has all its descendants.
+    first_flow: i32
 
     travel: f32  # Of its anchor, in the span of one life that ends at `travel_until`,
     earlier_travel: f32  # and in the span before.
@@ -165,6 +172,7 @@ class ParticleGroup(Struct):
     size: f32
     zoom: f32  # The size of an effect that is stored in its parent's frame.
     mirrored: bool
+    is_local: bool
     home: Double3  # What its particles are stored relative to: a grid point, or the parent if they follow that.
 
 
@@ -185,6 +193,7 @@ class BirthBatch(Struct):
     first_number: int
     first_time: float
     time_step: float
+    place: i32  # A BirthPlace; 0 for the anchor.
 
 
 @struct
@@ -202,6 +211,7 @@ class Birth(Struct):
     emitter: int
     params: int
     index: int  # In its pool.
+    place: int
     number: int  # Among its emitter's births.
     key: u64
     time: float
@@ -229,6 +239,8 @@ class Pool(Struct):
     tinted: int
     resized: int
     mirrored: int
+    advanced: int  # How many of its first particles steering has brought up to now.
+    is_steered: bool
     has_rotations: bool
     has_styles: bool
     particles: Table[Particle]

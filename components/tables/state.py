@@ -5,7 +5,8 @@ from enum import IntEnum
 from typing import Any
 
 from acecs.components import limits
-from acecs.components.tables.content import Content
+from acecs.components.tables.content import Content, Flag
+from acecs.components.tables.fields import ChildFlow, Fields, SteeringScratch
 from acecs.components.tables.objects import (
     ClipRow,
     Delay,
@@ -20,7 +21,7 @@ from acecs.components.tables.objects import (
 )
 from acecs.components.tables.particles import Birth, BirthBatch, EmitterRow, Output, ParticleGroup, Pool, Tally
 from acecs.components.tables.strips import StripSegment, StripWork
-from acecs.jit import Double3, Struct, StructTable, Table, f64, i32, i64, struct, u64
+from acecs.jit import Double3, Float3, Struct, StructTable, Table, f64, i32, i64, struct, u64
 from acecs.jit.images import tree
 
 TICK = 0.033334  # Rule T3.
@@ -35,6 +36,7 @@ class EventType(IntEnum):
     ANIMATION_DONE = 1
     EMITTER_FINISHED = 2
     PLAY = 3
+    PARTICLE_HIT = 4
 
 
 @struct
@@ -48,9 +50,11 @@ class EventRow(Struct):
     time: float
     entity: int
     guid: int
-    serial: int  # Of an emitter, or of a hook that the host fired.
+    serial: int  # Of an emitter, or of a hook that the host fired; or the entity that was hit.
     emitted: int
     position: Double3
+    normal: Float3
+    velocity: Float3
 
 
 @struct
@@ -87,6 +91,7 @@ class DueLists(Struct):
     flow: DueList
     range: DueList  # Emitters that may have come into range, or left it.
     trails: DueList  # Those in range only by a trail that they have left.
+    child_flows: DueList
     aiming: DueList  # At an entity.
     capped: DueList  # Plain ones with `max_particles`.
 
@@ -183,6 +188,8 @@ class Scratch(Struct):
     retired: Table[i32]  # Objects that have played out, for Python to remove.
     traces: Table[EventRow]
     output: Output
+    steering: SteeringScratch
+    fields_changed: Flag
     strips: Table[StripSegment]  # Of the frame that is being drawn.
     strip_work: StripWork
 
@@ -230,11 +237,23 @@ class State(Struct):
     groups: Table[ParticleGroup]
     recent_groups: Table[i32]  # By hash. A collision only loses a chance to share.
     pools: StructTable[Pool]
+    child_flows: Table[ChildFlow]
+    fields: Fields
 
 
 def linked_tables(state: State) -> list[Table[Any]]:
     """Those whose rows are taken and released, and in which row 0 means none."""
-    return [state.objects, state.clips, state.lanes, state.entries, state.delays, state.emitters, state.groups]
+    return [
+        state.objects,
+        state.clips,
+        state.lanes,
+        state.entries,
+        state.delays,
+        state.emitters,
+        state.groups,
+        state.child_flows,
+        state.fields.rows,
+    ]
 
 
 def running(state: State) -> list[Struct]:

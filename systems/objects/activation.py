@@ -11,6 +11,7 @@ from acecs.systems.shared.clips import drop_clips, start_setup_clips
 from acecs.systems.shared.due_lists import AT_ONCE, set_due, tick_group, unlist
 from acecs.systems.shared.emitters import remove_emitter, stop_emitter
 from acecs.systems.shared.families import list_family
+from acecs.systems.shared.field_rows import remove_field
 from acecs.systems.shared.glides import note_jump, note_move
 from acecs.systems.shared.parts import mark_moved, release_parts
 from acecs.systems.shared.rng import branch
@@ -66,6 +67,7 @@ def _move(state: State, row: int, origin: Double3, rotation: Double4, teleport: 
         owner.rotation, owner.pivot = rotation, row
     if teleport or (owner.born_step == state.clock.step and not owner.placed):
         owner.teleported, owner.placed = True, owner.placed or teleport
+        state.scratch.fields_changed.count |= owner.collider != 0 or owner.force != 0
         note_jump(state, owner)
     state.scratch.needs_python |= teleport  # Settled at once, so that a further move in this frame leaves its trail.
     mark_moved(state, owner.parent or row)  # An attached child stays where its parent holds it.
@@ -169,6 +171,9 @@ def despawn(state: State, row: int, fade: bool) -> None:
         _detach(state, owner.first_child)
     _detach(state, row)
     drop_clips(state, owner)
+    remove_field(state, owner.collider)
+    remove_field(state, owner.force)
+    owner.collider = owner.force = 0
     lists = tick_group(state, owner)
     for due_list in (
         lists.animation,

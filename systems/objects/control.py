@@ -98,20 +98,37 @@ def change_rate(state: State, emitter: int, rate: float) -> None:
 
 @kernel
 def change_tint(state: State, emitter: int, tint: Float3) -> None:
-    set_tint(state, emitter, tint)
+    while emitter:
+        set_tint(state, emitter, tint)
+        emitter = state.emitters[emitter].next_kin
 
 
 @kernel
 def change_size(state: State, emitter: int, size: float) -> None:
-    state.emitters[emitter].given_size = size
     mark_moved(state, state.emitters[emitter].object)
+    while emitter:
+        state.emitters[emitter].given_size, emitter = size, state.emitters[emitter].next_kin
 
 
 @kernel
 def change_aim(state: State, emitter: int) -> None:
     """To that of `scratch.play`."""
-    set_aim(state, emitter, state.scratch.play.aim)
+    while emitter:
+        set_aim(state, emitter, state.scratch.play.aim)
+        state.emitters[emitter].borrows_aim = False
+        emitter = state.emitters[emitter].next_kin
     state.scratch.stale = True
+
+
+@kernel
+def aim_object(state: State, row: int) -> None:
+    """Give an object the aim of `scratch.play`, and with it the emitters that had its old one, or none."""
+    owner, emitter = state.objects[row], state.objects[row].first_emitter
+    while emitter:
+        if state.emitters[emitter].borrows_aim:
+            set_aim(state, emitter, state.scratch.play.aim)
+        emitter = state.emitters[emitter].next
+    copy(owner.aim, state.scratch.play.aim)
 
 
 @kernel

@@ -26,7 +26,11 @@ def _shift_emitter(emitter: EmitterRow, seconds: float) -> None:
 @inline
 def _transfer_emitter(source: State, target: State, row: int, seconds: float) -> None:
     emitter = source.emitters[row]
-    for old, new in ((source.due.aiming, target.due.aiming), (source.due.capped, target.due.capped)):
+    for old, new in (
+        (source.due.aiming, target.due.aiming),
+        (source.due.capped, target.due.capped),
+        (source.due.child_flows, target.due.child_flows),
+    ):
         if is_listed(old, row):
             set_due(new, row, AT_ONCE)
     unlist_emitter(source, row)

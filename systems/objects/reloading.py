@@ -6,7 +6,7 @@ from acecs.components.tables.state import State
 from acecs.jit import copy, inline, kernel
 from acecs.systems.shared.clips import drop_clips, start_setup_clips
 from acecs.systems.shared.due_lists import AT_ONCE, set_due
-from acecs.systems.shared.emitters import remove_emitter, restart_emitter
+from acecs.systems.shared.emitters import add_children, remove_children, remove_emitter, restart_emitter
 from acecs.systems.shared.parts import mark_moved, release_parts
 from acecs.systems.shared.script_queue import cancel, enqueue, find_lane, note_ending
 
@@ -42,7 +42,9 @@ def redefine_emitter(state: State, row: int, params: int) -> None:
     old_rate = state.content.params[emitter.params].rate
     throttle = emitter.rate / old_rate if old_rate else emitter.multiplier
     emitter.params, emitter.rate = params, state.content.params[params].rate * throttle
+    remove_children(state, emitter)
     restart_emitter(state, row)
+    add_children(state, row)
 
 
 @inline
@@ -53,7 +55,7 @@ def _recall_context(state: State, row: int, source: int) -> None:
     emitter, delay, lane = owner.first_emitter, owner.first_delay, find_lane(state, owner, source)
     while emitter:
         each = state.emitters[emitter]
-        if each.source == source:
+        if each.source == source and each.generation == 0:
             context.tint, context.size, context.rate = each.tint, each.given_size, each.multiplier
             context.mirrored = each.mirrored
             copy(context.aim, each.aim)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from acecs.components.tables.content import EmitterParams, Shape
+from acecs.components.tables.fields import BirthPlace
 from acecs.components.tables.particles import Birth, BirthBatch, EmitterRow, Pool
 from acecs.components.tables.state import TOLERANCE, State
 from acecs.jit import (
@@ -13,6 +14,7 @@ from acecs.jit import (
     ZERO32,
     Float3,
     Vec,
+    compose,
     dot,
     f32,
     float3,
@@ -27,8 +29,9 @@ from acecs.jit import (
 from acecs.systems.particles.feature import Stage, birth_stage, mask_of
 from acecs.systems.particles.features import FEATURES
 from acecs.systems.shared.budget import thin_births
-from acecs.systems.shared.frames import circle, unit
+from acecs.systems.shared.frames import circle, inverse, unit
 from acecs.systems.shared.glides import is_turning, lag_at, turn_at
+from acecs.systems.shared.groups import to_stored
 from acecs.systems.shared.pools import drop_births, make_room, ticks_in
 from acecs.systems.shared.rng import Draw, branch, signed, uniform
 from acecs.systems.shared.trajectories import draw_vector
@@ -93,7 +96,7 @@ def _run_features(state: State, pool: Pool, birth: Birth, features: int) -> None
 
 @inline
 def _draw_motion(
-    state: State, pool: Pool, row: int, number: int, key: u64, time: float, lifespan: float
+    state: State, pool: Pool, row: int, place: int, number: int, key: u64, time: float, lifespan: float
 ) -> tuple[Vec, Vec]:
     emitter = state.emitters[row]
     params = state.content.params[emitter.params]
@@ -107,7 +110,7 @@ def _draw_motion(
         return _launch(params, emitter, key, offset, heading + outward * params.radial_speed)
     birth = state.scratch.birth
     birth.emitter, birth.params, birth.index, birth.number = row, emitter.params, pool.count, number
-    birth.key, birth.time, birth.lifespan = key, time, lifespan
+    birth.key, birth.time, birth.lifespan, birth.place = key, time, lifespan, place
     birth.offset, birth.outward, birth.heading = offset, outward, heading
     _run_features(state, pool, birth, features)
     return birth.start, birth.velocity
@@ -131,10 +134,26 @@ def _go_back(state: State, emitter: EmitterRow, time: float, start: Float3, velo
     return start + float3(lag.x, lag.y, lag.z), velocity
 
 
+@routine
+def _displace(state: State, emitter: EmitterRow, place: BirthPlace, start: Float3, velocity: Float3) -> tuple[Vec, Vec]:
+    """Take a birth from its emitter's anchor and frame to a place of its own."""
+    group = state.groups[emitter.group]
+    if group.is_local:
+        turn = compose(inverse(group.carrier), place.rotation)
+    else:
+        turn = compose(place.rotation, inverse(emitter.rotation))
+    start = to_stored(group, place.position - group.home) + rotate(turn, start - emitter.arm) - emitter.base
+    added = to_stored(group, place.added) * (ONE32 / emitter.size if emitter.size > 0 else ZERO32)
+    return start, rotate(turn, velocity) + added
+
+
 @inline
-def _give_birth(state: State, row: int, pool: Pool, number: int, time: float) -> None:
+def _give_birth(state: State, row: int, pool: Pool, place: int, number: int, time: float) -> None:
     emitter, clock = state.emitters[row], state.clock
-    params, key = state.content.params[emitter.params], branch(emitter.key, number)
+    params, key = (
+        state.content.params[emitter.params],
+        branch(state.scratch.steering.places[place].key if place else emitter.key, number),
+    )
     lifespan, born = params.lifespan, time - (emitter.frozen_epoch if emitter.frozen else clock.epoch)
     if params.lifespan_rand != 0:
         lifespan += signed(key, Draw.LIFESPAN) * params.lifespan_rand
@@ -143,10 +162,12 @@ def _give_birth(state: State, row: int, pool: Pool, number: int, time: float) ->
     if lifespan < _INSTANT:
         born, lifespan = born + max(lifespan, 0.0) - 2 * _INSTANT, _INSTANT  # It is at its end from the start.
     death = ticks_in(state, born + lifespan)
-    if death <= clock.tick - clock.epoch_tick and time < clock.now - TOLERANCE:
+    if death <= clock.tick - clock.epoch_tick and time < clock.now - TOLERANCE and not pool.is_steered:
         return  # It lived and died before the latest tick.
-    start, velocity = _draw_motion(state, pool, row, number, key, time, lifespan)
-    if emitter.lagging and not params.follow:
+    start, velocity = _draw_motion(state, pool, row, place, number, key, time, lifespan)
+    if place:
+        start, velocity = _displace(state, emitter, state.scratch.steering.places[place], start, velocity)
+    elif emitter.lagging and not params.follow:
         start, velocity = _go_back(state, emitter, time, start, velocity)
     index = pool.count
     pool.count = index + 1
@@ -177,7 +198,9 @@ def _make_batch(state: State, batch: BirthBatch) -> int:
         count = max(pool.room - before, 0)
         drop_births(state, batch.count - count)
     for number in range(count):
-        _give_birth(state, row, pool, batch.first_number + number, batch.first_time + number * batch.time_step)
+        _give_birth(
+            state, row, pool, batch.place, batch.first_number + number, batch.first_time + number * batch.time_step
+        )
     if pool.features & _HAS_BORN:
         _finish_births(state, pool, row, before)
     return pool.count - before
@@ -197,5 +220,5 @@ def give_births(state: State) -> None:
         if unmade:
             state.tallies[batch.emitter].live -= unmade
             state.counts.particles -= unmade
-    state.scratch.batches.count = 0
+    state.scratch.batches.count = state.scratch.steering.places.count = 0
     state.scratch.stale = True

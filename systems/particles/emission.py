@@ -9,8 +9,8 @@ from acecs.components.tables.particles import EmitterRow, Ending
 from acecs.components.tables.state import TOLERANCE, DueList, State
 from acecs.jit import CACHE_LINE, inline, kernel, length, prefetch
 from acecs.systems.shared.due_lists import AT_ONCE, collect, postpone, unlist
-from acecs.systems.shared.emitters import flow_by_time, queue_births, remove_emitter, stop_emitter
-from acecs.systems.shared.glides import is_turning, lag_at
+from acecs.systems.shared.emitters import flow_by_time, has_busy_kin, queue_births, remove_emitter, stop_emitter
+from acecs.systems.shared.glides import is_turning, lag_at, velocity_of
 from acecs.systems.shared.targets import aims_at_entity, target_at
 
 _ARC_PIECES = 8
@@ -70,7 +70,7 @@ def _update(state: State, due_list: DueList, row: int) -> None:
     """Steps 2 to 4 of rule E7."""
     emitter, live = state.emitters[row], state.tallies[row].live
     if emitter.stopped:
-        if live == 0:
+        if live == 0 and not has_busy_kin(state, emitter):
             remove_emitter(state, row, emitter.ending)
         return
     params = state.content.params[emitter.params]
@@ -148,5 +148,6 @@ def watch_targets(state: State, due_list: DueList) -> None:
         emitter = state.emitters[due_list.rows[place]]
         if aims_at_entity(state, emitter.aim):
             emitter.aim.position = target_at(state, emitter, state.clock.now)
+            emitter.aim.velocity = velocity_of(state, state.objects[emitter.aim.row])
         else:
             unlist(due_list, due_list.rows[place])

@@ -4,15 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from acecs.components.tables.particles import BLOCK, Block, Job, Output, ParticleGroup, Pool, Target
+from acecs.components.tables.particles import BLOCK, Block, Output, ParticleGroup, Pool, Target
 from acecs.components.tables.state import State
 from acecs.jit import (
     CACHE_LINE,
     Double3,
     Float2,
-    Table,
     Vec,
-    append,
     dot,
     f32,
     float3,
@@ -33,7 +31,7 @@ from acecs.systems.particles.feature import Stage, block_stage, mask_of
 from acecs.systems.particles.features import FEATURES
 from acecs.systems.particles.features.style import STYLED, apply_curves
 from acecs.systems.particles.features.trajectory import OWN_TRAJECTORY, trajectories, trajectory_of
-from acecs.systems.shared.crew import NO_JOB, claim, next_job, offer, sign_in, sign_out, wait_for
+from acecs.systems.shared.crew import NO_JOB, add_jobs, claim, next_job, offer, sign_in, sign_out, wait_for
 from acecs.systems.shared.groups import snapped
 from acecs.systems.shared.pools import pool_time
 
@@ -217,14 +215,6 @@ def _keep_origin_near(state: State, point: Double3) -> None:
         for place in range(state.live_emitters.count):
             group = state.groups[state.emitters[state.live_emitters.rows[place]].group]
             group.position = group.home - view.origin
-
-
-@inline
-def add_jobs(jobs: Table[Job], number: int, count: int, shift: int, size: int) -> None:
-    for start in range(0, count, size):
-        index = append(jobs)
-        job = jobs[index]
-        job.pool, job.start, job.stop, job.shift = number, start, min(start + size, count), shift
 
 
 @kernel

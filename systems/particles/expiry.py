@@ -51,7 +51,8 @@ def begin_tick(state: State) -> None:
     for index in range(state.pools.count):
         pool = state.pools[index]
         if pool.count and ages_here(state, pool):
-            for first in range((pool.count - 1) // DEATHS_AT_ONCE * DEATHS_AT_ONCE, -1, -DEATHS_AT_ONCE):
+            last = -1 if pool.is_steered else pool.count - 1  # Those die at their exact times instead.
+            for first in range(last // DEATHS_AT_ONCE * DEATHS_AT_ONCE, -1, -DEATHS_AT_ONCE):
                 _remove_dead(state, pool, first, ticks)
             if ticks >= _EPOCH_TICKS:
                 _rebase(pool, ticks, clock.now - clock.epoch)

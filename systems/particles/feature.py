@@ -7,7 +7,7 @@ from itertools import count
 from typing import Any, NamedTuple, TypeVar
 
 from acecs.assets import Assets, EmitterDef, Mesh
-from acecs.components.tables.particles import Birth, Block, Pool, Target
+from acecs.components.tables.particles import Birth, Pool
 from acecs.components.tables.state import State
 from acecs.jit import Table, column, inline, routine, u64
 from acecs.systems.shared.rng import Draw, branch
@@ -25,6 +25,9 @@ class Stage(Enum):
     SHAPE = auto()  # It may change the birth's `offset`, `outward` and `heading`.
     BIRTH = auto()  # It fills the feature's columns, and may change the birth's `start` and `velocity`.
     BORN = auto()  # The particle is in its pool. Of the birth, only `emitter`, `params` and `index` are set.
+    # These take (state, pool, flights, count), as steered particles are aimed, and may run on any thread.
+    FORCE = auto()  # It may add to each flight's `acceleration`.
+    PATH = auto()  # It may bend each flight's parabola, or end it early.
     # These take (state, pool, block, target), and may run on any thread.
     TIMING = auto()  # It may change the block's times, from which positions are then worked out.
     LOOK = auto()  # It may change the target's rows.
@@ -133,12 +136,12 @@ def birth_stage(features: Iterable[Feature], stage: Stage) -> Callable[[State, P
     return chain
 
 
-def block_stage(features: Iterable[Feature], stage: Stage) -> Callable[[State, Pool, Block, Target], None]:
-    """One function that runs a stage of evaluation for each feature of a pool."""
+def block_stage(features: Iterable[Feature], stage: Stage) -> Callable[[State, Pool, Any, Any], None]:
+    """One function that runs a stage of evaluation, or of steering, for each feature of a pool."""
 
     def link(earlier: Any, bit: int, function: Any) -> Any:
         @inline
-        def run(state: State, pool: Pool, block: Block, target: Target) -> None:
+        def run(state: State, pool: Pool, block: Any, target: Any) -> None:
             earlier(state, pool, block, target)
             if pool.features & bit:
                 function(state, pool, block, target)
@@ -163,5 +166,5 @@ def _no_birth_stage(state: State, pool: Pool, birth: Birth, mask: int) -> None:
 
 
 @inline
-def _no_block_stage(state: State, pool: Pool, block: Block, target: Target) -> None:
+def _no_block_stage(state: State, pool: Pool, block: Any, target: Any) -> None:
     pass

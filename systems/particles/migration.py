@@ -28,6 +28,7 @@ def _relocate(state: State, emitter: EmitterRow, source: Pool, index: int, targe
         drop_births(state, 1)
         return False
     target.count = to + 1
+    state.scratch.steering.count |= target.is_steered and emitter.catches_up
     copy_particle(target, to, source, index)
     target.particles[to].start += joined(emitter.place_shift, emitter.time_shift)
     target.groups[to], target.deaths[to] = emitter.group, death

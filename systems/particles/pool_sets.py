@@ -2,7 +2,7 @@
 
 from acecs.components.tables.particles import Pool, Residence
 from acecs.components.tables.state import State
-from acecs.systems.particles.features import FEATURES, mirror, strip, style, tail, trajectory
+from acecs.systems.particles.features import FEATURES, mirror, steering, strip, style, tail, trajectory
 
 # What a play can add to any definition, by the field of `Pool` that leads to it.
 TINTED, RESIZED, MIRRORED = "tinted", "resized", "mirrored"
@@ -20,6 +20,7 @@ def allow_variant(state: State, variant: str) -> None:
 def pool_set(state: State, features: int) -> int:
     """The first of the pools for these features."""
     first = _find_or_add(state, features & _KEPT)
+    state.content.steered.count |= state.pools[first].is_steered
     _link_variants(state, state.content.variants)
     return first
 
@@ -60,6 +61,7 @@ def _list_pools(state: State) -> None:
 def _new_pool(features: int, residence: Residence, first: int) -> Pool:
     pool = Pool()
     pool.features, pool.residence, pool.first = features, residence, first
+    pool.is_steered = bool(features & steering.STEERED)
     pool.tinted = pool.resized = pool.mirrored = first
     for feature in FEATURES:
         if features & feature.bit:

@@ -16,10 +16,8 @@ _ALMOST_ALL = 1 - 1e-9
 @inline
 def _keep(state: State, batch: BirthBatch, share: float, most: int) -> None:
     """A batch of one is kept or not by chance, so the share holds for slow emitters too."""
-    emitter = state.emitters[batch.emitter]
-    kept = min(
-        math.floor(batch.count * share + uniform(branch(~emitter.key, batch.first_number), 0)), batch.count, most
-    )
+    key = state.scratch.steering.places[batch.place].key if batch.place else state.emitters[batch.emitter].key
+    kept = min(math.floor(batch.count * share + uniform(branch(~key, batch.first_number), 0)), batch.count, most)
     if kept < batch.count:
         dropped = batch.count - kept
         drop_births(state, dropped)

@@ -1,7 +1,7 @@
 """How threads share a kernel's numbered jobs. Worker 0 offers them and waits; any other may join in at any time."""
 
-from acecs.components.tables.particles import Crew
-from acecs.jit import atomic_add, atomic_read, atomic_swap, inline
+from acecs.components.tables.particles import Crew, Job
+from acecs.jit import Table, append, atomic_add, atomic_read, atomic_swap, inline
 
 # Rows of `Crew.counters`, a cache line apart. From the last on, there is a lock for each worker.
 _UNCLAIMED, _UNFINISHED, _EXPECTED, _LOCKS = 0, 8, 16, 24
@@ -59,3 +59,11 @@ def sign_in(crew: Crew, worker: int) -> bool:
 @inline
 def sign_out(crew: Crew, worker: int) -> None:
     atomic_swap(crew.counters, _LOCKS + worker, 0)
+
+
+@inline
+def add_jobs(jobs: Table[Job], number: int, count: int, shift: int, size: int) -> None:
+    for start in range(0, count, size):
+        index = append(jobs)
+        job = jobs[index]
+        job.pool, job.start, job.stop, job.shift = number, start, min(start + size, count), shift

@@ -8,7 +8,7 @@ import numpy as np
 from acecs.components import limits
 from acecs.components.tables.content import EmitterParams, Pacing
 from acecs.components.tables.objects import NOWHERE, Aim, ObjectRow, PlayContext
-from acecs.components.tables.particles import NO_POOL, EmitterRow, Ending, Pool, Residence
+from acecs.components.tables.particles import NO_CHILD, NO_POOL, EmitterRow, Ending, Pool, Residence
 from acecs.components.tables.state import TOLERANCE, EventType, State
 from acecs.jit import (
     Double3,
@@ -35,6 +35,7 @@ from acecs.systems.shared.heaps import pull, push
 from acecs.systems.shared.pools import destination, drop_births, mark_for_migration
 from acecs.systems.shared.rng import branch
 from acecs.systems.shared.script_queue import note_ending
+from acecs.systems.shared.targets import aims_at_entity
 from acecs.systems.shared.trajectories import pull_of
 
 
@@ -85,7 +86,8 @@ def set_tint(state: State, row: int, tint: Float3) -> None:
 @routine
 def set_aim(state: State, row: int, aim: Aim) -> None:
     copy(state.emitters[row].aim, aim)
-    if aim.row:
+    if aims_at_entity(state, aim):
+        state.emitters[row].aim.position = state.objects[aim.row].origin
         set_due(state.due.aiming, row, AT_ONCE)
 
 
@@ -99,7 +101,7 @@ def queue_births(state: State, row: int, count: int, first_time: float, time_ste
     index = append(state.scratch.batches)
     batch = state.scratch.batches[index]
     batch.emitter, batch.count, batch.first_number = row, allowed, emitter.emitted
-    batch.first_time, batch.time_step = first_time, time_step
+    batch.first_time, batch.time_step, batch.place = first_time, time_step, 0
     emitter.emitted += count
     tally.live += allowed
     state.counts.particles += allowed
@@ -135,7 +137,7 @@ def schedule(state: State, row: int) -> None:
     """Put an emitter on the due list of the system that runs it in its present state."""
     emitter = state.emitters[row]
     unschedule(state, row)
-    if not emitter.frozen:
+    if not emitter.frozen and emitter.generation == 0:
         flows = state.content.params[emitter.params].flows and not emitter.stopped
         set_due(state.due.flow if flows else tick_group(state, state.objects[emitter.object]).emission, row, AT_ONCE)
 
@@ -201,7 +203,7 @@ def set_rate(state: State, row: int, rate: float) -> None:
     else:
         rate *= state.load.quality
         interval = params.interval if rate == params.rate else 1.0 / min(rate, limits.BIRTH_RATE)
-        if params.pacing == Pacing.RATE:
+        if params.pacing == Pacing.RATE and emitter.generation == 0:
             now = emitter.frozen_at if emitter.frozen else state.clock.now
             if emitter.interval < inf:
                 emitter.carry = min(max((now - emitter.flow_start) / emitter.interval - emitter.flowed, 0.0), 1.0)
@@ -263,11 +265,65 @@ def create_emitter(
     emitter.params, emitter.part, emitter.offset = params_row, part, offset
     emitter.source, emitter.tint, emitter.given_size = context.source, context.tint, context.size
     emitter.mirrored, emitter.multiplier, emitter.rate = context.mirrored, context.rate, params.rate * context.rate
-    set_aim(state, row, context.aim)
+    emitter.borrows_aim = not context.aim.is_set
+    set_aim(state, row, owner.aim if emitter.borrows_aim else context.aim)
+    state.tallies[row].live = 0
+    state.tallies[row].pool = start_afresh(state, row)
+    begin_births(state, row)
+    add_children(state, row)
+    return row
+
+
+@routine
+def _add_child(state: State, parent_row: int, params_row: int, last: int) -> int:
+    """Make a child, after the last of its kin. Returns its row; 0 for none, or NO_CHILD."""
+    generation, owner_row = state.emitters[parent_row].generation + 1, state.emitters[parent_row].object
+    if params_row <= 0:
+        return 0
+    if generation > limits.GENERATIONS or state.objects[owner_row].emitter_count >= limits.EMITTERS:
+        return NO_CHILD
+    row = _take_emitter(state, owner_row)
+    child, parent = state.emitters[row], state.emitters[parent_row]
+    child.params, child.part, child.offset, child.generation = params_row, parent.part, parent.offset, generation
+    child.source, child.tint, child.given_size, child.mirrored = (
+        parent.source,
+        parent.tint,
+        parent.given_size,
+        parent.mirrored,
+    )
+    child.multiplier, child.rate, state.emitters[last].next_kin = 1.0, state.content.params[params_row].rate, row
+    state.counts.emitters -= 1
+    child.borrows_aim = parent.borrows_aim
+    set_aim(state, row, parent.aim)
     state.tallies[row].live = 0
     state.tallies[row].pool = start_afresh(state, row)
     begin_births(state, row)
     return row
+
+
+@routine
+def add_children(state: State, row: int) -> None:
+    """Give an emitter a row for each child that its particles can start, and so on down."""
+    last = row
+    while row:
+        wanted = state.content.params[state.emitters[row].params].children
+        on_death = _add_child(state, row, wanted.on_death, last)
+        last = on_death if on_death > 0 else last
+        on_hit = _add_child(state, row, wanted.on_hit, last)
+        last = on_hit if on_hit > 0 else last
+        trail = _add_child(state, row, wanted.trail, last)
+        last = trail if trail > 0 else last
+        children = state.emitters[row].children
+        children.on_death, children.on_hit, children.trail = on_death, on_hit, trail
+        row = state.emitters[row].next_kin
+
+
+@inline
+def has_busy_kin(state: State, emitter: EmitterRow) -> bool:
+    row = emitter.next_kin
+    while row and not (state.tallies[row].live or state.emitters[row].first_flow):
+        row = state.emitters[row].next_kin
+    return row != 0
 
 
 @routine
@@ -288,7 +344,8 @@ def start_afresh(state: State, row: int) -> int:
     emitter.created = emitter.last_birth = emitter.frozen_at = clock.now
     emitter.last_anchor, emitter.frozen_epoch, emitter.travel_until = emitter.anchor, clock.epoch, -inf
     emitter.stop_at = clock.now + params.total_seconds if params.total_seconds > 0 else inf
-    emitter.endless, emitter.stopped = params.endless, params.pacing == Pacing.BURST
+    emitter.endless = params.endless and emitter.generation == 0
+    emitter.stopped = params.pacing == Pacing.BURST or emitter.generation > 0
     emitter.in_range = check_range(state, row)
     emitter.frozen, emitter.paused = emitter.endless and not emitter.in_range, False
     if is_paused(state, emitter):
@@ -303,20 +360,24 @@ def start_afresh(state: State, row: int) -> int:
     return pool_for(state, emitter, state.pools[first].mirrored if emitter.mirrored else first)
 
 
+@inline
+def burst_of(state: State, emitter: EmitterRow) -> int:
+    params = state.content.params[emitter.params]
+    if params.is_plain:
+        return multiplied(params.initial_particles, emitter.multiplier * state.load.quality)
+    return multiplied(min(params.initial_particles, params.max_particles), emitter.multiplier)
+
+
 @routine
 def begin_births(state: State, row: int) -> None:
     emitter = state.emitters[row]
     params = state.content.params[emitter.params]
     clear(emitter.ribbon)
     emitter.emitted, emitter.phantoms, emitter.room = 0, 0, emitter.max_particles
-    if params.is_plain:
-        burst = multiplied(params.initial_particles, emitter.multiplier * state.load.quality)
-    else:
-        burst = multiplied(min(params.initial_particles, params.max_particles), emitter.multiplier)
     if params.is_plain and params.max_particles:
         set_due(state.due.capped, row, AT_ONCE)
-    if burst > 0:
-        queue_births(state, row, burst, state.clock.now, 0.0)
+    if emitter.generation == 0 and burst_of(state, emitter) > 0:
+        queue_births(state, row, burst_of(state, emitter), state.clock.now, 0.0)
 
 
 @routine
@@ -332,7 +393,7 @@ def restart_emitter(state: State, row: int) -> None:
 @inline
 def unlist_emitter(state: State, row: int) -> None:
     unschedule(state, row)
-    for due_list in (state.due.range, state.due.trails, state.due.aiming, state.due.capped):
+    for due_list in (state.due.range, state.due.trails, state.due.aiming, state.due.capped, state.due.child_flows):
         unlist(due_list, row)
 
 
@@ -353,11 +414,33 @@ def stop_emitter(state: State, row: int, ending: int, by_host: bool) -> None:
 
 @routine
 def remove_emitter(state: State, row: int, ending: int) -> None:
-    """Remove an emitter at once. Its row is not reused until a migration has taken its particles."""
+    """Remove an emitter at once, with its children. Those cannot be removed by themselves."""
+    emitter = state.emitters[row]
+    if emitter.generation == 0:
+        event = post(state, state.objects[emitter.object], EventType.EMITTER_FINISHED, emitter.params, emitter.anchor)
+        event.serial, event.emitted, event.ending = emitter.serial, emitter.emitted, ending
+        remove_children(state, emitter)
+        _free(state, row)
+        state.counts.emitters -= 1
+
+
+@inline
+def remove_children(state: State, emitter: EmitterRow) -> None:
+    while emitter.next_kin:
+        child = emitter.next_kin
+        emitter.next_kin = state.emitters[child].next_kin
+        _free(state, child)
+
+
+@routine
+def _free(state: State, row: int) -> None:
+    """Its row is not reused until a migration has taken its particles."""
     emitter = state.emitters[row]
     owner = state.objects[emitter.object]
-    event = post(state, owner, EventType.EMITTER_FINISHED, emitter.params, emitter.anchor)
-    event.serial, event.emitted, event.ending = emitter.serial, emitter.emitted, ending
+    while emitter.first_flow:
+        flow = emitter.first_flow
+        emitter.first_flow = state.child_flows[flow].next
+        release(state.child_flows, flow)
     unlist_emitter(state, row)
     if emitter.previous:
         state.emitters[emitter.previous].next = emitter.next
@@ -365,7 +448,6 @@ def remove_emitter(state: State, row: int, ending: int) -> None:
         owner.first_emitter = emitter.next
     state.emitters[emitter.next].previous = emitter.previous
     owner.emitter_count -= 1
-    state.counts.emitters -= 1
     unlist(state.live_emitters, row)
     pull(state.view.margins, row)
     emitter.serial = 0

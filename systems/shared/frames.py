@@ -11,6 +11,7 @@ from acecs.jit import (
     Float3,
     Vec,
     compose,
+    double3,
     f32,
     float3,
     float4,
@@ -92,3 +93,15 @@ def part_pose(state: State, owner: ObjectRow, part: int) -> tuple[Vec, Vec]:
 def is_shown(state: State, owner: ObjectRow) -> bool:
     """Whether its parts are to be drawn."""
     return not (owner.no_draw or owner.cell == NOWHERE or state.objects[owner.parent].hidden)
+
+
+@inline
+def turn_from_up(heading: Float3) -> Vec:
+    """The least rotation that takes +Z to the heading; for straight down, a half turn about Y."""
+    to = double3(heading.x, heading.y, heading.z)  # Its squares may be too small for float32.
+    size = length(to)
+    w, across = size + to.z, to.x * to.x + to.y * to.y
+    if across == 0:
+        return float4(1.0, 0.0, 0.0, 0.0) if to.z >= 0 else float4(0.0, 0.0, 1.0, 0.0)
+    scale = 1 / math.sqrt(w * w + across)
+    return float4(w * scale, -to.y * scale, to.x * scale, 0.0)

@@ -62,6 +62,14 @@ def origin_at(state: State, owner: ObjectRow, time: float) -> Vec:
 
 
 @inline
+def rotation_at(state: State, owner: ObjectRow, time: float) -> Vec:
+    behind = step_remaining(state, time) if owner.moved_step == state.clock.step else 0.0
+    before = owner.previous_rotation * math.copysign(behind, dot(owner.previous_rotation, owner.rotation))
+    blend = owner.rotation * (1 - behind) + before
+    return blend / length(blend)
+
+
+@inline
 def part_of_turn(turn: Float3, fraction: float) -> Vec:
     size = length(turn)
     half = circle(size * fraction * 0.5)

@@ -4,7 +4,8 @@ import math
 
 from acecs.components.tables.particles import EmitterRow, ParticleGroup
 from acecs.components.tables.state import RECENT_GROUPS, State
-from acecs.jit import Double3, Vec, dot, double3, inline, release, routine, take
+from acecs.jit import Double3, Float3, Vec, dot, double3, inline, release, rotate, routine, take
+from acecs.systems.shared.frames import inverse
 from acecs.systems.shared.pools import destination, mark_for_migration
 from acecs.systems.shared.trajectories import draw_trajectory
 
@@ -44,7 +45,7 @@ def join_group(state: State, emitter: EmitterRow, home: Double3) -> None:
         group = state.groups[row]
         group.home, group.position, group.mesh, group.layer = home, home - state.view.origin, params.mesh, layer
         group.params, group.tint, group.size = emitter.params, emitter.tint, emitter.group_size
-        group.mirrored = emitter.mirrored
+        group.mirrored, group.is_local = emitter.mirrored, params.is_local
         draw_trajectory(
             state, emitter, 0, emitter.group_size, group.trajectory
         )  # It is used only where no draw can change it.
@@ -73,3 +74,16 @@ def change_group(state: State, row: int, home: Double3) -> None:
         new = state.groups[emitter.group]
         new.carrier, new.zoom, new.trajectory.pull = carrier, zoom, pull
     mark_for_migration(state, row, destination(state, row))
+
+
+@inline
+def to_world(group: ParticleGroup, vector: Float3) -> Vec:
+    """From the frame in which a group's particles are stored."""
+    return rotate(group.carrier, vector) * group.zoom if group.is_local else vector
+
+
+@inline
+def to_stored(group: ParticleGroup, vector: Float3) -> Vec:
+    if not group.is_local:
+        return vector
+    return rotate(inverse(group.carrier), vector) * (1.0 / group.zoom if group.zoom > 0 else 0.0)

@@ -15,6 +15,7 @@ from acecs.components import checks, limits
 from acecs.components.tables.state import TICK, new_state
 from acecs.systems.objects.control import set_quality
 from acecs.world.context import Context, HostContext
+from acecs.world.custom_forces import call_forces
 from acecs.world.engine import Engine
 from acecs.world.entities import COMPONENT_TYPES, Entities
 from acecs.world.event_reader import EventReader
@@ -110,6 +111,7 @@ class WorldBase:
         self._player, self._poser, self._statics = Player(entities, events), Poser(entities), Statics(entities)
         self._viewer, self._readback = Viewer(self._state, self._statics), Readback(entities, events)
         self._snapshots = Snapshots(entities, events, self._player, self._statics)
+        engine.call_forces = partial(call_forces, entities)
         gate.upkeep = Upkeep(engine, entities, events, bool(strict), self._snapshots, engine, entities, self._statics)
         self._gate = gate
 

@@ -5,7 +5,7 @@ from acecs.assets.base import ZERO
 from acecs.assets.definitions.commands import STANCE
 from acecs.assets.motions import command_name, motion_command
 from acecs.components import checks, limits
-from acecs.components.checks import AimedAt, Tint, Vector
+from acecs.components.checks import AimedAt, Tint, Vector, Vectors
 from acecs.world.api.base import WorldBase
 from acecs.world.handles import EmitterHandle
 from acecs.world.messages import Deletion, decode
@@ -71,6 +71,33 @@ class Playing(WorldBase):
         )
         return self._gate.call(self._player.emit, entity, *placing)
 
+    def burst(
+        self,
+        emitter: AssetId,
+        positions: Vectors,
+        velocities: Vectors | None = None,
+        colors: Vectors | None = None,
+        *,
+        tint: Tint | None = None,
+        size: float = 1.0,
+        target: AimedAt | None = None,
+        layer: int = 0,
+    ) -> int:
+        """Make one of an emitter's particles at each of (n, 3) or (n, 2) positions, on an entity as `play_at` would.
+
+        `velocities` add to the emitter's own. `colors` multiply its colour: red, green and blue from 0 to 1, or bytes.
+        """
+        emitter, points = asset_id(emitter), self._space.points_in(checks.points("positions", positions))
+        checks.whole("the number of positions", len(points), high=limits.LIVE_PER_EMITTER)
+        added = (
+            points[:0]
+            if velocities is None
+            else self._space.points_in(checks.points("velocities", velocities, len(points)))
+        )
+        tints = points[:0] if colors is None else checks.colors(colors, len(points))
+        tuning = checks.tuning(tint, size, 1.0, False, target)
+        return self._gate.call(self._player.burst, emitter, points, added, tints, checks.layer(layer), tuning)
+
     def play_type(self, entity: int | None, type: PlayType, intensity: float = 1.0) -> bool:
         """Queue the script that the entity's table gives for a PlayScript type (rule S9). False if there is none."""
         kind, intensity = play_script(type), checks.number("intensity", intensity, -limits.MAGNITUDE)
@@ -129,6 +156,7 @@ class Playing(WorldBase):
         script_table: AssetId | Unchanged | None = UNCHANGED,
         motion_table: AssetId | Unchanged | None = UNCHANGED,
         default_play: tuple[PlayType, float] | Unchanged | None = UNCHANGED,
+        target: AimedAt | Unchanged | None = UNCHANGED,
     ) -> None:
         """Change what a server says of an object (rules S10, S12, S13 and H3), or its layer. The rest stays.
 
@@ -145,6 +173,7 @@ class Playing(WorldBase):
             script_table=checked_table(script_table),
             motion_table=checked_table(motion_table),
             default_play=default_play if default_play is UNCHANGED else checked_default_play(default_play),
+            target=target if target is UNCHANGED else checks.aimed_at(target),
         )
         self._gate.call(self._player.set_state, entity, changes)
 

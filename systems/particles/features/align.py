@@ -5,9 +5,10 @@ from enum import IntEnum
 
 from acecs.components.tables.particles import Block, Pool, Target
 from acecs.components.tables.state import State
-from acecs.jit import Float3, Vec, double3, float3, float4, i32, inline, length
+from acecs.jit import float3, i32
 from acecs.systems.particles.feature import Feature, Source, Stage
 from acecs.systems.particles.features import style
+from acecs.systems.shared.frames import turn_from_up
 
 _TOO_SHORT_TO_SEE = 1e-7  # Seconds of stretch. It gives the style a heading.
 
@@ -32,18 +33,6 @@ def _compile(state: State, row: int, source: Source) -> None:
     aims(state)[row] = _AIMS.get(source.mesh.nearest_facing, Aim.ROTATION)
 
 
-@inline
-def _turn_from_up(heading: Float3) -> Vec:
-    """The least rotation that takes +Z to the heading; for straight down, a half turn about Y."""
-    to = double3(heading.x, heading.y, heading.z)  # Its squares may be too small for float32.
-    size = length(to)
-    w, across = size + to.z, to.x * to.x + to.y * to.y
-    if across == 0:
-        return float4(1.0, 0.0, 0.0, 0.0) if to.z >= 0 else float4(0.0, 0.0, 1.0, 0.0)
-    scale = 1 / math.sqrt(w * w + across)
-    return float4(w * scale, -to.y * scale, to.x * scale, 0.0)
-
-
 @FEATURE.stage(Stage.LOOK)
 def _aim(state: State, pool: Pool, block: Block, target: Target) -> None:
     for i in range(block.count):
@@ -53,5 +42,5 @@ def _aim(state: State, pool: Pool, block: Block, target: Target) -> None:
         if aim == Aim.ROLL:
             look.roll += math.atan2(-look.stretch.x, look.stretch.y + 0.0)
         else:
-            target.rotations[block.row + i].quaternion = _turn_from_up(look.stretch)
+            target.rotations[block.row + i].quaternion = turn_from_up(look.stretch)
         look.stretch = float3(0.0, 0.0, 0.0)

@@ -1,31 +1,19 @@
 """`follow`: particles are stored in their parent's frame, so they move, turn and grow with it."""
 
-from acecs.components.tables.particles import Block, ParticleGroup, Pool, Target
+from acecs.components.tables.particles import Block, Pool, Target
 from acecs.components.tables.state import State
-from acecs.jit import Float3, Vec, inline, rotate
+from acecs.jit import rotate
 from acecs.systems.particles.feature import Feature, Stage
+from acecs.systems.particles.features.steering import STEERED
 from acecs.systems.particles.features.trajectory import OWN_TRAJECTORY, trajectories
-from acecs.systems.shared.frames import inverse
 
 FEATURE = Feature("follow", lambda source: source.emitter.follow)
-
-
-@inline
-def as_shown(state: State, group: ParticleGroup, stored: Float3) -> Vec:
-    """A vector of any group, from the frame that its particles are stored in to world axes."""
-    return rotate(group.carrier, stored) * group.zoom if state.content.params[group.params].is_local else stored
-
-
-@inline
-def as_stored(state: State, group: ParticleGroup, shown: Float3) -> Vec:
-    is_local = state.content.params[group.params].is_local and group.zoom > 0
-    return rotate(inverse(group.carrier), shown) / group.zoom if is_local else shown
 
 
 @FEATURE.stage(Stage.TIMING)
 def _keep_pull_upright(state: State, pool: Pool, block: Block, target: Target) -> None:
     """Acceleration stays in world axes, so the group turns its own back. A particle's own copy must follow that."""
-    for i in range(block.count if pool.features & OWN_TRAJECTORY else 0):
+    for i in range(block.count if pool.features & (OWN_TRAJECTORY | STEERED) == OWN_TRAJECTORY else 0):
         trajectories(pool)[block.first + i].pull = state.groups[pool.groups[block.first + i]].trajectory.pull
 
 

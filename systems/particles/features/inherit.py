@@ -1,9 +1,10 @@
-"""`inherit_velocity`: a particle is born with a share of its owner's velocity."""
+"""`inherit_velocity`: a particle is born with a share of its owner's velocity, or its parent particle's."""
 
 from acecs.components.tables.particles import Birth, EmitterRow, Pool
 from acecs.components.tables.state import State
-from acecs.jit import Vec, f32, inline, u64
+from acecs.jit import Vec, f32, inline, rotate, u64
 from acecs.systems.particles.feature import Feature, Source, Stage
+from acecs.systems.shared.frames import inverse
 from acecs.systems.shared.glides import lag_at, velocity_of
 
 _MOMENT = 1e-4  # Seconds.
@@ -29,5 +30,9 @@ def _anchor_velocity(state: State, emitter: EmitterRow, time: float) -> Vec:
 @FEATURE.stage(Stage.BIRTH)
 def _inherit(state: State, pool: Pool, birth: Birth, key: u64) -> None:
     emitter = state.emitters[birth.emitter]
-    if emitter.size > 0:
-        birth.velocity += _anchor_velocity(state, emitter, birth.time) * (shares(state)[birth.params] / emitter.size)
+    share = shares(state)[birth.params] / emitter.size if emitter.size > 0 else 0.0
+    if birth.place:  # Its velocity is still to be turned into the frame of its place.
+        place = state.scratch.steering.places[birth.place]
+        birth.velocity += rotate(emitter.rotation, rotate(inverse(place.rotation), place.carried)) * share
+    else:
+        birth.velocity += _anchor_velocity(state, emitter, birth.time) * share

@@ -22,7 +22,9 @@ def _take_angle(state: State, pool: Pool, birth: Birth, key: u64) -> None:
     rotation = (
         compose(turn_at(state, emitter, birth.time), emitter.rotation) if is_turning(emitter) else emitter.rotation
     )
-    rotations(pool)[birth.index].quaternion = rotation
+    rotations(pool)[birth.index].quaternion = (
+        state.scratch.steering.places[birth.place].rotation if birth.place else rotation
+    )
 
 
 @FEATURE.stage(Stage.LOOK)

@@ -4,10 +4,10 @@ from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import State
 from acecs.components.tables.strips import RibbonSlots
 from acecs.jit import float3, inline, reserve, try_reserve
-from acecs.systems.particles.features.follow import as_shown
 from acecs.systems.particles.features.ribbon import from_anchor, links
 from acecs.systems.particles.strips.points import fraction_of
 from acecs.systems.particles.strips.splines import add_knot, trace_spline
+from acecs.systems.shared.groups import to_world
 
 _NONE = -1
 
@@ -56,7 +56,7 @@ def _finish_strand(state: State, pool: Pool, oldest: int) -> None:
     work, link = state.scratch.strip_work, links(pool)[oldest]
     if link.gap > 0:
         along = fraction_of(state, pool, oldest) + link.gap * pool.particles[oldest].velocity.w
-        back = as_shown(state, state.groups[pool.groups[oldest]], link.back)
+        back = to_world(state.groups[pool.groups[oldest]], link.back)
         add_knot(work.knots, oldest, work.places[oldest].position + back, along)
     trace_spline(state, pool, 0.0)
 

@@ -3,11 +3,10 @@
 from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import TOLERANCE, State
 from acecs.jit import Vec, float3, inline
-from acecs.systems.particles.features.follow import as_shown, as_stored
 from acecs.systems.particles.features.tail import MARKS, add_mark, durations, histories, mark_at
 from acecs.systems.particles.strips.points import age_of, fraction_of
 from acecs.systems.particles.strips.splines import add_knot, trace_spline
-from acecs.systems.shared.groups import resting_home
+from acecs.systems.shared.groups import resting_home, to_stored, to_world
 
 
 @inline
@@ -29,7 +28,7 @@ def mark_place(state: State, pool: Pool, index: int) -> None:
     history, age = histories(pool)[index], age_of(state, pool, index)
     spacing = _duration(state, pool, index) / (MARKS - 1)
     if history.count == 0 or age - mark_at(history, history.count - 1).age >= spacing:
-        place = as_stored(state, state.groups[pool.groups[index]], state.scratch.strip_work.places[index].position)
+        place = to_stored(state.groups[pool.groups[index]], state.scratch.strip_work.places[index].position)
         add_mark(history, place - _shift(state, pool, index), age)
 
 
@@ -41,7 +40,7 @@ def trace_tail(state: State, pool: Pool, index: int) -> None:
     beyond = 0  # Two marks past the end, so that it keeps its shape as they drop off.
     for number in range(history.count - 1, oldest - 1, -1):
         mark = mark_at(history, number)
-        place = as_shown(state, state.groups[pool.groups[index]], mark.place + shift)
+        place = to_world(state.groups[pool.groups[index]], mark.place + shift)
         add_knot(work.knots, index, place, max(age - mark.age, 0.0) / seconds)
         beyond += age - mark.age >= seconds
         if beyond == 2:

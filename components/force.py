@@ -1,0 +1,75 @@
+"""Something that pushes particles."""
+
+from collections.abc import Callable
+from typing import Self, TypeAlias
+
+from acecs.assets.base import Vec3
+from acecs.components import checks, limits
+from acecs.components.base import Binding
+from acecs.components.checks import Rows, Vector, Vectors
+from acecs.components.fields import FieldComponent
+from acecs.components.tables.fields import FieldRow, Kind
+
+ForceFunction: TypeAlias = Callable[[Rows, Rows, Rows], Vectors]
+
+
+class Force(FieldComponent):
+    """It acts on emitters that have `forces`. Its entity's `Transform` places and turns it, and scales its radius."""
+
+    __slots__ = ("_velocity", "_strength", "_radius", "_function")  # noqa: RUF023  # As they are shown.
+
+    _is_collider = False
+    _velocity: Vec3 | None
+    _strength: float | None
+    _radius: float | None
+    _function: ForceFunction | None
+
+    @classmethod
+    def wind(cls, velocity: Vector) -> Self:
+        """It blows everywhere. Particles take up its velocity at a rate of their `forces` a second."""
+        return cls._make(Kind.WIND, velocity=checks.point("velocity", velocity))
+
+    @classmethod
+    def attractor(cls, strength: float, radius: float) -> Self:
+        """An acceleration towards the entity, which fades evenly to nothing at the radius. Negative repels."""
+        return cls._make(Kind.ATTRACTOR, **_checked(strength, radius))
+
+    @classmethod
+    def vortex(cls, strength: float, radius: float) -> Self:
+        """The same, but anticlockwise about the entity's up."""
+        return cls._make(Kind.VORTEX, **_checked(strength, radius))
+
+    @classmethod
+    def custom(cls, function: ForceFunction) -> Self:
+        """Called once a tick with (n, 3) positions, (n, 3) velocities and n ages. It returns their accelerations."""
+        if not callable(function):
+            raise TypeError(f"a custom force is a function, not {function!r}")
+        return cls._make(Kind.CUSTOM, function=function)
+
+    @property
+    def velocity(self) -> Vec3 | None:
+        return self._velocity
+
+    @property
+    def strength(self) -> float | None:
+        return self._strength
+
+    @property
+    def radius(self) -> float | None:
+        return self._radius
+
+    @property
+    def function(self) -> ForceFunction | None:
+        return self._function
+
+    def _fill(self, row: FieldRow, binding: Binding) -> None:
+        row.strength = binding.to_metres(self._strength or 0.0)
+        radius = binding.to_metres(self._radius or 0.0)
+        row.extent[:] = binding.to_effect_space(self._velocity) if self._velocity else (radius, radius, radius)
+
+
+def _checked(strength: float, radius: float) -> dict[str, float]:
+    return {
+        "strength": checks.number("strength", strength, -limits.MAGNITUDE),
+        "radius": checks.number("radius", radius),
+    }
