@@ -84,7 +84,7 @@ class Feature:
     @property
     def needs_pools(self) -> bool:
         """One that acts only at birth leaves nothing to tell its particles from others."""
-        return bool(self.columns or self.hides_sprites or self.stages.keys() & {Stage.TIMING, Stage.LOOK})
+        return bool(self.columns or self.hides_sprites or self.stages.keys() - {Stage.SHAPE, Stage.BIRTH, Stage.BORN})
 
     def column(self, row: type[T]) -> Callable[[Pool], Table[T]]:
         """A value for each particle: `values(pool)[index]`. Reserving and copying it follow from this."""
