@@ -1,4 +1,4 @@
-"""Child emitters. One row stands for all that a definition's particles start, and its births each say where they are."""
+"""Child emitters. One row stands for all that a definition's particles start, and each birth says where they are."""
 
 import math
 from math import inf

@@ -123,6 +123,7 @@ def test_runaway_fan_out_is_bounded_and_counted():
 
 def test_a_looping_parent_with_children_can_be_prewarmed():
     rain = FIREWORK | {"rocket": FIREWORK["rocket"] | {"rate": 2}}
+    rain["ember"] = rain["ember"] | {"turbulence": False}  # It drifts with the World's time, which these do not share.
     warmed, waited = make_world(emitters=rain), make_world(emitters=rain)
     warmed.prewarm(warmed.create(Emitter("rocket")), 90 * 0.033334)
     waited.create(Emitter("rocket"))

@@ -1,4 +1,4 @@
-"""`shape = "line"`: births along a line from the anchor, of a given length or to the target. `radial_speed` is square to it."""
+"""`shape = "line"`: births along a line of a given length, or to the target. `radial_speed` is square to it."""
 
 import math
 from enum import IntEnum
