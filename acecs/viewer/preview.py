@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from acecs.assets import AssetId, Assets, Kind
 from acecs.assets.base import IDENTITY, Quat, Vec3
+from acecs.assets.land.terrain import CELL_METRES
+from acecs.components.collider import Collider
 from acecs.components.default_script import DefaultScript
 from acecs.components.transform import Transform
 from acecs.viewer import needs
@@ -98,6 +100,8 @@ class Preview:
         return x + self.travel, y, z + self._lift + sway
 
     def populate(self, world: World) -> Actors:
+        if (floor := self.floor) is not None:
+            world.create(*self._ground(floor))
         if place := self.place:
             loaded = world.load_landblock(
                 place.scene, surroundings=place.surroundings, rooms=place.rooms, outdoors=place.outdoors
@@ -112,6 +116,8 @@ class Preview:
             if self.subject.motion_table is not None:
                 world.set_state(body, motion_table=self.subject.motion_table)
         actors = Actors(body, world.create(Transform(self.target(0.0))) if self.has_target else None)
+        if actors.target is not None:
+            world.set_state(body, target=actors.target)
         if self.subject.on is None:
             self._arrange_replay(world, body)
         elif not self.own_effects:
@@ -126,6 +132,14 @@ class Preview:
             self.moves.start(world, actors.body)
             for script in self.scripts:
                 world.play(actors.body, script, queue=True)
+
+    def _ground(self, floor: float) -> tuple[Transform, Collider]:
+        place = self.place
+        if place and isinstance(place.scene, int) and not place.room:
+            block = self.assets.landblock(place.scene)
+            if block.ground and (terrain := block.terrain):
+                return Transform(place.corner), Collider.heights(terrain.heights, CELL_METRES, terrain.splits)
+        return Transform((0.0, 0.0, floor)), Collider.plane()
 
     def _arrange_replay(self, world: World, entity: int) -> None:
         if self.replay and (script := world.get(entity, DefaultScript)):
