@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from acecs.assets.base import Vec3
+from acecs.assets.land.terrain import CELL_METRES, Terrain
 from acecs.components import checks, limits
 from acecs.components.base import Binding
 from acecs.components.checks import Vector
@@ -19,7 +20,7 @@ _THICKNESS = 0.5  # Metres below its lowest point within which a height field st
 class Collider(FieldComponent):
     """A surface for emitters that `collide`. Its entity's `Transform` places, turns and scales it."""
 
-    __slots__ = ("_radius", "_size", "_samples", "_cell_size", "_splits", "_is_profile")  # noqa: RUF023  # As they are shown.
+    __slots__ = ("_radius", "_size", "_samples", "_cell_size", "_splits", "_is_profile", "_is_land")  # noqa: RUF023  # As they are shown.
 
     _is_collider = True
     _radius: float | None
@@ -28,6 +29,7 @@ class Collider(FieldComponent):
     _cell_size: float | None
     _splits: NDArray[np.float32] | None
     _is_profile: bool | None
+    _is_land: bool | None  # In metres, east and north, whatever the host's axes.
 
     @classmethod
     def plane(cls) -> Self:
@@ -70,6 +72,13 @@ class Collider(FieldComponent):
             Kind.HEIGHTS, samples=stored, cell_size=cell_size, splits=cuts, is_profile=samples.ndim == 1 or None
         )
 
+    @classmethod
+    def terrain(cls, terrain: Terrain) -> Self:
+        """A landblock's ground, from `assets.landblock(id).terrain`, for an entity at its south-west corner."""
+        collider = cls.heights(terrain.heights, CELL_METRES, terrain.splits)
+        collider._is_land = True
+        return collider
+
     @property
     def radius(self) -> float | None:
         return self._radius
@@ -96,11 +105,12 @@ class Collider(FieldComponent):
 
     def _fill_terrain(self, row: FieldRow, binding: Binding) -> None:
         assert self._samples is not None and self._splits is not None and self._cell_size is not None
-        terrain, unit, step = row.terrain, binding.to_metres(1.0), binding.to_metres(self._cell_size)
+        terrain, unit = row.terrain, 1.0 if self._is_land else binding.to_metres(1.0)
         terrain.heights, terrain.splits = self._samples.ctypes.data, self._splits.ctypes.data
         terrain.rows, terrain.columns = self._splits.shape
         # The host's second level axis is its Y or its Z, whichever is not up.
-        terrain.unit, terrain.step_x, terrain.step_y = unit, step, step * np.sign(binding.to_effect_space((0, 1, 1))[1])
+        step, way = unit * self._cell_size, 1 if self._is_land else np.sign(binding.to_effect_space((0, 1, 1))[1])
+        terrain.unit, terrain.step_x, terrain.step_y = unit, step, step * way
         if self._is_profile:
             terrain.first_y, terrain.step_y = -_ENDLESS, 2 * _ENDLESS
         low = np.array([0, terrain.first_y, self._samples.min() * unit - _THICKNESS])

@@ -3,12 +3,14 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
-from acecs.assets import AssetId, Assets, Static
+from acecs.assets import AssetId, Assets, ContentError, Static
 from acecs.assets.base import LANDBLOCK_METRES, Vec3
 from acecs.assets.dat.records import FIRST_ROOM
 from acecs.components import checks
+from acecs.components.collider import Collider
 from acecs.components.tables.objects import ANYWHERE
 from acecs.world.context import collector_paused
 from acecs.world.entities import Entities, Placing
@@ -16,6 +18,12 @@ from acecs.world.space import in_world, outdoor_cell
 
 # What is loaded as one: a kind of static, and the room that they are in, or None for outdoors.
 Group: TypeAlias = tuple[str, int | None]
+
+
+class Reading(NamedTuple):
+    statics: list[tuple[Group, Static]]
+    colliders: dict[AssetId, Collider]  # By the Setup of the static that is to carry each.
+    errors: tuple[ContentError, ...]
 
 
 class Selection(NamedTuple):
@@ -26,13 +34,18 @@ class Selection(NamedTuple):
     rooms: frozenset[int] | None = None  # None is all.
     outdoors: bool = True
 
-    def read(self, assets: Assets, scene_id: AssetId) -> list[tuple[Group, Static]]:
+    def read(self, assets: Assets, scene_id: AssetId) -> Reading:
         scene = assets.whole_scene(scene_id) if self.scenery else assets.scene(scene_id)
-        kinds = {"statics": scene.statics, "scenery": scene.scenery or () if self.scenery else ()}
+        kinds, colliders = {"statics": scene.statics, "scenery": scene.scenery if self.scenery else ()}, {}
         if self.surroundings and isinstance(scene_id, int):
-            kinds["surroundings"] = assets.landblock(scene_id).surroundings
-        found = [((kind, _room_of(static)), static) for kind, statics in kinds.items() for static in statics]
-        return [each for each in found if self._covers(each[0][1])]
+            landblock = assets.landblock(scene_id)
+            kinds["surroundings"] = landblock.surroundings
+            if landblock.ground and landblock.terrain:
+                colliders[landblock.ground.setup] = Collider.terrain(landblock.terrain)
+        found = [((kind, _room_of(static)), static) for kind, statics in kinds.items() for static in statics or ()]
+        return Reading(
+            [each for each in found if self._covers(each[0][1])], colliders, assets.skipped_records(scene_id)
+        )
 
     def _covers(self, room: int | None) -> bool:
         return self.outdoors if room is None else self.rooms is None or room in self.rooms
@@ -89,20 +102,19 @@ class Statics:
         before, engine = self.scenes.get(scene_id, LoadedScene()), self._entities.engine
         if before.selection == selection:
             return
-
-        def read(scene_id: AssetId) -> tuple[list[tuple[Group, Static]], tuple[Exception, ...]]:
-            return selection.read(engine.catalog.assets, scene_id), engine.catalog.assets.skipped_records(scene_id)
-
-        if (found := engine.catalog.read("scene", read, scene_id)) is None:
+        found = engine.catalog.read("scene", partial(selection.read, engine.catalog.assets), scene_id)
+        if found is None:
             engine.state.counts.missing += 1
             return
-        wanted, errors = found
-        for error in errors:
+        for error in found.errors:
             engine.state.counts.missing += 1
             engine.catalog.report("record", str(error), "it is damaged")
-        added = [static for group, static in wanted if group not in before.groups]
+        added = [static for group, static in found.statics if group not in before.groups]
         self._place(added, scene_id if isinstance(scene_id, int) else None, layer)
-        groups = before.groups.union(group for group, _ in wanted)
+        for static, entity in zip(added, self._unfinished, strict=True) if found.colliders else ():
+            if collider := found.colliders.pop(static.setup, None):
+                self._entities.add(entity, [collider])
+        groups = before.groups.union(group for group, _ in found.statics)
         after = LoadedScene((*before.entities, *self._unfinished), groups, selection)
         self.scenes[scene_id], self._unfinished = after, []
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import acecs
-from acecs import Transform, World
+from acecs import Collider, Transform, World
 from acecs.bench import synthetic_dat as made
 from tests.assets.land_samples import EAST, IDS, LAND, LAND_CELL, LAND_PORTAL, NORTH, TOWN, close, load_land_with
 from tests.invariants import check_empty
@@ -117,3 +117,21 @@ def test_a_landblock_that_could_not_be_read_is_streamed_once_it_can_be(tmp_path)
 def test_the_benchmarks_landblocks_have_the_scenery_that_they_claim(tmp_path):
     world = World(acecs.load(*made.write_scenery(tmp_path / "p.dat", tmp_path / "c.dat", 300, landblocks=10)))
     assert np.mean([len(world.load_landblock(id)) for id in world.assets.ids("scene")]) == pytest.approx(300, rel=0.05)
+
+
+@pytest.mark.parametrize(("up", "units"), [("z", 1), ("y", 50), ("-y", 3)])
+def test_particles_hit_the_ground_at_its_height(up, units):
+    rain = {"burst": 1, "lifespan": 9, "velocity": (0, 0, -20), "collide": {"die": True, "events": True}}
+    world = World(acecs.load(LAND_PORTAL, LAND_CELL, acecs.Pack(emitters={"rain": rain})), up=up, units_per_meter=units)
+    for landblock in WANTED:
+        world.load_landblock(landblock, scenery=False, surroundings=True)
+    assert len(world.query(Collider)) == 3
+    inside = [point for point in LAND["heights"] if point["normal"]]
+    points = [np.add(corner(point["landblock"] >> 16), [point[axis] for axis in "xyz"]) for point in inside]
+    basis = world.buffers().basis
+    drops = [world.play_at("rain", basis @ np.add(point, (0, 0, 5))) for point in points]
+    world.step(1)
+    hits = {event.entity: event for event in world.events() if isinstance(event, acecs.ParticleHit)}
+    assert np.allclose([np.linalg.solve(basis, hits[drop].position) for drop in drops], points, rtol=0, atol=0.01)
+    world.clear()
+    check_empty(world)
