@@ -55,7 +55,7 @@ class PartTransforms(Component):
         self._write(self._pose, *checked_parts(self.origins, None, value))
 
     def _shown(self, rows: Rows | None, neutral: Vector) -> Rows:
-        view = np.tile(neutral, (len(self._origins), 1)) if rows is None else rows.view()
+        view = np.tile(np.asarray(neutral), (len(self._origins), 1)) if rows is None else rows.view()
         view.flags.writeable = False
         return view
 

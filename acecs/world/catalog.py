@@ -141,7 +141,7 @@ class Catalog:
             row, name, child = self._children.pop()
             target = self._emitters.get(child) or self._add_emitter(child)
             self.state.counts.missing += target == MISSING
-            setattr(self.state.content.params[row].children, name, target)
+            setattr(self.state.content.params[row].child_rows, name, target)
         if self._is_incomplete:
             self.forget_unfinished()
         self._finished = [len(lookup) for lookup in self._lookups]

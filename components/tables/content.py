@@ -105,7 +105,7 @@ class EmitterParams(Struct):
     lifespan: float
     lifespan_rand: float
     longest_life: float
-    children: Children
+    child_rows: Children
     a: RandomVector
     pull: RandomVector  # `b`, scaled to multiply the square of the age.
     start_scale: f32

@@ -112,7 +112,7 @@ class EmitterRow(Struct):
     catches_up: bool  # After the next migration, it makes the births that it missed.
     borrows_aim: bool  # From its object.
     aim: Aim
-    children: Children
+    child_rows: Children
     generation: i32  # Above 0 it is a child, which the host does not see and which goes when the first does.
     next_kin: i32  # From the first, this list has all its descendants.
     first_flow: i32

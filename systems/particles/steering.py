@@ -201,7 +201,7 @@ def _frame_of(state: State, pool: Pool, index: int) -> Vec:
 @routine
 def _trail(state: State, pool: Pool, index: int, now: f32) -> None:
     """Queue the birth that is due on a particle's trail, and work out when the next is."""
-    parent, child = parents(pool)[index], state.emitters[pool.owners[index]].children.trail
+    parent, child = parents(pool)[index], state.emitters[pool.owners[index]].child_rows.trail
     age, parent.trail_due = parent.trail_due, inf
     position, velocity = _place_of(state, pool, index, age)
     key, time = branch(parent.key, _TRAIL), _birth_time(state, pool, index) + age
@@ -242,7 +242,7 @@ def _hit(state: State, pool: Pool, index: int) -> bool:
     if hit.is_felt and pool.features & PARENT:
         parent = parents(pool)[index]
         key, parent.hits = branch(parent.key, parent.hits), parent.hits + 1
-        start_child(state, emitter.children.on_hit, position, turn_from_up(hit.normal), velocity, key, time)
+        start_child(state, emitter.child_rows.on_hit, position, turn_from_up(hit.normal), velocity, key, time)
     leg.landing = Landing.TICK
     leg.end_velocity += hit.kick
     return not params.dies
@@ -254,9 +254,8 @@ def _die(state: State, pool: Pool, index: int, age: f32) -> None:
     if pool.features & PARENT:
         position, velocity = _place_of(state, pool, index, age)
         key, time = branch(parents(pool)[index].key, _DEATH), _birth_time(state, pool, index) + age
-        start_child(
-            state, state.emitters[owner].children.on_death, position, _frame_of(state, pool, index), velocity, key, time
-        )
+        child = state.emitters[owner].child_rows.on_death
+        start_child(state, child, position, _frame_of(state, pool, index), velocity, key, time)
     state.tallies[owner].live -= 1
     state.counts.particles -= 1
     remove_particle(pool, index)

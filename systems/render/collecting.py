@@ -7,7 +7,7 @@ from acecs.components.tables.objects import ObjectRow
 from acecs.components.tables.particles import BLOCK, Pool
 from acecs.components.tables.state import State
 from acecs.jit import float3, inline, joined, kernel, parallel_kernel, routine
-from acecs.systems.particles.evaluation import add_jobs, evaluate_run, focus_on, is_shaped, new_block
+from acecs.systems.particles.evaluation import evaluate_run, focus_on, is_shaped, new_block
 from acecs.systems.particles.features import precedence as numbering
 from acecs.systems.particles.features.precedence import precedences
 from acecs.systems.particles.sifting import can_sift, prepare_sieve, sift
@@ -15,7 +15,7 @@ from acecs.systems.particles.strips import build_strips
 from acecs.systems.render.culling import collect_part, collect_particles, collect_strip, on_layer
 from acecs.systems.render.keys import CLASS_SHIFT, birth_shift, precedence
 from acecs.systems.render.records import Collection, Collector, note_count
-from acecs.systems.shared.crew import NO_JOB, claim, next_job, offer, sign_in, sign_out, wait_for
+from acecs.systems.shared.crew import NO_JOB, add_jobs, claim, next_job, offer, sign_in, sign_out, wait_for
 from acecs.systems.shared.frames import is_shown, part_frame, part_row
 from acecs.systems.shared.threads import share
 

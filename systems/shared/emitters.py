@@ -306,14 +306,14 @@ def add_children(state: State, row: int) -> None:
     """Give an emitter a row for each child that its particles can start, and so on down."""
     last = row
     while row:
-        wanted = state.content.params[state.emitters[row].params].children
+        wanted = state.content.params[state.emitters[row].params].child_rows
         on_death = _add_child(state, row, wanted.on_death, last)
         last = on_death if on_death > 0 else last
         on_hit = _add_child(state, row, wanted.on_hit, last)
         last = on_hit if on_hit > 0 else last
         trail = _add_child(state, row, wanted.trail, last)
         last = trail if trail > 0 else last
-        children = state.emitters[row].children
+        children = state.emitters[row].child_rows
         children.on_death, children.on_hit, children.trail = on_death, on_hit, trail
         row = state.emitters[row].next_kin
 

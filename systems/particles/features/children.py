@@ -31,4 +31,4 @@ parents = FEATURE.column(Parent)
 def _begin(state: State, pool: Pool, birth: Birth, key: u64) -> None:
     parent = parents(pool)[birth.index]
     parent.key, parent.hits, parent.trailed, parent.progress = key, 0, -1, 0.0
-    parent.trail_due = 0.0 if state.emitters[birth.emitter].children.trail else math.inf
+    parent.trail_due = 0.0 if state.emitters[birth.emitter].child_rows.trail else math.inf
