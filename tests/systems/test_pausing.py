@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from acecs import DefaultScript, EmitterDef, Retail, Transform, hooks
+from acecs import Collider, DefaultScript, EmitterDef, Retail, Transform, hooks
 from tests.invariants import check_empty, check_tables
 from tests.kit import TICK, assert_same_particles, make_world, run, snapshot, sounds
 
@@ -187,3 +187,34 @@ def test_strips_freeze_with_their_entity(strip):
     for world in (steady, paused):
         world.step(0.43)
     assert_same_particles(strip_points(paused), strip_points(steady))
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"orbit": 90, "radius": 1},
+        {"turbulence": {"strength": 3}},
+        {"collide": {"bounce": 0.5}, "acceleration": (0, 0, -20)},
+        {"lifespan": 0.3, "on_death": "burst"},
+        {"trail": "stream"},
+        {"max_particles": 3, "lifespan": 0.7},
+    ],
+    ids=lambda fields: "-".join(fields),
+)
+def test_steered_particles_and_children_freeze_with_their_entity(fields):
+    emitter = {"rate": 9, "velocity": (1, 0, 2), "spread": 20} | fields
+    steady, paused = (make_world(emitters={"e": emitter}, setups={"bare": {}}) for _ in range(2))
+    for world in (steady, paused):
+        world.create(Collider.plane(), Transform((0, 0, -0.1)))
+        entity = world.spawn("bare")
+        world.emit(entity, "e")
+        world.step(0.61)
+    paused.set_state(entity, frozen=True)
+    paused.step(45 * TICK)
+    assert_same_particles(snapshot(paused), snapshot(steady))
+    paused.set_state(entity, frozen=False)
+    for world in (steady, paused):
+        world.step(0.43)
+    drift = 0.5 if "turbulence" in fields else 1e-3  # The swirls themselves move on with the world's time.
+    assert_same_particles(snapshot(paused), snapshot(steady), tolerance=drift)
+    check_tables(paused)
