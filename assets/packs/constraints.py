@@ -22,7 +22,14 @@ _ABOUT_AXIS = [
     name + end for name in ("orbit", "radial_acceleration", "tangential_acceleration") for end in ("", "_jitter")
 ]
 # An emitter may use one of each group.
-_EXCLUSIVE = (("rate", "spacing"), ("ribbon", "tail", "beam"), ("align", "tumble"), ("stretch", "tumble"))
+_EXCLUSIVE = (
+    ("rate", "spacing"),
+    ("ribbon", "tail", "beam"),
+    ("align", "tumble"),
+    ("stretch", "tumble"),
+    # A spiral is added to the path that these go by.
+    *(("spiral", name) for name in ("collide", "seek", "on_death", "trail")),
+)
 _CURVES = [name for name in EmitterDef.__struct_fields__ if name.endswith("_over_life")]
 _QUAD_FIELDS = (*Material.__struct_fields__, "size", "flipbook")
 

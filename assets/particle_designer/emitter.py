@@ -56,7 +56,7 @@ def _gravity_motion(settings: Settings) -> Fields:
     return {
         "shape": "box",
         "box": (width, 0, height),
-        "velocity": (speed * math.cos(angle), 0, speed * math.sin(angle)),
+        "velocity": (_tidy(speed * math.cos(angle)), 0, _tidy(speed * math.sin(angle))),
         "spread": min(abs(settings.number("angleVariance")), 360),
         "speed_jitter": variance / abs(speed) if speed else 0,
         "acceleration": (_metres(settings, "gravityx"), 0, up * _metres(settings, "gravityy")),
@@ -95,9 +95,14 @@ def _appearance(settings: Settings) -> Fields:
 
 
 def _metres(settings: Settings, key: str) -> float:
-    return settings.number(key) / PIXELS_PER_METRE
+    return _tidy(settings.number(key) / PIXELS_PER_METRE)
 
 
 def _range(settings: Settings, key: str, factor: float = 1, variance_key: str = "") -> tuple[float, float]:
     mean, variance = factor * settings.number(key), abs(factor * settings.number(variance_key or f"{key}Variance"))
-    return mean - variance, mean + variance
+    return _tidy(mean - variance), _tidy(mean + variance)
+
+
+def _tidy(value: float) -> float:
+    """Without the noise of our arithmetic, since people read and edit an export."""
+    return round(value, 9) + 0.0

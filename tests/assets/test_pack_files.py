@@ -64,6 +64,7 @@ def test_names_may_be_in_any_script_and_composed_either_way(tmp_path):
         ("emitters.e = { shape = 'ring', axis = [0, 0, 0] }", "emitters.e.axis: an axis cannot be zero"),
         ("emitters.e = { rate = 1e6, lifespan = 20 }", "emitters.e: 20,000,000 particles alive at once is more than"),
         ("emitters.e.axis = [1, 0, 0]", "emitters.e.axis: belongs to a ring, a line, `spiral`, `orbit`"),
+        ("emitters.e = { spiral = true, collide = true }", "emitters.e.collide: cannot be given with `spiral`"),
         ("emitters.e.spread = 200", "emitters.e.spread: 180 is every direction"),
         ("emitters.e.at_birth.scale = [2, 1]", "emitters.e.at_birth.scale: a range is [low, high]"),
         ("emitters.e = { flat = true, orbit = 9, axis = [1, 0, 0] }", "emitters.e.axis: with `flat`"),

@@ -197,6 +197,12 @@ def test_the_speed_curve_combines_with_drag_and_stretch():
     assert styles(world)["stretch"][0] == approx((0.1 * 0.5 * 2 * math.exp(-0.75), 0, 0), abs=1e-5)
 
 
+def test_a_steered_particle_takes_the_speed_curve_likewise():
+    world = started(1, speed_over_life=[1, 0], velocity=[2, 0, 0], acceleration=[0, 0, -4], stretch=0.1, forces=1)
+    assert world.particles().position[0] == approx((1.5, 0, -1.125), abs=1e-3)
+    assert styles(world)["stretch"][0] == approx((0.1, 0, -0.15), abs=3e-3)
+
+
 def test_an_aligned_sprite_has_a_heading_and_no_added_length():
     stretch = styles(started(1, align=True, velocity=[3, 0, 0], acceleration=[0, 0, -4]))["stretch"][0]
     assert np.linalg.norm(stretch) < 1e-4
@@ -266,6 +272,11 @@ def test_draws_are_held_in_range_before_the_run_begins():
 def test_a_spiral_winds_anticlockwise_between_its_radii(fields, place):
     spiral = {"start_radius": 3, "end_radius": 1, "angle": 30, "speed": 60}
     assert started(1, spiral=spiral, **fields).particles().position[0] == approx(place, abs=1e-4)
+
+
+def test_a_sprite_is_stretched_along_its_spiral():
+    world = started(1, stretch=0.1, spiral={"start_radius": 3, "end_radius": 1, "angle": 0, "speed": 90})
+    assert styles(world)["stretch"][0] == approx((-0.1 * math.pi, -0.1, 0), abs=1e-5)
 
 
 def test_a_spiral_draws_from_its_ranges():

@@ -11,6 +11,7 @@ from acecs.components.tables.state import State
 from acecs.jit import ZERO32, f32, i32, inline
 from acecs.systems.particles.curves import key_at, write_keys
 from acecs.systems.particles.feature import Feature, Source, Stage
+from acecs.systems.particles.features.steering import STEERED
 
 _CREEP = 1e-6  # A stretched sprite that has stopped still needs a heading.
 
@@ -50,6 +51,6 @@ def _retime(state: State, pool: Pool, block: Block, target: Target) -> None:
 
 @STRETCH.stage(Stage.LOOK)
 def _restretch(state: State, pool: Pool, block: Block, target: Target) -> None:
-    for i in range(block.count):
+    for i in range(0 if pool.features & STEERED else block.count):  # Steering puts the factor in the velocity.
         factor = speed_factor(state, state.groups[pool.groups[block.first + i]].params, block.fractions[i])
         target.styles[block.row + i].stretch *= max(factor, _CREEP)

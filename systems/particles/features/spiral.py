@@ -8,7 +8,8 @@ from acecs.components.tables.particles import Birth, Block, Pool, Target
 from acecs.components.tables.state import State
 from acecs.jit import Float4, PaddedFloat3, Struct, float4, rotate, struct, u64
 from acecs.systems.particles.feature import Feature, Source, Stage
-from acecs.systems.shared.frames import circle
+from acecs.systems.particles.features import stretch, style
+from acecs.systems.shared.frames import TURN, circle
 from acecs.systems.shared.rng import uniform
 
 
@@ -31,6 +32,8 @@ class SpiralParams(Struct):
     low: Spiral
     span: Float4
 
+
+_STRETCHED = stretch.FEATURE.bit
 
 FEATURE = Feature("spiral", lambda source: source.emitter.spiral, draws=Draws)
 parameters, spirals = FEATURE.parameters(SpiralParams), FEATURE.column(Spiral)
@@ -63,7 +66,14 @@ def _draw(state: State, pool: Pool, birth: Birth, key: u64) -> None:
 @FEATURE.stage(Stage.LOOK)
 def _wind(state: State, pool: Pool, block: Block, target: Target) -> None:
     for i in range(block.count):
-        spiral = spirals(pool)[block.first + i]
+        index, row = block.first + i, block.row + i
+        spiral = spirals(pool)[index]
         terms = spiral.terms
-        around = circle(terms.z + terms.w * block.ages[i]) * (terms.x + (terms.y - terms.x) * block.fractions[i])
-        target.instances[block.row + i].position += spiral.x * around.x + spiral.y * around.y
+        around, radius = circle(terms.z + terms.w * block.ages[i]), terms.x + (terms.y - terms.x) * block.fractions[i]
+        outward = spiral.x * around.x + spiral.y * around.y
+        target.instances[row].position += outward * radius
+        if pool.features & _STRETCHED:
+            onward, widening = spiral.y * around.x - spiral.x * around.y, terms.y - terms.x
+            velocity = outward * (widening * pool.particles[index].velocity.w) + onward * (radius * terms.w * TURN)
+            seconds = style.parameters(state)[state.groups[pool.groups[index]].params].stretch
+            target.styles[row].stretch += velocity * seconds

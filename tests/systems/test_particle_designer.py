@@ -1,0 +1,46 @@
+"""Particle Designer files play as a separate simulation of the editor's model does."""
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from acecs import World, load
+from acecs.assets.packs.export import export_pack
+from tests.assets.samples import JET, WHIRL
+from tests.kit import TICK, assert_same_particles, run, snapshot
+from tests.systems.particle_designer_model import COLUMNS, simulate
+
+QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
+
+
+def played(path, seconds, copies):
+    """The same rows as `simulate` gives."""
+    with World(load(path)) as world:
+        for _ in range(copies):
+            world.play_at(path.stem, (0, 0, 0))
+        world.step(seconds)
+        p, rolls = world.particles(), np.degrees(world.buffers().styles["roll"])
+    assert p.position[:, 1] == approx(0, abs=1e-4)
+    x, _, up = 100 * p.position.T
+    return np.column_stack([x, up, np.hypot(x, up), 100 * p.scale, p.color, 1 - p.translucency, rolls, p.age])
+
+
+@pytest.mark.parametrize("path", [JET, WHIRL], ids=lambda path: path.name)
+@pytest.mark.parametrize("ticks", [30, 105])
+def test_an_effect_plays_as_the_model_says(path, ticks):
+    seconds = ticks * TICK  # Between ticks, those that have just died are still listed.
+    ours, model = played(path, seconds, 200), simulate(path, seconds, 200, step=1 / 200)
+    assert len(ours) == approx(len(model), rel=0.03)
+    for name, got, wanted in zip(COLUMNS, ours.T, model.T, strict=True):
+        tolerance = 0.03 * np.ptp(wanted) + 1e-4
+        assert np.quantile(got, QUANTILES) == approx(np.quantile(wanted, QUANTILES), abs=tolerance), name
+
+
+@pytest.mark.parametrize("path", [JET, WHIRL], ids=lambda path: path.name)
+def test_an_export_plays_the_same(path, tmp_path):
+    export_pack(load(path), "emitter", path.stem, tmp_path / "copy.toml")
+    worlds = [World(load(source)) for source in (path, tmp_path)]
+    for world in worlds:
+        world.play_at(path.stem, (0, 0, 0))
+        run(world, 1)
+    assert_same_particles(*map(snapshot, worlds), tolerance=0)
