@@ -32,7 +32,7 @@ _SWITCH_SECONDS = 1e-4
 
 
 @contextmanager
-def _without_collector() -> Iterator[None]:
+def without_collector() -> Iterator[None]:
     """It would take a tenth of a compile's time, and could run the host's `__del__` on our thread."""
     with ExitStack() as stack:
         if gc.isenabled():
@@ -104,7 +104,7 @@ class Kernel:
 
     @cached_property
     def compiled(self) -> Callable[..., Any]:
-        with _ctrl_c_deferred(), _without_collector():
+        with _ctrl_c_deferred(), without_collector():
             return self._load(self._cached.read() or self._emit(self._translate()))
 
     __call__ = property(attrgetter("compiled"))  # A call then costs no Python frame.
@@ -112,7 +112,7 @@ class Kernel:
 
 def compile_all(kernels: Iterable[Kernel]) -> None:
     """Make kernels ready. While numba translates one, LLVM works on those before it, on a second core."""
-    with _without_collector(), _quick_switching():
+    with without_collector(), _quick_switching():
         pool = ThreadPoolExecutor(1, "acecs")
         try:
             pending = []

@@ -1,7 +1,9 @@
 """The camera, light and kernels of `acecs demo`. `view` and `render` use the first two for the same scene."""
 
+import gc
+
 from acecs.assets import BUILTIN
-from acecs.jit import compile_all
+from acecs.jit.compiler import compile_all, without_collector
 from acecs.systems.render import Fog, Light
 from acecs.viewer.camera import Camera
 from acecs.viewer.environment import Environment, Shot
@@ -37,4 +39,6 @@ def is_village(preview: Preview) -> bool:
 
 def compile_kernels() -> None:
     """Compiled together they use two cores, and `warm_up` would add many that the demo never calls."""
-    compile_all(kernel for name in KERNEL_NAMES for kernel in all_kernels() if kernel.name == name)
+    with without_collector():
+        compile_all(kernel for name in KERNEL_NAMES for kernel in all_kernels() if kernel.name == name)
+        gc.freeze()  # Collecting what the compiler leaves would delay the picture by most of a second.
