@@ -14,8 +14,9 @@ SCENE = "village"
 
 # What its first picture needs, the slowest first. One that is missing here only compiles later, on one core.
 KERNEL_NAMES = (
-    "give_births", "_do_jobs", "dispatch", "sort", "run_scripts", "spawn", "gather", "evaluate", "pose", "emit", "flow",
-    "begin_tick", "_derive", "advance_animations", "move_animated", "_plan", "plan", "copy_parts", "begin_step",
+    "give_births", "_do_jobs", "dispatch", "sort", "run_scripts", "spawn", "gather", "pose", "emit", "flow",
+    "begin_tick", "_derive", "advance_animations", "move_animated", "check_endings", "_plan", "_focus", "begin_step",
+    "set_refire", "reach_step_end", "end_step",
 )  # fmt: skip
 
 SHOT = Shot(
