@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from acecs.assets import AssetId, Assets, Kind
 from acecs.assets.base import IDENTITY, Quat, Vec3
-from acecs.assets.land.terrain import CELL_METRES
 from acecs.components.collider import Collider
 from acecs.components.default_script import DefaultScript
 from acecs.components.transform import Transform
@@ -101,7 +100,7 @@ class Preview:
 
     def populate(self, world: World) -> Actors:
         if (floor := self.floor) is not None:
-            world.create(*self._ground(floor))
+            self._lay_floor(world, floor)
         if place := self.place:
             loaded = world.load_landblock(
                 place.scene, surroundings=place.surroundings, rooms=place.rooms, outdoors=place.outdoors
@@ -133,13 +132,13 @@ class Preview:
             for script in self.scripts:
                 world.play(actors.body, script, queue=True)
 
-    def _ground(self, floor: float) -> tuple[Transform, Collider]:
+    def _lay_floor(self, world: World, height: float) -> None:
         place = self.place
-        if place and isinstance(place.scene, int) and not place.room:
-            block = self.assets.landblock(place.scene)
-            if block.ground and (terrain := block.terrain):
-                return Transform(place.corner), Collider.heights(terrain.heights, CELL_METRES, terrain.splits)
-        return Transform((0.0, 0.0, floor)), Collider.plane()
+        block = self.assets.landblock(place.scene) if place and isinstance(place.scene, int) else None
+        if not (place and block and block.ground and block.terrain) or place.room:
+            world.create(Transform((0.0, 0.0, height)), Collider.plane())
+        elif not place.surroundings:  # Their ground is a collider already.
+            world.create(Transform(place.corner), Collider.terrain(block.terrain))
 
     def _arrange_replay(self, world: World, entity: int) -> None:
         if self.replay and (script := world.get(entity, DefaultScript)):

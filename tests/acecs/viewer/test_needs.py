@@ -1,12 +1,14 @@
 """The floor, the target and the movement that an effect is given."""
 
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from pytest import approx
 
 from acecs.assets import load
+from acecs.viewer.places import Place
 from acecs.viewer.playback import Playback
 from acecs.viewer.preview import plan
 from acecs.viewer.subject import Subject
@@ -83,13 +85,16 @@ def test_particles_that_collide_come_to_rest_on_a_floor(particles, effect, time,
     assert particles(effect, time)[:, 2].min() == approx(floor, abs=0.02)
 
 
-def test_in_a_landblock_particles_come_to_rest_on_the_terrain(tmp_path):
+@pytest.mark.parametrize("drawn", [True, False])
+def test_in_a_landblock_particles_come_to_rest_on_the_terrain(tmp_path, drawn):
     known = [each for each in LAND["heights"] if each["landblock"] == IDS["landblock_town"] and each["normal"]]
     statics = ", ".join(f'{{ setup = "drip", position = [{at["x"]}, {at["y"]}, {at["z"] + 2}] }}' for at in known)
     pack = write_pack(tmp_path, f"{NEEDY}\n[scenes.0xC659]\nstatics = [{statics}]\nscenery = []")
-    with load(LAND_PORTAL, LAND_CELL, pack) as assets, closing(Playback(plan(assets, Subject(0xC659)))) as playback:
-        playback.seek(2)
-        heights = playback.world.particles().position[:, 2]
+    with load(LAND_PORTAL, LAND_CELL, pack) as assets:
+        preview = replace(plan(assets, Subject(0xC659)), place=Place(0xC659, rooms=frozenset(), surroundings=drawn))
+        with closing(Playback(preview)) as playback:
+            playback.seek(2)
+            heights = playback.world.particles().position[:, 2]
     assert len(known) > 3
     assert sorted(heights) == approx(sorted(each["z"] for each in known), abs=0.02)
 
