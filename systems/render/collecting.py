@@ -10,7 +10,7 @@ from acecs.jit import float3, inline, joined, kernel, parallel_kernel, routine
 from acecs.systems.particles.evaluation import evaluate_run, focus_on, is_shaped, new_block
 from acecs.systems.particles.features import precedence as numbering
 from acecs.systems.particles.features.precedence import precedences
-from acecs.systems.particles.sifting import can_sift, prepare_sieve, sift
+from acecs.systems.particles.sifting import aim_sieve, can_sift, prepare_sieve, sift
 from acecs.systems.particles.strips import build_strips
 from acecs.systems.render.culling import collect_part, collect_particles, collect_strip, on_layer
 from acecs.systems.render.keys import CLASS_SHIFT, birth_shift, precedence
@@ -66,19 +66,10 @@ def _collect_sifted(
 ) -> int:
     """Returns how many got through the sieve."""
     sieve, kept, passed = collector.sieve, collector.sieve.kept, 0
+    aim_sieve(sieve, collection.view.planes, collection.shift.xyz, collection.layer)
     for first in range(start, stop, BLOCK // 2):
-        count, view = min(BLOCK // 2, stop - first), collection.view
-        sift(
-            state,
-            pool,
-            first,
-            count,
-            sieve,
-            view.planes,
-            collection.shift.xyz,
-            collection.tables.radii,
-            collection.layer,
-        )
+        count = min(BLOCK // 2, stop - first)
+        sift(state, pool, first, count, sieve)
         if kept.count > BLOCK // 2 or first + count == stop:
             _collect_block(state, collection, collector, kept, 0, kept.count)
             passed, kept.count = passed + kept.count, 0

@@ -116,6 +116,7 @@ class DrawList:
         _fill_out(collection.extras, claimed[EXTRA_CHUNKS] + self._workers + 1)
         claimed[RECORD_CHUNKS] = claimed[EXTRA_CHUNKS] = collection.incomplete = False
         for collector in collection.collectors.members:
+            collector.sieve.link("radii", collection.tables.radii)
             collector.slot = collector.slot_limit = collector.extra = collector.extra_limit = collector.needs = 0
         return self._workers
 

@@ -12,6 +12,7 @@ from acecs.systems.render.records import CHUNK, Collection
 from acecs.systems.shared.crew import NO_JOB, claim, more_expected, next_job, offer, sign_in, sign_out, wait_for
 
 _WORD_BITS = 63
+_TIE_BITS, _LAST_TIE = 32, (1 << 32) - 1
 _SAMPLES = 512
 _BUCKET_BITS = 11  # A bucket holds about 2 to this power.
 _MOST_BUCKET_BITS = 9
@@ -74,31 +75,37 @@ def _sample(sorter: Sorter, collection: Collection) -> None:
         squeeze = squeezes[each]
         was_met = squeeze.span >= squeeze.low
         squeeze.span, squeeze.base = max(squeeze.span - squeeze.low, 0), total
-        total += squeeze.span
         if was_met:
+            total += squeeze.span + 1
             sorter.classes += 1
             copy(sorter.only_squeeze, squeeze)
     sorter.widening = _WORD_BITS - max(bit_length(total), 1)
 
 
 @inline
-def _squeezed(sorter: Sorter, key: int, by_class: bool) -> int:
-    squeeze = sorter.squeezes[key >> CLASS_SHIFT] if by_class else sorter.only_squeeze
-    return squeeze.base + min(max(key - squeeze.low, 0), squeeze.span) << sorter.widening
+def _word_of(sorter: Sorter, collection: Collection, slot: int, is_usual: bool) -> int:
+    """Without its slot. Where keys differ little, as in a 2D game, the rest of the word has room for the tie."""
+    key = collection.keys[slot]
+    squeeze = sorter.only_squeeze if is_usual else sorter.squeezes[key >> CLASS_SHIFT]
+    above = key - squeeze.low
+    word = squeeze.base + min(max(above, 0), squeeze.span) << sorter.widening
+    if is_usual or sorter.widening < _TIE_BITS or above < 0:
+        return word
+    return word | (_LAST_TIE if above > squeeze.span else collection.ties[slot]) << sorter.widening - _TIE_BITS
 
 
 @inline
-def _deal(sorter: Sorter, collection: Collection, deal: int, by_class: bool) -> None:
+def _deal(sorter: Sorter, collection: Collection, deal: int, is_usual: bool) -> None:
     """Count, or in the next phase place, the words of some chunks."""
     chunks, first, shift = collection.chunk_counts.count, deal << sorter.bucket_bits, _WORD_BITS - sorter.bucket_bits
     for chunk in range(chunks * deal // sorter.deals, chunks * (deal + 1) // sorter.deals):
         start, stop = chunk * CHUNK, chunk * CHUNK + collection.chunk_counts[chunk]
         if sorter.phase == _COUNT:
             for slot in range(start, stop):
-                sorter.places[first + (_squeezed(sorter, collection.keys[slot], by_class) >> shift)] += 1
+                sorter.places[first + (_word_of(sorter, collection, slot, is_usual) >> shift)] += 1
         else:
             for slot in range(start, stop):
-                word = _squeezed(sorter, collection.keys[slot], by_class)
+                word = _word_of(sorter, collection, slot, is_usual)
                 place = sorter.places[first + (word >> shift)]
                 sorter.places[first + (word >> shift)] = place + 1
                 sorter.words[place] = word & ~sorter.slot_mask | slot
@@ -148,26 +155,26 @@ def _look_up(sorter: Sorter, collection: Collection, start: int, stop: int) -> b
 
 
 @inline
-def _radix_sort(words: Table[int], scratch: SortScratch, start: int, stop: int, shift: int, bits: int) -> None:
-    """By the two digits of so many bits above `shift`, keeping the order of equals."""
+def _radix_sort(words: Table[int], scratch: SortScratch, start: int, stop: int, high: int, low: int, bits: int) -> None:
+    """By the two digits of so many bits from `high` and from `low`, keeping the order of equals."""
     low_places, high_places, mask = scratch.low_places, scratch.high_places, (1 << bits) - 1
     for digit in range(mask + 1):
         low_places[digit] = high_places[digit] = 0
     for i in range(start, stop):
-        low_places[words[i] >> shift & mask] += 1
-        high_places[words[i] >> shift + bits & mask] += 1
+        low_places[words[i] >> low & mask] += 1
+        high_places[words[i] >> high & mask] += 1
     low_total, high_total = 0, start
     for digit in range(mask + 1):
         low_places[digit], low_total = low_total, low_total + low_places[digit]
         high_places[digit], high_total = high_total, high_total + high_places[digit]
     for i in range(start, stop):
         word = words[i]
-        place = low_places[word >> shift & mask]
-        low_places[word >> shift & mask], scratch.words[place] = place + 1, word
+        place = low_places[word >> low & mask]
+        low_places[word >> low & mask], scratch.words[place] = place + 1, word
     for i in range(stop - start):
         word = scratch.words[i]
-        place = high_places[word >> shift + bits & mask]
-        high_places[word >> shift + bits & mask], words[place] = place + 1, word
+        place = high_places[word >> high & mask]
+        high_places[word >> high & mask], words[place] = place + 1, word
 
 
 @routine
@@ -183,9 +190,10 @@ def _sort_bucket(sorter: Sorter, collection: Collection, scratch: SortScratch, b
             if stop - start < 2 or not _look_up(sorter, collection, start, stop):
                 continue
             differing = (1 << _WORD_BITS) - 1
-        bits = min((bit_length(stop - start) + 5) // 2, _MOST_DIGIT_BITS)
-        shift = max(bit_length(differing) - 2 * bits, slot_bits)
-        _radix_sort(words, scratch, start, stop, shift, bits)
+        bits = min((bit_length(stop - start) + 7) // 2, _MOST_DIGIT_BITS)
+        high = max(bit_length(differing) - bits, slot_bits)
+        shift = max(bit_length(differing & (1 << high) - 1) - bits, slot_bits)  # Past any bits that all words share.
+        _radix_sort(words, scratch, start, stop, high, shift, bits)
         i = start + 1
         while i < stop:
             if (words[i] ^ words[i - 1]) >> shift == 0:
@@ -229,7 +237,7 @@ def _do_jobs(sorter: Sorter, collection: Collection, worker: int) -> None:
     while job != NO_JOB:
         if sorter.phase == _FINISH:
             _sort_bucket(sorter, collection, sorter.scratches[worker], job)
-        elif sorter.classes > 1:
+        elif sorter.classes == 1 and sorter.widening < _TIE_BITS:
             _deal(sorter, collection, job, True)
         else:
             _deal(sorter, collection, job, False)

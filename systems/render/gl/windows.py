@@ -70,6 +70,7 @@ def _signal_handlers_kept() -> Iterator[None]:
 def _window(samples: int, options: dict[str, Any]) -> "BaseWindow":
     pyglet = import_pyglet()
     wanted: dict[str, Any] = {"sample_buffers": 1, "samples": samples} if samples else {}
+    wanted |= {"red_size": 8, "green_size": 8, "blue_size": 8}  # EGL would give the fewest bits that it has.
     config = pyglet.gl.Config(major_version=3, minor_version=3, double_buffer=True, depth_size=24, **wanted)
     window: BaseWindow = pyglet.window.Window(config=config, **options)
     return window

@@ -14,6 +14,9 @@ KEYS = {
     "spread": lambda random, n: random.integers(1 << 40, 1 << 46, n),
     "all equal": lambda random, n: np.full(n, 77),
     "few values": lambda random, n: random.integers(0, 5, n) << 30,
+    "close keys and outliers": lambda random, n: (
+        random.integers(0, 3, n) << CLASS_SHIFT | np.rint(random.normal(99, 1.5, n)).astype(int)
+    ),
     "every class": lambda random, n: random.integers(0, CLASSES << CLASS_SHIFT, n),
     "layers of close keys": lambda random, n: random.integers(0, 3, n) << 50 | random.integers(0, 900, n),
     "outliers": lambda random, n: random.integers(0, 1 << 20, n) << np.where(random.random(n) < 0.002, 41, 0),
