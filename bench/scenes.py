@@ -12,6 +12,7 @@ from acecs import (
     Animation,
     Assets,
     Collide,
+    Collider,
     DefaultScript,
     Emitter,
     EmitterDef,
@@ -110,7 +111,7 @@ def fountain(
         jet = replace(jet, turbulence=Turbulence(), collide=Collide(bounce=BOUNCE))
     world = World(acecs.load(_drop(look, jet=jet)), threads=threads, max_particles=2 * emitters * per_emitter + 1000)
     if look.forces:
-        world.create(Transform((0, 0, -0.01)), acecs.Collider.plane())
+        world.create(Transform((0, 0, -0.01)), Collider.plane())
     if far:
         world.viewer = (50, 0, 0)
     world.spawn_many("rock", grid(idle))

@@ -138,6 +138,8 @@ def _place_block(state: State, pool: Pool, block: Block, target: Target, feature
     for i in range(block.count):
         index, row, fraction = block.first + i, block.row + i, block.fractions[i]
         prefetch(pool.particles, index + BLOCK, 0)
+        if features & OWN_TRAJECTORY:
+            prefetch(trajectories(pool), index + BLOCK, 0)
         group = state.groups[pool.groups[index]]
         trajectory = trajectory_of(pool, index, group, features)
         look = trajectory.look + trajectory.change * fraction
@@ -154,8 +156,10 @@ def evaluate_block(state: State, pool: Pool, block: Block, target: Target) -> No
     # Each loop is given what is known of its features as constants, so that it tests no more than it must.
     if pool.features & (STYLED | OWN_TRAJECTORY) == STYLED:
         _place_block(state, pool, block, target, STYLED)
+    elif pool.features & STYLED:
+        _place_block(state, pool, block, target, STYLED | OWN_TRAJECTORY)
     else:
-        _place_block(state, pool, block, target, pool.features)
+        _place_block(state, pool, block, target, pool.features & OWN_TRAJECTORY)
     if is_shaped(pool) or (pool.has_styles and not target.skips_defaults):
         for row in range(block.row, block.row + block.count):
             target.rotations[row].quaternion = float4(1.0, 0.0, 0.0, 0.0)

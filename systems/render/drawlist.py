@@ -23,7 +23,7 @@ from acecs.systems.render.records import (
     Run,
 )
 from acecs.systems.render.sorting import Sorter, add_scratch, sort
-from acecs.systems.render.tables import NEEDS, ORDER_MATTERS, Need
+from acecs.systems.render.tables import NEEDS, ORDER_MATTERS, PATCHES_SHIFT, Need
 from acecs.systems.render.viewpoint import Viewpoint
 from acecs.systems.shared.crew import expect_jobs, prepare_crew
 from acecs.systems.shared.threads import share
@@ -94,6 +94,7 @@ class DrawList:
         self.scrolls = library.scrolls(world) if collection.scrolls else None
         batch = self._batch
         batch.is_sorted, batch.needs = bool(needs & ORDER_MATTERS), needs & NEEDS
+        batch.has_meshes = needs >> PATCHES_SHIFT > 1
         batch.common_needs = 0 if self.scrolls is None else Need.GENERAL
         self.needs = batch.needs | batch.common_needs
         if batch.is_sorted:

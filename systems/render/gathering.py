@@ -21,6 +21,7 @@ class Batch(Struct):
     is_sorted: bool
     is_whole: bool  # If not, its records and their extras are picked out one by one.
     needs: int  # Of the whole collection.
+    has_meshes: bool  # Of several patches.
     common_needs: int  # Of every run.
     cursor: int  # The next place in the sorted order, or else the next chunk.
     count: int  # The limit, and then how many it has.
@@ -93,6 +94,9 @@ def _survey(batch: Batch, sorter: Sorter, collection: Collection, run: Run) -> N
         batch.starts[run.first + i] = patches
         patches += own >> PATCHES_SHIFT
         needs |= own
+        if not batch.has_meshes and needs & NEEDS == batch.needs:  # Nothing more could be learnt.
+            patches = run.count
+            break
     run.patches, run.needs = patches, needs & NEEDS
 
 

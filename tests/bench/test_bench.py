@@ -24,7 +24,9 @@ def bench(*arguments):
 PLAIN = Look(plain=True)
 
 
-@pytest.mark.parametrize("name", ["town", "city", "offscreen", "flat", "mixed", "battle", "far"])
+@pytest.mark.parametrize(
+    "name", ["town", "city", "offscreen", "forces", "flat", "children", "ribbons", "mixed", "battle", "far"]
+)
 def test_a_workload_has_the_particles_that_it_states_and_draws_them(name, screen):
     workload = named_workloads(Look())[name]
     frames = Frames(workload.build(None))

@@ -21,6 +21,7 @@ from acecs.jit import (
     u64,
     write_four,
 )
+from acecs.jit.packing import bits_of
 from acecs.systems.particles.curves import color_curves, guided_row, ramp_or_keys, row_from, write_keys
 from acecs.systems.particles.feature import Feature, Source, Stage
 from acecs.systems.shared.drag import dragged
@@ -97,19 +98,20 @@ def _draw(state: State, pool: Pool, birth: Birth, key: u64) -> None:
 @FEATURE.stage(Stage.TIMING)
 def _look_up(state: State, pool: Pool, block: Block, target: Target) -> None:
     """All that needs the parameters. The loops are kept short, so that a processor has several particles under way."""
-    keys, is_unsure = state.content.keys, False
+    keys, is_unsure, any_drag = state.content.keys, False, 0
     for i in range(block.count):
         index, age, fraction = block.first + i, block.ages[i], block.fractions[i]
         params, sprite = parameters(state)[state.groups[pool.groups[index]].params], sprites(pool)[index]
         row = guided_row(state, params.first_guide, fraction)
         block.drags[i], block.keys[i] = params.drag, row + (keys[row].until < fraction)
         is_unsure |= keys[row].is_crowded
+        any_drag |= bits_of(params.drag)
         style = target.styles[block.row + i]
         style.frame = sprite.first_frame + params.frames_per_second * age + params.frames_per_life * fraction
         style.roll = sprite.roll + sprite.roll_rate * age
     for i in range(block.count if is_unsure else 0):
         block.keys[i] = row_from(state, block.keys[i], block.fractions[i])
-    for i in range(0, block.count, 4):
+    for i in range(0, block.count if any_drag else 0, 4):
         reaches, leans = dragged(read_four(block.drags, i), read_four(block.reaches, i))
         write_four(block.reaches, i, reaches)
         write_four(block.leans, i, leans)
