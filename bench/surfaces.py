@@ -1,7 +1,9 @@
 """`SurfaceRenderer` beside pygame's own blits of as many sprites."""
 
+import sys
 from collections.abc import Iterator
-from importlib.util import find_spec
+from contextlib import redirect_stdout
+from importlib.metadata import distributions
 
 import numpy as np
 
@@ -29,14 +31,15 @@ def _world(count: int, span: int) -> World:
 
 
 def time_surfaces(seconds: float) -> Iterator[Timing]:
-    if find_spec("pygame") is None:
+    if not any(distributions(name="pygame-ce")):
         raise RuntimeError("--surface needs pygame-ce, which comes with the `peers` extra")
     for count, span in _CASES:
         yield from _time_case(count, span, seconds / 3)
 
 
 def _time_case(count: int, span: int, seconds: float) -> Iterator[Timing]:
-    import pygame
+    with redirect_stdout(sys.stderr):  # It prints a greeting.
+        import pygame
 
     world, screen = _world(count, span), pygame.Surface((WIDTH, HEIGHT), 0, 32)
     sprite = pygame.Surface((_SIDE, _SIDE), pygame.SRCALPHA, 32)
