@@ -18,6 +18,7 @@ from acecs.viewer.environment import Environment
 from acecs.viewer.files import captioned, sheet
 from acecs.viewer.recorder import PictureOptions, Recorder
 from acecs.viewer.subject import Subject
+from docs import gallery
 
 DOCS = Path(__file__).parent
 _CARD = (210, 210)
@@ -97,12 +98,22 @@ def tutorial() -> dict[str, Image.Image]:
     return pictures
 
 
+def save_films() -> None:
+    films = [(f"gallery/{name}", film, (256, 192)) for name, film in gallery.FILMS.items()]
+    for name, film, (width, height) in [*films, ("showreel", gallery.SHOWREEL, (800, 360))]:
+        # Drawing at twice the size keeps thin streaks from flickering.
+        first, *rest = (frame.reduce(2) for frame in gallery.frames(film, (2 * width, 2 * height)))
+        path = DOCS / "images" / f"{name}.webp"
+        first.save(path, save_all=True, append_images=rest, duration=1000 // gallery.FPS, quality=72)
+
+
 def main() -> None:
     assets = load()
     # Drawing it at twice the size keeps the cobbles sharp.
     village = _still(assets, demo.SCENE, (2560, 1280), PictureOptions()).reduce(2)
     pictures = {"village": village, "builtin": catalogue(assets), "motions": motions(assets), **tutorial()}
-    (DOCS / "images").mkdir(exist_ok=True)
+    (DOCS / "images" / "gallery").mkdir(parents=True, exist_ok=True)
+    save_films()
     for name, picture in pictures.items():
         picture.save(DOCS / "images" / f"{name}.png", optimize=True)
 

@@ -1,4 +1,4 @@
-"""The meshes that the built-in effects stand on: hearth, stack, torch, fountain, arch and figure."""
+"""The meshes that the built-in effects stand on: hearth, stack, torch, fountain, arch, figure and small things."""
 
 import math
 
@@ -161,7 +161,42 @@ def tumbling_gem() -> Table:
     return model.mesh()
 
 
+def rock() -> Table:
+    model = Model(3)
+    model.lathe(Paint("#a0948c"), [(0, -0.08), (0.11, -0.035), (0.09, 0.05), (0, 0.085)], 5, rough=0.3, seed=2)
+    return model.mesh()
+
+
+def casing() -> Table:
+    """Larger than life, as games have them."""
+    model = Model(3)
+    model.lathe(Paint("#f0b840", luminosity=0.1), [(0, -0.05), (0.018, -0.05), (0.016, 0.05), (0, 0.05)], 5)
+    return model.mesh()
+
+
+def sword_blade() -> Table:
+    """Its origin is the shoulder that swings it."""
+    model = Model(3)
+    model.lathe(Paint("#6c4428"), [(0, 0.2), (0.04, 0.23), (0.02, 0.27), (0.02, 0.45)], 4)
+    model.box(_TRIM, (0, 0, 0.45), (0.26, 0.05, 0.04))
+    with model.at(turn=45):
+        model.lathe(Paint("#c8d4e4"), [(0.045, 0.49), (0.04, 1.25), (0, 1.38)], 4)
+    return model.mesh()
+
+
+def dead_tree() -> Table:
+    model, bark = Model(), Paint("#58341f", luminosity=0.1)
+    model.lathe(bark, [(0.26, 0), (0.15, 0.4), (0.11, 1.6), (0, 2.9)], 5)
+    for z, turn, lean, length in ((0.9, 10, 65, 1.0), (1.25, 170, 60, 1.0), (1.6, 290, 50, 0.7), (1.9, 60, 45, 0.6)):
+        with model.at(z=z, turn=turn, lean=lean):
+            model.lathe(bark, [(0.08, 0), (0.055, length)], 3)
+            with model.at(z=length - 0.02, lean=-40):
+                model.lathe(bark, [(0.055, 0), (0, 0.8 * length)], 3)
+    return model.mesh()
+
+
 PROPS = (
     hearth, chimney_stack, torch_post, fountain_basin, arch_block, arch_wedge, arch_dais,
     caster_body, caster_head, caster_arm, caster_staff, flat_ring, flat_runes, tumbling_gem,
+    rock, casing, sword_blade, dead_tree,
 )  # fmt: skip

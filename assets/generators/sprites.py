@@ -103,4 +103,34 @@ def bird() -> Image.Image:
     return flipbook(frames, 4)
 
 
-SPRITES = (glow, glint, ring, flame, smoke, fireball, swirl, runes, bird)
+def streak() -> Image.Image:
+    """For a ribbon, whose head is on the left: threads of uneven length."""
+    x, y = grid(64, 64, 0, 1, -1, 1)
+    threads = noise(x * 0.6, y * 9 + 9, 4, 2)
+    return image(1.0, smooth(1, 0.75, np.abs(y)) * smooth(0, 1.1, 1.05 - 1.3 * x + 1.1 * (threads - 0.5)), step=3)
+
+
+def bolt() -> Image.Image:
+    """For a beam: a white core in a blue glow, the same all along."""
+    _, y = grid(2, 64, 0, 1, -1, 1)
+    heat = bell(y, 0.13) + 0.45 * smooth(1, 0, np.abs(y)) ** 2
+    return image(ramp(heat, {0: "#3040ff", 0.45: "#5890ff", 1: "#ffffff"}), heat)
+
+
+def coin() -> Image.Image:
+    """Eight frames of half a turn."""
+    x, y = grid(32, 32, -1, 1, -1, 1)
+    frames = []
+    for angle in (np.arange(8) + 0.25) * np.pi / 8:
+        width, edge = max(abs(np.cos(angle)), 0.12), 0.11 * np.sin(angle)
+        across = (x - edge * np.sign(np.cos(angle))) / width
+        face, whole = np.hypot(across, y), np.hypot(np.maximum(np.abs(x) - edge, 0) / width, y)
+        boss = smooth(0.5, 0.38, np.abs(across) * 1.4 + np.abs(y))
+        shine = 0.58 + 0.2 * (y - 0.5 * across) - 0.35 * bell(face - 0.68, 0.08) + 0.3 * boss
+        shine = 0.2 + (shine - 0.2) * smooth(0.95, 0.85, face)
+        color = ramp(shine, {0: "#904c08", 0.5: "#f8b820", 1: "#fff8c0"})
+        frames.append(image(color, smooth(0.97, 0.89, whole), step=5))
+    return flipbook(frames, 4)
+
+
+SPRITES = (glow, glint, ring, flame, smoke, fireball, swirl, runes, bird, streak, bolt, coin)

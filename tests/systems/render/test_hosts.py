@@ -100,3 +100,10 @@ def test_a_3d_host_shows_a_portal_behind_its_own_pillar(xvfb, tmp_path, host):
     pillar = np.flatnonzero((np.abs(middle - 75).max(axis=2) < 10).mean(axis=0) > 0.8)
     assert len(pillar) > 20
     assert is_lit[pillar.max() + 5 : 520].mean() > 0.3
+
+
+def test_text_blows_away_as_particles_of_its_colours(xvfb, tmp_path):
+    pixels = picture_of("dissolve_text.py", "pygame", xvfb | {"SDL_AUDIODRIVER": "dummy"}, tmp_path)
+    is_warm = pixels[..., 0] > pixels[..., 2] + 60
+    assert is_warm[:130].sum() > 300  # Above where the text was.
+    assert is_warm[150:220, 40:150].mean() < 0.02
