@@ -1,7 +1,7 @@
 """Ribbons, tails and beams as they are drawn: straight segments that turn to face the viewer."""
 
 from acecs.components.tables.particles import Block, Target
-from acecs.jit import Double3, Float3, Float4, Struct, Table, f32, i32, struct, u16, u32
+from acecs.jit import Double3, Float3, Float4, Struct, Table, f32, i32, struct, u16, u32, u64
 
 
 @struct
@@ -30,6 +30,7 @@ class StripSegment(Struct):
 @struct
 class Place(Struct):
     position: Float3  # From the particle's group, as are the places below.
+    ribbon: i32
 
 
 @struct
@@ -59,10 +60,13 @@ class StripPoint(Struct):
 
 @struct
 class RibbonSlots(Struct):
-    """One emitter's run of `StripWork.slots`."""
+    """One ribbon's run of `StripWork.slots`."""
 
+    owner: int
+    parent: u64
+    oldest: int  # The numbers of births.
+    newest: int
     first: int
-    count: int
 
 
 @struct
@@ -76,7 +80,7 @@ class StripWork(Struct):
     block: Block
     target: Target
     places: Table[Place]  # Of one pool's particles.
-    ribbons: Table[RibbonSlots]  # By emitter.
+    ribbons: Table[RibbonSlots]
     slots: Table[i32]  # Particles in order of birth.
     knots: Table[Knot]
     points: Table[StripPoint]  # Up to BLOCK of them.

@@ -191,3 +191,13 @@ def test_bounces_are_the_same_at_any_frame_rate_and_after_a_prewarm():
 def test_a_bad_collider_is_refused_by_name(make, message):
     with pytest.raises(ValueError, match=message):
         make()
+
+
+def test_a_particle_stops_turning_when_it_lies_still():
+    thing = {"mesh": "m", "burst": 1, "lifespan": 9, "acceleration": (0, 0, -10), "tumble": 90, "spin": 90}
+    world = make_world(emitters={"it": thing | {"collide": {"bounce": 0}}}, meshes={"m": {"facing": "fixed"}})
+    world.create(Transform(), Collider.plane())
+    world.play_at("it", (0, 0, 5))  # It falls for a second.
+    world.step(3)
+    assert abs(world.particles().rotation[0, 0]) == approx(0.5**0.5, abs=1e-3)
+    assert world.buffers().styles["roll"][0] == approx(np.pi / 2, abs=1e-3)

@@ -1,11 +1,13 @@
 """`collide`: a particle bounces off `Collider` components, slides along them, or dies on them."""
 
+from math import inf
+
 from acecs.components.tables.fields import Contact, Flight, Flights, Landing
-from acecs.components.tables.particles import Pool
+from acecs.components.tables.particles import Birth, Block, Pool, Target
 from acecs.components.tables.state import State
-from acecs.jit import Float3, Struct, dot, f32, inline, length, routine, struct
+from acecs.jit import Float3, Struct, dot, f32, inline, length, routine, struct, u64
 from acecs.systems.particles.feature import Feature, Source, Stage
-from acecs.systems.particles.features import steering
+from acecs.systems.particles.features import steering, style
 from acecs.systems.shared.field_grid import find_contact
 
 _SURFACES_AT_ONCE = 3  # Wedged among more, it stays where it is.
@@ -30,9 +32,10 @@ class Hit(Struct):
     kick: Float3  # What it adds to the particle's velocity, in the particle's own time.
     is_felt: bool  # It is more than a resting particle's weight.
     entity: int
+    settled: f32  # The age at which it first lay on something, and so stopped turning.
 
 
-FEATURE = Feature("collide", lambda source: source.emitter.collide, needs=[steering.FEATURE])
+FEATURE = Feature("collide", lambda source: source.emitter.collide, needs=[steering.FEATURE], only_tints=True)
 COLLIDES = FEATURE.bit
 parameters, hits = FEATURE.parameters(CollideParams), FEATURE.column(Hit)
 
@@ -47,6 +50,18 @@ def _compile(state: State, row: int, source: Source) -> None:
         collide.die,
         collide.events,
     )
+
+
+@FEATURE.stage(Stage.BIRTH)
+def _begin(state: State, pool: Pool, birth: Birth, key: u64) -> None:
+    hits(pool)[birth.index].settled = inf
+
+
+@FEATURE.stage(Stage.LOOK)
+def _stop_spinning(state: State, pool: Pool, block: Block, target: Target) -> None:
+    for i in range(block.count if pool.has_styles else 0):
+        lain = max(block.ages[i] - hits(pool)[block.first + i].settled, 0.0)
+        target.styles[block.row + i].roll -= style.sprites(pool)[block.first + i].roll_rate * lain
 
 
 @inline
@@ -70,13 +85,16 @@ def _end_on_hit(state: State, pool: Pool, flight: Flight, contact: Contact, para
 
 
 @inline
-def _slide(state: State, flight: Flight, contact: Contact, friction: float) -> None:
+def _slide(state: State, pool: Pool, flight: Flight, contact: Contact, friction: float) -> None:
     """Take from a path whatever goes into the surface. Friction slows it by that share of its weight."""
     normal, seconds, old_end = contact.normal, flight.seconds, flight.launch + flight.pull * (2 * flight.seconds)
     flight.position += normal * contact.depth
     velocity, weight = flight.launch - contact.velocity, max(-2 * dot(flight.pull, normal), 0.0)
     if dot(velocity, normal) > _resting_speed(state, flight, contact):
         return  # It was only too deep.
+    if weight > 0:
+        hit = hits(pool)[flight.index]
+        hit.settled = min(hit.settled, steering.legs(pool)[flight.index].since)
     velocity -= normal * (dot(velocity, normal) if weight > 0 else min(dot(velocity, normal), 0.0))
     end = velocity + (flight.pull * 2.0 + normal * weight) * seconds
     speed = length(end)
@@ -94,7 +112,7 @@ def _respond(state: State, pool: Pool, flight: Flight, contact: Contact) -> None
         if contact.time > 0 or params.dies or -into > 2 * _resting_speed(state, flight, contact):
             _end_on_hit(state, pool, flight, contact, params)
             return
-        _slide(state, flight, contact, params.friction)
+        _slide(state, pool, flight, contact, params.friction)
         if not find_contact(state, flight, contact):
             return
     flight.launch = flight.pull = flight.end_velocity = flight.pull * 0.0

@@ -2,7 +2,7 @@
 
 from acecs.components.tables.particles import Birth, Pool
 from acecs.components.tables.state import State
-from acecs.jit import Float3, Struct, f32, i32, struct, u64
+from acecs.jit import Float3, Struct, clear, f32, i32, struct, u64
 from acecs.systems.particles.feature import Feature, Source, Stage
 from acecs.systems.particles.features import strip
 from acecs.systems.shared.groups import resting_home
@@ -10,7 +10,8 @@ from acecs.systems.shared.groups import resting_home
 
 @struct
 class Link(Struct):
-    number: int  # Births that were dropped take none.
+    parent: u64  # A child emitter draws a ribbon for each particle that starts it. This is its key, or 0.
+    number: int  # Among that ribbon's births.
     strand: i32
     gap: f32  # Seconds since the birth before it on its strand, or 0.
     back: Float3  # To that particle, so that the ribbon can still reach towards it once it has died.
@@ -28,9 +29,19 @@ def _compile(state: State, row: int, source: Source) -> None:
         params.initial_particles = max(params.initial_particles, 1)
 
 
+@FEATURE.stage(Stage.BIRTH)
+def _number(state: State, pool: Pool, birth: Birth, key: u64) -> None:
+    link = links(pool)[birth.index]
+    clear(link)
+    if birth.place:
+        link.parent, link.number = state.scratch.steering.places[birth.place].key, birth.number
+
+
 @FEATURE.stage(Stage.BORN)
 def _link(state: State, pool: Pool, birth: Birth, key: u64) -> None:
     emitter, particle, link = state.emitters[birth.emitter], pool.particles[birth.index], links(pool)[birth.index]
+    if link.parent:
+        return
     latest, place = emitter.ribbon, resting_home(state, state.groups[emitter.group]) + particle.start.xyz
     time = (emitter.frozen_epoch if emitter.frozen else state.clock.epoch) + particle.start.w - emitter.created
     link.number, link.strand = latest.births, latest.strand

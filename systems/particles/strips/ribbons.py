@@ -1,51 +1,83 @@
-"""Ribbons: puts each emitter's particles in order of birth, and makes them knots."""
+"""Ribbons: puts the particles of each in order of birth, and makes them knots."""
 
+import numpy as np
+
+from acecs.components import limits
 from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import State
-from acecs.components.tables.strips import RibbonSlots
-from acecs.jit import float3, inline, reserve, try_reserve
+from acecs.components.tables.strips import RibbonSlots, StripWork
+from acecs.jit import Table, append, float3, inline, try_reserve, u64
 from acecs.systems.particles.features.ribbon import from_anchor, links
 from acecs.systems.particles.strips.points import fraction_of
 from acecs.systems.particles.strips.splines import add_knot, trace_spline
 from acecs.systems.shared.groups import to_world
+from acecs.systems.shared.rng import branch
 
 _NONE = -1
 
 
 @inline
-def _sort(state: State, pool: Pool) -> bool:
-    """Give each emitter a slot for every birth since its oldest particle's, newest first. False without memory."""
-    work, total = state.scratch.strip_work, 0
-    reserve(work.ribbons, state.emitters.count)
-    for index in range(pool.count):
-        work.ribbons[pool.owners[index]].first, work.ribbons[pool.owners[index]].count = _NONE, 0
-    for index in range(pool.count):
-        slots = work.ribbons[pool.owners[index]]
-        more = max(_births_since(state, pool, index) + 1 - slots.count, 0)
-        slots.count, total = slots.count + more, total + more
-    if not try_reserve(work.slots, total):
+def _blank(slots: Table[int], count: int) -> bool:
+    if not try_reserve(slots, count):
         return False
-    for slot in range(total):
-        work.slots[slot] = _NONE
-    for index in range(pool.count):
-        slots = work.ribbons[pool.owners[index]]
-        if slots.first == _NONE:
-            total = slots.first = total - slots.count
-        work.slots[slots.first + _births_since(state, pool, index)] = index
+    slots.count = count
+    for slot in range(count):
+        slots[slot] = _NONE
     return True
 
 
 @inline
-def _births_since(state: State, pool: Pool, index: int) -> int:
-    return state.emitters[pool.owners[index]].ribbon.births - 1 - links(pool)[index].number
+def _ribbon_of(work: StripWork, owner: int, parent: u64, number: int) -> int:
+    """Find or add it. For now `slots` is a hash table of the ribbons, whose size is a power of two."""
+    mask = work.slots.count - 1
+    slot = np.int64(branch(parent, np.uint64(owner))) & mask
+    while work.slots[slot] != _NONE:
+        ribbon = work.ribbons[work.slots[slot]]
+        if ribbon.owner == owner and ribbon.parent == parent:
+            return work.slots[slot]
+        slot = (slot + 1) & mask
+    row = work.slots[slot] = append(work.ribbons)
+    ribbon = work.ribbons[row]
+    ribbon.owner, ribbon.parent, ribbon.oldest, ribbon.newest = owner, parent, number, number
+    return row
+
+
+@inline
+def _find_ribbons(work: StripWork, pool: Pool) -> bool:
+    size, work.ribbons.count = 2, 0
+    while size < 2 * pool.count:
+        size *= 2
+    if not _blank(work.slots, size):
+        return False
+    for index in range(pool.count):
+        link = links(pool)[index]
+        row = work.places[index].ribbon = _ribbon_of(work, pool.owners[index], link.parent, link.number)
+        ribbon = work.ribbons[row]
+        ribbon.oldest, ribbon.newest = min(ribbon.oldest, link.number), max(ribbon.newest, link.number)
+    return True
+
+
+@inline
+def _sort(work: StripWork, pool: Pool) -> bool:
+    """Give each ribbon a slot for every birth from its newest particle's to its oldest's. False if they do not fit."""
+    total = 0
+    for row in range(work.ribbons.count):
+        work.ribbons[row].first = total
+        total += work.ribbons[row].newest - work.ribbons[row].oldest + 1
+    if total > limits.PARTICLES or not _blank(work.slots, total):
+        return False
+    for index in range(pool.count):
+        ribbon = work.ribbons[work.places[index].ribbon]
+        work.slots[ribbon.first + ribbon.newest - links(pool)[index].number] = index
+    return True
 
 
 @inline
 def _add_head(state: State, pool: Pool, index: int) -> None:
     """Between births, the ribbon reaches on from its newest particle to the emitter."""
-    emitter = state.emitters[pool.owners[index]]
-    is_growing = not emitter.stopped and emitter.rate > 0 and links(pool)[index].strand == emitter.ribbon.strand
-    if is_growing and from_anchor(state)[emitter.params]:
+    emitter, link = state.emitters[pool.owners[index]], links(pool)[index]
+    is_growing = not emitter.stopped and emitter.rate > 0 and link.strand == emitter.ribbon.strand
+    if is_growing and link.parent == 0 and from_anchor(state)[emitter.params]:
         place = emitter.anchor - state.groups[emitter.group].home
         add_knot(state.scratch.strip_work.knots, index, float3(place.x, place.y, place.z), 0.0)
 
@@ -62,9 +94,9 @@ def _finish_strand(state: State, pool: Pool, oldest: int) -> None:
 
 
 @inline
-def _trace_ribbon(state: State, pool: Pool, slots: RibbonSlots) -> None:
+def _trace_ribbon(state: State, pool: Pool, ribbon: RibbonSlots) -> None:
     work, newer = state.scratch.strip_work, _NONE
-    for slot in range(slots.first, slots.first + slots.count):
+    for slot in range(ribbon.first, ribbon.first + ribbon.newest - ribbon.oldest + 1):
         index = work.slots[slot]
         if index == _NONE or fraction_of(state, pool, index) >= 1:
             continue
@@ -81,9 +113,7 @@ def _trace_ribbon(state: State, pool: Pool, slots: RibbonSlots) -> None:
 @inline
 def trace_ribbons(state: State, pool: Pool) -> None:
     work = state.scratch.strip_work
-    work.is_full |= not _sort(state, pool)
-    for index in range(pool.count):
-        slots = work.ribbons[pool.owners[index]]
-        if slots.count and not work.is_full:
-            _trace_ribbon(state, pool, slots)
-            slots.count = 0
+    work.is_full |= not (_find_ribbons(work, pool) and _sort(work, pool))
+    for row in range(work.ribbons.count):
+        if not work.is_full:
+            _trace_ribbon(state, pool, work.ribbons[row])

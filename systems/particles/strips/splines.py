@@ -9,7 +9,7 @@ from acecs.jit import Float3, Table, Vec, append, cross, dot, inline, length, ro
 from acecs.systems.particles.strips.points import add_point
 
 _SAME_PLACE = 5e-4  # Metres. Nearer than this, rounding would decide the direction.
-_BEND = 0.1  # Radians: about the most that a segment turns.
+_BEND = 0.14  # Radians: about the most that a segment turns.
 _STRETCH = 0.126  # The most of a strip that one segment covers, so that the emitter's curves show.
 _CORNER = 0.7  # The cosine between a chord and a tangent, below which the curve is drawn ever tighter.
 

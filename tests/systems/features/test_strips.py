@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from acecs import Emitter, Transform
+from acecs import Collider, Emitter, Transform
 from acecs.components import limits
 from tests.kit import QUARTER_TURN, TICK, make_world, run
 
@@ -78,7 +78,7 @@ def test_six_births_round_a_circle_make_a_circle():
     drive(world, entity, lambda t: (2 * math.cos(math.tau * t), 2 * math.sin(math.tau * t), 0), 2.05)
     (ribbon,) = strands(world)
     middles = (ribbon["position"][1:] + ribbon["position"][:-1]) / 2
-    assert np.linalg.norm(middles, axis=1) == approx(2, abs=0.005)
+    assert np.linalg.norm(middles, axis=1) == approx(2, abs=0.006)
     assert np.einsum("ij,ij->i", ribbon["position"], ribbon["tangent"]) == approx(0, abs=0.01)
 
 
@@ -164,6 +164,36 @@ def test_a_strip_that_follows_turns_with_its_entity(emitter):
     x, y, _ = strands(world)[0]["position"].T
     assert x == approx(0, abs=1e-5)
     assert np.ptp(y) == approx(1.5, abs=0.01)
+
+
+def test_a_tail_keeps_the_path_of_a_bounce():
+    world, _ = start(ARC | {"collide": {"bounce": 1}})
+    world.create(Transform(), Collider.plane())
+    world.step(1.05)
+    x, _, z = strands(world)[0]["position"].T
+    flown = x / 3 % 0.8
+    assert x[[0, -1]] == approx([3.15, 1.65], abs=0.01)
+    assert z == approx(4 * flown - 5 * flown**2, abs=0.03)
+
+
+def test_each_particle_that_trails_a_ribbon_has_its_own():
+    rocket = {"burst": 5, "radius": 0.01, "radial_speed": 4, "lifespan": 2, "trail": "ribbon"}
+    world = make_world(emitters={"rocket": rocket, "ribbon": RIBBON | {"rate": 50}})
+    world.play_at("rocket", (0, 0, 0))
+    world.step(1.01)
+    assert len(strands(world)) == 5
+    for each in strands(world):
+        radii = np.linalg.norm(each["position"], axis=1)
+        assert radii[[0, -1]] == approx([4, 2.08], abs=0.011)
+        assert np.ptp(each["position"] / radii[:, None], axis=0) == approx(0, abs=1e-4)
+
+
+def test_a_burst_draws_a_ribbon_through_the_host_s_points():
+    world = make_world(emitters={"it": {"ribbon": True}})
+    world.burst("it", [(0, 0, 0), (1, 0, 1), (2, 0, 0)])
+    (ribbon,) = strands(world)
+    assert ribbon["position"][[0, -1], 0] == approx([2, 0])
+    assert np.linalg.norm(ribbon["position"] - (1, 0, 0), axis=1) == approx(1, abs=1e-3)
 
 
 def shine(beam, target=(4, 0, 3), **fields):
