@@ -30,6 +30,10 @@ def _circling(x: float, y: float, z: float, radius: float, period: float) -> Pat
     return lambda time: (x + radius * math.cos(speed * time), y, z + radius * math.sin(speed * time))
 
 
+def _running(x: float, z: float) -> Path:
+    return lambda time: (x, 2.2 * time - 2.8, z)
+
+
 class Act(NamedTuple):
     """A body that goes along a path and plays an effect. It may aim at a gem that goes along another."""
 
@@ -50,22 +54,25 @@ class Film(NamedTuple):
 
 _GEM = "tumbling_gem"
 _LEFT, _RIGHT = _circling(-1.8, 0, 1.6, 0.5, 2), _circling(1.8, 0, 1.6, 0.7, -2)
+_RUNNER = [
+    Act(None, _running(0, 0), body="caster_body"),
+    Act(None, _running(0, 1.5), body="caster_head"),
+    Act("casings", _running(0.3, 1.2)),
+]
 FILMS = {
     "torch": Film([Act(None, body="torch")], (0, -2.4, 2.2), (0, 0, 2.1), 2, 1.2),
     "explosion": Film([Act("explosion", _fixed(z=2))], (0, -8, 2.5), (0, 0, 2.2), 0, 2.2),
     "rocket_trail": Film([Act("rocket_trail", _circling(0, 0, 2.2, 1.3, 1.6))], (0, -6, 2.2), (0, 0, 2.2), 1.6, 1.6),
-    "fireworks": Film([Act("fireworks")], (0, -21, 5), (0, 0, 7.5), 2, 2.4),
+    "fireworks": Film([Act("fireworks", _fixed(0.5))], (0, -20, 5), (0, 0, 7.3), 2, 2),
     "rain": Film([Act("rain")], (0, -4.5, 1.5), (0, 0, 0.6), 2, 0.8),
-    "snow": Film([Act("snow")], (0, -8, 2), (0, 0, 1.7), 7, 2),
-    "sword": Film([Act(None, body="sword")], (0.6, -3.8, 1.6), (0, 0, 1.4), 1.6, 1.6),
+    "snow": Film([Act("snow")], (0, -8, 2), (0, 0, 1.7), 7.6, 1),
+    "sword": Film([Act(None, body="sword")], (0.6, -3.8, 1.6), (0, 0, 1.4), 1, 1),
     "lightning": Film([Act("lightning", _LEFT, _RIGHT, _GEM)], (0, -5.6, 2), (0, 0, 1.5), 1, 2),
     "tornado": Film([Act("tornado")], (0.5, -12, 3.5), (0.5, 0, 3.6), 4, 1.2),
-    "coins": Film([Act("coins", _fixed(-1.8), lambda time: (1.6 + 0.3 * time, 0, 1))], (0, -7, 2), (0, 0, 1.3), 0, 2),
+    "coins": Film([Act("coins", _fixed(-1.3), lambda time: (1.6 + 0.3 * time, 0, 1))], (0, -6, 2), (0, 0, 1.3), 0, 2),
     "debris": Film([Act("debris", _fixed(z=0.1))], (0, -6, 2.6), (0, 0, 0.7), 0, 3),
-    "casings": Film(
-        [Act("casings", lambda time: (0, 2.5 * time - 3, 1.3), body=_GEM)], (5.2, -1.5, 2), (0.8, 0, 0.7), 0, 2.4
-    ),
-    "confetti": Film([Act("confetti", _fixed(z=0.5))], (0, -6, 2), (0, 0, 2), 0, 2.4),
+    "casings": Film(_RUNNER, (4.4, -3.2, 2.4), (0.8, -0.2, 0.8), 0.3, 2.2),
+    "confetti": Film([Act("confetti", _fixed(z=0.5))], (0, -7, 2), (0, 0, 2.2), 0, 1.8),
     "dust": Film([Act("dust"), Act(None, _fixed(0.8), body="chimney_stack")], (0.5, -6, 1.9), (0.8, 0, 0.7), 5, 2),
     "shockwave": Film([Act("shockwave")], (0, -9, 4.5), (0, -0.5, 0), 0, 1.6),
     "burning_tree": Film([Act(None, body="burning_tree")], (0, -6.5, 2), (0, 0, 1.9), 3, 1.2),
@@ -73,10 +80,10 @@ FILMS = {
 SHOWREEL = Film(
     [
         Act(None, _fixed(-6.5, 1), body="burning_tree"),
-        Act("tornado", _fixed(7, 7)),
+        Act("tornado", _fixed(7.3, 4)),
         Act("fireworks", _fixed(-3, 16)),
         Act("lightning", _circling(-3.4, -1, 2.4, 0.5, 3), _circling(1.2, 0, 3, 0.7, -3), _GEM),
-        Act(None, _fixed(3.8, -3), body="sword"),
+        Act(None, _fixed(2.9, -4), body="sword"),
         Act("shockwave", _fixed(-0.5, -1), at=4.1),
         Act("debris", _fixed(-0.5, -1, 0.1), at=4.1),
     ],

@@ -84,7 +84,7 @@ def test_snow_settles_and_gusts_come_and_go(world):
 
 def test_the_slash_is_an_arc_about_the_shoulder(world):
     world.spawn("sword")
-    run(world, 0.45)
+    run(world, 0.32)
     arc = joints(world) - (0, 0, 1.1)
     assert np.linalg.norm(arc, axis=1) == approx(0.95, abs=0.01)
     assert np.ptp(arc[:, 0]) > 1.5
