@@ -1,7 +1,5 @@
 """Ribbons: puts the particles of each in order of birth, and makes them knots."""
 
-import numpy as np
-
 from acecs.components import limits
 from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import State
@@ -30,7 +28,7 @@ def _blank(slots: Table[int], count: int) -> bool:
 def _ribbon_of(work: StripWork, owner: int, parent: u64, number: int) -> int:
     """Find or add it. For now `slots` is a hash table of the ribbons, whose size is a power of two."""
     mask = work.slots.count - 1
-    slot = np.int64(branch(parent, np.uint64(owner))) & mask
+    slot = int(branch(parent, owner) & mask)
     while work.slots[slot] != _NONE:
         ribbon = work.ribbons[work.slots[slot]]
         if ribbon.owner == owner and ribbon.parent == parent:
