@@ -119,13 +119,13 @@ def _do_job(state: State, collection: Collection, collector: Collector, number: 
 
 
 @parallel_kernel
-def _do_jobs(state: State, collection: Collection, worker: int) -> None:
+def _do_jobs(collection: Collection, worker: int) -> None:
     if worker == 0:
         offer(collection.crew, collection.jobs.count)
     if sign_in(collection.crew, worker):
         number = claim(collection.crew)
         while number != NO_JOB:
-            _do_job(state, collection, collection.collectors[worker], number)
+            _do_job(collection.state, collection, collection.collectors[worker], number)
             number = next_job(collection.crew)
         sign_out(collection.crew, worker)
     if worker == 0:
@@ -159,10 +159,11 @@ def _plan(state: State, collection: Collection, parts: bool) -> int:
 
 def collect(state: State, threads: int, collection: Collection, parts: bool, begin: Callable[[int, int], int]) -> None:
     """`begin` empties the collection. It is told how many records to expect and how many workers would be of use."""
+    collection.link("state", state)
     _focus(state, collection)
     build_strips(state)
     expected = _plan(state, collection, parts)
-    share(begin(expected, max(min(threads, expected // _RECORDS_PER_THREAD), 1)), _do_jobs, state, collection)
+    share(begin(expected, max(min(threads, expected // _RECORDS_PER_THREAD), 1)), _do_jobs, collection)
 
 
 def new_collector() -> Collector:

@@ -4,6 +4,7 @@ import ctypes
 from enum import IntEnum
 
 from acecs.components.tables.particles import Block, Crew, Job, Target
+from acecs.components.tables.state import State
 from acecs.jit import (
     Float3,
     Float4,
@@ -109,6 +110,7 @@ class Collector(Struct):
 class Collection(Struct):
     """All that is in view, in chunks of slots, in no particular order."""
 
+    state: State  # It is no argument of a kernel, or a thread that woke late might bring that of another world.
     view: Viewpoint
     tables: MeshTables
     layer: int

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from contextlib import closing
 
 import numpy as np
@@ -5,6 +7,7 @@ import pytest
 from pyglet.math import Mat4
 
 from acecs.systems.render import Renderer
+from tests.kit import ROOT
 from tests.systems.render.rig import MIDDLE, PROJECTION, SIDE, VIEW, CountingGL, Screen, Still, card, near
 
 FLAT = Mat4.orthogonal_projection(-4, 4, -4, 4, 0.1, 20)
@@ -63,3 +66,23 @@ def test_the_depth_is_copied_only_while_something_soft_is_in_view(screen, monkey
     assert counter.calls["glBlitFramebuffer"] == 0
     screen.show(before_a_wall(1))
     assert counter.calls["glBlitFramebuffer"] == 1
+
+
+IN_A_WINDOW = """
+import sys, numpy, pyglet
+from tests.systems.render.test_soft import *
+gl = pyglet.gl
+options = {"sample_buffers": 1, "samples": 4} if sys.argv[1] == "4" else {"stencil_size": 8}
+window = pyglet.window.Window(SIDE, SIDE, config=gl.Config(double_buffer=True, depth_size=24, **options))
+window.clear()
+Renderer(before_a_wall(1)).draw(VIEW, PROJECTION)
+pixels = numpy.empty((SIDE, SIDE, 4), numpy.uint8)
+gl.glReadPixels(0, 0, SIDE, SIDE, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, pixels.ctypes.data)
+print(*levels(pixels))
+"""
+
+
+@pytest.mark.parametrize("samples", ["0", "4"])
+def test_a_windows_own_depth_buffer_will_do(xvfb, samples):
+    said = subprocess.check_output([sys.executable, "-c", IN_A_WINDOW, samples], cwd=ROOT, env=xvfb, timeout=600)
+    assert list(map(int, said.split())) == near(128, 255)

@@ -10,7 +10,12 @@ from tests.systems.render.rig import MIDDLE, PROJECTION, SIDE, VIEW, card, exten
 
 def world_of(emitter=None, **options):
     pack = Pack(
-        meshes={"card": card(), "speck": card(size=(0.01, 0.01)), "cells": Mesh(texture="cells", flipbook=(2, 1))},
+        meshes={
+            "card": card(),
+            "speck": card(size=(0.01, 0.01)),
+            "cells": Mesh(texture="cells", flipbook=(2, 1)),
+            "pair": Mesh(texture="cells", size=(2, 2)),
+        },
         textures={"white": solid(255, 255, 255), "cells": np.hstack([solid(255, 0, 0), solid(0, 0, 255)])},
         emitters={"e": emitter or EmitterDef(mesh="card", burst=1)},
         setups={"statue": Setup(parts=(Part(mesh="card", origin=(1, 0, 0), scale=(0.5, 1, 1)),))},
@@ -173,3 +178,28 @@ def test_a_mesh_whose_file_was_being_overwritten_is_drawn_once_it_can_be_read(sc
             screen.clear((0, 0, 0))
             renderer.draw(VIEW, PROJECTION)
             assert screen.pixels().any() == (content is whole)
+
+
+def test_one_renderer_takes_turns_between_two_crowds(screen):
+    """A thread that wakes late for one must not do the other's jobs on the wrong tables."""
+    worlds = crowd(4), crowd(4)
+    worlds[1].step(0.3)
+    expected = [screen.show(world, *PIXELS) for world in worlds]
+    with acecs.Renderer(worlds[0]) as renderer:
+        for turn in range(6):
+            renderer.world = worlds[turn % 2]
+            screen.clear()
+            renderer.draw(*PIXELS)
+            assert np.array_equal(screen.pixels(), expected[turn % 2])
+
+
+def test_a_negative_width_mirrors_a_sprite(screen):
+    def left_half(width):
+        world = world_of(EmitterDef(mesh="pair", burst=1, width_over_life=(width,)))
+        world.play_at("e", (0, 0, 0))
+        world.step(0.1)
+        shown = screen.show(world)
+        return extent(shown)[:2], shown[MIDDLE, MIDDLE - 12].tolist()
+
+    assert left_half(2) == ((32, 96), near(223, 0, 32, tolerance=8))
+    assert left_half(-1) == ((48, 80), near(0, 0, 255))
