@@ -64,6 +64,8 @@ class RibbonHead(Struct):
     is_joined: bool  # The next birth will be on the same strand.
     place: Double3
     time: float  # From the emitter's creation.
+    end: Double3  # Where the emitter stopped,
+    ended: float  # and when.
 
 
 @struct

@@ -56,6 +56,7 @@ class StripPoint(Struct):
     width: f32  # This and the colour multiply the particle's.
     color: Float4
     begins: bool  # No segment joins it to the point before.
+    is_head: bool  # It is the first of its strip.
 
 
 @struct
@@ -75,7 +76,6 @@ class StripWork(Struct):
 
     origin: Double3  # Of the segments.
     is_full: bool  # Some segments have been left out.
-    distance: float  # Of `end` from the head of its strip.
     end: StripEnd  # The latest.
     block: Block
     target: Target

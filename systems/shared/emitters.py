@@ -30,6 +30,7 @@ from acecs.systems.shared.cells import cell_is_visible
 from acecs.systems.shared.due_lists import AT_ONCE, set_due, tick_group, unlist
 from acecs.systems.shared.event_queue import note_cut, post
 from acecs.systems.shared.frames import inverse, part_frame
+from acecs.systems.shared.glides import lag_at
 from acecs.systems.shared.groups import change_group, join_group, leave_group, snapped
 from acecs.systems.shared.heaps import pull, push
 from acecs.systems.shared.pools import destination, drop_births, mark_for_migration
@@ -397,12 +398,21 @@ def unlist_emitter(state: State, row: int) -> None:
         unlist(due_list, row)
 
 
+@inline
+def _end_ribbon(state: State, emitter: EmitterRow) -> None:
+    time = min(emitter.frozen_at if emitter.frozen else state.clock.now, emitter.stop_at)
+    emitter.ribbon.end = emitter.anchor + lag_at(state, emitter, time) * (1.0 if state.clock.stepping else 0.0)
+    emitter.ribbon.ended = time - emitter.created
+
+
 @routine
 def stop_emitter(state: State, row: int, ending: int, by_host: bool) -> None:
     """End an emitter's births. In retail a stopped endless emitter still freezes; one that the host awaits does not."""
     emitter = state.emitters[row]
     if not emitter.stopped or ending == Ending.DESPAWNED:
         emitter.ending = ending
+    if emitter.ribbon.births and not emitter.stopped:
+        _end_ribbon(state, emitter)
     emitter.stopped = True
     emitter.awaited |= by_host
     if by_host or state.objects[emitter.object].transient or state.content.params[emitter.params].is_plain:

@@ -56,6 +56,7 @@ def trace_beam(state: State, pool: Pool, index: int) -> None:
         stray = _stray(key, following, params.segments) * (params.jitter * size_of(state, pool, index))
         after = start + line * (following / params.segments) + x * stray.x + y * stray.y
         point = add_point(state, pool, index, place, after - before, along, fraction, joint == 0)
+        point.is_head = joint == 0
         curves = key_at(state, params.first_guide, point.along)
         look = curves.look + curves.look_slope * along
         point.color, point.width = joined(curves.color + curves.color_slope * along, look.y), look.x

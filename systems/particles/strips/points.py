@@ -6,10 +6,13 @@ from acecs.components import limits
 from acecs.components.tables.particles import BLOCK, Pool, Residence
 from acecs.components.tables.state import State
 from acecs.components.tables.strips import StripPoint, StripWork
-from acecs.jit import ONE32, Float3, copy, float4, inline, joined, length, routine, try_reserve
+from acecs.jit import ONE32, Float3, copy, copy_row, float4, inline, joined, length, routine, table_at, try_reserve
 from acecs.systems.particles.evaluation import evaluate_block
-from acecs.systems.particles.features import strip
-from acecs.systems.shared.pools import copy_particle, pool_time
+from acecs.systems.particles.features import ribbon, strip, tail
+from acecs.systems.shared.pools import pool_time
+
+# A mask of the slots that have no bearing on looks.
+_OWN_COLUMNS = sum(1 << slot for each in (strip, ribbon, tail) for slot in each.FEATURE.columns)
 
 
 @inline
@@ -42,6 +45,7 @@ def add_point(
     points.count += 1
     point.index, point.place, point.tangent, point.along = index, place, tangent, along
     point.fraction, point.begins, point.width, point.color = fraction, begins, 1.0, float4(1.0, 1.0, 1.0, 1.0)
+    point.is_head = False
     return point
 
 
@@ -49,11 +53,16 @@ def add_point(
 def _evaluate_looks(state: State, pool: Pool, work: StripWork) -> None:
     """Evaluate copies that have been given the ages wanted, so that every feature applies to strips."""
     copies = state.pools[pool.first + Residence.PREWARMING]  # It is empty whenever the host can read.
+    now = pool_time(state, copies)
     for i in range(work.points.count):
-        copy_particle(copies, i, pool, work.points[i].index)
-        particle = copies.particles[i]
-        age = work.points[i].fraction / particle.velocity.w
-        particle.start = joined(particle.start.xyz, state.clock.now - state.clock.epoch - age)
+        index = work.points[i].index
+        particle = pool.particles[index]
+        copies.particles[i].start = joined(particle.start.xyz, now - work.points[i].fraction / particle.velocity.w)
+        copies.particles[i].velocity = particle.velocity
+        copies.groups[i], copies.owners[i] = pool.groups[index], pool.owners[index]
+    for slot in range(pool.columns.count):
+        for i in range(work.points.count if pool.columns[slot] and not _OWN_COLUMNS >> slot & 1 else 0):
+            copy_row(table_at(copies.columns[slot]), i, table_at(pool.columns[slot]), work.points[i].index)
     work.block.first, work.block.count = 0, work.points.count
     evaluate_block(state, copies, work.block, work.target)
 
@@ -64,10 +73,13 @@ def _move_end(state: State, pool: Pool, work: StripWork, i: int) -> None:
     point, end, group = work.points[i], work.end, state.groups[pool.groups[work.points[i].index]]
     params = strip.parameters(state)[group.params]
     instance, position = work.target.instances[i], group.home - work.origin + point.place
-    work.distance = 0.0 if point.along == 0 else work.distance + length(position - end.position)
+    if params.u_per_metre == 0:
+        end.u = params.first_u + params.u_per_strip * point.along
+    elif point.is_head:
+        end.u = 0.0
+    else:
+        end.u += params.u_per_metre * length(position - end.position) / max(size_of(state, pool, point.index), 1e-9)
     end.position, end.tangent = position, point.tangent
-    end.u = params.first_u + params.u_per_strip * point.along
-    end.u += params.u_per_metre * work.distance / max(size_of(state, pool, point.index), 1e-9)
     end.width = abs(params.width * point.width * instance.scale * work.target.widths[i])
     end.color = point.color * joined(work.target.styles[i].color, ONE32 - instance.translucency)
 

@@ -6,9 +6,9 @@ from acecs.components.tables.state import State
 from acecs.components.tables.strips import RibbonSlots, StripWork
 from acecs.jit import Table, append, float3, inline, try_reserve, u64
 from acecs.systems.particles.features.ribbon import from_anchor, links
-from acecs.systems.particles.strips.points import fraction_of
+from acecs.systems.particles.strips.points import age_of, fraction_of
 from acecs.systems.particles.strips.splines import add_knot, trace_spline
-from acecs.systems.shared.groups import to_world
+from acecs.systems.shared.groups import resting_home, to_world
 from acecs.systems.shared.rng import branch
 
 _NONE = -1
@@ -72,12 +72,22 @@ def _sort(work: StripWork, pool: Pool) -> bool:
 
 @inline
 def _add_head(state: State, pool: Pool, index: int) -> None:
-    """Between births, the ribbon reaches on from its newest particle to the emitter."""
-    emitter, link = state.emitters[pool.owners[index]], links(pool)[index]
-    is_growing = not emitter.stopped and emitter.rate > 0 and link.strand == emitter.ribbon.strand
-    if is_growing and link.parent == 0 and from_anchor(state)[emitter.params]:
-        place = emitter.anchor - state.groups[emitter.group].home
-        add_knot(state.scratch.strip_work.knots, index, float3(place.x, place.y, place.z), 0.0)
+    """The ribbon reaches on from its newest particle to the emitter, or to where that stopped."""
+    emitter, link, particle = state.emitters[pool.owners[index]], links(pool)[index], pool.particles[index]
+    group, latest = state.groups[emitter.group], emitter.ribbon
+    if link.parent or link.strand != latest.strand or emitter.rate == 0 or not from_anchor(state)[emitter.params]:
+        return
+    place, age = emitter.anchor - group.home, 0.0
+    if emitter.stopped:
+        if link.number != latest.births - 1 or not state.content.params[emitter.params].flows:
+            return
+        age = max(age_of(state, pool, index) - (latest.ended - latest.time), 0.0)
+        place = place if group.is_local else latest.end - group.home
+        # It has drifted as the newest particle has, from the place of that one's birth.
+        born = latest.place - resting_home(state, group)
+        drift = state.scratch.strip_work.places[index].position - to_world(group, float3(born.x, born.y, born.z))
+        place += drift * (age / max(age_of(state, pool, index), 1e-9))
+    add_knot(state.scratch.strip_work.knots, index, float3(place.x, place.y, place.z), age * particle.velocity.w)
 
 
 @inline

@@ -1,14 +1,18 @@
 """A smooth curve through the knots of a ribbon or a tail. Knots that lie on a circle give that circle."""
 
 import math
+from typing import Any
+
+import numpy as np
 
 from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import State
 from acecs.components.tables.strips import Knot
-from acecs.jit import Float3, Table, Vec, append, cross, dot, inline, length, routine
+from acecs.jit import ONE32, Float3, Table, Vec, append, cross, dot, inline, length, routine
 from acecs.systems.particles.strips.points import add_point
 
 _SAME_PLACE = 5e-4  # Metres. Nearer than this, rounding would decide the direction.
+_TINY: Any = np.float32(1e-30)
 _BEND = 0.14  # Radians: about the most that a segment turns.
 _STRETCH = 0.126  # The most of a strip that one segment covers, so that the emitter's curves show.
 _CORNER = 0.7  # The cosine between a chord and a tangent, below which the curve is drawn ever tighter.
@@ -27,7 +31,7 @@ def add_knot(knots: Table[Knot], index: int, place: Float3, along: float) -> Non
 
 @inline
 def _direction(vector: Float3) -> Vec:
-    return vector / max(length(vector), 1e-30)
+    return vector * (ONE32 / max(length(vector), _TINY))
 
 
 @inline
@@ -69,19 +73,20 @@ def _handle(tangent: Float3, chord: Float3) -> Vec:
 
 
 @inline
-def _trace_span(state: State, pool: Pool, near: Knot, far: Knot, head_fraction: float, begins: bool) -> None:
+def _trace_span(state: State, pool: Pool, near: Knot, far: Knot, head_fraction: float, is_first: bool) -> None:
     chord, span = far.place - near.place, far.along - near.leaving
     leaving, arriving = _handle(near.tangent, chord), _handle(far.tangent, chord)
     square, cube = chord * 3.0 - leaving * 2.0 - arriving, leaving + arriving - chord * 2.0
     bend = (length(cross(leaving, chord)) + length(cross(arriving, chord))) / dot(chord, chord)
     pieces = max(math.ceil(max(bend / _BEND, min(span, 1.0) / _STRETCH)), 1)
     shown = (1.0 - near.leaving) / span if far.along > 1 else 1.0
-    for piece in range(0 if begins else 1, pieces + 1):
+    for piece in range(0 if is_first or near.leaving != near.along else 1, pieces + 1):
         t = piece / pieces * shown
         place, along = near.place + (leaving + (square + cube * t) * t) * t, near.leaving + span * t
         tangent = leaving + (square * 2.0 + cube * (3.0 * t)) * t
         fraction = head_fraction + along * (1.0 - head_fraction)
-        add_point(state, pool, near.index if t < 0.5 else far.index, place, tangent, along, fraction, piece == 0)
+        index = near.index if t < 0.5 else far.index
+        add_point(state, pool, index, place, tangent, along, fraction, piece == 0).is_head = is_first and piece == 0
 
 
 @routine
@@ -95,5 +100,5 @@ def trace_spline(state: State, pool: Pool, head_fraction: float) -> None:
         near = knots[row]
         if near.leaving >= 1 and knots[row + 1].along > 1:
             break
-        _trace_span(state, pool, near, knots[row + 1], head_fraction, row == 0 or near.leaving != near.along)
+        _trace_span(state, pool, near, knots[row + 1], head_fraction, row == 0)
     knots.count = 0

@@ -88,6 +88,16 @@ def test_a_ribbon_does_not_overshoot_where_its_emitter_turns_back():
     assert strands(world)[0]["position"][:, 0].max() == approx(4, abs=1e-3)
 
 
+@pytest.mark.parametrize("duration", [0, 0.35], ids=["by the host", "by itself"])
+def test_a_ribbon_that_stops_between_births_ends_where_its_emitter_was(duration):
+    world, entity = start(RIBBON | {"duration": duration, "velocity": [0, 0, 1], "opacity_over_life": [1, 0]})
+    drive(world, entity, east, 0.35)
+    world.emitters(entity)[0].stop()
+    drive(world, entity, east, 0.1)
+    (ribbon,) = strands(world)
+    assert (*ribbon["position"][0], ribbon["color"][0, 3]) == approx((1.4, 0, 0.1, 0.8), abs=1e-4)
+
+
 def test_a_teleport_breaks_a_ribbon():
     world, entity = start(RIBBON | {"lifespan": 2})
     drive(world, entity, east, 0.5)
