@@ -31,7 +31,8 @@ def add_knot(knots: Table[Knot], index: int, place: Float3, along: float) -> Non
 
 @inline
 def _direction(vector: Float3) -> Vec:
-    return vector * (ONE32 / max(length(vector), _TINY))
+    scale: float = ONE32 / max(length(vector), _TINY)
+    return vector * scale
 
 
 @inline
