@@ -132,7 +132,7 @@ class Gate:
                 function()
             finally:
                 self._busy = False
-        self._leave()
+        self._run_host_code()  # The collector may be closing this World inside another's call, whose Ctrl-C must wait.
 
     def _settled(self, everything: bool, function: Callable[..., R], arguments: tuple[Any, ...]) -> R:
         self.upkeep.settle(everything)
@@ -153,6 +153,11 @@ class Gate:
             self.upkeep.catch_up()
 
     def _leave(self) -> None:
+        self._run_host_code()
+        if interruption := postponed.pop(get_ident(), None):
+            raise interruption
+
+    def _run_host_code(self) -> None:
         if not self._emptying:
             try:
                 self._emptying = True
@@ -160,5 +165,3 @@ class Gate:
                     self.after.popleft()()
             finally:
                 self._emptying = False
-        if interruption := postponed.pop(get_ident(), None):
-            raise interruption

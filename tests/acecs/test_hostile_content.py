@@ -3,13 +3,14 @@
 import copy
 import math
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import acecs
-from acecs import Clip, ContentError, DefaultScript, Pack, Transform, World
+from acecs import Clip, Collider, ContentError, DefaultScript, Force, Pack, Transform, World
 from acecs.bench.synthetic_dat import write_dat
-from tests.assets.samples import EVERYTHING, PORTAL, records_of
+from tests.assets.samples import ADDITIONS, EVERYTHING, PORTAL, records_of
 from tests.assets.test_mutations import EDITS, QUICK, WRITTEN, mutated, places
 from tests.invariants import check_empty, check_tables
 
@@ -22,7 +23,8 @@ def value_at(table, place):
     return table
 
 
-NUMBERS = [place for place in places(WRITTEN[EVERYTHING]) if type(value_at(WRITTEN[EVERYTHING], place)) in (int, float)]
+def numbers_in(pack):
+    return [place for place in places(pack) if type(value_at(pack, place)) in (int, float)]
 
 
 def play_everything(assets):
@@ -31,7 +33,9 @@ def play_everything(assets):
         entities += [
             world.create(Transform(), DefaultScript(id)) for id in assets.ids("script") + assets.ids("emitter")
         ]
+        world.create(Transform((0, 0, -1)), Collider.plane(), Force.attractor(5, 20))
         for entity in entities:
+            world.set_state(entity, target=(3, 1, 2))
             if script := world.get(entity, DefaultScript):
                 script.refire_after = 1
         for entity, animation in zip(entities, assets.ids("animation"), strict=False):
@@ -42,10 +46,10 @@ def play_everything(assets):
             world.move_many(entities, (number * 7, 0, 0))
             world.viewer = (0, 150 * (number % 2), 0)
             world.step(dt)
-            assert len(world.buffers().instances) == len(world.particles())
-            world.parts(), world.events()
+            assert len(world.buffers().instances) <= len(world.particles()) == world.stats.particles
+            world.parts(), world.events(), world.strips()
         check_tables(world)
-        world.despawn_many(entities)
+        world.despawn_many(entity for entity, _ in world.query(Transform))
         check_empty(world)
 
 
@@ -57,16 +61,18 @@ def test_mutated_records_play(tmp_path_factory, edits):
         play_everything(assets)
 
 
+@pytest.mark.parametrize("path", [EVERYTHING, ADDITIONS], ids=lambda path: path.name)
 @settings(QUICK, max_examples=50)
-@given(st.lists(st.tuples(st.sampled_from(NUMBERS), EXTREMES), min_size=10, max_size=20))
-def test_packs_with_extreme_numbers_play(changes):
-    accepted = WRITTEN[EVERYTHING]
-    assets = acecs.load(Pack(**accepted, folder=EVERYTHING.parent))
+@given(st.data())
+def test_packs_with_extreme_numbers_play(path, data):
+    accepted = WRITTEN[path]
+    changes = data.draw(st.lists(st.tuples(st.sampled_from(numbers_in(accepted)), EXTREMES), min_size=10, max_size=20))
+    assets = acecs.load(Pack(**accepted, folder=path.parent))
     for place, value in changes:
         sections = copy.deepcopy(accepted)
         value_at(sections, place[:-1])[place[-1]] = value
         try:
-            assets, accepted = acecs.load(Pack(**sections, folder=EVERYTHING.parent)), sections
+            assets, accepted = acecs.load(Pack(**sections, folder=path.parent)), sections
         except ContentError:
             continue
     play_everything(assets)

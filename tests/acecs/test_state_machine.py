@@ -1,20 +1,30 @@
-"""Any sequence of calls keeps the tables whole, leaves a bystander alone, and can be undone."""
+"""Any sequence of calls, interrupted or not, keeps the tables whole, spares a bystander, and can be undone."""
 
 import os
 import struct
+from contextlib import suppress
 
 import numpy as np
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
+from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 import acecs
-from acecs import Clip, DefaultScript, Emitter, EmitterDef, Pack, PartTransforms, Transform, World, hooks
+from acecs import Clip, Collider, DefaultScript, Emitter, Force, Pack, PartTransforms, Transform, World, hooks
+from tests.assets.samples import ADDITIONS
+from tests.interruptions import interrupted, press_ctrl_c
 from tests.invariants import check_empty, check_tables
 from tests.kit import BRAZIER, CELL_DAT, EMITTERS, NAMES, PORTAL_DAT, snapshot
 
-STYLED = EmitterDef(spacing=2, drag=1, color_over_life=("#ff0000", "#0000ff"), duration=3)
-ASSETS = acecs.load(PORTAL_DAT, CELL_DAT, BRAZIER, Pack(emitters=EMITTERS | {"styled": STYLED}))
+FANCY = {
+    "styled": {"spacing": 2, "drag": 1, "color_over_life": ["#ff0000", "#0000ff"], "duration": 3},
+    "hail": {"rate": 5, "acceleration": [0, 0, -9], "collide": {"events": True}, "forces": 1, "on_hit": "burst"},
+    "shell": {"burst": 2, "lifespan": 0.3, "velocity": [0, 1, 4], "on_death": "shell", "trail": "styled", "tail": 0.2},
+    "homing": {"rate": 5, "seek": 9, "orbit": 90, "turbulence": True, "follow": True, "max_particles": 3},
+    "band": {"rate": 20, "ribbon": True, "inherit_velocity": 0.5},
+    "ray": {"rate": 2, "beam": True},
+}
+ASSETS = acecs.load(PORTAL_DAT, CELL_DAT, BRAZIER, ADDITIONS, Pack(emitters=EMITTERS | FANCY))
 
 
 def named(prefix, *more):
@@ -22,7 +32,7 @@ def named(prefix, *more):
 
 
 setups, animations = named("setup_", "brazier", "absent"), named("animation_", "absent")
-emitters = named("emitter_", *EMITTERS, "styled", "absent")
+emitters = named("emitter_", *EMITTERS, "absent") | st.sampled_from([*FANCY, "confetti", "whirl"])
 scripts = named("script_", "burn", "absent") | emitters
 places = st.sampled_from([(0, 0, 0), (3, -2, 1), (70, 0, 0), (400, 0, 0), (32_540, 34_660, 66)])
 turns = st.sampled_from([(1, 0, 0, 0), (0.3, -1, 2, 0.5)])
@@ -35,7 +45,24 @@ components = st.one_of(
     st.builds(Transform, places, turns),
     st.builds(PartTransforms, st.lists(places, max_size=4)),
     st.builds(DefaultScript, scripts, refire_after=st.sampled_from([None, 0, 0.3])),
-    st.builds(Emitter, emitters, part=parts, linger=flags, tint=st.sampled_from([None, "#ff0000"])),
+    st.builds(Emitter, emitters, part=parts, linger=flags, tint=st.sampled_from([None, "#ff0000"]), mirror=flags),
+    st.builds(Collider.plane) | st.builds(Collider.sphere, guids) | st.builds(Collider.box, places),
+    st.builds(Collider.heights, st.just([[0, 1], [2, -1]]), st.just(9)),
+    st.builds(Force.wind, st.just((1, 2, 0))) | st.builds(Force.vortex, parts, guids),
+    st.builds(Force.custom, st.just(lambda positions, velocities, ages: -velocities)),
+)
+# Calls that take a World and an entity, to be interrupted.
+interruptible = st.one_of(
+    st.builds(lambda component: lambda world, entity: world.add(entity, component), components),
+    st.builds(lambda script: lambda world, entity: world.play(entity, script), scripts),
+    st.builds(lambda script: lambda world, _: world.play_at(script, (0, 0, 1)), scripts),
+    st.builds(lambda setup: lambda world, _: world.spawn_many(setup, [(0, 0), (9, 9)]), setups),
+    st.builds(lambda fade: lambda world, entity: world.despawn(entity, fade), flags),
+    st.just(lambda world, entity: world.prewarm(entity, 0.3)),
+    st.just(lambda world, _: world.load_landblock(0xA9B4)),
+    st.just(lambda world, _: world.unload_landblock(0xA9B4)),
+    st.just(lambda world, _: (world.particles(), world.strips())),
+    st.just(lambda world, _: world.step(0.1)),
 )
 
 
@@ -43,7 +70,7 @@ class Calls(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.world, self.quiet = World(ASSETS), World(ASSETS)
-        self.entities, self.handles, self.finished = [], [], []
+        self.entities, self.handles, self.finished, self.saved = [], [], [], None
         for world in (self.world, self.quiet):
             self.bystander = world.spawn(NAMES["setup_portal"], (1, 1, 1))
             world.add(self.bystander, Emitter("stream"))
@@ -77,7 +104,7 @@ class Calls(RuleBasedStateMachine):
     def add(self, n, component):
         self.world.add(self.pick(n), component)
 
-    @rule(n=picks, kind=st.sampled_from([Transform, PartTransforms, DefaultScript, Emitter]))
+    @rule(n=picks, kind=st.sampled_from([Transform, PartTransforms, DefaultScript, Emitter, Collider, Force]))
     def remove(self, n, kind):
         self.world.remove(self.pick(n), kind)
 
@@ -87,7 +114,42 @@ class Calls(RuleBasedStateMachine):
 
     @rule(n=picks, script=scripts, queue=flags, rate=st.sampled_from([0, 1, 3]))
     def play(self, n, script, queue, rate):
-        self.world.play(self.pick(n), script, queue, rate=rate)
+        self.world.play(self.pick(n), script, queue, rate=rate, target=self.pick(n + 1))
+
+    @rule(emitter=st.sampled_from([*FANCY, "dot", "absent"]), at=st.lists(places, max_size=5))
+    def burst(self, emitter, at):
+        self.entities.append(self.world.burst(emitter, at, at))
+
+    @rule(call=interruptible, n=picks, after=st.integers(0, 120), raises=flags)
+    def interrupt(self, call, n, after, raises):
+        world, entity, victim = self.world, self.pick(n), self.pick(n + 1)
+
+        def reenter():
+            world.stop(victim) if victim == entity else world.despawn(victim)
+            with suppress(RuntimeError):
+                world.parts()
+
+        with interrupted(after, press_ctrl_c if raises else reenter):
+            call(world, entity)
+        if world.time != self.quiet.time:
+            self.quiet.step(0.1)
+
+    @rule()
+    def save(self):
+        self.no_emitter_finishes_twice()
+        self.saved = self.world.snapshot(), self.quiet.snapshot(), list(self.entities), list(self.finished)
+
+    @precondition(lambda self: self.saved)
+    @rule()
+    def restore(self):
+        self.world.restore(self.saved[0]), self.quiet.restore(self.saved[1])
+        self.entities, self.handles, self.finished = list(self.saved[2]), [], list(self.saved[3])
+
+    @rule(quality=st.sampled_from([0.3, 1]))
+    def reload(self, quality):
+        for world in (self.world, self.quiet):
+            world.quality = quality
+            world.reload(ASSETS)
 
     @rule(guid=guids, kind=st.sampled_from([4, 5, 81, 138]))
     def feed(self, guid, kind):
@@ -126,22 +188,23 @@ class Calls(RuleBasedStateMachine):
         except ValueError:
             self.world.detach(self.pick(child))
 
-    @rule(n=picks, hidden=flags, layer=guids)
-    def set_state(self, n, hidden, layer):
-        self.world.set_state(self.pick(n), hidden=hidden, layer=layer, translucency=0.2)
+    @rule(n=picks, hidden=flags, layer=guids, frozen=flags, always=flags, target=st.none() | places)
+    def set_state(self, n, hidden, layer, frozen, always, target):
+        state = {"hidden": hidden, "frozen": frozen, "always_in_range": always, "target": target}
+        self.world.set_state(self.pick(n), layer=layer, translucency=0.2, **state)
 
     @rule(n=picks, seconds=st.sampled_from([0, 0.5, 36]))
     def prewarm(self, n, seconds):
         self.world.prewarm(self.pick(n), seconds)
 
-    @rule(n=picks, call=st.sampled_from(["stop", "destroy", "rate"]))
+    @rule(n=picks, call=st.sampled_from(["stop", "destroy", "tune"]))
     def use_handle(self, n, call):
         self.handles += self.world.emitters(self.pick(n))[:2]
         for handle in self.handles[n % 3 :: 3]:
-            if call != "rate":
+            if call != "tune":
                 getattr(handle, call)()
             elif handle.rate:
-                handle.rate = n
+                handle.rate, handle.size, handle.tint = n, n / 50, (1, n / 99, 0)
 
     @rule(at=st.none() | places, cells=st.sampled_from([None, [], [0xA9B40100]]), radius=st.sampled_from([None, 0]))
     def look(self, at, cells, radius):
@@ -157,7 +220,8 @@ class Calls(RuleBasedStateMachine):
     def read(self):
         world = self.world
         buffers = world.buffers()
-        assert len(buffers.instances) == world.stats.particles
+        assert len(buffers.instances) <= len(world.particles()) == world.stats.particles
+        assert np.isfinite(world.strips().segments["start"]["position"]).all()
         assert np.isfinite(buffers.instances["position"]).all()
         assert np.isfinite(world.parts().position).all()
         check_tables(world)
