@@ -46,7 +46,7 @@ components = st.one_of(
     st.builds(PartTransforms, st.lists(places, max_size=4)),
     st.builds(DefaultScript, scripts, refire_after=st.sampled_from([None, 0, 0.3])),
     st.builds(Emitter, emitters, part=parts, linger=flags, tint=st.sampled_from([None, "#ff0000"]), mirror=flags),
-    st.builds(Collider.plane) | st.builds(Collider.sphere, guids) | st.builds(Collider.box, places),
+    st.builds(Collider.plane) | st.builds(Collider.sphere, guids) | st.builds(Collider.box, guids),
     st.builds(Collider.heights, st.just([[0, 1], [2, -1]]), st.just(9)),
     st.builds(Force.wind, st.just((1, 2, 0))) | st.builds(Force.vortex, parts, guids),
     st.builds(Force.custom, st.just(lambda positions, velocities, ages: -velocities)),
@@ -188,9 +188,9 @@ class Calls(RuleBasedStateMachine):
         except ValueError:
             self.world.detach(self.pick(child))
 
-    @rule(n=picks, hidden=flags, layer=guids, frozen=flags, always=flags, target=st.none() | places)
-    def set_state(self, n, hidden, layer, frozen, always, target):
-        state = {"hidden": hidden, "frozen": frozen, "always_in_range": always, "target": target}
+    @rule(n=picks, hidden=flags, layer=guids, frozen=flags, always=flags, aim=st.none() | places)
+    def set_state(self, n, hidden, layer, frozen, always, aim):
+        state = {"hidden": hidden, "frozen": frozen, "always_in_range": always, "target": aim}
         self.world.set_state(self.pick(n), layer=layer, translucency=0.2, **state)
 
     @rule(n=picks, seconds=st.sampled_from([0, 0.5, 36]))
