@@ -100,6 +100,8 @@ def _bulk_calls(count: int) -> Iterator[Timing]:
     yield f"despawn_many of {count:,}", typical(lambda: world.despawn_many(made), before=refill)
     yield f"events, {min(count, 65_536):,} of them", typical(world.events, before=refill)
     yield f"move_many of {count:,}", typical(lambda: world.move_many(made, places))
+    origins, rotations = np.zeros((count, 34, 3)), np.tile((1.0, 0.0, 0.0, 0.0), (count, 34, 1))
+    yield f"set_parts_many of {count:,} x 34", typical(lambda: world.set_parts_many(made, origins, rotations))
     yield f"parts, {34 * count:,} of them", typical(world.parts)
 
 

@@ -1,6 +1,7 @@
 """The poses of an entity's parts."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from acecs.assets.base import IDENTITY, ONE
 from acecs.assets.limits import MAX_PARTS
@@ -18,6 +19,28 @@ def checked_parts(
     count = checks.whole("the number of parts", len(points), high=MAX_PARTS)
     turns = None if rotations is None else checks.rotations(rotations, count)
     return points, turns, None if scales is None else checks.scales(scales, count)
+
+
+def checked_parts_of_many(
+    count: int, origins: ArrayLike, rotations: ArrayLike | None, scales: ArrayLike | None
+) -> tuple[Rows, Rows | None, Rows | None]:
+    """The same from arrays with a block for each of `count` entities. The blocks are joined."""
+    shape = np.shape(origins)
+    if len(shape) != 3 or shape[0] != count:
+        raise ValueError(f"origins must have the shape ({count}, parts, 3), not {shape}")
+    total = count * checks.whole("the number of parts", shape[1], high=MAX_PARTS)
+
+    def joined(name: str, values: ArrayLike) -> Rows:
+        array = np.asarray(values, np.float64)
+        if array.shape[:2] != shape[:2]:
+            raise ValueError(f"{name} must have {shape[1]} for each of {count} entities, not the shape {array.shape}")
+        return array.reshape(total, *(array.shape[2:] or (1,)))
+
+    return (
+        checks.points("origins", joined("origins", origins)),
+        None if rotations is None else checks.rotations(joined("rotations", rotations), total),
+        None if scales is None else checks.scales(joined("scales", scales), total),
+    )
 
 
 class PartTransforms(Component):
@@ -68,9 +91,8 @@ class PartTransforms(Component):
             self._origins, self._rotations, self._scales = checked_parts(origins, rotations, scales)
 
     def _start(self, binding: Binding) -> None:
-        binding.set_parts(
-            self._origins, self._shown(self._rotations, IDENTITY), self._shown(self._scales, ONE), keep_rest=False
-        )
+        rotations, scales = self._shown(self._rotations, IDENTITY).copy(), self._shown(self._scales, ONE).copy()
+        binding.set_parts(self._origins, rotations, scales, keep_rest=False)
 
     def _stop(self, binding: Binding) -> None:
         binding.set_parts(_NO_PARTS, None, None, keep_rest=False)

@@ -3,6 +3,9 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from acecs.assets import AssetId
 from acecs.assets.base import Quat, Vec3
 from acecs.components.base import Component
@@ -20,6 +23,17 @@ from acecs.world.tuning import prepare
 R = TypeVar("R")
 
 SAME_ROTATION = (0.0, 0.0, 0.0, 0.0)
+UNCHANGED_ROWS = np.empty(0)
+
+
+def set_parts(
+    engine: Engine, rows: NDArray[np.int64], origins: Rows, rotations: Rows | None, scales: Rows | None, keep_rest: bool
+) -> None:
+    """Each of the objects has as many rows of the arrays, which are in the host's space."""
+    space = engine.space
+    turns = UNCHANGED_ROWS if rotations is None else space.rotations_in(rotations).ravel()
+    sizes = UNCHANGED_ROWS if scales is None else space.scales(scales).ravel()
+    control.set_parts(engine.state, rows, space.points_in(origins).ravel(), turns, sizes, keep_rest)
 
 
 class Binding:
@@ -75,14 +89,7 @@ class Binding:
         return space.points_out(origins), space.rotations_out(rotations), space.scales(scales)
 
     def set_parts(self, origins: Rows, rotations: Rows | None, scales: Rows | None, keep_rest: bool = True) -> None:
-        state, space = self.state, self.engine.space
-        first = control.open_parts(state, self.row, len(origins), keep_rest)
-        parts = state.parts.array[first : first + len(origins)]
-        parts["origin"] = space.points_in(origins)
-        if rotations is not None:
-            parts["rotation"] = space.rotations_in(rotations)
-        if scales is not None:
-            parts["scale"] = space.scales(scales)
+        set_parts(self.engine, np.array((self.row,), np.int64), origins, rotations, scales, keep_rest)
 
     def play_default(self, script: AssetId) -> None:
         control.play_default(self.state, self.row, self.engine.catalog.script(script))

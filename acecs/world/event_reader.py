@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,10 @@ from acecs.world.context import collector_paused
 from acecs.world.engine import Engine
 
 _REASONS: Any = ("ended", "stopped", "destroyed", "despawned")
+
+
+def _tuples(points: NDArray[Any]) -> Iterator[Any]:
+    return zip(*points.T.tolist(), strict=True)
 
 
 class EventReader:
@@ -57,45 +60,40 @@ class EventReader:
         rows = ring[:posted]
         if posted > limits.UNREAD_EVENTS:
             rows = np.roll(ring[: limits.UNREAD_EVENTS], -posted)
-        is_hit = rows["type"] == EventType.PARTICLE_HIT
-        if is_hit.any():  # They are posted particle by particle.
+        kinds = set(types := rows["type"].tolist())
+        if EventType.PARTICLE_HIT in kinds:  # They are posted particle by particle.
             rows = rows[np.argsort(rows["time"], kind="stable")]
-        positions = map(tuple, self._engine.space.points_out(rows["position"]).tolist())
-        common = zip(*(rows[name].tolist() for name in ("time", "entity", "guid")), positions, strict=True)
-        details = (rows[name].tolist() for name in ("type", "item", "serial", "emitted", "ending"))
+            types = rows["type"].tolist()
+        of_type = {kind: self._events(kind, rows[rows["type"] == kind] if len(kinds) > 1 else rows) for kind in kinds}
         with collector_paused():
-            taken = list(map(self._event, common, *details, repeat(self._hit_details(rows))))
+            taken = list(map(next, map(of_type.__getitem__, types)))
         counts.events_lost, counts.events, self._state.events.count, self._fired = self.lost, 0, 0, {}
         return taken
-
-    def _hit_details(self, rows: NDArray[Any]) -> Iterator[tuple[Vec3, Vec3]]:
-        hits, space = rows[rows["type"] == EventType.PARTICLE_HIT], self._engine.space
-        normals, velocities = space.points_out(hits["normal"]) / space.units, space.points_out(hits["velocity"])
-        yield from zip(map(tuple, normals.tolist()), map(tuple, velocities.tolist()), strict=True)
 
     @property
     def lost(self) -> int:
         counts = self._state.counts
         return counts.events_lost + max(counts.events - limits.UNREAD_EVENTS, 0)
 
-    def _event(
-        self,
-        common: Any,
-        type: int,
-        item: int,
-        serial: int,
-        emitted: int,
-        ending: int,
-        hits: Iterator[tuple[Vec3, Vec3]],
-    ) -> events.Event:
-        time, entity, guid, at = common
-        if type == EventType.EMITTER_FINISHED:
-            asset = self._catalog.emitter_ids[item]
-            return events.EmitterFinished(time, entity, guid, at, asset, serial, emitted, _REASONS[ending])
-        if type == EventType.PARTICLE_HIT:
-            return events.ParticleHit(time, entity, guid, at, self._catalog.emitter_ids[item], serial, *next(hits))
+    def _events(self, type: int, rows: NDArray[Any]) -> Iterator[events.Event]:
+        """Rows of one type, a column at a time, so that the common types run no Python for each event."""
+        space, catalog, items = self._engine.space, self._catalog, rows["item"].tolist()
+        common = (
+            *(rows[name].tolist() for name in ("time", "entity", "guid")),
+            _tuples(space.points_out(rows["position"])),
+        )
         if type == EventType.ANIMATION_DONE:
-            return events.AnimationDone(time, entity, guid, at, self._catalog.animation_ids[item])
+            return map(events.AnimationDone, *common, map(catalog.animation_ids.__getitem__, items))
+        serials, assets = rows["serial"].tolist(), map(catalog.emitter_ids.__getitem__, items)
+        if type == EventType.EMITTER_FINISHED:
+            reasons = map(_REASONS.__getitem__, rows["ending"].tolist())
+            return map(events.EmitterFinished, *common, assets, serials, rows["emitted"].tolist(), reasons)
+        if type == EventType.PARTICLE_HIT:
+            normals, velocities = space.points_out(rows["normal"]) / space.units, space.points_out(rows["velocity"])
+            return map(events.ParticleHit, *common, assets, serials, _tuples(normals), _tuples(velocities))
+        return map(self._hook_event, *common, items, serials)
+
+    def _hook_event(self, time: float, entity: int, guid: int, at: Vec3, item: int, serial: int) -> events.Event:
         match hook := self._fired[serial % limits.UNREAD_EVENTS] if item == SCRATCH_HOOK else self._catalog.hooks[item]:
             case hooks.Sound():
                 return events.SoundEvent(time, entity, guid, at, hook.wave)

@@ -8,6 +8,7 @@ from acecs.components import checks, limits
 from acecs.components.checks import Rows
 from acecs.components.part_transforms import PartTransforms
 from acecs.systems.objects import activation, control
+from acecs.world.binding import Binding, set_parts
 from acecs.world.entities import Entities
 from acecs.world.gate import RefusedCall
 
@@ -34,9 +35,21 @@ class Poser:
 
     def set_parts(self, entity: int | None, origins: Rows, rotations: Rows | None, scales: Rows | None) -> None:
         if binding := self._entities.find(entity):
-            if PartTransforms not in binding.components:
-                self._entities.show(binding, PartTransforms())
+            self._show_parts(binding)
             binding.set_parts(origins, rotations, scales)
+
+    def set_parts_many(
+        self, entities: list[int | None], origins: Rows, rotations: Rows | None, scales: Rows | None
+    ) -> None:
+        rows = self._entities.rows(entities)
+        for entity in entities:
+            if entity is not None:
+                self._show_parts(self._entities.bindings[entity])
+        set_parts(self._entities.engine, rows, origins, rotations, scales, True)
+
+    def _show_parts(self, binding: Binding) -> None:
+        if PartTransforms not in binding.components:
+            self._entities.show(binding, PartTransforms())
 
     def animate(self, entity: int | None, clips: list[Clip]) -> None:
         if not (binding := self._entities.find(entity)):

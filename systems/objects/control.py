@@ -6,7 +6,7 @@ from acecs.components.tables.content import Action
 from acecs.components.tables.objects import RETAIL_QUEUE, PlayContext
 from acecs.components.tables.particles import Ending
 from acecs.components.tables.state import State
-from acecs.jit import Double3, Float3, copy, inline, kernel
+from acecs.jit import F64, I64, Double3, Float3, copy, double3, double4, inline, kernel
 from acecs.systems.shared.clips import drop_clips, push_clip, start_clips
 from acecs.systems.shared.due_lists import AT_ONCE, set_due, tick_group
 from acecs.systems.shared.emitters import create_emitter, remove_emitter, set_aim, set_rate, set_tint, stop_emitter
@@ -159,8 +159,24 @@ def add_clip(
 
 
 @kernel
-def open_parts(state: State, row: int, count: int, keep_rest: bool) -> int:
-    """End an object's animation, give it `count` parts that Python may write, and return the row of the first."""
+def set_parts(state: State, rows: I64, origins: F64, rotations: F64, scales: F64, keep_rest: bool) -> None:
+    """End each object's animation, and pose its first parts. The arrays are flat, and the last two may be empty."""
+    count = origins.size // max(3 * rows.size, 1)
+    for place in range(rows.size):
+        first = _open_parts(state, rows[place], count, keep_rest) if rows[place] else 0
+        for number in range(count if rows[place] else 0):
+            part, at = state.parts[first + number], place * count + number
+            part.origin = double3(origins[3 * at], origins[3 * at + 1], origins[3 * at + 2])
+            if rotations.size:
+                w = 4 * at
+                part.rotation = double4(rotations[w], rotations[w + 1], rotations[w + 2], rotations[w + 3])
+            if scales.size:
+                part.scale = double3(scales[3 * at], scales[3 * at + 1], scales[3 * at + 2])
+
+
+@inline
+def _open_parts(state: State, row: int, count: int, keep_rest: bool) -> int:
+    """Give an object at least `count` parts of its own, and return the row of the first."""
     owner = state.objects[row]
     drop_clips(state, owner)
     if owner.frame:

@@ -256,3 +256,16 @@ def test_a_handle_dies_with_its_world():
     assert (handle.alive, handle.base_rate, world.emit(lamp, "nothing")) == (True, 10, None)
     world.close()
     assert (handle.alive, handle.live) == (False, 0)
+
+
+def test_set_parts_many_poses_each_entity_with_its_own_block():
+    world = World(up="y", units_per_meter=10)
+    first, second = world.create(Transform((100, 0, 0))), world.create(Transform())
+    origins = np.arange(18).reshape(3, 2, 3)
+    world.set_parts_many([first, None, second], origins, [[0, 180]] * 3, np.full((3, 2, 3), 2))
+    assert world.parts(first).position == approx(np.array([[100, 1, 2], [103, 4, 5]]))
+    parts = world.get(second, acecs.PartTransforms)
+    assert parts.origins == approx(origins[2]) and (parts.scales == 2).all()
+    assert parts.rotations == approx(np.array([[1, 0, 0, 0], [0, 0, 0, 1]]))
+    with pytest.raises(ValueError, match="2 for each of 3"):
+        world.set_parts_many([first, None, second], origins, [[0, 0, 0]] * 2)

@@ -3,22 +3,19 @@
 from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from acecs.assets import AssetId, Location, asset_id
 from acecs.assets.base import IDENTITY, ZERO
 from acecs.components import checks, limits
 from acecs.components.checks import Turn, Vector, Vectors
-from acecs.components.part_transforms import checked_parts
+from acecs.components.part_transforms import checked_parts, checked_parts_of_many
 from acecs.systems.objects.activation import SAME_CELL
 from acecs.world.api.base import WorldBase
 from acecs.world.api.spawning import listed
-from acecs.world.binding import SAME_ROTATION
+from acecs.world.binding import SAME_ROTATION, UNCHANGED_ROWS
 from acecs.world.poser import Clip
 from acecs.world.space import in_world
-
-_NO_ROTATIONS = np.empty(0)
 
 
 def _checked_clip(clip: Clip | AssetId) -> Clip:
@@ -61,7 +58,7 @@ class Posing(WorldBase):
         moved = listed(entities)
         points = self._space.points_in(checks.points("positions", positions, len(moved)))
         turns = (
-            _NO_ROTATIONS if rotations is None else self._space.rotations_in(checks.rotations(rotations, len(moved)))
+            UNCHANGED_ROWS if rotations is None else self._space.rotations_in(checks.rotations(rotations, len(moved)))
         )
         self._gate.call(self._poser.move_many, moved, points, turns, bool(teleport))
 
@@ -74,6 +71,18 @@ class Posing(WorldBase):
     ) -> None:
         """Pose the entity's first parts, relative to it, in place of any animation. Omitted values stay."""
         self._gate.call(self._poser.set_parts, entity, *checked_parts(origins, rotations, scales))
+
+    def set_parts_many(
+        self,
+        entities: Iterable[int | None] | NDArray[Any],
+        origins: ArrayLike,
+        rotations: ArrayLike | None = None,
+        scales: ArrayLike | None = None,
+    ) -> None:
+        """`set_parts` for each entity, from arrays such as (n, parts, 3) origins and (n, parts, 4) rotations."""
+        posed = listed(entities)
+        parts = checked_parts_of_many(len(posed), origins, rotations, scales)
+        self._gate.call(self._poser.set_parts_many, posed, *parts)
 
     def animate(self, entity: int | None, *clips: Clip | AssetId) -> None:
         """Play clips in turn, in place of any others; the last one loops. With none, hold the present pose."""
