@@ -229,20 +229,27 @@ def _trail(state: State, pool: Pool, index: int, now: f32) -> None:
 
 
 @routine
-def _hit(state: State, pool: Pool, index: int) -> bool:
-    """Bounce a particle at the end of its leg. False if it dies of that."""
-    leg, hit, emitter = legs(pool)[index], collide.hits(pool)[index], state.emitters[pool.owners[index]]
-    params, particle = collide.parameters(state)[emitter.params], pool.particles[index]
-    particle.start += joined(to_stored(state.groups[pool.groups[index]], hit.normal * hit.depth), 0.0)
-    position, velocity = _place_of(state, pool, index, leg.until)
-    time = _birth_time(state, pool, index) + leg.until
-    if hit.is_felt and params.posts:
+def _announce_hit(state: State, pool: Pool, index: int, posts: bool) -> None:
+    age, hit, emitter = legs(pool)[index].until, collide.hits(pool)[index], state.emitters[pool.owners[index]]
+    position, velocity = _place_of(state, pool, index, age)
+    time = _birth_time(state, pool, index) + age
+    if posts:
         event = post(state, state.objects[emitter.object], EventType.PARTICLE_HIT, emitter.params, position)
         event.time, event.serial, event.normal, event.velocity = time, hit.entity, hit.normal, velocity
-    if hit.is_felt and pool.features & PARENT:
+    if pool.features & PARENT:
         parent = parents(pool)[index]
         key, parent.hits = branch(parent.key, parent.hits), parent.hits + 1
         start_child(state, emitter.child_rows.on_hit, position, turn_from_up(hit.normal), velocity, key, time)
+
+
+@inline
+def _hit(state: State, pool: Pool, index: int) -> bool:
+    """Bounce a particle at the end of its leg. False if it dies of that. Most need not fetch their emitter's row."""
+    leg, hit, group = legs(pool)[index], collide.hits(pool)[index], state.groups[pool.groups[index]]
+    params = collide.parameters(state)[group.params]
+    pool.particles[index].start += joined(to_stored(group, hit.normal * hit.depth), 0.0)
+    if hit.is_felt and (params.posts or pool.features & PARENT != 0):
+        _announce_hit(state, pool, index, params.posts)
     leg.landing = Landing.TICK
     leg.end_velocity += hit.kick
     return not params.dies
