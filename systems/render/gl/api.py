@@ -37,6 +37,8 @@ def _bindings() -> ModuleType:
 def _unchecked(function: Any) -> Any:
     if hasattr(function, "ftype"):  # On Windows, most functions can only be looked up once a context is current.
         return ctypes.cast(sys.modules["pyglet.gl.lib_wgl"].wglGetProcAddress(function.name.encode()), function.ftype)
+    if not hasattr(function, "argtypes"):  # The stand-in for one that the driver lacks, which raises when called.
+        return function
     copy: Any = ctypes.cast(function, type(function))
     copy.restype, copy.argtypes = function.restype, function.argtypes
     return copy

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from pyglet.math import Mat4
@@ -203,3 +205,19 @@ def test_a_negative_width_mirrors_a_sprite(screen):
 
     assert left_half(2) == ((32, 96), near(223, 0, 32, tolerance=8))
     assert left_half(-1) == ((48, 80), near(0, 0, 255))
+
+
+def test_the_memory_that_a_spike_took_is_given_back(screen):
+    world = flat_world(spike=EmitterDef(mesh="dot", burst=400_000, lifespan=0.1))
+    world.play_at("spike", (5000, 0))
+    world.step(0.05)
+    tracemalloc.start()
+    with acecs.Renderer(world) as renderer:
+        renderer.draw(*PIXELS)
+        at_the_spike = tracemalloc.get_traced_memory()[0]
+        world.step(1)
+        for _ in range(700):
+            renderer.draw(*PIXELS)
+        later = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert at_the_spike - later > 400_000 * 32
