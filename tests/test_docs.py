@@ -54,7 +54,7 @@ def test_snippets_run(page, request, tmp_path, monkeypatch):
             path.write_text(code, encoding="utf-8")
             assets = acecs.load(acecs.BUILTIN, path)
             assert path.resolve() in assets.files
-        elif language == "python":
+        elif language == "python" and "display.flip" not in code:  # A whole game is run with the other hosts.
             if "Renderer(" in code:
                 request.getfixturevalue("gl")
             exec(compile(code, f"{page.name}, block {number + 1}", "exec"), {"__name__": "__main__"})

@@ -87,6 +87,15 @@ def test_pygame_shows_torches_that_burn_upward_from_the_ground(xvfb, tmp_path, a
     assert pixels[500, 580].tolist() == [30, 50, 30]
 
 
+def test_the_readmes_game_shows_a_torch_at_the_mouse(xvfb, tmp_path):
+    game, readme = tmp_path / "game.py", (ROOT / "README.md").read_text(encoding="utf-8")
+    code = readme.partition("```python\n")[2].partition("```")[0]
+    game.write_text("import pygame; pygame.mouse.get_pos = lambda: (200, 400)\n" + code)
+    pixels = picture_of(game, "pygame", xvfb | {"SDL_AUDIODRIVER": "dummy"}, tmp_path)
+    assert len(flame(pixels, 200)) > 50 and 330 < flame(pixels, 200).mean() < 400
+    assert not len(flame(pixels, 400))
+
+
 def test_pygame_with_moderngl_shows_a_torch_that_burns_upward(xvfb, tmp_path):
     pixels = picture_of("pygame_moderngl.py", "pygame", xvfb | {"SDL_AUDIODRIVER": "dummy"}, tmp_path)
     assert len(flame(pixels, 480)) > 100
