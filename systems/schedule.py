@@ -25,7 +25,7 @@ from acecs.systems.particles.strips import run_strips
 from acecs.systems.shared.clock import begin_step, end_step, reach_step_end
 from acecs.systems.shared.threads import share
 
-PARTICLES_PER_THREAD = 40_000  # With fewer, waking a thread costs more than it saves.
+_PARTICLES_PER_THREAD = 40_000  # With fewer, waking a thread costs more than it saves.
 _STEERED_PER_THREAD = 4_000
 
 
@@ -48,6 +48,7 @@ class Phase(NamedTuple):
 
 # Phases in order, each with those that follow it, from which an interrupted run goes on.
 Program = list[tuple[str, Work, Any, tuple[Any, ...], "Program"]]
+_NOTHING: Program = []
 
 
 def _program(*phases: Phase) -> Program:
@@ -197,15 +198,12 @@ class Simulation:
         self.run(self.programs.frame)
 
 
-_NOTHING: Program = []
-
-
 def evaluate_all(state: State, output: Output, threads: int) -> None:
     """Fill an output with every visible particle, on several threads if there are many."""
     count = plan(state, output)
     if count < 0:
         raise MemoryError("there is no memory for the particles' buffers")
-    workers = max(min(threads, count // PARTICLES_PER_THREAD), 1)
+    workers = max(min(threads, count // _PARTICLES_PER_THREAD), 1)
     if workers > output.blocks.count:
         output.blocks.add_all([new_block() for _ in range(output.blocks.count, workers)])
     share(workers, evaluate, state, output)

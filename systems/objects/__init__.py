@@ -1,1 +1,1 @@
-"""The systems that run objects: activation, scripts, hooks, animation and pose."""
+"""The systems that run objects: activation, scripts, hooks, ramps, animation, pose, colliders and forces."""

@@ -18,7 +18,7 @@ _LOOK_AHEAD = 16  # Emitters. In a large world their rows have left the cache si
 
 
 @inline
-def _fetch_ahead(state: State, due_list: DueList, index: int, ready: int) -> None:
+def _fetch_ahead(state: State, index: int, ready: int) -> None:
     row = state.scratch.ready[min(index + _LOOK_AHEAD, ready - 1)]
     prefetch(state.emitters, row, 0)
     prefetch(state.emitters, row, CACHE_LINE)
@@ -91,7 +91,7 @@ def emit(state: State, due_list: DueList) -> None:
     """One tick of retail emitters, and of all that are only waiting for their particles to die."""
     ready = collect(state, due_list, state.clock.now)
     for index in range(ready):
-        _fetch_ahead(state, due_list, index, ready)
+        _fetch_ahead(state, index, ready)
         _update(state, due_list, state.scratch.ready[index])
 
 
@@ -121,7 +121,7 @@ def flow(state: State, due_list: DueList) -> None:
     """Run plain emitters up to now. They are not paced by the tick: each birth has its true time."""
     ready = collect(state, due_list, state.clock.now + TOLERANCE)
     for index in range(ready):
-        _fetch_ahead(state, due_list, index, ready)
+        _fetch_ahead(state, index, ready)
         row = state.scratch.ready[index]
         emitter = state.emitters[row]
         until = min(state.clock.now, emitter.stop_at)

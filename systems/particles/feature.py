@@ -63,14 +63,9 @@ class Feature:
     ) -> None:
         if draws and not all(0 <= draw < len(Draw) for draw in draws):
             raise ValueError(f"{name}: draws are numbered from 0 to {len(Draw) - 1}")
-        self.name, self.wanted, self.writes_rotations, self.writes_styles = (
-            name,
-            wanted,
-            writes_rotations,
-            writes_styles,
-        )
-        self.only_tints = only_tints
-        self.hides_sprites = hides_sprites
+        self.name, self.wanted = name, wanted
+        self.writes_rotations, self.writes_styles = writes_rotations, writes_styles
+        self.only_tints, self.hides_sprites = only_tints, hides_sprites
         self.bit = self.mask = 1 << next(_bits)
         for needed in needs:
             self.mask |= needed.mask

@@ -46,9 +46,8 @@ def join_group(state: State, emitter: EmitterRow, home: Double3) -> None:
         group.home, group.position, group.mesh, group.layer = home, home - state.view.origin, params.mesh, layer
         group.params, group.tint, group.size = emitter.params, emitter.tint, emitter.group_size
         group.mirrored, group.is_local = emitter.mirrored, params.is_local
-        draw_trajectory(
-            state, emitter, 0, emitter.group_size, group.trajectory
-        )  # It is used only where no draw can change it.
+        # Any key serves, since a group's trajectory is used only where no draw can change it.
+        draw_trajectory(state, emitter, 0, emitter.group_size, group.trajectory)
         if not emitter.owns_group:
             state.recent_groups[slot] = row
     state.groups[row].users += 1

@@ -27,6 +27,8 @@ from acecs.systems.shared.frames import unit
 from acecs.systems.shared.glides import lag_at
 from acecs.systems.shared.rng import signed
 
+_FIELDS = "orbit", "radial_acceleration", "tangential_acceleration"
+
 
 class Draws(IntEnum):
     ORBIT = 0
@@ -50,8 +52,6 @@ def _rates(source: Source, suffix: str = "") -> list[float]:
     orbit, *others = (getattr(source.emitter, name + suffix) for name in _FIELDS)
     return [math.radians(orbit), *others]
 
-
-_FIELDS = "orbit", "radial_acceleration", "tangential_acceleration"
 
 FEATURE = Feature(
     "orbit", lambda source: any(_rates(source) + _rates(source, "_jitter")), needs=[steering.FEATURE], draws=Draws
