@@ -212,6 +212,20 @@ def test_what_play_at_starts_removes_itself(script, rate, distance):
     check_empty(world)
 
 
+def test_a_counted_emitter_that_goes_by_distance_waits_to_be_moved_and_then_ends():
+    steps = {"retail": {"emitter_type": 2, "birthrate": 1, "max_particles": 5, "total_particles": 3, "lifespan": 1}}
+    world = make_world(emitters={"steps": steps})
+    entity = world.play_at("steps", (0, 0, 0))
+    run(world, 5, 10)
+    assert (world.stats.emitters, world.stats.particles) == (1, 0)
+    for made, east in enumerate((2, 4), 1):
+        world.move(entity, (east, 0, 0))
+        world.step(0.1)
+        assert world.stats.particles == made
+    run(world, 5, 10)
+    check_empty(world)
+
+
 def test_memory_goes_back_after_a_spike_and_at_close():
     world = make_world(emitters={"big": {"burst": 300_000, "lifespan": 1}})
     world.play_at("big", (0, 0, 0))
