@@ -17,7 +17,7 @@ Sources = Annotated[
     typer.Option(
         "--source",
         "-s",
-        help="A DAT file, a pack, a folder of them, or 'builtin'. Repeat it for more; later ones win.",
+        help="A DAT file, a pack, a .plist or .pex, a folder, or 'builtin'. Repeat it for more; later ones win.",
         show_default="the built-in pack",
     ),
 ]

@@ -184,7 +184,9 @@ class EmitterDef(Definition, frozen=True, kw_only=True):
     follow: Annotated[bool, "Live particles move with the entity."] = False
 
     shape: Annotated[Shape, "The place of birth, in the part's frame."] = "sphere"
-    flat: Annotated[bool, "Shapes, `spread` and forces stay in the XZ plane, which is a 2D game's screen."] = False
+    flat: Annotated[bool, "Shapes, `spread` and `turbulence` stay in the XZ plane, which is a 2D game's screen."] = (
+        False
+    )
     radius: Annotated[Amount, "Of a sphere or ring."] = 0.0
     inner_radius: Annotated[
         Amount | None, "Leaves the middle empty. By default a sphere is solid and a ring is a line."

@@ -26,7 +26,7 @@ from acecs.assets.definitions.spellings import AnyList, OrNumber, Vector
 
 Distance: TypeAlias = Annotated[float, Meta(ge=0, le=limits.MAX_FLOAT32)]
 FlipbookSide: TypeAlias = Annotated[int, Meta(ge=1, le=limits.MAX_FLIPBOOK_SIDE)]
-# The retail modes 1 to 5 follow screen.
+# From "fixed" to "keep_z", these are the retail modes 1 to 5.
 Facing: TypeAlias = Literal["screen", "fixed", "viewer", "keep_x", "keep_y", "keep_z", "ground"]
 Blend: TypeAlias = Literal["additive", "alpha", "inverse_alpha", "clip", "opaque", "premultiplied", "screen"]
 Filter: TypeAlias = Literal["linear", "nearest"]
