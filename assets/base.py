@@ -103,3 +103,8 @@ def checked_rotation(rotation: Quat) -> Quat:
     if hypot(*rotation) < limits.MIN_QUATERNION_LENGTH:
         raise Fault("a rotation cannot be zero; [1, 0, 0, 0] is no turn")
     return rotation
+
+
+def check_count(count: int, most: int | None, what: str) -> None:
+    if most is not None and count > most:
+        raise Fault(f"{count:,} {what} is more than the limit of {most:,}")

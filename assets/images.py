@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acecs.assets import limits
-from acecs.assets.base import Fault
+from acecs.assets.base import Fault, check_count
 from acecs.assets.ids import suggestion
-from acecs.assets.packs.validators import check_count, expected
+from acecs.assets.packs.validators import expected
 
 Pixels: TypeAlias = NDArray[np.uint8]  # (height, width, 4): RGBA, top row first, not premultiplied.
 

@@ -148,7 +148,7 @@ class Assets:
             return Setup(parts=(Part(mesh=id),))
         if kind == "script" and self.has("emitter", id):
             return Script(hooks=(CreateParticle(emitter=id),))
-        if kind == "scene" and isinstance(id, int) and id <= LAST_LANDBLOCK:
+        if kind == "scene" and is_landblock(id):
             return _NO_STATICS
         if surrounding := self._current_land().surrounding(self, kind, id):
             return surrounding

@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from acecs.assets import limits
-from acecs.assets.base import UINT32_MAX, ContentError, Fault, UnreadableNow
+from acecs.assets.base import UINT32_MAX, ContentError, Fault, UnreadableNow, check_count
 from acecs.assets.dat.disk import OpenFile, Version
-from acecs.assets.packs.validators import check_count
 
 PORTAL, CELL, LANGUAGE = 1, 2, 3
 ITERATION_ID = 0xFFFF0001

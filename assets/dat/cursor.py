@@ -6,8 +6,7 @@ from functools import lru_cache
 from itertools import chain
 from typing import Any, TypeAlias, TypeVar
 
-from acecs.assets.base import Fault
-from acecs.assets.packs.validators import check_count
+from acecs.assets.base import Fault, check_count
 
 T = TypeVar("T")
 Fields: TypeAlias = dict[str, Any]  # A record or a piece of one, with its values as stored.

@@ -8,13 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from acecs.assets import limits
-from acecs.assets.base import EPSILON, Fault, Vec3
+from acecs.assets.base import EPSILON, Fault, Vec3, check_count
 from acecs.assets.dat.convert import checked, is_sane
 from acecs.assets.dat.cursor import Fields
 from acecs.assets.dat.gfxobj_record import BOTH_SIDES, OWN_BACK
 from acecs.assets.definitions.meshes import Flag, Mesh
 from acecs.assets.packs.constraints import check_constraints
-from acecs.assets.packs.validators import check_count
 
 _FRONT_REPEATS, _BACK_REPEATS = 1, 2
 _FACINGS = {2: "viewer", 3: "keep_x", 4: "keep_y", 5: "keep_z"}

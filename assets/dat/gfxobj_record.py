@@ -3,9 +3,8 @@
 from enum import Enum, auto
 
 from acecs.assets import limits
-from acecs.assets.base import Fault
+from acecs.assets.base import Fault, check_count
 from acecs.assets.dat.cursor import Cursor, Fields
-from acecs.assets.packs.validators import check_count
 
 NO_FRONT_UVS, NO_BACK_UVS = 4, 8
 BOTH_SIDES, OWN_BACK = 1, 2

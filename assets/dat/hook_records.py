@@ -1,10 +1,9 @@
 """The 27 hooks as they are stored, and their conversion to the fields of their definitions."""
 
 from acecs.assets import limits
-from acecs.assets.base import INT32_MAX, Fault
+from acecs.assets.base import INT32_MAX, Fault, check_count
 from acecs.assets.dat.cursor import Cursor, Fields, Layout
 from acecs.assets.definitions.hooks import HOOK_TYPES
-from acecs.assets.packs.validators import check_count
 
 _NOTHING = Layout()
 _SWITCH = Layout(on="I")

@@ -1,9 +1,9 @@
 """MotionTable records as they are stored, and their conversion to the fields of their definition."""
 
 from acecs.assets import limits
+from acecs.assets.base import check_count
 from acecs.assets.dat.cursor import Cursor, Fields, Layout
 from acecs.assets.definitions.commands import STANCE, STATE, MotionCommand
-from acecs.assets.packs.validators import check_count
 
 _CLIP = Layout(animation="I", low="i", high="i", rate="f")
 _HAS_VELOCITY, _HAS_OMEGA = 1, 2

@@ -4,14 +4,13 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 from acecs.assets import limits
-from acecs.assets.base import Fault
+from acecs.assets.base import Fault, check_count
 from acecs.assets.dat.container import CELL, DatFile, Entry
 from acecs.assets.dat.cursor import Cursor, Fields, Layout
 from acecs.assets.dat.gfxobj_record import read_gfxobj
 from acecs.assets.dat.hook_records import read_hook
 from acecs.assets.dat.land_records import read_environment, read_landblock, read_region, read_scene
 from acecs.assets.dat.motion_records import read_motion_table
-from acecs.assets.packs.validators import check_count
 
 T = TypeVar("T")
 

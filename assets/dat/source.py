@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
 from acecs.assets import limits
-from acecs.assets.base import AssetId, ContentError, Definition, Fault, UnreadableNow
+from acecs.assets.base import AssetId, ContentError, Definition, Fault, UnreadableNow, check_count
 from acecs.assets.dat import convert, geometry
 from acecs.assets.dat.container import CELL, DatFile, Entry, Unchanged
 from acecs.assets.dat.cursor import Fields
@@ -15,7 +15,6 @@ from acecs.assets.definitions.meshes import Flag
 from acecs.assets.definitions.objects import Scene
 from acecs.assets.ids import FAMILIES, LAST_LANDBLOCK, Kind
 from acecs.assets.images import Pixels
-from acecs.assets.packs.validators import check_count
 
 T = TypeVar("T")
 

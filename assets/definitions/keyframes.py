@@ -8,10 +8,9 @@ from typing import Annotated, TypeAlias
 from msgspec import Meta
 
 from acecs.assets import limits
-from acecs.assets.base import Definition, Fault, Quat, Real, Vec3
+from acecs.assets.base import Definition, Fault, Quat, Real, Vec3, check_count
 from acecs.assets.definitions.hooks import Hook
 from acecs.assets.definitions.objects import Animation, Frame, PartFrames, Pose
-from acecs.assets.packs.validators import check_count
 
 FrameNumber: TypeAlias = Annotated[int, Meta(ge=0, le=limits.MAX_FRAMES - 1)]
 PartNumber: TypeAlias = Annotated[int, Meta(ge=0, le=limits.MAX_PARTS - 1)]

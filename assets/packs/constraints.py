@@ -5,11 +5,10 @@ from collections.abc import Collection
 from itertools import pairwise
 
 from acecs.assets import limits
-from acecs.assets.base import Definition, Fault
+from acecs.assets.base import Definition, Fault, check_count
 from acecs.assets.definitions.emitters import Appearance, ColorCurve, Curve, EmitterDef, Spiral
 from acecs.assets.definitions.meshes import Material, Mesh, Surface
 from acecs.assets.definitions.objects import Animation, Setup
-from acecs.assets.packs.validators import check_count
 
 _SHAPES_USING = {
     "radius": ("sphere", "ring"),

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias, TypeVar
 from msgspec.structs import replace
 
 from acecs.assets import limits
-from acecs.assets.base import AssetId, ContentError, Definition, Fault
+from acecs.assets.base import AssetId, ContentError, Definition, Fault, check_count
 from acecs.assets.definitions.emitters import EmitterDef
 from acecs.assets.definitions.meshes import Material, Mesh
 from acecs.assets.definitions.motion_tables import MotionTable
@@ -146,5 +146,5 @@ class Pack:
 
     def _animation(self, animation: Animation) -> Animation:
         self._part_frames += part_frames(animation)
-        validators.check_count(self._part_frames, limits.MAX_PACK_PART_FRAMES, "frames times parts in one pack")
+        check_count(self._part_frames, limits.MAX_PACK_PART_FRAMES, "frames times parts in one pack")
         return animation

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from acecs.assets import limits
-from acecs.assets.base import ContentError, Fault
+from acecs.assets.base import ContentError, Fault, check_count
 from acecs.assets.packs import validators
 from acecs.assets.packs.pack import DEFINITION_TYPES, SECTIONS, Pack
 from acecs.assets.packs.schema import check_keys, validator_for
@@ -66,7 +66,7 @@ def pack_schema() -> validators.Schema:
 
 
 def _parse(path: Path) -> Any:
-    validators.check_count(path.stat().st_size, limits.MAX_PACK_BYTES, "bytes")
+    check_count(path.stat().st_size, limits.MAX_PACK_BYTES, "bytes")
     is_json = path.suffix.lower() == ".json"
     try:
         text = path.read_text(encoding="utf-8-sig")

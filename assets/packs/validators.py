@@ -13,7 +13,7 @@ import msgspec
 import numpy as np
 
 from acecs.assets import limits
-from acecs.assets.base import UINT32_MAX, Fault
+from acecs.assets.base import UINT32_MAX, Fault, check_count
 from acecs.assets.definitions.curves import COLOR_PATTERN, parse_color
 from acecs.assets.ids import NUMBER_PATTERN, asset_id, choose
 
@@ -286,8 +286,3 @@ class Table(Validator):
     def schema(self, shared: Schema) -> Schema:
         keys, items = self.key.schema(shared), self.item.schema(shared)
         return {"type": "object", "propertyNames": keys, "additionalProperties": items}
-
-
-def check_count(count: int, most: int | None, what: str) -> None:
-    if most is not None and count > most:
-        raise Fault(f"{count:,} {what} is more than the limit of {most:,}")

@@ -3,9 +3,8 @@
 from pathlib import Path
 
 from acecs.assets import limits
-from acecs.assets.base import ContentError, Fault
+from acecs.assets.base import ContentError, Fault, check_count
 from acecs.assets.packs.pack import Pack
-from acecs.assets.packs.validators import check_count
 from acecs.assets.particle_designer import material
 from acecs.assets.particle_designer.emitter import emitter_fields
 from acecs.assets.particle_designer.settings import read_pex, read_plist
