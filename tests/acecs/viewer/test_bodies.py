@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from acecs import Pack, PlayScript, Script, ScriptTable, Setup, TableRow
 from acecs.assets import ContentError, format_id, load
 from acecs.viewer.framing import measure
 from acecs.viewer.preview import plan
 from acecs.viewer.session import Session
-from acecs.viewer.subject import Subject
+from acecs.viewer.subject import Subject, typed_script
 from tests.acecs.viewer.packs import BLUE, GREEN, RED, where, write_pack
 from tests.assets.land_samples import LAND, LAND_PORTAL
 
@@ -55,6 +56,16 @@ def test_a_body_can_be_given_a_motion_table(trace):
 def test_the_intensity_picks_the_script_of_a_type(trace):
     played = [trace(f"--on {CASTER} --type HealthUpRed --intensity {each}")["plays"] for each in (0.1, 1)]
     assert [plays[0]["script"] for plays in played] == [NAMES["script_heal"], NAMES["script_heal_strong"]]
+
+
+def test_an_intensity_equal_to_a_threshold_from_a_dat_picks_that_row():
+    rows = TableRow(script="weak", threshold=0.699999988079071), TableRow(script="strong")  # 0.7 as a float32.
+    pack = Pack(
+        scripts={"weak": Script(), "strong": Script()},
+        script_tables={"table": ScriptTable(types={PlayScript.Launch: rows})},
+        setups={"body": Setup(script_table="table")},
+    )
+    assert typed_script(load(pack), Subject(on="body", type="Launch", intensity=0.7)) == "weak"
 
 
 def test_a_picture_shows_the_body_with_its_effect(render):
