@@ -149,7 +149,7 @@ __all__ = [
     "load",
     "turn",
     "warm_up",
-]  # fmt: skip
+]
 
 # The lightest first: a name is looked for in each in turn.
 _HOMES = (

@@ -22,6 +22,7 @@ from acecs.assets import (
     hooks,
 )
 from acecs.assets.base import UnreadableNow
+from acecs.assets.definitions.emitters import CHILD_FIELDS
 from acecs.assets.ids import describe
 from acecs.assets.motions import Motions
 from acecs.components import limits
@@ -245,9 +246,7 @@ class Catalog:
         if row is None:
             return MISSING
         self._emitters[asset if burst_colors is None else (asset, burst_colors)], self.emitter_ids[row] = row, asset
-        self._children += [
-            (row, name, child) for name in ("on_death", "on_hit", "trail") if (child := getattr(emitter, name))
-        ]
+        self._children += [(row, name, child) for name in CHILD_FIELDS if (child := getattr(emitter, name))]
         return row
 
     def _add_animation(self, asset: AssetId) -> AnimationEntry:

@@ -102,7 +102,7 @@ class Gate:
         return function(*arguments) if self._busy else self.call(function, *arguments)
 
     def posed(self, function: Callable[..., R], *arguments: Any) -> R:
-        """The same, once every emitter and attached entity has followed the host's moves."""
+        """`call`, once every emitter and attached entity has followed the host's moves."""
         result: R = self.call(self._settled, False, function, arguments)
         return result
 
