@@ -10,6 +10,7 @@ Fields: TypeAlias = dict[str, Any]  # As a pack writes them.
 
 PIXELS_PER_METRE = 100
 _FRAME = 1 / 60  # Where the editor's behaviour depends on its frame rate.
+_TICK = 1 / 30
 _GRAVITY, _RADIUS = 0, 1
 _SAME_SIZE = -1
 _CHANNELS = {"red": "Red", "green": "Green", "blue": "Blue", "opacity": "Alpha"}
@@ -43,7 +44,15 @@ def _births(settings: Settings) -> Fields:
         if 0 <= duration <= _FRAME:
             return fields
     fields["rate"] = rate or most / max(lifespan, _FRAME)
+    if "burst" not in fields:
+        fields["max_particles"] = _places_for(most, lifespan, fields["lifespan_jitter"])
     return fields | {"duration": 0 if duration < 0 else duration or _FRAME}
+
+
+def _places_for(most: int, lifespan: float, jitter: float) -> int:
+    """How many places keep so many alive, given that the dead hold theirs until the next tick."""
+    mean_life = lifespan if jitter <= lifespan else (lifespan + jitter) ** 2 / (4 * jitter)
+    return round(most * (1 + _TICK / max(mean_life, _FRAME)))
 
 
 def _gravity_motion(settings: Settings) -> Fields:

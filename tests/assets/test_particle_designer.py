@@ -48,7 +48,7 @@ def test_a_pex_in_gravity_mode_is_turned_the_right_way_up():
         mesh=jet.mesh,
         flat=True,
         rate=50,
-        max_particles=100,
+        max_particles=102,  # Two die in a tick.
         lifespan=2,
         lifespan_jitter=0.5,
         shape="box",

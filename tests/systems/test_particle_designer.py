@@ -7,6 +7,7 @@ from pytest import approx
 from acecs import World, load
 from acecs.assets.packs.export import export_pack
 from tests.assets.samples import JET, WHIRL
+from tests.assets.test_particle_designer import whirl_with
 from tests.kit import TICK, assert_same_particles, run, snapshot
 from tests.systems.particle_designer_model import COLUMNS, simulate
 
@@ -44,3 +45,15 @@ def test_an_export_plays_the_same(path, tmp_path):
         world.play_at(path.stem, (0, 0, 0))
         run(world, 1)
     assert_same_particles(*map(snapshot, worlds), tolerance=0)
+
+
+@pytest.mark.parametrize(("lifespan", "variance"), [(0.1, 0), (0.1, 0.1), (0.12, 0.8)])
+def test_a_full_effect_of_brief_particles_holds_as_many_as_the_editor(tmp_path, lifespan, variance):
+    settings = {"particleLifespan": lifespan, "particleLifespanVariance": variance, "duration": -1}
+    world = World(whirl_with(tmp_path, maxParticles=700, emissionRate=None, **settings))
+    world.play_at("whirl", (0, 0, 0))
+    counts = []
+    for _ in range(120):
+        world.step(TICK)
+        counts.append(world.stats.particles)
+    assert np.mean(counts[60:]) == approx(700, rel=0.06)
