@@ -3,7 +3,6 @@
 A function is compiled once, at first use, for the types in its annotations; arguments are converted to them.
 """
 
-import gc
 import logging
 import re
 import signal
@@ -20,6 +19,7 @@ from typing import Any, TypeVar, cast
 from numba.core.compiler_lock import global_compiler_lock
 
 from acecs.jit import backend, cache
+from acecs.jit.collector import collector_paused
 from acecs.jit.fingerprint import fingerprint
 from acecs.jit.frontend import Function, Translation
 
@@ -29,16 +29,6 @@ R = TypeVar("R")
 KERNELS: list["Kernel"] = []  # All that have been imported.
 log = logging.getLogger("acecs.compile")
 _SWITCH_SECONDS = 1e-4
-
-
-@contextmanager
-def without_collector() -> Iterator[None]:
-    """It would take a tenth of a compile's time, and could run the host's `__del__` on our thread."""
-    with ExitStack() as stack:
-        if gc.isenabled():
-            stack.callback(gc.enable)
-            gc.disable()
-        yield
 
 
 @contextmanager
@@ -76,9 +66,8 @@ class Kernel:
         self.name = function.__name__
         self._function = Function(function, nogil=nogil)
         self._cache_name = re.sub(r"[^\w.]", "", f"{function.__module__}.{function.__qualname__}")
-        twins = sum(
-            each._cache_name.partition("-")[0] == self._cache_name for each in KERNELS
-        )  # Closures, from one factory.
+        # Closures from one factory share a name.
+        twins = sum(each._cache_name.partition("-")[0] == self._cache_name for each in KERNELS)
         self._cache_name += f"-{twins}" if twins else ""
         KERNELS.append(self)
 
@@ -104,7 +93,7 @@ class Kernel:
 
     @cached_property
     def compiled(self) -> Callable[..., Any]:
-        with _ctrl_c_deferred(), without_collector():
+        with _ctrl_c_deferred(), collector_paused():
             return self._load(self._cached.read() or self._emit(self._translate()))
 
     __call__ = property(attrgetter("compiled"))  # A call then costs no Python frame.
@@ -112,7 +101,7 @@ class Kernel:
 
 def compile_all(kernels: Iterable[Kernel]) -> None:
     """Make kernels ready. While numba translates one, LLVM works on those before it, on a second core."""
-    with without_collector(), _quick_switching():
+    with collector_paused(), _quick_switching():
         pool = ThreadPoolExecutor(1, "acecs")
         try:
             pending = []

@@ -3,7 +3,8 @@
 import gc
 
 from acecs.assets import BUILTIN
-from acecs.jit.compiler import compile_all, without_collector
+from acecs.jit.collector import collector_paused
+from acecs.jit.compiler import compile_all
 from acecs.systems.render import Fog, Light
 from acecs.viewer.camera import Camera
 from acecs.viewer.environment import Environment, Shot
@@ -40,6 +41,6 @@ def is_village(preview: Preview) -> bool:
 
 def compile_kernels() -> None:
     """Compiled together they use two cores, and `warm_up` would add many that the demo never calls."""
-    with without_collector():
+    with collector_paused():
         compile_all(kernel for name in KERNEL_NAMES for kernel in all_kernels() if kernel.name == name)
         gc.freeze()  # Collecting what the compiler leaves would delay the picture by most of a second.

@@ -4,10 +4,8 @@ esper keeps its current context in module globals, which no two threads can shar
 the module. To join the host's context, it points that copy at the same dictionaries, and never switches the host's.
 """
 
-import gc
 import itertools
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from functools import cache
 from types import CodeType, ModuleType
 from typing import Any, NamedTuple, cast
@@ -25,18 +23,6 @@ _HOST: Any = esper
 @cache
 def _esper_code() -> CodeType:
     return cast(CodeType, _HOST.__spec__.loader.get_code("esper"))
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """For making many objects at once. None is garbage, yet Python would keep scanning all that it holds."""
-    was_on = gc.isenabled()
-    try:
-        gc.disable()
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 class SavedContext(NamedTuple):

@@ -11,8 +11,8 @@ from acecs.assets import hooks
 from acecs.assets.base import Vec3
 from acecs.components import limits
 from acecs.components.tables.state import SCRATCH_HOOK, EventType
+from acecs.jit.collector import collector_paused
 from acecs.world import events
-from acecs.world.context import collector_paused
 from acecs.world.engine import Engine
 
 _REASONS: Any = ("ended", "stopped", "destroyed", "despawned")

@@ -8,11 +8,11 @@ from acecs.assets import AssetId, Hook, PlayScript
 from acecs.assets.base import IDENTITY, ZERO, Quat, Vec3
 from acecs.components.checks import Rows, Tuning
 from acecs.components.tables.objects import EMITTED, NO_TYPE, NOWHERE
+from acecs.jit.collector import collector_paused
 from acecs.systems.objects import activation, control
 from acecs.systems.objects.dispatch import fire_one
 from acecs.systems.particles.bursts import burst
 from acecs.world.binding import Binding
-from acecs.world.context import collector_paused
 from acecs.world.entities import BARE, Entities, Placing
 from acecs.world.event_reader import EventReader
 from acecs.world.handles import EmitterHandle

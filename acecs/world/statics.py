@@ -12,7 +12,7 @@ from acecs.assets.dat.records import FIRST_ROOM
 from acecs.components import checks
 from acecs.components.collider import Collider
 from acecs.components.tables.objects import ANYWHERE
-from acecs.world.context import collector_paused
+from acecs.jit.collector import collector_paused
 from acecs.world.entities import Entities, Placing
 from acecs.world.space import in_world, outdoor_cell
 
