@@ -43,7 +43,7 @@ from acecs.systems.render.records import (
     make_room,
     write_record,
 )
-from acecs.systems.render.tables import AWKWARD, PATCHES_SHIFT, LevelRow, MeshRow, Need
+from acecs.systems.render.tables import COMPLEX, PATCHES_SHIFT, LevelRow, MeshRow, Need
 
 FULL_DETAIL_DISTANCE = 50.0
 _GENERAL, _ONE_PATCH = int(Need.GENERAL), 1 << PATCHES_SHIFT
@@ -170,7 +170,7 @@ def _is_shown(collector: Collector, i: int) -> bool:
 
 
 @inline
-def _collect_awkward(collection: Collection, collector: Collector, i: int, mesh: MeshRow, shaped: bool) -> None:
+def _collect_complex(collection: Collection, collector: Collector, i: int, mesh: MeshRow, shaped: bool) -> None:
     instance, style = collector.target.instances[i], collector.target.styles[i]
     position, center = instance.position + collection.shift.xyz, mesh.sort_center * instance.scale
     sight = position + (rotate(collector.target.rotations[i].quaternion, center) if shaped else center)
@@ -192,7 +192,7 @@ def _collect_simple(collection: Collection, collector: Collector, count: int, sh
     for i in range(count):
         instance, style = target.instances[i], target.styles[i]
         mesh = collection.tables.meshes[instance.mesh]
-        is_shown = _is_shown(collector, i) & (mesh.needs != AWKWARD)
+        is_shown = _is_shown(collector, i) & (mesh.needs != COMPLEX)
         kind, last = _shape(collection, collector, i, style.roll) if shaped and is_shown else (0, style.roll)
         place = joined((four_at(instance, 0) + collection.shift).xyz, last)
         color = joined(four_at(style, 0).xyz, instance.translucency) * mesh.color + mesh.color_base
@@ -228,10 +228,10 @@ def collect_particles(collection: Collection, collector: Collector, count: int, 
         needs = _collect_simple(collection, collector, count, False, False)
     collector.needs |= needs
     shown = collector.slot - first_slot
-    for i in range(count if needs & AWKWARD else 0):
+    for i in range(count if needs & COMPLEX else 0):
         mesh = collection.tables.meshes[instances[i].mesh]
-        if mesh.needs == AWKWARD and _is_shown(collector, i) and _can_draw(collection, mesh):
-            _collect_awkward(collection, collector, i, mesh, shaped)
+        if mesh.needs == COMPLEX and _is_shown(collector, i) and _can_draw(collection, mesh):
+            _collect_complex(collection, collector, i, mesh, shaped)
             shown += 1
     return shown
 

@@ -11,7 +11,7 @@ from acecs.jit import Table
 from acecs.systems.particles.sifting import ALL_LAYERS
 from acecs.systems.render.collecting import collect, new_collector
 from acecs.systems.render.gathering import Batch, gather
-from acecs.systems.render.library import Library, Room
+from acecs.systems.render.library import GLLimits, Library
 from acecs.systems.render.records import (
     CHUNK,
     EXTRA_CHUNKS,
@@ -48,12 +48,12 @@ class Written(NamedTuple):
 class DrawList:
     """One frame's records. It keeps its memory, and the meshes that it has loaded, from one frame to the next."""
 
-    def __init__(self, room: Room) -> None:
+    def __init__(self, limits: GLLimits) -> None:
         self.view = Viewpoint()
         self.count = self.needs = 0
         self.has_solids = False  # Among the records written so far.
         self.scrolls: NDArray[np.float32] | None = None  # By the library's number for a mesh, if any texture scrolls.
-        self._room = room
+        self._limits = limits
         self._library: Library | None = None
         self._start_afresh()
 
@@ -73,7 +73,7 @@ class DrawList:
     def build(self, world: Drawable, *, layer: int | None = None, parts: bool = False) -> None:
         """Cull, choose levels and sort, as seen from `view`. Meshes met for the first time are loaded."""
         if self._library is None or self._library.assets is not world.assets:
-            self._library = Library(world.assets, self._room)
+            self._library = Library(world.assets, self._limits)
         if self._spare_draws > _SPARE_DRAWS:
             self._start_afresh()
         library, collection = self._library, self.collection
@@ -133,7 +133,7 @@ class DrawList:
 
     def batches(self) -> Iterator[int]:
         """The bytes that each call of `write` needs, until all the records have been written."""
-        batch, collection, texels, left = self._batch, self.collection, self._room.texels, self.count
+        batch, collection, texels, left = self._batch, self.collection, self._limits.texels, self.count
         collectors = collection.collectors.members
         list_rows = -(-4 * left // RECORD_BYTES) * batch.is_sorted
         rows = list_rows + max(each.slot for each in collectors) if list_rows else left

@@ -16,7 +16,7 @@ from acecs.systems.render.atlas import MAX_PAGE_SIDE, Atlas, Region, soft_dot
 from acecs.systems.render.blending import Blending, Factor, blending
 from acecs.systems.render.geometry import PATCH_VERTICES, Vertex, patches_of
 from acecs.systems.render.records import COLOR_STEPS, LOOK_BITS, ROUNDER
-from acecs.systems.render.tables import AWKWARD, ORDER_MATTERS, PATCHES_SHIFT, Look, MeshRow, MeshTables, Need, Trait
+from acecs.systems.render.tables import COMPLEX, ORDER_MATTERS, PATCHES_SHIFT, Look, MeshRow, MeshTables, Need, Trait
 
 FACINGS: tuple[Facing, ...] = get_args(Facing)
 _UNKNOWN_RADIUS = 1e20
@@ -35,7 +35,7 @@ _DESTINATION_TRAITS = {
 }
 
 
-class Room(NamedTuple):
+class GLLimits(NamedTuple):
     """What the GPU allows."""
 
     texture_side: int = MAX_PAGE_SIDE
@@ -65,13 +65,13 @@ _NOTHING = _Shape([], 0.0, 0.0, 0.0)
 class Library:
     """All that is needed to draw the meshes of one `Assets`. It makes no GL calls."""
 
-    def __init__(self, assets: Assets, room: Room) -> None:
+    def __init__(self, assets: Assets, limits: GLLimits) -> None:
         self.assets = assets
         self.tables = MeshTables()
-        self.atlas = Atlas(room.texture_side)
+        self.atlas = Atlas(limits.texture_side)
         self.vertices: Table[Vertex] = Table(Vertex)
-        self._texels = room.texels
-        self._most_looks = min(1 << LOOK_BITS, room.texels * 16 // ctypes.sizeof(Look))
+        self._texels = limits.texels
+        self._most_looks = min(1 << LOOK_BITS, limits.texels * 16 // ctypes.sizeof(Look))
         self._rows: dict[AssetId | None, MeshRow] = {}
         self._tries_again = False
         self._shapes: dict[AssetId | None, _Shape] = {}
@@ -203,7 +203,7 @@ class Library:
 
 def _new_row() -> MeshRow:
     row = MeshRow()
-    row.needs = AWKWARD
+    row.needs = COMPLEX
     return row
 
 

@@ -17,7 +17,7 @@ class RendererBase:
     def __init__(self, world: Drawable, parts: bool, device: Device) -> None:
         self.world = world
         self.parts = parts
-        self._open: tuple[Device, DrawList] | None = device, DrawList(device.room)
+        self._open: tuple[Device, DrawList] | None = device, DrawList(device.limits)
 
     def _opened(self, layer: int | None) -> tuple[Device, DrawList]:
         if self._open is None:

@@ -10,7 +10,7 @@ from acecs.components.buffers import Drawable
 from acecs.systems.render.coverage import Area, Tiles, touched_areas
 from acecs.systems.render.drawlist import DrawList
 from acecs.systems.render.gl.device import Device
-from acecs.systems.render.gl.easel import Cutout, Easel
+from acecs.systems.render.gl.offscreen import Offscreen, SubImage
 from acecs.systems.render.gl.windows import private_context
 from acecs.systems.render.lighting import Numbers, finite, light_up, point
 from acecs.systems.render.renderer import RendererBase, check_world
@@ -36,7 +36,7 @@ class SurfaceRenderer(RendererBase):
         _down(world._basis)
         with private_context():
             super().__init__(world, parts, device := Device())
-            self._easel = Easel(device)
+            self._offscreen = Offscreen(device)
         self._tiles = Tiles()
 
     def draw(self, surface: "Surface", camera: Numbers = (0, 0), zoom: float = 1, layer: int | None = None) -> None:
@@ -57,25 +57,27 @@ class SurfaceRenderer(RendererBase):
         if not todo.count:
             return
         areas = touched_areas(self._tiles, todo.collection, clip.width, clip.height)
-        self._paint(surface.subsurface(clip), todo, areas, is_clear=bool(surface.get_flags() & _SRCALPHA))
+        self._draw_areas(surface.subsurface(clip), todo, areas, is_clear=bool(surface.get_flags() & _SRCALPHA))
 
-    def _paint(self, surface: "Surface", todo: DrawList, areas: list[Area], *, is_clear: bool) -> None:
+    def _draw_areas(self, surface: "Surface", todo: DrawList, areas: list[Area], *, is_clear: bool) -> None:
         masks = tuple(mask & 0xFFFFFFFF for mask in surface.get_masks())
         if surface.get_bytesize() != 4 or masks[:3] not in (_RGB, _BGR):
             copy = type(surface)(surface.get_size(), 0, 32)
             surface.set_colorkey(None)  # Of our own subsurface.
             surface.set_alpha(None)
             copy.blits([(surface, area, area) for area in areas])
-            self._paint(copy, todo, areas, is_clear=False)
+            self._draw_areas(copy, todo, areas, is_clear=False)
             surface.blits([(copy, area, area) for area in areas])
             return
         pixels = np.asarray(surface.get_view("2")).T
-        cutouts = [Cutout(area, pixels[area.top :, area.left :][: area.height, : area.width]) for area in areas]
+        sub_images = [SubImage(area, pixels[area.top :, area.left :][: area.height, : area.width]) for area in areas]
         is_clear = is_clear and masks[3] != 0
-        drawn = [Cutout(area, _premultiplied(each)) for area, each in cutouts] if is_clear else cutouts
+        drawn = [SubImage(area, _premultiplied(each)) for area, each in sub_images] if is_clear else sub_images
         with private_context():
-            self._easel.paint(todo, surface.get_size(), drawn, is_bgr=masks[:3] == _BGR, keeps_alpha=not is_clear)
-        for (_, original), (_, result) in zip(cutouts, drawn, strict=True) if is_clear else ():
+            self._offscreen.draw_over(
+                todo, surface.get_size(), drawn, is_bgr=masks[:3] == _BGR, keeps_alpha=not is_clear
+            )
+        for (_, original), (_, result) in zip(sub_images, drawn, strict=True) if is_clear else ():
             changed = result != _premultiplied(original)
             original[changed] = _straight(result[changed])
 

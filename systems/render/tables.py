@@ -68,7 +68,7 @@ class Look(Struct):
 
 
 NEEDS = int(Need.GENERAL | Need.SOFT | Need.SCREEN)
-ORDER_MATTERS, AWKWARD = 8, 16
+ORDER_MATTERS, COMPLEX = 8, 16
 PATCHES_SHIFT = 5  # Above all those, `needs` holds a count of patches.
 
 
@@ -93,7 +93,7 @@ class MeshRow(Struct):
     color: Float4  # Times a particle's colour and translucency, plus `color_base`, it gives a record's.
     color_base: Float4
     first_look: int
-    needs: int  # Those of its look; or AWKWARD, if it is not simple.
+    needs: int  # Those of its look; or COMPLEX, if it is not simple.
 
     radius: f32  # About the mesh's origin, over all its levels.
     sort_center: Float3

@@ -25,7 +25,7 @@ class _System(NamedTuple):
     success: bool = True  # What `bind` returns then.
 
 
-class Binding(NamedTuple):
+class CurrentContext(NamedTuple):
     """A context and what it draws on."""
 
     system: _System
@@ -80,10 +80,10 @@ def current_context() -> int | None:
     return None
 
 
-def current_binding() -> Binding | None:
+def current_binding() -> CurrentContext | None:
     for system in _systems():
         if context := system.context():
-            return Binding(system, (*(get() for get in system.surroundings), context))
+            return CurrentContext(system, (*(get() for get in system.surroundings), context))
     return None
 
 

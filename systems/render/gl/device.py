@@ -12,7 +12,7 @@ from acecs.systems.render.gl.objects import Objects
 from acecs.systems.render.gl.programs import PATCHES_PER_INSTANCE, UNIFORM_VECTORS, Program, link
 from acecs.systems.render.gl.state import Borrowed, query
 from acecs.systems.render.gl.textures import AtlasTexture, BufferTexture, DepthCopy
-from acecs.systems.render.library import Library, Room
+from acecs.systems.render.library import GLLimits, Library
 from acecs.systems.render.records import Run
 from acecs.systems.render.tables import Need
 
@@ -25,7 +25,7 @@ class Device:
 
     def __init__(self) -> None:
         self._has_clip_control = context_version() >= (4, 5)
-        self.room = Room(query(gl.GL_MAX_TEXTURE_SIZE), query(gl.GL_MAX_TEXTURE_BUFFER_SIZE))
+        self.limits = GLLimits(query(gl.GL_MAX_TEXTURE_SIZE), query(gl.GL_MAX_TEXTURE_BUFFER_SIZE))
         self.objects = objects = Objects()
         self._unwanted = _unwanted_capabilities()
         self._atlas = AtlasTexture(objects)

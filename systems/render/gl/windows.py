@@ -11,7 +11,7 @@ from threading import RLock
 from typing import TYPE_CHECKING, Any
 
 from acecs.systems.render.gl.api import import_pyglet
-from acecs.systems.render.gl.context import Binding, context_set_aside, context_version, current_binding
+from acecs.systems.render.gl.context import CurrentContext, context_set_aside, context_version, current_binding
 from acecs.systems.render.gl.errors import INSTALL_HINT, GLError
 
 if TYPE_CHECKING:
@@ -92,7 +92,7 @@ def use_hidden_context() -> None:
 
 
 @cache
-def _private_binding() -> tuple[Binding, "BaseWindow"]:
+def _private_binding() -> tuple[CurrentContext, "BaseWindow"]:
     """pyglet is left believing what it did before."""
     theirs = getattr(sys.modules.get("pyglet.gl"), "current_context", None)
     window = _open_hidden_window()

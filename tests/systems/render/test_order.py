@@ -8,7 +8,7 @@ from pyglet.math import Mat4, Vec3
 from acecs.assets import Level, Mesh
 from acecs.systems.render.drawlist import DrawList
 from acecs.systems.render.gl import device
-from acecs.systems.render.library import Room
+from acecs.systems.render.library import GLLimits
 from acecs.systems.render.records import RECORD_BYTES, Record
 from acecs.systems.render.viewpoint import aim
 from tests.systems.render.rig import PROJECTION, VECTORS, VIEW, CountingGL, Still, card, extent, near, solid, square
@@ -73,7 +73,7 @@ def test_a_level_brings_its_own_facing_and_one_with_no_mesh_draws_nothing(screen
 
 def listed(world):
     """The positions that are sent to the GPU, in their order."""
-    todo = DrawList(Room())
+    todo = DrawList(GLLimits())
     aim(todo.view, VIEW, PROJECTION, (0, 0, 0), np.eye(3), False)
     todo.build(world)
     for size in todo.batches():
@@ -102,7 +102,7 @@ def test_more_than_a_buffer_texture_holds_is_drawn_the_same(screen, monkeypatch,
     for number, position in enumerate(random.uniform(-2, 2, (40_000, 3))):
         world.add("quad" if number % 50 else "stack", position, stretch=(0.1 * (number % 2), 0, 0))
     expected = screen.show(world)
-    monkeypatch.setattr(device, "Room", lambda side, texels: Room(side, 65_536))
+    monkeypatch.setattr(device, "GLLimits", lambda side, texels: GLLimits(side, 65_536))
     counter = CountingGL(monkeypatch)
     assert np.array_equal(screen.show(world), expected)
     assert counter.calls["glMapBufferRange"] == 3
