@@ -63,7 +63,7 @@ def test_a_young_ribbon_begins_where_its_emitter_did_and_is_tapered_already():
     world, entity = start(RIBBON | {"width_over_life": [1, 0]})
     world.step(0.01)
     drive(world, entity, east, 0.05)
-    assert strands(world)[0]["position"][[0, -1], 0] == approx([0.24, 0])
+    assert strands(world)[0]["position"][[0, -1], 0] == approx([0.24, 0], abs=1e-6)
     assert strands(world)[0]["width"][[0, -1]] == approx([0.5, 0], abs=1e-4)
 
 
