@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from acecs.assets.base import IDENTITY, Vec3
+from acecs.assets.base import Vec3
 from acecs.components.buffers import Buffers, Parts, Strips
 from acecs.components.tables.particles import Style
 from acecs.components.tables.state import DueList
@@ -76,6 +76,8 @@ class Readback:
     def __init__(self, entities: Entities, events: EventReader) -> None:
         self._entities, self._events, self._engine, self._copies = entities, events, entities.engine, Copies()
         self._buffers: Buffers | None = None
+        prepare_crew(self._copies.output.crew, self._engine.threads)
+        self._copies.output.has_all = True
 
     def close(self) -> None:
         self._copies, self._buffers = Copies(), None
@@ -106,17 +108,24 @@ class Readback:
         return Strips(segments.view(np.uint8).copy().view(segments.dtype), (x, y, z), self._engine.space.basis)
 
     def particles(self) -> Particles:
-        engine, copies = self._engine, Copies()
-        prepare_crew(copies.output.crew, engine.threads)
-        copies.output.has_all = True
+        target, facts = self._copies.output.target, self._copies.particles
+        try:
+            return self._fill_particles(self._copies)
+        finally:  # The arrays are the host's now.
+            for table in facts, target.instances, target.rotations, target.styles, target.widths:
+                table.count = 0
+                if table.capacity:
+                    table.resize(0)
+
+    def _fill_particles(self, copies: Copies) -> Particles:
+        engine, target = self._engine, copies.output.target
         engine.evaluate(copies.output)
-        target = copies.output.target
         copies.particles.extend(target.instances.count)
         copy_particles(engine.state, copies)
         facts, instances = copies.particles.used, target.instances.used
-        rotation, color = np.empty((len(facts), 4), np.float32), np.ones((len(facts), 3), np.float32)
+        rotation, color = np.zeros((len(facts), 4), np.float32), np.ones((len(facts), 3), np.float32)
         turned, styled = target.rotations.used["quaternion"], target.styles.used["color"]
-        rotation[len(turned) :] = IDENTITY
+        rotation[len(turned) :, 0] = 1
         rotation[: len(turned)] = engine.space.rotations_out(turned)
         color[: len(styled)] = styled
         width = np.ones(len(facts), np.float32)

@@ -140,6 +140,8 @@ def _place_block(state: State, pool: Pool, block: Block, target: Target, feature
         prefetch(pool.particles, index + BLOCK, 0)
         if features & OWN_TRAJECTORY:
             prefetch(trajectories(pool), index + BLOCK, 0)
+        if not features & STYLED:
+            prefetch(target.instances, row + BLOCK, 0)
         group = state.groups[pool.groups[index]]
         trajectory = trajectory_of(pool, index, group, features)
         look = trajectory.look + trajectory.change * fraction

@@ -2,9 +2,9 @@
 
 from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import DEATHS_AT_ONCE, State
-from acecs.jit import double4, find_at_most, inline, kernel, prefetch, reserve, table_at
+from acecs.jit import Table, copy_row, double4, find_at_most, inline, kernel, prefetch, reserve, table_at
 from acecs.systems.shared.budget import adjust_share
-from acecs.systems.shared.pools import ages_here, remove_particle
+from acecs.systems.shared.pools import ages_here, copy_without_columns
 
 _EPOCH_TICKS = 1024  # About 34 s, in which float32 steps by 4 microseconds at most.
 _LOOK_AHEAD = 16
@@ -22,9 +22,14 @@ def _fetch_slot(pool: Pool, index: int) -> None:
     prefetch(pool.particles, index, 0)
     prefetch(pool.owners, index, 0)
     prefetch(pool.groups, index, 0)
-    for slot in range(pool.columns.count):
-        if pool.columns[slot]:
-            prefetch(table_at(pool.columns[slot]), 0, index * table_at(pool.columns[slot]).row_size)
+
+
+@inline
+def _fill_gaps(column: Table[int], rows: int, dead: Table[int], count: int) -> None:
+    """As `remove_particle` would for each, from the last. A column at a time spares a search of the slots for each."""
+    for number in range(count - 1, -1, -1):
+        prefetch(column, 0, dead[max(number - _LOOK_AHEAD, 0)] * column.row_size)
+        copy_row(column, dead[number], column, rows - count + number)
 
 
 @inline
@@ -32,12 +37,16 @@ def _remove_dead(state: State, pool: Pool, first: int, ticks: int) -> None:
     dead = state.scratch.dead
     reserve(dead, min(pool.count, DEATHS_AT_ONCE))
     count = find_at_most(pool.deaths, first, min(first + DEATHS_AT_ONCE, pool.count), ticks, dead)
+    for slot in range(pool.columns.count):
+        if pool.columns[slot]:
+            _fill_gaps(table_at(pool.columns[slot]), pool.count, dead, count)
     for number in range(max(count - _LOOK_AHEAD, 0), count):
         _fetch_slot(pool, dead[number])
     for number in range(count - 1, -1, -1):
         _fetch_slot(pool, dead[max(number - _LOOK_AHEAD, 0)])
         state.tallies[pool.owners[dead[number]]].live -= 1
-        remove_particle(pool, dead[number])
+        copy_without_columns(pool, dead[number], pool, pool.count - count + number)
+    pool.count -= count
     state.counts.particles -= count
 
 

@@ -57,11 +57,16 @@ def _copy_columns(target: Pool, to: int, source: Pool, index: int) -> None:
 
 
 @inline
-def copy_particle(target: Pool, to: int, source: Pool, index: int) -> None:
-    """The target has every feature that the source has."""
+def copy_without_columns(target: Pool, to: int, source: Pool, index: int) -> None:
     copy(target.particles[to], source.particles[index])
     target.owners[to], target.deaths[to] = source.owners[index], source.deaths[index]
     target.groups[to] = source.groups[index]
+
+
+@inline
+def copy_particle(target: Pool, to: int, source: Pool, index: int) -> None:
+    """The target has every feature that the source has."""
+    copy_without_columns(target, to, source, index)
     if target.columns.count:
         _copy_columns(target, to, source, index)
 

@@ -2,9 +2,10 @@
 
 from acecs.assets import Motion
 from acecs.components.tables.content import RandomVector
-from acecs.components.tables.particles import Birth, Block, Pool, Target
+from acecs.components.tables.particles import BLOCK, Birth, Block, Pool, Target
 from acecs.components.tables.state import State
 from acecs.jit import (
+    CACHE_LINE,
     ONE32,
     ZERO32,
     Float4,
@@ -16,6 +17,7 @@ from acecs.jit import (
     joined,
     last_lanes,
     length,
+    prefetch,
     quaternion,
     struct,
     u64,
@@ -64,6 +66,9 @@ def _turn(state: State, pool: Pool, block: Block, target: Target, i: int, cosine
 def _spin(state: State, pool: Pool, block: Block, target: Target) -> None:
     rows, first, last = spins(pool), block.first, block.count - 1
     for a in range(0, block.count, 4):
+        prefetch(rows, first + a + BLOCK, 0)
+        prefetch(rows, first + a + BLOCK, CACHE_LINE)
+        prefetch(target.rotations, block.row + a + BLOCK, 0)
         b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
         frequencies = last_lanes(rows[first + a].axis, rows[first + b].axis, rows[first + c].axis, rows[first + d].axis)
         turns = float4(block.ages[a], block.ages[b], block.ages[c], block.ages[d]) * frequencies

@@ -2,9 +2,9 @@
 
 from acecs.assets import Motion
 from acecs.components.tables.content import RandomVector
-from acecs.components.tables.particles import Birth, Block, Pool, Target
+from acecs.components.tables.particles import BLOCK, Birth, Block, Pool, Target
 from acecs.components.tables.state import State
-from acecs.jit import Float4, PaddedFloat3, Struct, float3, joined, struct, u64
+from acecs.jit import Float4, PaddedFloat3, Struct, float3, joined, prefetch, struct, u64
 from acecs.systems.particles.feature import Feature, Source, Stage
 from acecs.systems.particles.retail import law_of, write_vector
 from acecs.systems.shared.frames import TURN, sines
@@ -54,6 +54,7 @@ def _draw(state: State, pool: Pool, birth: Birth, key: u64) -> None:
 @FEATURE.stage(Stage.LOOK)
 def _oscillate(state: State, pool: Pool, block: Block, target: Target) -> None:
     for i in range(block.count):
+        prefetch(waves(pool), block.first + i + BLOCK, 0)
         wave = waves(pool)[block.first + i]
         swing = sines(wave.frequency.xyz * block.ages[i] + float3(0.25, wave.frequency.w, 0.25))
         target.instances[block.row + i].position += wave.amplitude * swing
