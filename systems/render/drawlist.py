@@ -1,5 +1,6 @@
 """The CPU side of a draw: what to draw, and in what order. It needs no GL."""
 
+import ctypes
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -50,6 +51,7 @@ class DrawList:
 
     def __init__(self, limits: GLLimits) -> None:
         self.view = Viewpoint()
+        self.uniforms = ctypes.pointer(ctypes.c_float.from_buffer(self.view.uniforms))  # As GL takes them.
         self.count = self.needs = 0
         self.has_solids = False  # Among the records written so far.
         self.scrolls: NDArray[np.float32] | None = None  # By the library's number for a mesh, if any texture scrolls.
@@ -114,7 +116,9 @@ class DrawList:
             for table in collection.records, collection.needs, collection.keys, collection.ties:
                 _fill_out(table, chunks)
             collection.chunk_counts.grow(collection.records.count // CHUNK)
-        _fill_out(collection.extras, claimed[EXTRA_CHUNKS] + self._workers + 1)
+        chunks = claimed[EXTRA_CHUNKS] + self._workers + 1
+        if collection.extras.count < chunks * CHUNK:
+            _fill_out(collection.extras, chunks)
         claimed[RECORD_CHUNKS] = claimed[EXTRA_CHUNKS] = collection.incomplete = False
         for collector in collection.collectors.members:
             collector.sieve.link("radii", collection.tables.radii)

@@ -1,7 +1,5 @@
 """A renderer's GL objects, and the calls that draw a list with them."""
 
-import ctypes
-
 import numpy as np
 
 from acecs.systems.render.drawlist import DrawList
@@ -122,7 +120,7 @@ class Device:
     def _draw_run(self, todo: DrawList, run: Run, has_list: bool, needs: int) -> None:
         program, patches = self._program(needs), run.patches
         gl.glUseProgram(program.name)
-        gl.glUniform4fv(program.uniforms, UNIFORM_VECTORS, ctypes.c_float.from_buffer(todo.view.uniforms))
+        gl.glUniform4fv(program.uniforms, UNIFORM_VECTORS, todo.uniforms)
         gl.glUniform4i(program.run, run.first, run.count, patches, has_list | (todo.scrolls is not None) << 1)
         gl.glDepthMask(run.solid)  # Rule D8.
         kept = gl.GL_ONE_MINUS_SRC1_COLOR if needs & _SCREEN else gl.GL_ONE_MINUS_SRC_ALPHA
