@@ -1,5 +1,6 @@
 """Timings of everything but the steady step: calls at small and large sizes, loading, and starting up."""
 
+import statistics
 import struct
 import subprocess
 import sys
@@ -110,7 +111,7 @@ def _despawn_and_read(world: World, entities: list[int]) -> float:
         world.despawn(entities.pop())
         world.buffers()
 
-    return typical(once, 0.0, before=lambda: world.step(STEP))
+    return statistics.median(typical(once, 0.0, before=lambda: world.step(STEP)) for _ in range(10))
 
 
 def _reading() -> Iterator[Timing]:

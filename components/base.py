@@ -7,6 +7,7 @@ from acecs.assets import AssetId
 from acecs.assets.base import Quat, Vec3
 from acecs.components.checks import Rows, Tuning
 from acecs.components.tables.fields import FieldRow
+from acecs.components.tables.objects import ObjectRow
 from acecs.components.tables.state import State
 
 R = TypeVar("R")
@@ -20,9 +21,9 @@ class Binding(Protocol):
     @property
     def state(self) -> State: ...
     def enter(self, function: Callable[..., R], *arguments: Any) -> R: ...
-    def frame(self) -> tuple[Vec3, Quat, float]: ...
+    def frame(self, owner: ObjectRow) -> tuple[Vec3, Quat, float]: ...
     def move(self, position: Vec3 | None, rotation: Quat | None, scale: float | None) -> None: ...
-    def parts(self) -> tuple[Rows, Rows, Rows]: ...
+    def parts(self, owner: ObjectRow) -> tuple[Rows, Rows, Rows]: ...
     def set_parts(self, origins: Rows, rotations: Rows | None, scales: Rows | None, keep_rest: bool = True) -> None: ...
     def play_default(self, script: AssetId) -> None: ...
     def cancel_default(self) -> None: ...
@@ -54,10 +55,10 @@ class Component:
             self.release()
             self._stop(binding)
 
-    def release(self) -> None:
-        """Become plain values: those that it last showed."""
-        if self.binding:
-            self._refresh(self.binding)
+    def release(self, owner: ObjectRow | None = None) -> None:
+        """Become plain values: those that it last showed. A caller that has its entity's row may pass that."""
+        if binding := self.binding:
+            self._refresh(binding, binding.state.objects[binding.row] if owner is None else owner)
             self.binding = None
 
     def _start(self, binding: Binding) -> None:
@@ -66,13 +67,16 @@ class Component:
     def _stop(self, binding: Binding) -> None:
         raise NotImplementedError
 
-    def _refresh(self, binding: Binding) -> None:
+    def _refresh(self, binding: Binding, owner: ObjectRow) -> None:
         """Copy into its fields whatever the rows hold."""
+
+    def _refresh_if_bound(self) -> None:
+        self._if_bound(lambda binding: self._refresh(binding, binding.state.objects[binding.row]))
 
     def _read(self) -> Self:
         """Itself, with its fields up to date."""
         if self.binding:
-            self.binding.enter(self._if_bound, self._refresh)
+            self.binding.enter(self._refresh_if_bound)
         return self
 
     def _write(self, change: Callable[..., None], *values: Any) -> None:
@@ -88,7 +92,7 @@ class Component:
 
     def plain_copy(self) -> Self:
         """A copy that is on no entity. It must be inside one of the World's calls, if it is on one itself."""
-        self._if_bound(self._refresh)
+        self._refresh_if_bound()
         twin = object.__new__(type(self))
         for name, value in self._fields().items():
             setattr(twin, name, value)

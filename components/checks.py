@@ -15,6 +15,7 @@ from acecs.assets.base import Quat, Vec3
 from acecs.assets.definitions.keyframes import AxisAngle
 from acecs.assets.ids import choose
 from acecs.components.limits import LAYERS, MAGNITUDE, MULTIPLIER, TINT
+from acecs.jit import F64, double4, kernel, length
 
 Vector: TypeAlias = Collection[float] | NDArray[Any]  # Such as a tuple, a list or a pygame.Vector2.
 Vectors: TypeAlias = ArrayLike | Collection[Vector]
@@ -133,6 +134,27 @@ def turn(degrees: float, axis: Vector = (0.0, 0.0, 1.0)) -> Quat:
     return turning.quaternion()
 
 
+@kernel
+def _first_beyond(values: F64, limit: float) -> int:
+    """-1 for none. On a few rows, numpy would take ten times as long to say."""
+    for index in range(values.size):
+        if not abs(values[index]) <= limit:
+            return index
+    return -1
+
+
+@kernel
+def _normalise(quaternions: F64) -> int:
+    """Returns the row of the first that is too short, or -1."""
+    for w in range(0, quaternions.size, 4):
+        size = length(double4(quaternions[w], quaternions[w + 1], quaternions[w + 2], quaternions[w + 3]))
+        if size <= _SHORTEST_QUATERNION:
+            return w // 4
+        for index in range(w, w + 4):
+            quaternions[index] /= size
+    return -1
+
+
 def _rows(name: str, values: Vectors, widths: tuple[int, ...], count: int | None) -> Rows:
     array = np.array(values, np.float64, order="C")
     if not array.size:
@@ -142,8 +164,8 @@ def _rows(name: str, values: Vectors, widths: tuple[int, ...], count: int | None
     if array.ndim != 2 or array.shape[1] not in widths or count not in (None, len(array)):
         wanted = " or ".join(f"({'n' if count is None else count}, {width})" for width in widths)
         raise ValueError(f"{name} must have the shape {wanted}, not {array.shape}")
-    if array.size and not np.abs(array).max() <= MAGNITUDE:
-        row = np.flatnonzero(~(np.abs(array) <= MAGNITUDE).all(axis=1))[0]
+    if (first := _first_beyond(array.ravel(), MAGNITUDE)) >= 0:
+        row = first // array.shape[1]
         raise ValueError(f"{name} must be finite, with none beyond {MAGNITUDE:g}: row {row} is {array[row].tolist()}")
     return array
 
@@ -190,8 +212,6 @@ def rotations(values: Vectors, count: int) -> Rows:
         halves = np.radians(_rows("rotations", values.reshape(-1, 1) if values.ndim else [values], (1,), count)) / 2
         return np.column_stack([np.cos(halves), np.zeros((count, 2)), np.sin(halves)])
     array = _rows("rotations", values, (4,), count)
-    lengths = np.sqrt(np.einsum("ij,ij->i", array, array))
-    if count and lengths.min() <= _SHORTEST_QUATERNION:
-        raise ValueError(f"rotations must be non-zero quaternions (w, x, y, z): row {lengths.argmin()} is zero")
-    array /= lengths[:, None]
+    if (row := _normalise(array.ravel())) >= 0:
+        raise ValueError(f"rotations must be non-zero quaternions (w, x, y, z): row {row} is zero")
     return array

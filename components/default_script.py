@@ -3,6 +3,7 @@
 from acecs.assets import AssetId, asset_id
 from acecs.components import checks
 from acecs.components.base import Binding, Component
+from acecs.components.tables.objects import ObjectRow
 
 
 def _checked_wait(seconds: float | None) -> float | None:
@@ -50,8 +51,8 @@ class DefaultScript(Component):
     def _stop(self, binding: Binding) -> None:
         binding.cancel_default()
 
-    def _refresh(self, binding: Binding) -> None:
-        seconds = binding.state.objects[binding.row].refire_after
+    def _refresh(self, binding: Binding, owner: ObjectRow) -> None:
+        seconds = owner.refire_after
         self._refire_after = None if seconds < 0 else seconds
 
     def __repr__(self) -> str:

@@ -8,7 +8,7 @@ from acecs.assets.base import ZERO, Vec3
 from acecs.components import checks
 from acecs.components.base import Binding, Component
 from acecs.components.checks import NEUTRAL, AimedAt, Tint, Tuning, Vector
-from acecs.components.tables.objects import COMPONENT
+from acecs.components.tables.objects import COMPONENT, ObjectRow
 
 
 class _Settings(NamedTuple):
@@ -110,8 +110,8 @@ class Emitter(Component):
         binding.state.objects[binding.row].lingers = False
         binding.end_emitters(COMPONENT, self._linger)
 
-    def _refresh(self, binding: Binding) -> None:
-        self._linger = binding.state.objects[binding.row].lingers
+    def _refresh(self, binding: Binding, owner: ObjectRow) -> None:
+        self._linger = owner.lingers
 
     def _handles(self) -> Sequence[Any]:
         return (self.binding and self.binding.enter(self._if_bound, lambda binding: binding.emitters())) or ()

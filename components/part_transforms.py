@@ -8,6 +8,7 @@ from acecs.assets.limits import MAX_PARTS
 from acecs.components import checks
 from acecs.components.base import Binding, Component
 from acecs.components.checks import Rows, Vector, Vectors
+from acecs.components.tables.objects import ObjectRow
 
 _NO_PARTS = np.empty((0, 3))
 
@@ -97,8 +98,8 @@ class PartTransforms(Component):
     def _stop(self, binding: Binding) -> None:
         binding.set_parts(_NO_PARTS, None, None, keep_rest=False)
 
-    def _refresh(self, binding: Binding) -> None:
-        self._origins, self._rotations, self._scales = binding.parts()
+    def _refresh(self, binding: Binding, owner: ObjectRow) -> None:
+        self._origins, self._rotations, self._scales = binding.parts(owner)
 
     def __len__(self) -> int:
         return len(self.origins)

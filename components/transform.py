@@ -4,6 +4,7 @@ from acecs.assets.base import IDENTITY, ZERO, Quat, Vec3
 from acecs.components import checks
 from acecs.components.base import Binding, Component
 from acecs.components.checks import Turn, Vector
+from acecs.components.tables.objects import ObjectRow
 
 
 class Transform(Component):
@@ -56,8 +57,8 @@ class Transform(Component):
     def _stop(self, binding: Binding) -> None:
         """Another is taking its place: an entity with none has no rows."""
 
-    def _refresh(self, binding: Binding) -> None:
-        self._position, self._rotation, self._scale = binding.frame()
+    def _refresh(self, binding: Binding, owner: ObjectRow) -> None:
+        self._position, self._rotation, self._scale = binding.frame(owner)
 
     def __repr__(self) -> str:
         return f"Transform(position={self.position}, rotation={self._rotation}, scale={self._scale})"

@@ -20,7 +20,7 @@ from acecs.systems.particles.evaluation import evaluate, new_block, plan
 from acecs.systems.particles.expiry import begin_tick
 from acecs.systems.particles.migration import migrate
 from acecs.systems.particles.ranges import forget_trails, update_ranges
-from acecs.systems.particles.steering import advance, aim_all, new_flights, plan_aims
+from acecs.systems.particles.steering import AIM, new_flights, plan_steering, steer
 from acecs.systems.particles.strips import run_strips
 from acecs.systems.shared.clock import begin_step, end_step, reach_step_end
 from acecs.systems.shared.threads import share
@@ -71,22 +71,20 @@ class InPython(NamedTuple):
     compiled: Callable[..., None]
 
 
-def _advance_all(state: State, ticks_ahead: int) -> None:
-    """Each generation of children that is born on the way is brought up to now in its turn."""
-    flights = state.scratch.steering.flights
-    if not flights.count:
-        flights.add_all([new_flights()])
-    queued = advance(state, ticks_ahead, False)
-    while queued:
-        give_births(state)
-        queued = advance(state, ticks_ahead, True)
-
-
-def _aim_all(state: State, threads: int) -> None:
-    flights, workers = state.scratch.steering.flights, max(min(threads, plan_aims(state) // _STEERED_PER_THREAD), 1)
+def _steer(state: State, threads: int, ticks_ahead: int, newborn_only: bool = False) -> None:
+    count, flights = plan_steering(state, ticks_ahead, newborn_only), state.scratch.steering.flights
+    workers = max(min(threads, count // _STEERED_PER_THREAD), 1)
     if workers > flights.count:
         flights.add_all([new_flights() for _ in range(flights.count, workers)])
-    share(workers, aim_all, state)
+    share(workers, steer, state)
+
+
+def _advance_all(state: State, threads: int, ticks_ahead: int) -> None:
+    """Each generation of children that is born on the way is brought up to now in its turn."""
+    _steer(state, threads, ticks_ahead)
+    while state.scratch.batches.count:
+        give_births(state)
+        _steer(state, threads, ticks_ahead, True)
 
 
 def list_phases(state: State, threads: int, call_forces: Callable[[State], None]) -> Programs:
@@ -107,16 +105,16 @@ def list_phases(state: State, threads: int, call_forces: Callable[[State], None]
     flowing = over("emission", flow, due.flow), births
 
     def advancing(work: Work, ticks_ahead: int) -> tuple[Phase, ...]:
-        return of("steering", InPython(_advance_all), work, ticks_ahead), births
+        return of("steering", InPython(_advance_all), work, threads, ticks_ahead), births
 
     steered = state.content.steered
     # A prewarm finds colliders and forces as they are, and leaves them so.
     resampling = () if state.prewarming else (of("steering", sample_fields, scratch.fields_changed),)
     sampling = () if state.prewarming else (of("steering", sample_fields, state.fields),)
-    steer = (
+    steering = (
         *sampling,
         of("forces", InPython(call_forces), state.fields.customs),
-        of("steering", InPython(_aim_all), steered, threads),
+        of("steering", InPython(_steer), steered, threads, AIM),
     )
     age_particles = of("expiry", begin_tick), *flowing, *advancing(steered, 0), over("emission", count_room, due.capped)
     run_dynamic_objects = (
@@ -140,7 +138,7 @@ def list_phases(state: State, threads: int, call_forces: Callable[[State], None]
         ranging,
         *migrating,
         over("endings", check_endings, due.endings),
-        *steer,
+        *steering,
         of("strips", run_strips, state.content.tail_pools, True),
     )
     # Scrolling belongs to meshes, so an entity that runs alone leaves it be.

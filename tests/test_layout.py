@@ -37,7 +37,7 @@ def test_a_folder_imports_only_what_lies_below_it_and_no_system_imports_another(
         if path.is_relative_to(ROOT / "systems" / "particles"):
             allowed += tuple(
                 f"acecs.systems.particles.{name}"
-                for name in ("feature", "curves", "retail", "pool_sets", "evaluation", "strips")
+                for name in ("feature", "curves", "retail", "pool_sets", "evaluation", "steering", "strips")
             )
         if "render" in path.relative_to(ROOT).parts:
             allowed += ("acecs.systems.render", "acecs.systems.particles")

@@ -11,6 +11,7 @@ from acecs.assets.base import Quat, Vec3
 from acecs.components.base import Component
 from acecs.components.checks import Rows, Tuning
 from acecs.components.tables.fields import FieldRow
+from acecs.components.tables.objects import ObjectRow
 from acecs.components.tables.state import State
 from acecs.systems.objects import control
 from acecs.systems.objects.activation import SAME_CELL, move
@@ -51,9 +52,8 @@ class Binding:
     def enter(self, function: Callable[..., R], *arguments: Any) -> R:
         return self.engine.gate.call(function, *arguments)
 
-    def frame(self) -> tuple[Vec3, Quat, float]:
+    def frame(self, owner: Any) -> tuple[Vec3, Quat, float]:
         space = self.engine.space
-        owner: Any = self.state.objects[self.row]
         if owner.parent and not self.engine.gate.closed:
             self.engine.settle()  # It appends no objects, so `owner` stays where it is.
         origin, rotation = tuple(owner.origin[:]), tuple(owner.rotation[:])
@@ -69,8 +69,8 @@ class Binding:
         origin = space.point_in(position) if position else tuple(state.objects[self.row].origin)
         move(state, self.row, origin, space.rotation_in(rotation) if rotation else SAME_ROTATION, SAME_CELL, False)
 
-    def parts(self) -> tuple[Rows, Rows, Rows]:
-        owner, placed = self.state.objects[self.row], self.engine.placed_parts
+    def parts(self, owner: ObjectRow) -> tuple[Rows, Rows, Rows]:
+        placed = self.engine.placed_parts
         if owner.owns_parts or owner.frame:
             return self._copy_parts()
         if owner.setup not in placed:

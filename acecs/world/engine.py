@@ -31,8 +31,8 @@ class Engine:
         self.placed_parts: dict[int, tuple[Rows, Rows, Rows]] = {}  # By Setup: its poses, in the host's space.
         self._ahead: Simulation | None = None
         state.scratch.output.target.group_weight = 1.0
-        prepare_crew(state.scratch.output.crew, threads)
-        prepare_crew(state.scratch.steering.crew, threads)
+        for crew in state.scratch.output.crew, state.scratch.steering.crew, state.scratch.steering.prewarm_crew:
+            prepare_crew(crew, threads)
 
     def _simulation_of(self, state: State) -> Simulation:
         return Simulation(state, self.threads, lambda state: self.call_forces(state))

@@ -110,8 +110,9 @@ class Entities:
     def rows(self, entities: list[Any]) -> NDArray[np.int64]:
         """The row of each entity; 0 for None."""
         self.apply_deletions()
+        bindings = self.bindings
         try:
-            return np.array([self.bindings[entity].row for entity in entities], np.int64)
+            return np.fromiter([bindings[entity].row for entity in entities], np.int64, len(entities))
         except KeyError:
             for entity in entities:  # All are checked before any is given a row.
                 self.existing(entity)
@@ -296,7 +297,7 @@ class Entities:
         if fade or owner.first_child or self._state.scratch.needs_python:
             self.engine.settle()  # What stays behind keeps the latest pose.
         for component in binding.components.values():
-            component.release()
+            component.release(owner)
         del self.bindings[binding.entity]
         activation.despawn(self._state, binding.row, fade)
         if binding.guid:

@@ -140,7 +140,14 @@ class Key(Struct):
     look: Float2  # Factors for scale and opacity.
     look_slope: Float2
     until: f32  # The last key reaches 1.
-    is_crowded: bool  # The next key is no longer than a step of the guide.
+
+
+@struct
+class GuideStep(Struct):
+    """The key in which a step of life begins, and its `until`."""
+
+    key: i32
+    until: f32
 
 
 @struct
@@ -215,7 +222,7 @@ class Content(Struct):
     params: Table[EmitterParams]
     feature_params: Columns[int]  # Each has a row for each of `params`.
     keys: Table[Key]
-    key_guide: Table[i32]
+    key_guide: Table[GuideStep]
     hooks: Table[HookRow]
     scripts: Table[ScriptRow]
     poses: Table[PoseRow]

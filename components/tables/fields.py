@@ -96,6 +96,8 @@ class Flight(Struct):
     middle: PaddedFloat3  # Where it would be half way. Forces are taken there, which keeps orbits from drifting.
     velocity: PaddedFloat3  # Before any orbit, and in its own time.
     acceleration: PaddedFloat3
+    coarse_phases: Float4  # These two are the turbulence's.
+    fine_phases: Float4
     # From the PATH stage on: it is at `position + t(launch + t * pull)` for `lasts` seconds.
     launch: PaddedFloat3
     pull: PaddedFloat3
@@ -159,8 +161,12 @@ class SteeringScratch(Struct):
     """Scratch memory."""
 
     count: int  # 1 while some particles are behind the clock.
+    ticks_ahead: int  # With `newborn_only`, what the jobs are for.
+    newborn_only: bool
     jobs: Table[Job]
+    left: Table[int]  # A bit for each particle of each job, set if one thread must advance it.
     flights: StructTable[Flights]  # One for each thread.
     crew: Crew
+    prewarm_crew: Crew  # Apart, or a thread that woke late might bring the wrong clock.
     places: Table[BirthPlace]  # Row 0 means none.
     samples: Table[Sample]

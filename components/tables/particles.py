@@ -303,6 +303,8 @@ class Block(Struct):
     leans: Table[f32]
     drags: Table[f32]  # These two are the style's.
     keys: Table[i32]
+    cosines: Table[f32]  # These two are the spin's.
+    sines: Table[f32]
 
 
 @struct

@@ -44,19 +44,25 @@ def write_keys(state: State, curves: list[list[tuple[float, float]]]) -> int:
     bases = before - slopes * times[:-1]
     first, first_guide = state.content.keys.extend(len(starts)), state.content.key_guide.extend(GUIDE_STEPS + 1)
     rows = state.content.keys.used[first:]
-    rows["until"], rows["is_crowded"] = times[1:], np.append(np.diff(times[1:]) <= 1.001 / GUIDE_STEPS, False)
+    rows["until"] = times[1:]
     for name, lanes in (("color", slice(3)), ("look", slice(4, 6))):
         rows[name], rows[name + "_slope"] = bases[lanes].T, slopes[lanes].T
-    state.content.key_guide.used[first_guide:] = first + np.searchsorted(
-        rows["until"], np.linspace(0, 1, GUIDE_STEPS + 1)
-    )
+    guide = state.content.key_guide.used[first_guide:]
+    found = np.searchsorted(rows["until"], np.linspace(0, 1, GUIDE_STEPS + 1))
+    guide["key"], guide["until"] = first + found, rows["until"][found]
     return first_guide
+
+
+def is_crowded(state: State, first_guide: int) -> bool:
+    """Whether two keys end within one step of a guide."""
+    return bool(np.diff(state.content.key_guide.used[first_guide:][: GUIDE_STEPS + 1]["key"]).max() > 1)
 
 
 @inline
 def guided_row(state: State, first_guide: int, fraction: f32) -> int:
-    """That of the key, or of an earlier one: only the one before, unless it `is_crowded`."""
-    return state.content.key_guide[first_guide + int(fraction * _STEPS)]
+    """That of the key. If the guide `is_crowded`, it may be an earlier one."""
+    step = state.content.key_guide[first_guide + int(fraction * _STEPS)]
+    return step.key + (step.until < fraction)
 
 
 @inline

@@ -40,7 +40,7 @@ _LOOK_AHEAD = 128  # Particles.
 _NEAR = 512.0  # Metres. The origin of the buffers moves when its reference point is further off.
 
 _run_timing_stages, _run_look_stages = block_stage(FEATURES, Stage.TIMING), block_stage(FEATURES, Stage.LOOK)
-_STAGED = mask_of(FEATURES, Stage.TIMING, Stage.LOOK)
+_TIMED, _STAGED = mask_of(FEATURES, Stage.TIMING), mask_of(FEATURES, Stage.TIMING, Stage.LOOK)
 _SHAPING = mask_of([feature for feature in FEATURES if not feature.only_tints], Stage.LOOK)
 
 
@@ -57,10 +57,11 @@ def is_shaped(pool: Pool) -> bool:
 
 
 @inline
-def _ages(pool: Pool, a: int, b: int, c: int, d: int, now: f32) -> tuple[Vec, Vec]:
+def _ages(pool: Pool, a: int, b: int, c: int, d: int, now: f32, earliest: f32) -> tuple[Vec, Vec]:
     """The ages and fractions of life of four particles, which then share each instruction."""
     rows = pool.particles
     ages = now - last_lanes(rows[a].start, rows[b].start, rows[c].start, rows[d].start)
+    ages = most(ages, earliest) if earliest == 0 else ages
     return ages, least(ages * last_lanes(rows[a].velocity, rows[b].velocity, rows[c].velocity, rows[d].velocity), 1.0)
 
 
@@ -93,10 +94,9 @@ def _place(
 
 
 @inline
-def _place_run(
-    state: State, pool: Pool, target: Target, first: int, count: int, row: int, now: f32, features: int
-) -> None:
-    """Particles with no stages, a multiple of four of them, which need no block."""
+def _place_run(state: State, pool: Pool, block: Block, target: Target, features: int) -> None:
+    """Particles whose times no stage changes, a multiple of four of them. With no stages they may be any number."""
+    first, count, row, now = block.first, block.count, block.row, time_from_epoch(state, pool)
     for i in range(0, count, 4):
         index = first + i
         for line in (0, CACHE_LINE):
@@ -104,7 +104,9 @@ def _place_run(
             prefetch(target.instances, row + i + _LOOK_AHEAD, line)
             if features & OWN_TRAJECTORY:
                 prefetch(trajectories(pool), index + _LOOK_AHEAD, line)
-        ages, fractions = _ages(pool, index, index + 1, index + 2, index + 3, now)
+        ages, fractions = _ages(pool, index, index + 1, index + 2, index + 3, now, -np.inf)
+        if features & _STAGED:
+            _write_times(block, i, ages, fractions)
         _place(state, pool, target, index, row + i, ages.x, fractions.x, features)
         _place(state, pool, target, index + 1, row + i + 1, ages.y, fractions.y, features)
         _place(state, pool, target, index + 2, row + i + 2, ages.z, fractions.z, features)
@@ -112,24 +114,24 @@ def _place_run(
 
 
 @inline
-def _write_times(block: Block, i: int, ages: Vec, fractions: Vec, earliest: f32) -> None:
-    ages = most(ages, earliest)
-    write_four(block.fractions, i, most(fractions, earliest))
+def _write_times(block: Block, i: int, ages: Vec, fractions: Vec) -> None:
+    write_four(block.fractions, i, fractions)
     write_four(block.ages, i, ages)
     write_four(block.reaches, i, ages)
     write_four(block.leans, i, ages)
 
 
 @inline
-def _measure(pool: Pool, block: Block, now: f32) -> None:
-    earliest = 0.0 if pool.has_styles else -np.inf  # Rounding may put a birth just ahead of now.
+def _measure(pool: Pool, block: Block, now: f32, earliest: f32) -> None:
     first, fours, last = block.first, block.count // 4 * 4, block.first + block.count - 1
     for i in range(0, fours, 4):
-        ages, fractions = _ages(pool, first + i, first + i + 1, first + i + 2, first + i + 3, now)
-        _write_times(block, i, ages, fractions, earliest)
+        prefetch(pool.groups, first + i + BLOCK, 0)
+        prefetch(pool.owners, first + i + BLOCK, 0)
+        ages, fractions = _ages(pool, first + i, first + i + 1, first + i + 2, first + i + 3, now, earliest)
+        _write_times(block, i, ages, fractions)
     if fours < block.count:
-        ages, fractions = _ages(pool, first + fours, min(first + fours + 1, last), last, last, now)
-        _write_times(block, fours, ages, fractions, earliest)
+        ages, fractions = _ages(pool, first + fours, min(first + fours + 1, last), last, last, now, earliest)
+        _write_times(block, fours, ages, fractions)
 
 
 @inline
@@ -150,18 +152,31 @@ def _place_block(state: State, pool: Pool, block: Block, target: Target, feature
         _write(pool, target, index, row, group, trajectory.pull, block.reaches[i], block.leans[i], look)
 
 
-@routine
-def evaluate_block(state: State, pool: Pool, block: Block, target: Target) -> None:
-    """Write the particles that the block names to the target, from `block.row` on."""
-    _measure(pool, block, time_from_epoch(state, pool))
+@inline
+def _time_and_place(state: State, pool: Pool, block: Block, target: Target) -> None:
+    if pool.has_styles:
+        _measure(pool, block, time_from_epoch(state, pool), 0.0)  # Rounding may put a birth just ahead of now.
+    else:
+        _measure(pool, block, time_from_epoch(state, pool), -np.inf)
     _run_timing_stages(state, pool, block, target)
-    # Each loop is given what is known of its features as constants, so that it tests no more than it must.
     if pool.features & (STYLED | OWN_TRAJECTORY) == STYLED:
         _place_block(state, pool, block, target, STYLED)
     elif pool.features & STYLED:
         _place_block(state, pool, block, target, STYLED | OWN_TRAJECTORY)
     else:
         _place_block(state, pool, block, target, pool.features & OWN_TRAJECTORY)
+
+
+@routine
+def evaluate_block(state: State, pool: Pool, block: Block, target: Target) -> None:
+    """Write the particles that the block names to the target, from `block.row` on."""
+    # Each loop is given what is known of its features as constants, so that it tests no more than it must.
+    if pool.features & _TIMED or block.count % 4:
+        _time_and_place(state, pool, block, target)
+    elif pool.features & OWN_TRAJECTORY:
+        _place_run(state, pool, block, target, _STAGED | OWN_TRAJECTORY)
+    else:
+        _place_run(state, pool, block, target, _STAGED)
     if is_shaped(pool) or (pool.has_styles and not target.skips_defaults):
         for row in range(block.row, block.row + block.count):
             target.rotations[row].quaternion = float4(1.0, 0.0, 0.0, 0.0)
@@ -174,10 +189,11 @@ def evaluate_block(state: State, pool: Pool, block: Block, target: Target) -> No
 def evaluate_run(state: State, pool: Pool, block: Block, target: Target, first: int, count: int, row: int) -> None:
     """Write so many particles of a pool to the target, from `row` on. The block is scratch memory."""
     quick = 0 if pool.features & _STAGED else count // 4 * 4
+    block.first, block.count, block.row = first, quick, row
     if pool.features & OWN_TRAJECTORY:
-        _place_run(state, pool, target, first, quick, row, time_from_epoch(state, pool), OWN_TRAJECTORY)
+        _place_run(state, pool, block, target, OWN_TRAJECTORY)
     else:
-        _place_run(state, pool, target, first, quick, row, time_from_epoch(state, pool), 0)
+        _place_run(state, pool, block, target, 0)
     for done in range(quick, count, BLOCK):
         block.first, block.count, block.row = first + done, min(BLOCK, count - done), row + done
         evaluate_block(state, pool, block, target)

@@ -5,7 +5,7 @@ cache, and each bucket then gets a radix sort of its own. Only words that come o
 """
 
 from acecs.components.tables.particles import Crew
-from acecs.jit import Struct, StructTable, Table, copy, inline, parallel_kernel, reserve, routine, struct, u32
+from acecs.jit import Struct, StructTable, Table, copy, inline, parallel_kernel, prefetch, reserve, routine, struct, u32
 from acecs.jit.packing import bit_length
 from acecs.systems.render.keys import CLASS_SHIFT, CLASSES
 from acecs.systems.render.records import CHUNK, Collection
@@ -102,6 +102,7 @@ def _deal(sorter: Sorter, collection: Collection, deal: int, is_usual: bool) -> 
         start, stop = chunk * CHUNK, chunk * CHUNK + collection.chunk_counts[chunk]
         if sorter.phase == _COUNT:
             for slot in range(start, stop):
+                prefetch(collection.keys, slot + 256, 0)
                 sorter.places[first + (_word_of(sorter, collection, slot, is_usual) >> shift)] += 1
         else:
             for slot in range(start, stop):

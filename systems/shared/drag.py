@@ -7,7 +7,7 @@ _ROOT_8TH = 0.125**0.5
 
 
 @inline
-def _exp_tail(x: Float4) -> Vec:
+def exp_tail(x: Float4) -> Vec:
     """(exp(x) - 1 - x) / x**2: its series at an eighth of x, then doubled three times. No term is subtracted.
 
     A doubling takes t to t / 2 + (1 + x t)**2 / 4. With t scaled by 2 each time, that is two multiply-adds.
@@ -28,7 +28,12 @@ def dragged(drags: Float4, ages: Float4) -> tuple[Vec, Vec]:
 
     Without drag both are its age. They are good to a millionth, however weak or strong the drag.
     """
+    return dragged_with(exp_tail(drags * ages), drags, ages)
+
+
+@inline
+def dragged_with(tail: Float4, drags: Float4, ages: Float4) -> tuple[Vec, Vec]:
+    """The second half of `dragged`. In two loops, each is short enough for a processor to overlap its turns."""
     x = drags * ages
-    tail = _exp_tail(x)
     slope = 1.0 + x * tail
     return ages * (slope / (1.0 + x * slope)), (ages + ages) * (1.0 - tail / slope)

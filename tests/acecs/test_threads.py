@@ -6,7 +6,7 @@ import threading
 import numpy as np
 import pytest
 
-from acecs import Emitter, EmitterDef
+from acecs import Collide, Collider, Emitter, EmitterDef, ParticleHit, Transform, Turbulence
 from acecs.systems.shared import threads
 from tests.kit import NAMES, PORTAL_DAT, make_world, run
 
@@ -25,6 +25,24 @@ def test_threads_change_nothing():
     for left, right in zip(one.buffers()[:3], four.buffers()[:3], strict=True):
         assert len(left) >= 200_000
         assert left.tobytes() == right.tobytes()
+
+
+def test_threads_change_no_bounce_death_or_event():
+    hail = {"rate": 1e4, "radius": 1, "lifespan": 1, "lifespan_jitter": 0.5, "acceleration": (0, 0, -30)}
+    emitters = {
+        "silent": EmitterDef(**hail, collide=Collide(bounce=0.5), turbulence=Turbulence()),
+        "loud": EmitterDef(**hail, collide=Collide(bounce=0.5, events=True), turbulence=Turbulence()),
+    }
+    results = []
+    for count in (1, 4):
+        world = make_world(emitters=emitters, threads=count)
+        world.create(Transform((0, 0, -1.5)), Collider.plane()), world.create(Emitter("loud"))
+        world.prewarm(world.create(Emitter("silent")), 1)
+        run(world, 0.8)
+        hits = [event for event in world.events() if isinstance(event, ParticleHit)]
+        assert len(hits) > 1000 and world.particles().position[:, 2].min() >= -1.5
+        results.append((world.buffers().instances.tobytes(), hits))
+    assert results[0] == results[1]
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork here")

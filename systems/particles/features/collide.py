@@ -3,9 +3,9 @@
 from math import inf
 
 from acecs.components.tables.fields import Contact, Flight, Flights, Landing
-from acecs.components.tables.particles import Birth, Block, Pool, Target
+from acecs.components.tables.particles import BLOCK, Birth, Block, Pool, Target
 from acecs.components.tables.state import State
-from acecs.jit import Float3, Struct, dot, f32, inline, length, routine, struct, u64
+from acecs.jit import ZERO32, Float3, Struct, dot, f32, inline, length, prefetch, routine, struct, u64
 from acecs.systems.particles.feature import Feature, Source, Stage
 from acecs.systems.particles.features import steering, style
 from acecs.systems.shared.field_grid import find_contact
@@ -32,12 +32,12 @@ class Hit(Struct):
     kick: Float3  # What it adds to the particle's velocity, in the particle's own time.
     is_felt: bool  # It is more than a resting particle's weight.
     entity: int
-    settled: f32  # The age at which it first lay on something, and so stopped turning.
 
 
 FEATURE = Feature("collide", lambda source: source.emitter.collide, needs=[steering.FEATURE], only_tints=True)
 COLLIDES = FEATURE.bit
 parameters, hits = FEATURE.parameters(CollideParams), FEATURE.column(Hit)
+settled = FEATURE.column(f32)  # The age at which it first lay on something, and so stopped turning.
 
 
 @FEATURE.compiler
@@ -54,13 +54,14 @@ def _compile(state: State, row: int, source: Source) -> None:
 
 @FEATURE.stage(Stage.BIRTH)
 def _begin(state: State, pool: Pool, birth: Birth, key: u64) -> None:
-    hits(pool)[birth.index].settled = inf
+    settled(pool)[birth.index] = inf
 
 
 @FEATURE.stage(Stage.LOOK)
 def _stop_spinning(state: State, pool: Pool, block: Block, target: Target) -> None:
     for i in range(block.count if pool.has_styles else 0):
-        lain = max(block.ages[i] - hits(pool)[block.first + i].settled, 0.0)
+        prefetch(settled(pool), block.first + i + BLOCK, 0)
+        lain = max(block.ages[i] - settled(pool)[block.first + i], ZERO32)
         target.styles[block.row + i].roll -= style.sprites(pool)[block.first + i].roll_rate * lain
 
 
@@ -93,8 +94,7 @@ def _slide(state: State, pool: Pool, flight: Flight, contact: Contact, friction:
     if dot(velocity, normal) > _resting_speed(state, flight, contact):
         return  # It was only too deep.
     if weight > 0:
-        hit = hits(pool)[flight.index]
-        hit.settled = min(hit.settled, steering.legs(pool)[flight.index].since)
+        settled(pool)[flight.index] = min(settled(pool)[flight.index], steering.legs(pool)[flight.index].since)
     velocity -= normal * (dot(velocity, normal) if weight > 0 else min(dot(velocity, normal), 0.0))
     end = velocity + (flight.pull * 2.0 + normal * weight) * seconds
     speed = length(end)

@@ -5,22 +5,20 @@ from acecs.components.tables.content import RandomVector
 from acecs.components.tables.particles import BLOCK, Birth, Block, Pool, Target
 from acecs.components.tables.state import State
 from acecs.jit import (
-    CACHE_LINE,
     ONE32,
     ZERO32,
     Float4,
     Struct,
     compose,
-    f32,
-    float4,
-    inline,
     joined,
     last_lanes,
     length,
     prefetch,
     quaternion,
+    read_four,
     struct,
     u64,
+    write_four,
 )
 from acecs.systems.particles.feature import Feature, Source, Stage
 from acecs.systems.particles.retail import law_of, write_vector
@@ -55,25 +53,19 @@ def _draw(state: State, pool: Pool, birth: Birth, key: u64) -> None:
     spin.axis = joined(c * (ONE32 / speed if speed > 1e-20 else ZERO32), speed * (0.5 / TURN))
 
 
-@inline
-def _turn(state: State, pool: Pool, block: Block, target: Target, i: int, cosine: f32, sine: f32) -> None:
-    spin = spins(pool)[block.first + i]
-    parent = spin.start + state.groups[pool.groups[block.first + i]].carrier
-    target.rotations[block.row + i].quaternion = compose(parent, quaternion(cosine, spin.axis.xyz * sine))
-
-
 @FEATURE.stage(Stage.LOOK)
 def _spin(state: State, pool: Pool, block: Block, target: Target) -> None:
-    rows, first, last = spins(pool), block.first, block.count - 1
-    for a in range(0, block.count, 4):
-        prefetch(rows, first + a + BLOCK, 0)
-        prefetch(rows, first + a + BLOCK, CACHE_LINE)
-        prefetch(target.rotations, block.row + a + BLOCK, 0)
+    rows, first, last = spins(pool), block.first, block.first + block.count - 1
+    for i in range(0, block.count, 4):
+        a = first + i
         b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
-        frequencies = last_lanes(rows[first + a].axis, rows[first + b].axis, rows[first + c].axis, rows[first + d].axis)
-        turns = float4(block.ages[a], block.ages[b], block.ages[c], block.ages[d]) * frequencies
-        cosine, sine = sines(turns + 0.25), sines(turns)
-        _turn(state, pool, block, target, a, cosine.x, sine.x)
-        _turn(state, pool, block, target, b, cosine.y, sine.y)
-        _turn(state, pool, block, target, c, cosine.z, sine.z)
-        _turn(state, pool, block, target, d, cosine.w, sine.w)
+        turns = read_four(block.ages, i) * last_lanes(rows[a].axis, rows[b].axis, rows[c].axis, rows[d].axis)
+        write_four(block.cosines, i, sines(turns + 0.25))
+        write_four(block.sines, i, sines(turns))
+    for i in range(block.count):
+        prefetch(rows, first + i + BLOCK, 0)
+        prefetch(target.rotations, block.row + i + BLOCK, 0)
+        spin = rows[first + i]
+        parent = spin.start + state.groups[pool.groups[first + i]].carrier
+        turn = quaternion(block.cosines[i], spin.axis.xyz * block.sines[i])
+        target.rotations[block.row + i].quaternion = compose(parent, turn)

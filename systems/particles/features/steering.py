@@ -1,13 +1,13 @@
 """Particles that change course. Each tick re-aims the parabola that one is on, and so does each bounce.
 
 In between it is evaluated like any other, so it is the same at any frame rate. The features that need this one say how
-it is aimed; `particles/steering.py` does the aiming.
+it is aimed; `particles/steering/` does the aiming.
 """
 
 from acecs.components.tables.fields import Landing
-from acecs.components.tables.particles import Birth, Block, Pool, Target
+from acecs.components.tables.particles import BLOCK, Birth, Block, Pool, Target
 from acecs.components.tables.state import State
-from acecs.jit import ZERO32, Float3, Struct, Vec, f32, i32, inline, struct, u64
+from acecs.jit import ZERO32, Float3, Struct, Vec, f32, i32, inline, prefetch, struct, u64
 from acecs.systems.particles.feature import Feature, Source, Stage
 from acecs.systems.particles.features import style, trajectory
 from acecs.systems.shared.groups import to_world
@@ -32,7 +32,8 @@ legs, drags = FEATURE.column(Leg), FEATURE.parameters(f32)
 
 @FEATURE.compiler
 def _compile(state: State, row: int, source: Source) -> None:
-    drags(state)[row], style.parameters(state)[row].drag = source.emitter.drag, 0.0
+    drags(state)[row] = source.emitter.drag
+    style.leave_drag(state, row)
 
 
 @FEATURE.stage(Stage.BIRTH)
@@ -46,6 +47,7 @@ def _begin(state: State, pool: Pool, birth: Birth, key: u64) -> None:
 @FEATURE.stage(Stage.TIMING)
 def _time_legs(state: State, pool: Pool, block: Block, target: Target) -> None:
     for i in range(block.count):
+        prefetch(legs(pool), block.first + i + BLOCK, 0)
         leg = legs(pool)[block.first + i]
         block.reaches[i] = block.leans[i] = max(min(block.ages[i], leg.until) - leg.since, ZERO32)
 

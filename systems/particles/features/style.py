@@ -4,7 +4,7 @@ import math
 
 from acecs.assets import EmitterDef
 from acecs.components.tables.content import Key
-from acecs.components.tables.particles import Birth, Block, ParticleGroup, Pool, Style, Target
+from acecs.components.tables.particles import BLOCK, Birth, Block, ParticleGroup, Pool, Style, Target
 from acecs.components.tables.state import State
 from acecs.jit import (
     Float2,
@@ -16,20 +16,24 @@ from acecs.jit import (
     inline,
     least,
     most,
+    prefetch,
     read_four,
     struct,
     u64,
     write_four,
 )
-from acecs.jit.packing import bits_of
-from acecs.systems.particles.curves import color_curves, guided_row, ramp_or_keys, row_from, write_keys
+from acecs.systems.particles.curves import color_curves, guided_row, is_crowded, ramp_or_keys, row_from, write_keys
 from acecs.systems.particles.feature import Feature, Source, Stage
-from acecs.systems.shared.drag import dragged
+from acecs.systems.shared.drag import dragged_with, exp_tail
 from acecs.systems.shared.rng import Draw, signed, uniform
+
+_DRAGGED, _CROWDED = 1, 2
 
 
 @struct
 class StyleParams(Struct):
+    fills_cache_lines = True
+
     drag: f32
     stretch: f32
     roll: f32  # Radians.
@@ -40,6 +44,7 @@ class StyleParams(Struct):
     frames_per_second: f32
     frames_per_life: f32
     first_guide: i32
+    needs: i32  # The passes that not all particles need.
     most_scale: f32  # Of its curve.
 
 
@@ -50,6 +55,7 @@ class SpriteState(Struct):
     roll: f32
     roll_rate: f32
     first_frame: f32
+    params: i32  # Its group has this too, but one fetch further off.
 
 
 def _curves(plain: EmitterDef) -> list[list[tuple[float, float]]]:
@@ -79,6 +85,7 @@ def _compile(state: State, row: int, source: Source) -> None:
     params.roll, params.roll_rand, params.roll_rate, params.roll_rate_rand = map(math.radians, _angles(plain))
     if any(curves := _curves(plain)):
         params.first_guide = write_keys(state, curves)
+    params.needs = _DRAGGED * bool(plain.drag) | _CROWDED * is_crowded(state, params.first_guide)
     params.most_scale = max((abs(value) for _, value in curves[4]), default=1.0)
     if frames > 1:
         params.frames_per_second = plain.frame_rate
@@ -87,32 +94,46 @@ def _compile(state: State, row: int, source: Source) -> None:
             params.frames_per_life = frames * 0.99999  # The end of life stays on the last frame.
 
 
+def leave_drag(state: State, row: int) -> None:
+    """To a feature that applies it in its own way."""
+    parameters(state)[row].drag = 0.0
+    parameters(state)[row].needs &= ~_DRAGGED
+
+
 @FEATURE.stage(Stage.BIRTH)
 def _draw(state: State, pool: Pool, birth: Birth, key: u64) -> None:
     params, sprite = parameters(state)[birth.params], sprites(pool)[birth.index]
     sprite.roll = params.roll + signed(key, Draw.ROLL) * params.roll_rand
     sprite.roll_rate = params.roll_rate + signed(key, Draw.ROLL_RATE) * params.roll_rate_rand
     sprite.first_frame = uniform(key, Draw.FIRST_FRAME) * params.first_frame_rand
+    sprite.params = birth.params
 
 
 @FEATURE.stage(Stage.TIMING)
 def _look_up(state: State, pool: Pool, block: Block, target: Target) -> None:
     """All that needs the parameters. The loops are kept short, so that a processor has several particles under way."""
-    keys, is_unsure, any_drag = state.content.keys, False, 0
+    needs = 0
     for i in range(block.count):
-        index, age, fraction = block.first + i, block.ages[i], block.fractions[i]
-        params, sprite = parameters(state)[state.groups[pool.groups[index]].params], sprites(pool)[index]
-        row = guided_row(state, params.first_guide, fraction)
-        block.drags[i], block.keys[i] = params.drag, row + (keys[row].until < fraction)
-        is_unsure |= keys[row].is_crowded
-        any_drag |= bits_of(params.drag)
+        prefetch(sprites(pool), block.first + i + BLOCK, 0)
+        sprite, age, fraction = sprites(pool)[block.first + i], block.ages[i], block.fractions[i]
+        params = parameters(state)[sprite.params]
+        block.drags[i], block.keys[i] = params.drag, guided_row(state, params.first_guide, fraction)
+        needs |= params.needs
         style = target.styles[block.row + i]
         style.frame = sprite.first_frame + params.frames_per_second * age + params.frames_per_life * fraction
         style.roll = sprite.roll + sprite.roll_rate * age
-    for i in range(block.count if is_unsure else 0):
+    for i in range(block.count if needs & _CROWDED else 0):
         block.keys[i] = row_from(state, block.keys[i], block.fractions[i])
-    for i in range(0, block.count if any_drag else 0, 4):
-        reaches, leans = dragged(read_four(block.drags, i), read_four(block.reaches, i))
+    if needs & _DRAGGED:
+        _apply_drag(block)
+
+
+@inline
+def _apply_drag(block: Block) -> None:
+    for i in range(0, block.count, 4):
+        write_four(block.leans, i, exp_tail(read_four(block.drags, i) * read_four(block.reaches, i)))
+    for i in range(0, block.count, 4):
+        reaches, leans = dragged_with(read_four(block.leans, i), read_four(block.drags, i), read_four(block.reaches, i))
         write_four(block.reaches, i, reaches)
         write_four(block.leans, i, leans)
 
@@ -122,4 +143,5 @@ def apply_curves(key: Key, group: ParticleGroup, style: Style, fraction: f32, lo
     """Colour a style, and return the scale and translucency. Most effects are styled, so this is no stage."""
     style.color = (key.color + key.color_slope * fraction) * group.tint
     factors = key.look + key.look_slope * fraction
-    return float2((look * factors).x, most(least(1.0 - (1.0 - look) * factors, 1.0), 0.0).y)
+    clear = float2(0.0, 1.0)  # Translucency is scaled about 1.
+    return least(most((look - clear) * factors, float2(-math.inf, -1.0)) + clear, float2(math.inf, 1.0))

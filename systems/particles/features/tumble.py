@@ -8,7 +8,7 @@ from acecs.components.tables.state import State
 from acecs.jit import ONE32, Float3, Struct, compose, f32, float3, quaternion, struct, u64
 from acecs.systems.particles.feature import Feature, Source, Stage
 from acecs.systems.particles.features import style
-from acecs.systems.particles.features.collide import COLLIDES, hits
+from acecs.systems.particles.features.collide import COLLIDES, settled
 from acecs.systems.shared.frames import TURN, circle
 from acecs.systems.shared.rng import signed, uniform
 
@@ -52,7 +52,7 @@ def _tumble(state: State, pool: Pool, block: Block, target: Target) -> None:
     for i in range(block.count):
         index, row = block.first + i, block.row + i
         params, axis = parameters(state)[state.groups[pool.groups[index]].params], tumbles(pool)[index].axis
-        age = min(block.ages[i], hits(pool)[index].settled) if pool.features & COLLIDES else block.ages[i]
+        age = min(block.ages[i], settled(pool)[index]) if pool.features & COLLIDES else block.ages[i]
         turns = params.rate * age
         if params.is_sprite:  # The share of the turn about its normal rolls it, and the rest flips it over.
             target.styles[row].roll += turns * axis.z * TURN

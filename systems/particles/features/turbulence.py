@@ -70,22 +70,27 @@ def _compile(state: State, row: int, source: Source) -> None:
 
 
 @inline
-def _push(waves: Waves, point: Double3, time: float) -> Vec:
+def _phases(waves: Waves, point: Double3, time: float) -> Vec:
     turns = waves.along_x * point.x + waves.along_y * point.y + waves.along_z * point.z + waves.drift * time
-    within: Float4 = _narrowed(turns - ((turns + _ROUNDER) - _ROUNDER))
-    heights = sines(within)
-    return waves.first * heights.x + waves.second * heights.y + (waves.third * heights.z + waves.fourth * heights.w)
+    return turns - ((turns + _ROUNDER) - _ROUNDER)
 
 
 @inline
-def _narrowed(vector: Float4) -> Vec:
-    return vector
+def _push(waves: Waves, phases: Float4) -> Vec:
+    heights = sines(phases)
+    return waves.first * heights.x + waves.second * heights.y + (waves.third * heights.z + waves.fourth * heights.w)
 
 
 @FEATURE.stage(Stage.FORCE)
 def _stir(state: State, pool: Pool, flights: Flights, count: int) -> None:
+    """In two loops, each short enough for a processor to have several flights under way."""
     for i in range(count):
         flight = flights.rows[i]
         noise, time = noises(state)[flight.params], flight.time + 100.0  # At 0 all waves would be in step.
         point = (flight.home + flight.middle) * (1.0 / flight.size if flight.size > 0 else 0.0)
-        flight.acceleration += (_push(noise.coarse, point, time) + _push(noise.fine, point, time)) * flight.size
+        flight.coarse_phases, flight.fine_phases = _phases(noise.coarse, point, time), _phases(noise.fine, point, time)
+    for i in range(count):
+        flight = flights.rows[i]
+        noise = noises(state)[flight.params]
+        push = _push(noise.coarse, flight.coarse_phases) + _push(noise.fine, flight.fine_phases)
+        flight.acceleration += push * flight.size
