@@ -75,6 +75,10 @@ class Kernel:
     def _cached(self) -> cache.Entry:
         return cache.Entry(self._cache_name, fingerprint(self._function))
 
+    def is_ready(self) -> bool:
+        """Whether a call would need no compiling."""
+        return "compiled" in vars(self) or self._cached.read() is not None
+
     def _translate(self) -> Translation:
         log.info("compiling %s", self.name)
         with global_compiler_lock:

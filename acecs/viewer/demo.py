@@ -1,10 +1,13 @@
 """The camera, light and kernels of `acecs demo`. `view` and `render` use the first two for the same scene."""
 
 import gc
+import sys
+from contextlib import ExitStack
+from subprocess import DEVNULL, Popen
 
 from acecs.assets import BUILTIN
 from acecs.jit.collector import collector_paused
-from acecs.jit.compiler import compile_all
+from acecs.jit.compiler import Kernel, compile_all
 from acecs.systems.render import Fog, Light
 from acecs.viewer.camera import Camera
 from acecs.viewer.environment import Environment, Shot
@@ -14,11 +17,11 @@ from acecs.world import all_kernels
 SCENE = "village"
 
 # What its first picture needs, the slowest first. One that is missing here only compiles later, on one core.
-KERNEL_NAMES = (
-    "give_births", "_do_jobs", "dispatch", "sort", "run_scripts", "spawn", "gather", "pose", "emit", "flow",
-    "begin_tick", "_derive", "advance_animations", "move_animated", "check_endings", "_plan", "_focus", "begin_step",
-    "set_refire", "reach_step_end", "end_step",
+STEPPING = (
+    "give_births", "dispatch", "run_scripts", "spawn", "pose", "emit", "flow", "begin_tick", "advance_animations",
+    "move_animated", "check_endings", "begin_step", "set_refire", "reach_step_end", "end_step",
 )  # fmt: skip
+DRAWING = "_do_jobs", "sort", "gather", "_derive", "_plan", "_focus"
 
 SHOT = Shot(
     camera=Camera.looking(eye=(0.0, -21.5, 3.9), target=(0.0, 0.0, 3.95), fov=38.0),
@@ -39,8 +42,22 @@ def is_village(preview: Preview) -> bool:
     return is_named and any(path.is_relative_to(BUILTIN) for path in preview.assets.files)
 
 
+def _kernels(names: tuple[str, ...]) -> list[Kernel]:
+    return [kernel for name in names for kernel in all_kernels() if kernel.name == name]
+
+
 def compile_kernels() -> None:
-    """Compiled together they use two cores, and `warm_up` would add many that the demo never calls."""
-    with collector_paused():
-        compile_all(kernel for name in KERNEL_NAMES for kernel in all_kernels() if kernel.name == name)
+    """Most of compiling holds the GIL, so a second process puts those that draw in the cache meanwhile."""
+    with collector_paused(), ExitStack() as stack:
+        if not all(kernel.is_ready() for kernel in _kernels(DRAWING)):
+            stack.enter_context(Popen([sys.executable, "-P", "-m", __name__], stdin=DEVNULL, stderr=DEVNULL))
+        compile_all(_kernels(STEPPING))
+        stack.close()
+        compile_all(_kernels(DRAWING))
         gc.freeze()  # Collecting what the compiler leaves would delay the picture by most of a second.
+
+
+if __name__ == "__main__":
+    with collector_paused():
+        compile_all(_kernels(DRAWING))
+        gc.freeze()

@@ -10,7 +10,7 @@ import pytest
 
 import acecs
 from acecs.jit import KERNELS, Struct, Table, append, f32, kernel, struct
-from acecs.viewer.demo import KERNEL_NAMES
+from acecs.viewer.demo import DRAWING, STEPPING
 from acecs.world import all_kernels
 from tests.kit import NAMES, PORTAL_DAT, ROOT, make_world, run
 
@@ -53,7 +53,7 @@ def test_nothing_compiles_after_warm_up_whatever_the_host_passes(caplog):
 
 
 def test_the_kernels_that_the_demo_names_exist():
-    assert set(KERNEL_NAMES) <= {each.name for each in all_kernels()}
+    assert {*STEPPING, *DRAWING} <= {each.name for each in all_kernels()}
 
 
 def test_a_failure_to_grow_a_table_reaches_the_caller_of_the_kernel(monkeypatch):
