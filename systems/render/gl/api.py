@@ -12,6 +12,8 @@ from typing import Any
 
 from acecs.systems.render.gl.errors import INSTALL_HINT, GLError
 
+_INTEGERS = {ctypes.c_int, ctypes.c_uint, ctypes.c_ubyte}
+
 
 def import_pyglet() -> ModuleType:
     """Raises GLError if the installed version is not one that acecs works with."""
@@ -34,13 +36,16 @@ def _bindings() -> ModuleType:
         options.shadow_window = wanted
 
 
-def _unchecked(function: Any) -> Any:
+def _unchecked(name: str, function: Any) -> Any:
     if hasattr(function, "ftype"):  # On Windows, most functions can only be looked up once a context is current.
         return ctypes.cast(sys.modules["pyglet.gl.lib_wgl"].wglGetProcAddress(function.name.encode()), function.ftype)
     if not hasattr(function, "argtypes"):  # The stand-in for one that the driver lacks, which raises when called.
         return function
     copy: Any = ctypes.cast(function, type(function))
-    copy.restype, copy.argtypes = function.restype, function.argtypes
+    copy.restype = function.restype
+    # Converting arguments is half the cost of a call, and ints, like the array that `query` passes, need none.
+    if not (name == "glGetIntegerv" or set(function.argtypes or ()) <= _INTEGERS):
+        copy.argtypes = function.argtypes
     return copy
 
 
@@ -48,4 +53,4 @@ def __getattr__(name: str) -> Any:
     if not name.startswith(("gl", "GL")):
         raise AttributeError(name)
     found = getattr(_bindings(), name)
-    return globals().setdefault(name, _unchecked(found) if name.startswith("gl") else found)
+    return globals().setdefault(name, _unchecked(name, found) if name.startswith("gl") else found)

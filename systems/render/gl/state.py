@@ -12,7 +12,7 @@ _Answer = c_int * 4  # Some states have several values.
 def query(name: int) -> int:
     values = _Answer()
     gl.glGetIntegerv(name, values)
-    return int(values[0])
+    return values[0]  # type: ignore[no-any-return]
 
 
 class Borrowed:
