@@ -64,8 +64,9 @@ class EventReader:
         if EventType.PARTICLE_HIT in kinds:  # They are posted particle by particle.
             rows = rows[np.argsort(rows["time"], kind="stable")]
             types = rows["type"].tolist()
-        of_type = {kind: self._events(kind, rows[rows["type"] == kind] if len(kinds) > 1 else rows) for kind in kinds}
         with collector_paused():
+            is_mixed = len(kinds) > 1
+            of_type = {kind: self._events(kind, rows[rows["type"] == kind] if is_mixed else rows) for kind in kinds}
             taken = list(map(next, map(of_type.__getitem__, types)))
         counts.events_lost, counts.events, self._state.events.count, self._fired = self.lost, 0, 0, {}
         return taken
