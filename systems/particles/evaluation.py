@@ -95,7 +95,7 @@ def _place(
 
 @inline
 def _place_run(state: State, pool: Pool, block: Block, target: Target, features: int) -> None:
-    """Particles whose times no stage changes, a multiple of four of them. With no stages they may be any number."""
+    """A multiple of four particles whose times no stage changes. With no stages at all, they may be more than BLOCK."""
     first, count, row, now = block.first, block.count, block.row, time_from_epoch(state, pool)
     for i in range(0, count, 4):
         index = first + i

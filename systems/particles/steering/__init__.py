@@ -3,14 +3,7 @@
 from acecs.components.tables.fields import Flights
 from acecs.components.tables.particles import BLOCK, Pool
 from acecs.components.tables.state import State
-from acecs.jit import (
-    append,
-    float3,
-    inline,
-    kernel,
-    parallel_kernel,
-    reserve,
-)
+from acecs.jit import append, float3, inline, kernel, parallel_kernel, reserve
 from acecs.systems.particles.features import forces
 from acecs.systems.particles.features.steering import legs
 from acecs.systems.particles.steering.advancing import JOB_SIZE, JOB_WORDS, advance_apart, advance_rest, place_of
@@ -25,7 +18,7 @@ _FORCED = forces.FORCED
 
 
 @inline
-def is_steered(state: State, pool: Pool) -> bool:
+def _is_steered(state: State, pool: Pool) -> bool:
     return pool.count > 0 and pool.is_steered and ages_here(state, pool)
 
 
@@ -37,7 +30,7 @@ def plan_steering(state: State, ticks_ahead: int, newborn_only: bool) -> int:
     for number in range(state.pools.count):
         pool = state.pools[number]
         first = pool.advanced if newborn_only else 0
-        for stop in range(pool.count if is_steered(state, pool) else 0, first, -JOB_SIZE):
+        for stop in range(pool.count if _is_steered(state, pool) else 0, first, -JOB_SIZE):
             row = append(scratch.jobs)
             job = scratch.jobs[row]
             job.pool, job.start, job.stop = number, max(stop - JOB_SIZE, first), stop
@@ -98,7 +91,7 @@ def sample_particles(state: State) -> int:
     samples.count = 0
     for number in range(state.pools.count):
         pool = state.pools[number]
-        for index in range(pool.count if is_steered(state, pool) and pool.features & _FORCED else 0):
+        for index in range(pool.count if _is_steered(state, pool) and pool.features & _FORCED else 0):
             reserve(samples, samples.count + pool.count - index)
             sample, age = samples[samples.count], legs(pool)[index].until
             sample.position, sample.velocity = place_of(state, pool, index, age)
@@ -113,7 +106,7 @@ def push_particles(state: State) -> None:
     row = 0
     for number in range(state.pools.count):
         pool = state.pools[number]
-        for index in range(pool.count if is_steered(state, pool) and pool.features & _FORCED else 0):
+        for index in range(pool.count if _is_steered(state, pool) and pool.features & _FORCED else 0):
             forces.pushes(pool)[index].acceleration = state.scratch.steering.samples[row].acceleration
             row += 1
 

@@ -6,15 +6,7 @@ from acecs.components.tables.content import Pacing
 from acecs.components.tables.fields import Flights, Landing
 from acecs.components.tables.particles import BLOCK, Job, Pool
 from acecs.components.tables.state import EventType, State
-from acecs.jit import (
-    Vec,
-    f32,
-    inline,
-    joined,
-    length,
-    prefetch,
-    routine,
-)
+from acecs.jit import Vec, f32, inline, joined, length, prefetch, routine
 from acecs.jit.packing import bit_length
 from acecs.systems.particles.features import collide, seek
 from acecs.systems.particles.features.children import PARENT, parents

@@ -3,16 +3,7 @@
 from acecs.components.tables.fields import Flight, Flights, Landing
 from acecs.components.tables.particles import BLOCK, Pool
 from acecs.components.tables.state import State
-from acecs.jit import (
-    ONE32,
-    f32,
-    float3,
-    float4,
-    inline,
-    joined,
-    prefetch,
-    routine,
-)
+from acecs.jit import ONE32, f32, float3, float4, inline, joined, prefetch, routine
 from acecs.systems.particles.feature import Stage, block_stage
 from acecs.systems.particles.features import FEATURES, speed
 from acecs.systems.particles.features.children import PARENT, parents
