@@ -12,7 +12,7 @@ _Answer = c_int * 4  # Some states have several values.
 def query(name: int) -> int:
     values = _Answer()
     gl.glGetIntegerv(name, values)
-    return values[0]  # type: ignore[no-any-return]
+    return values[0]
 
 
 class Borrowed:
