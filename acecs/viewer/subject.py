@@ -1,7 +1,6 @@
 """What someone asked to see: an asset, a room, or something played on a body."""
 
 from collections.abc import Sequence
-from ctypes import c_float
 from dataclasses import dataclass, replace
 
 from acecs.assets import AssetId, Assets, ContentError, Kind, MissingAsset, asset_id, format_id, play_script
@@ -107,8 +106,8 @@ def typed_script(assets: Assets, subject: Subject) -> AssetId | None:
     body, table = describe("setup", subject.on), assets.setup(subject.on).script_table
     if not table:
         raise ValueError(f"the {body} has no script table, so it cannot play --type")
-    rows = assets.script_table(table).types.get(play_script(subject.type), ())
-    row = next((row for row in rows if c_float(subject.intensity).value <= c_float(row.threshold).value), None)
+    scripts, kind = assets.script_table(table), play_script(subject.type)
+    rows, row = scripts.types.get(kind), scripts.row_for(kind, subject.intensity)
     if row and row.script:
         return row.script
     if rows and not row:

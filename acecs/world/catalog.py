@@ -211,9 +211,8 @@ class Catalog:
         if found is None:
             return MISSING
         self._script_tables[table] = found
-        level = np.float32(intensity)
-        script = next((row.script for row in found.types.get(kind, ()) if level <= np.float32(row.threshold)), None)
-        return self.script(script) if script else None
+        row = found.row_for(kind, intensity)
+        return self.script(row.script) if row and row.script else None
 
     def motions(self, table_number: int) -> Motions | None:
         """None for no table, or one that cannot be read."""

@@ -2,6 +2,7 @@
 
 # mypy: disable-error-code="assignment, arg-type"
 
+from ctypes import c_float
 from typing import TYPE_CHECKING, Annotated, TypeAlias
 
 from msgspec import Meta, field
@@ -91,6 +92,11 @@ class ScriptTable(Definition, frozen=True, kw_only=True):
         _KEYS,
         "The first row that serves the intensity is played.",
     ] = field(default_factory=dict)
+
+    def row_for(self, type: int, intensity: float) -> TableRow | None:
+        """The first that serves the intensity. The game compares them as float32."""
+        level = c_float(intensity).value
+        return next((row for row in self.types.get(type, ()) if level <= c_float(row.threshold).value), None)
 
 
 class Pose(Definition, frozen=True, kw_only=True):
