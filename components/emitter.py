@@ -102,9 +102,12 @@ class Emitter(Component):
 
     def _start(self, binding: Binding) -> None:
         self._set_linger(binding, self._linger)
-        emitters, part, offset, tuning = self._settings
-        for name in emitters:
-            binding.start_emitter(COMPONENT, name, part, offset, tuning)
+        for name in self._settings.emitters:
+            self._start_one(binding, name)
+
+    def _start_one(self, binding: Binding, name: AssetId) -> None:
+        _, part, offset, tuning = self._settings
+        binding.start_emitter(COMPONENT, name, part, offset, tuning)
 
     def _stop(self, binding: Binding) -> None:
         binding.state.objects[binding.row].lingers = False

@@ -38,10 +38,11 @@ def set_parts(
 
 
 class Binding:
-    __slots__ = ("adopted", "components", "engine", "entity", "guid", "row", "state")
+    __slots__ = ("adopted", "components", "engine", "entity", "guid", "row", "setup", "state")
 
     row: int
     entity: int
+    setup: tuple[AssetId, int] | None  # The id and the placement that it was spawned with.
     components: dict[type, Component]  # Those of ours that are in effect. It is replaced, never changed.
 
     def __init__(self, engine: Engine, guid: int, adopted: bool = False) -> None:

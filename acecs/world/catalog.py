@@ -68,6 +68,7 @@ class SetupEntry(NamedTuple):
     row: int
     definition: Setup
     missing: int  # How many of the things that a spawn needs are not there.
+    name: tuple[AssetId, int] | None = None  # The id and the placement that were asked for.
 
 
 class AnimationEntry(NamedTuple):
@@ -91,7 +92,6 @@ class Catalog:
         self.animation_ids: dict[int, AssetId] = {}
         self.hooks: dict[int, hooks.BaseHook] = {}
         self.setup_definitions: dict[int, Setup] = {MISSING: NO_SETUP.definition}
-        self.setup_ids: dict[int, tuple[AssetId, int]] = {}  # With the placement.
         self.last_problem = ""
         self.tables: list[AssetId | None] = [None]
         self._table_numbers: dict[AssetId | None, int] = {None: 0}
@@ -147,6 +147,10 @@ class Catalog:
             self.forget_unfinished()
         self._finished = [len(lookup) for lookup in self._lookups]
         return added
+
+    def added_emitters(self) -> set[object]:
+        """The ids of those that have been found since the assets last changed."""
+        return set(self._emitters)
 
     def change_assets(self, assets: Assets) -> None:
         """Rows stay, for whatever is still running from them, but no name leads to one."""
@@ -268,13 +272,12 @@ class Catalog:
     def _add_placement(self, asset: AssetId, placement: int) -> SetupEntry:
         setup = self.read("setup", self.assets.setup, asset)
         if setup is None:
-            return NO_SETUP
+            return NO_SETUP._replace(name=(asset, placement))
         if placement and placement not in setup.placements:
             entry = self._setups.get((asset, 0)) or self._add_placement(asset, 0)  # Rule P1.
         else:
             entry = self._add_setup(setup, setup.placements.get(placement, ()))
-        self.setup_ids[entry.row] = asset, placement
-        return self._setups.setdefault((asset, placement), entry)
+        return self._setups.setdefault((asset, placement), entry._replace(name=(asset, placement)))
 
     def _add_setup(self, setup: Setup, pose: Sequence[Frame]) -> SetupEntry:
         count = len(setup.parts)

@@ -160,7 +160,7 @@ class Entities:
         binding.row = activation.spawn(
             self._state, entity, guid, number, setup.row, at, turn, scale, cell, static, layer, transient
         )
-        self.bindings[entity] = binding
+        self.bindings[entity], binding.setup = binding, setup.name
         if guid:
             self.by_guid[guid] = binding
         if setup.missing:

@@ -169,6 +169,41 @@ def test_reload_restarts_lasting_effects_with_the_new_definitions():
     check_tables(world)
 
 
+@pytest.mark.parametrize("at_first", [False, True])
+def test_reload_brings_back_effects_whose_content_was_missing(at_first):
+    good = acecs.load(Pack(emitters={"it": {"rate": 10, "lifespan": 0.5}}, setups={"lamp": {"default_script": "it"}}))
+    bad = acecs.load(Pack())
+    world = acecs.World(bad if at_first else good)
+    entities = [world.spawn("lamp"), world.create(Emitter("it")), world.create(acecs.DefaultScript("it"))]
+    for assets in bad, bad, good, good:
+        world.step(1)
+        world.reload(assets)
+    world.step(1)
+    owners = world.particles().entity
+    assert [(owners == each).sum() for each in entities] == approx([5, 5, 5], abs=1)
+    check_tables(world)
+
+
+def test_reload_does_not_repeat_a_burst_that_has_finished():
+    world = make_world(emitters={"pop": {"burst": 5, "rate": 0, "lifespan": 0.5}})
+    world.create(Emitter("pop"))
+    world.step(1)
+    for _ in range(3):
+        world.reload(world.assets)
+        world.step(0.1)
+        assert len(world.particles()) == 0
+
+
+def test_reload_gives_each_entity_the_placement_that_it_asked_for():
+    def assets(placements):
+        return acecs.load(Pack(setups={"arm": {"parts": [{}], "placements": placements}}))
+
+    world = acecs.World(assets({}))
+    entities = [world.spawn("arm", placement=number) for number in (1, 2)]
+    world.reload(assets({number: [{"origin": [number, 0, 0]}] for number in (1, 2)}))
+    assert [world.get(each, acecs.PartTransforms).origins[0][0] for each in entities] == [1, 2]
+
+
 def test_quality_multiplies_plain_births_and_leaves_retail_alone():
     retail = {"retail": {"max_particles": 7, "initial_particles": 7, "lifespan": 9}}
     world = make_world(emitters={"it": {"rate": 100, "burst": 40, "lifespan": 9}, "retail": retail})
