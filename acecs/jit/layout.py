@@ -209,7 +209,8 @@ class Table(_TableHeader, Generic[T]):
                     self.array.resize(shape)  # Remaps the pages, so the old and new never both exist.
             if len(self.array) != capacity:
                 old, new = self.array, _zeros(shape, self.array.dtype)
-                ctypes.memmove(new.ctypes.data, old.ctypes.data, min(old.nbytes, new.nbytes))
+                if old.nbytes:
+                    ctypes.memmove(new.ctypes.data, old.ctypes.data, min(old.nbytes, new.nbytes))
                 self.array = new
         finally:
             self.publish()

@@ -50,6 +50,7 @@ class Gate:
     __slots__ = (
         "_busy",
         "_emptying",
+        "_is_freed",
         "_lock",
         "_scratch",
         "_wary",
@@ -66,7 +67,7 @@ class Gate:
         self.after: deque[Callable[[], object]] = deque()  # The host's code, which may call the World, runs from here.
         self.closed = ""  # Why.
         self.joined = self._wary = joined
-        self.interrupted = self._busy = self._emptying = False
+        self.interrupted = self._busy = self._emptying = self._is_freed = False
         self._scratch = scratch
         self._lock = RLock()  # The collector may run a `__del__` on any thread.
 
@@ -129,7 +130,9 @@ class Gate:
                 if self.interrupted and not self.closed:
                     self.upkeep.recover()
                 self.closed, self._wary = "this World is closed", True
-                function()
+                if not self._is_freed:  # A close that was interrupted is done again.
+                    function()
+                    self._is_freed = True
             finally:
                 self._busy = False
         self._run_host_code()  # The collector may be closing this World inside another's call, whose Ctrl-C must wait.

@@ -147,6 +147,13 @@ def _displace(state: State, emitter: EmitterRow, place: BirthPlace, start: Float
     return start, rotate(turn, velocity) + added
 
 
+@routine
+def _finish_birth(state: State, pool: Pool, row: int, number: int) -> None:
+    birth = state.scratch.birth
+    birth.emitter, birth.params, birth.index, birth.number = row, state.emitters[row].params, pool.count - 1, number
+    _run_born_stages(state, pool, birth, pool.features)
+
+
 @inline
 def _give_birth(state: State, row: int, pool: Pool, place: int, number: int, time: float) -> None:
     emitter, clock = state.emitters[row], state.clock
@@ -175,15 +182,8 @@ def _give_birth(state: State, row: int, pool: Pool, place: int, number: int, tim
     particle = pool.particles[index]
     particle.start = joined(start + emitter.base, born)
     particle.velocity = joined(velocity * emitter.size, ONE32 / np.float32(lifespan))
-
-
-@routine
-def _finish_births(state: State, pool: Pool, row: int, first: int) -> None:
-    birth = state.scratch.birth
-    birth.emitter, birth.params = row, state.emitters[row].params
-    for index in range(first, pool.count):
-        birth.index = index
-        _run_born_stages(state, pool, birth, pool.features)
+    if pool.features & _HAS_BORN:
+        _finish_birth(state, pool, row, number)
 
 
 @inline
@@ -201,8 +201,6 @@ def _make_batch(state: State, batch: BirthBatch) -> int:
         _give_birth(
             state, row, pool, batch.place, batch.first_number + number, batch.first_time + number * batch.time_step
         )
-    if pool.features & _HAS_BORN:
-        _finish_births(state, pool, row, before)
     return pool.count - before
 
 

@@ -24,6 +24,6 @@ FEATURE = Feature("precedence", _is_wanted)
 precedences = FEATURE.column(Precedence)
 
 
-@FEATURE.stage(Stage.BIRTH)
+@FEATURE.stage(Stage.BORN)
 def _number(state: State, pool: Pool, birth: Birth, key: u64) -> None:
     precedences(pool)[birth.index].packed = state.content.params[birth.params].order << 16 | birth.number & 0xFFFF
