@@ -83,10 +83,10 @@ def install(tmp_path):
     return tmp_path
 
 
-def probe(install, **env):
+def probe(install, first="", **env):
     env = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")} | env
     done = subprocess.run(
-        [sys.executable, "-c", PROBE], cwd=install, env=env, check=True, capture_output=True, text=True
+        [sys.executable, "-c", first + PROBE], cwd=install, env=env, check=True, capture_output=True, text=True
     )
     return "compiling move_viewer" in done.stdout, float(done.stdout.split()[-1])
 
@@ -96,6 +96,10 @@ def test_an_edit_to_a_callee_in_another_file_is_never_served_from_the_cache(inst
     callee = install / "acecs" / "jit" / "geometry.py"
     callee.write_text(callee.read_text().replace("math.sqrt(dot(vector, vector))", "dot(vector, vector)"))
     assert probe(install) == (True, 25)
+
+
+def test_a_kernel_compiles_after_the_opengl_driver_has_loaded_an_llvm_of_its_own(install, xvfb):
+    assert probe(install, "import pyglet\nwindow = pyglet.window.Window()", DISPLAY=xvfb["DISPLAY"]) == (True, 5)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the user's cache folder cannot be redirected there")
