@@ -6,7 +6,8 @@ from acecs.components.tables.state import State
 from acecs.jit import Double3, Float4, clear, compose, dot, inline, kernel, length, rotate
 from acecs.systems.shared.cells import set_cell
 from acecs.systems.shared.due_lists import AT_ONCE, is_listed, set_due, unlist
-from acecs.systems.shared.emitters import place_emitter, restart_emitter
+from acecs.systems.shared.emitter_placement import place_emitter
+from acecs.systems.shared.emitters import restart_emitter
 from acecs.systems.shared.frames import part_frame
 from acecs.systems.shared.glides import lengthen_glide, note_jump, note_move
 from acecs.systems.shared.groups import change_group, snapped

@@ -9,8 +9,9 @@ from acecs.components.tables.particles import EmitterRow, Ending
 from acecs.components.tables.state import TOLERANCE, DueList, State
 from acecs.jit import CACHE_LINE, inline, kernel, length, prefetch
 from acecs.systems.shared.due_lists import AT_ONCE, collect, postpone, unlist
-from acecs.systems.shared.emitters import flow_by_time, has_busy_kin, queue_births, remove_emitter, stop_emitter
+from acecs.systems.shared.emitters import has_busy_kin, remove_emitter, stop_emitter
 from acecs.systems.shared.glides import is_turning, lag_at, velocity_of
+from acecs.systems.shared.pacing import flow_by_time, queue_births
 from acecs.systems.shared.targets import aims_at_entity, target_at
 
 _ARC_PIECES = 8

@@ -6,7 +6,7 @@ from acecs.components.tables.state import TOLERANCE, State
 from acecs.jit import RUN, any_between, copy, double3, inline, joined, kernel, release
 from acecs.systems.particles.features.trajectory import OWN_TRAJECTORY, trajectories
 from acecs.systems.shared.due_lists import is_listed, unlist
-from acecs.systems.shared.emitters import begin_births, flow_by_time
+from acecs.systems.shared.pacing import begin_births, flow_by_time
 from acecs.systems.shared.pools import copy_particle, destination, drop_births, make_room, remove_particle, ticks_in
 
 

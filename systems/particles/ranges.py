@@ -8,8 +8,9 @@ from acecs.components.tables.state import DueList, State
 from acecs.jit import I64, Double3, clear, inline, kernel, length, reserve, routine
 from acecs.systems.shared.cells import bucket_of
 from acecs.systems.shared.due_lists import AT_ONCE, collect, set_due, unlist
-from acecs.systems.shared.emitters import ageing_clock, check_range, is_paused, rehouse, schedule
+from acecs.systems.shared.emitter_placement import check_range, is_paused, rehouse
 from acecs.systems.shared.heaps import pull
+from acecs.systems.shared.pacing import ageing_clock, schedule
 
 
 @inline

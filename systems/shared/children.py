@@ -9,8 +9,8 @@ from acecs.components.tables.particles import NO_CHILD
 from acecs.components.tables.state import TOLERANCE, State
 from acecs.jit import Double3, Float3, Float4, append, copy, float3, inline, release, routine, take, u64
 from acecs.systems.shared.due_lists import AT_ONCE, set_due
-from acecs.systems.shared.emitters import burst_of, queue_births
 from acecs.systems.shared.event_queue import note_cut
+from acecs.systems.shared.pacing import burst_of, queue_births
 from acecs.systems.shared.pools import drop_births
 
 

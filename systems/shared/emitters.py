@@ -1,122 +1,33 @@
-"""Making, placing, pacing and removing emitters (rules E2, E9, E10 and E12)."""
+"""Making, stopping and removing emitters (rule E10)."""
 
-import math
 from math import inf
-
-import numpy as np
 
 from acecs.components import limits
 from acecs.components.tables.content import EmitterParams, Pacing
-from acecs.components.tables.objects import NOWHERE, Aim, ObjectRow, PlayContext
-from acecs.components.tables.particles import NO_CHILD, NO_POOL, EmitterRow, Ending, Pool, Residence
-from acecs.components.tables.state import TOLERANCE, EventType, State
+from acecs.components.tables.objects import ObjectRow, PlayContext
+from acecs.components.tables.particles import NO_CHILD, NO_POOL, EmitterRow, Ending
+from acecs.components.tables.state import EventType, State
 from acecs.jit import (
     Double3,
-    Double4,
-    Float3,
-    append,
     clear,
-    copy,
     float4,
     inline,
-    length,
     release,
     reserve,
-    rotate,
     routine,
     take,
 )
-from acecs.systems.shared.cells import cell_is_visible
-from acecs.systems.shared.due_lists import AT_ONCE, set_due, tick_group, unlist
+from acecs.systems.shared.due_lists import AT_ONCE, set_due, unlist
+from acecs.systems.shared.emitter_placement import check_range, is_paused, place_emitter, pool_for, set_aim
 from acecs.systems.shared.event_queue import note_cut, post
-from acecs.systems.shared.frames import inverse, part_frame
+from acecs.systems.shared.frames import part_frame
 from acecs.systems.shared.glides import lag_at
-from acecs.systems.shared.groups import change_group, join_group, leave_group, snapped
-from acecs.systems.shared.heaps import pull, push
-from acecs.systems.shared.pools import destination, drop_births, mark_for_migration
+from acecs.systems.shared.groups import join_group, leave_group, snapped
+from acecs.systems.shared.heaps import pull
+from acecs.systems.shared.pacing import begin_births, multiplied, schedule, set_rate, unschedule
+from acecs.systems.shared.pools import mark_for_migration
 from acecs.systems.shared.rng import branch
 from acecs.systems.shared.script_queue import note_ending
-from acecs.systems.shared.targets import aims_at_entity
-from acecs.systems.shared.trajectories import pull_of
-
-
-@routine
-def place_emitter(state: State, row: int, origin: Double3, rotation: Double4) -> None:
-    """Put an emitter in its parent frame. A plain one takes its owner's scale too."""
-    emitter = state.emitters[row]
-    params, group = state.content.params[emitter.params], state.groups[emitter.group]
-    scale = state.objects[emitter.object].scale if params.is_plain else 1.0
-    arm, size = rotate(rotation, emitter.offset * scale), emitter.given_size * scale
-    emitter.origin, emitter.anchor = origin, origin + arm
-    if params.follow:
-        group.home, group.carrier, state.scratch.stale = emitter.anchor if params.is_local else origin, rotation, True
-        group.position = group.home - state.view.origin
-    if params.is_local:
-        group.zoom = size
-        group.trajectory.pull = rotate(inverse(rotation), pull_of(params, emitter))
-        return
-    emitter.rotation, emitter.arm, emitter.base = rotation, arm, origin - group.home
-    if np.float32(size) != emitter.size:
-        emitter.size = size
-        _add_variant(state, row, _first_pool(state, row).resized)  # Live particles keep their size.
-
-
-@inline
-def _first_pool(state: State, row: int) -> Pool:
-    return state.pools[state.pools[destination(state, row)].first]
-
-
-@inline
-def _add_variant(state: State, row: int, first: int) -> None:
-    if first != state.pools[destination(state, row)].first:
-        mark_for_migration(state, row, pool_for(state, state.emitters[row], first))
-
-
-@routine
-def set_tint(state: State, row: int, tint: Float3) -> None:
-    """Of live particles too."""
-    emitter = state.emitters[row]
-    if not emitter.owns_group:
-        emitter.owns_group = True
-        change_group(state, row, state.groups[emitter.group].home)
-    emitter.tint = state.groups[emitter.group].tint = tint
-    state.scratch.stale = True
-    _add_variant(state, row, _first_pool(state, row).tinted)
-
-
-@routine
-def set_aim(state: State, row: int, aim: Aim) -> None:
-    copy(state.emitters[row].aim, aim)
-    if aims_at_entity(state, aim):
-        state.emitters[row].aim.position = state.objects[aim.row].origin
-        set_due(state.due.aiming, row, AT_ONCE)
-
-
-@inline
-def queue_births(state: State, row: int, count: int, first_time: float, time_step: float) -> None:
-    """Count an emitter's next particles, and ask for them. Those past a budget are dropped, and never made up."""
-    emitter, tally = state.emitters[row], state.tallies[row]
-    allowed = min(count, limits.LIVE_PER_EMITTER - tally.live)
-    if allowed < count:
-        drop_births(state, count - allowed)
-    index = append(state.scratch.batches)
-    batch = state.scratch.batches[index]
-    batch.emitter, batch.count, batch.first_number = row, allowed, emitter.emitted
-    batch.first_time, batch.time_step, batch.place = first_time, time_step, 0
-    emitter.emitted += count
-    tally.live += allowed
-    state.counts.particles += allowed
-
-
-@inline
-def flow_by_time(state: State, row: int, until: float) -> float:
-    """Queue a plain emitter's births up to a time, and return when the next is due."""
-    emitter = state.emitters[row]
-    count = math.floor((until + TOLERANCE - emitter.flow_start) / emitter.interval) - emitter.flowed
-    if count > 0:
-        queue_births(state, row, count, emitter.flow_start + (emitter.flowed + 1) * emitter.interval, emitter.interval)
-        emitter.flowed += count
-    return emitter.flow_start + (emitter.flowed + 1) * emitter.interval
 
 
 @inline
@@ -125,100 +36,6 @@ def find_emitter(state: State, owner: ObjectRow, id: int) -> int:
     while row and state.emitters[row].id != id:
         row = state.emitters[row].next
     return row
-
-
-@routine
-def unschedule(state: State, row: int) -> None:
-    unlist(state.due.flow, row)
-    unlist(tick_group(state, state.objects[state.emitters[row].object]).emission, row)
-
-
-@routine
-def schedule(state: State, row: int) -> None:
-    """Put an emitter on the due list of the system that runs it in its present state."""
-    emitter = state.emitters[row]
-    unschedule(state, row)
-    if not emitter.frozen and emitter.generation == 0:
-        flows = state.content.params[emitter.params].flows and not emitter.stopped
-        set_due(state.due.flow if flows else tick_group(state, state.objects[emitter.object]).emission, row, AT_ONCE)
-
-
-@routine
-def check_range(state: State, row: int) -> bool:
-    """Whether an emitter is in range. The answer cannot change until the viewer has travelled its margin."""
-    emitter = state.emitters[row]
-    owner, margin = state.objects[emitter.object], inf
-    if state.view.has_viewer and not owner.always_in_range:
-        params = state.content.params[emitter.params]
-        margin = params.range - length(emitter.anchor - state.view.viewer)
-        if margin < 0 and state.clock.now < emitter.travel_until + params.longest_life:
-            margin += emitter.travel + emitter.earlier_travel  # Its trail lies within that of it.
-            set_due(state.due.trails, row, emitter.travel_until + params.longest_life + TOLERANCE)
-        push(state.view.margins, row, state.view.odometer + max(abs(margin), 1e-6))
-    else:
-        pull(state.view.margins, row)
-    return owner.cell != NOWHERE if owner.always_in_range else margin >= 0 and cell_is_visible(state, owner.cell)
-
-
-@inline
-def is_paused(state: State, emitter: EmitterRow) -> bool:
-    """Whether its object holds it still, in range or not (rule S11)."""
-    owner = state.objects[emitter.object]
-    return owner.frozen or (owner.cell == NOWHERE and not emitter.awaited)
-
-
-@inline
-def pool_for(state: State, emitter: EmitterRow, first: int) -> int:
-    """Where an emitter's particles belong, in the set of pools that begins at `first`."""
-    if emitter.frozen:
-        return first + (Residence.PAUSED if emitter.in_range else Residence.FROZEN)
-    if state.prewarming:
-        return first + Residence.PREWARMING
-    return first + (Residence.VISIBLE if emitter.in_range else Residence.HIDDEN)
-
-
-@inline
-def rehouse(state: State, row: int) -> None:
-    """Have the next migration take an emitter's particles to the pool for its present state."""
-    mark_for_migration(state, row, pool_for(state, state.emitters[row], state.pools[destination(state, row)].first))
-
-
-@inline
-def ageing_clock(state: State, emitter: EmitterRow) -> float:
-    """The time that an emitter has been run up to: retail ones go by ticks."""
-    if state.content.params[emitter.params].is_plain:
-        return state.clock.now
-    return max(state.clock.tick * state.tick_length, emitter.created)
-
-
-@routine
-def set_rate(state: State, row: int, rate: float) -> None:
-    """Change the births a second, or a metre, without losing the progress towards the next one."""
-    emitter = state.emitters[row]
-    params = state.content.params[emitter.params]
-    emitter.rate = rate
-    if not params.is_plain:  # It keeps its rhythm, and makes more or fewer at each beat.
-        factor = rate / params.rate if params.rate else 1.0
-        emitter.interval = params.interval if rate > 0 else inf
-        emitter.max_particles = math.ceil(min(params.max_particles * (factor or 1.0), limits.LIVE_PER_EMITTER))
-    else:
-        rate *= state.load.quality
-        interval = params.interval if rate == params.rate else 1.0 / min(rate, limits.BIRTH_RATE)
-        if params.pacing == Pacing.RATE and emitter.generation == 0:
-            now = emitter.frozen_at if emitter.frozen else state.clock.now
-            if emitter.interval < inf:
-                emitter.carry = min(max((now - emitter.flow_start) / emitter.interval - emitter.flowed, 0.0), 1.0)
-            emitter.flowed, emitter.flow_start = 0, now - emitter.carry * interval if interval < inf else now
-        emitter.interval = interval
-        factor = (rate / params.rate if params.rate else emitter.multiplier * state.load.quality) or 1.0
-        emitter.max_particles = math.ceil(min(params.max_particles * factor, limits.LIVE_PER_EMITTER))
-    schedule(state, row)
-
-
-@inline
-def multiplied(count: int, factor: float) -> int:
-    """Some stay some, however small the factor, so that thinning an effect loses none of its parts."""
-    return max(math.floor(count * factor + 0.5), 1) if count > 0 and factor > 0 else 0
 
 
 @inline
@@ -359,26 +176,6 @@ def start_afresh(state: State, row: int) -> int:
     first, tint = params.pools, emitter.tint
     first = state.pools[first].tinted if tint.x != 1 or tint.y != 1 or tint.z != 1 else first
     return pool_for(state, emitter, state.pools[first].mirrored if emitter.mirrored else first)
-
-
-@inline
-def burst_of(state: State, emitter: EmitterRow) -> int:
-    params = state.content.params[emitter.params]
-    if params.is_plain:
-        return multiplied(params.initial_particles, emitter.multiplier * state.load.quality)
-    return multiplied(min(params.initial_particles, params.max_particles), emitter.multiplier)
-
-
-@routine
-def begin_births(state: State, row: int) -> None:
-    emitter = state.emitters[row]
-    params = state.content.params[emitter.params]
-    clear(emitter.ribbon)
-    emitter.emitted, emitter.phantoms, emitter.room = 0, 0, emitter.max_particles
-    if params.is_plain and params.max_particles:
-        set_due(state.due.capped, row, AT_ONCE)
-    if emitter.generation == 0 and burst_of(state, emitter) > 0:
-        queue_births(state, row, burst_of(state, emitter), state.clock.now, 0.0)
 
 
 @routine

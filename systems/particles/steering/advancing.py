@@ -23,10 +23,10 @@ from acecs.systems.particles.steering.aiming import (
     update_due,
 )
 from acecs.systems.shared.children import add_place, has_room, queue_child, start_child
-from acecs.systems.shared.emitters import burst_of
 from acecs.systems.shared.event_queue import post
 from acecs.systems.shared.frames import turn_from_up
 from acecs.systems.shared.groups import to_stored
+from acecs.systems.shared.pacing import burst_of
 from acecs.systems.shared.pools import drop_births, remove_particle
 from acecs.systems.shared.rng import branch
 
