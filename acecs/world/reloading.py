@@ -48,6 +48,7 @@ def _start_missing_emitters(binding: Binding, found_before: set[object]) -> None
         rows = (binding.state.emitters[row] for row in binding.emitter_rows())
         running = {catalog.emitter_ids[row.params] for row in rows if row.source == COMPONENT}
         for name in component.emitters:
+            # Look every name up, so that the next reload knows it was found and does not repeat a finished burst.
             if catalog.emitter(name) > 0 and name not in found_before and name not in running:
                 component._start_one(binding, name)
 
