@@ -6,7 +6,7 @@ A field's annotation is its whole contract. `Meta` gives its range, a string des
 
 from enum import Enum, auto
 from math import hypot
-from typing import Annotated, NamedTuple, TypeAlias
+from typing import Annotated, NamedTuple
 
 import msgspec
 from msgspec import Meta
@@ -36,23 +36,23 @@ class Within(NamedTuple):
     le: float
 
 
-Real: TypeAlias = Annotated[float, Meta(ge=-limits.MAX_NUMBER, le=limits.MAX_NUMBER)]
-Amount: TypeAlias = Annotated[float, Meta(ge=0, le=limits.MAX_NUMBER)]
-Fraction: TypeAlias = Annotated[float, Meta(ge=0, le=1)]
-Seconds: TypeAlias = Annotated[float, Meta(ge=0, le=limits.MAX_SECONDS)]
-Count: TypeAlias = Annotated[int, Meta(ge=0, le=INT32_MAX)]
-Unsigned: TypeAlias = Annotated[int, Meta(ge=0, le=UINT32_MAX)]
-PartIndex: TypeAlias = Annotated[int, Meta(ge=-1, le=INT32_MAX), "A part's index from 0; -1 is the object's own frame."]
+Real = Annotated[float, Meta(ge=-limits.MAX_NUMBER, le=limits.MAX_NUMBER)]
+Amount = Annotated[float, Meta(ge=0, le=limits.MAX_NUMBER)]
+Fraction = Annotated[float, Meta(ge=0, le=1)]
+Seconds = Annotated[float, Meta(ge=0, le=limits.MAX_SECONDS)]
+Count = Annotated[int, Meta(ge=0, le=INT32_MAX)]
+Unsigned = Annotated[int, Meta(ge=0, le=UINT32_MAX)]
+PartIndex = Annotated[int, Meta(ge=-1, le=INT32_MAX), "A part's index from 0; -1 is the object's own frame."]
 
-AssetId: TypeAlias = int | str  # A DAT id or a pack name.
-Vec2: TypeAlias = tuple[Real, Real]
-Vec3: TypeAlias = tuple[Real, Real, Real]
-Quat: TypeAlias = Annotated[
+AssetId = int | str  # A DAT id or a pack name.
+Vec2 = tuple[Real, Real]
+Vec3 = tuple[Real, Real, Real]
+Quat = Annotated[
     tuple[Real, Real, Real, Real],
     Spelling.ROTATION,
     "[w, x, y, z], normalised when used; an axis and degrees; or degrees about +Z.",
 ]
-Color: TypeAlias = Annotated[str, Spelling.COLOR]  # "#rrggbb" or "#rrggbbaa".
+Color = Annotated[str, Spelling.COLOR]  # "#rrggbb" or "#rrggbbaa".
 
 ZERO: Vec3 = (0.0, 0.0, 0.0)
 ONE: Vec3 = (1.0, 1.0, 1.0)
@@ -82,7 +82,7 @@ class Fault(Exception):
         self.cause = cause
         self.place = place
 
-    def under(self, *steps: int | str) -> "Fault":
+    def under(self, *steps: int | str) -> Fault:
         """The same fault, seen from further out. Strings are keys and numbers are list positions."""
         return Fault(self.cause, *steps, *self.place)
 

@@ -6,17 +6,13 @@ import unicodedata
 from bisect import bisect
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
-from typing import Literal, SupportsIndex, TypeAlias, TypeVar, get_args
+from typing import Literal, SupportsIndex, get_args
 
 from acecs.assets.base import UINT32_MAX, AssetId
 from acecs.assets.definitions.names import PlayScript
 
-T = TypeVar("T")
-
 # In the order in which an id given by a user is tried.
-Kind: TypeAlias = Literal[
-    "setup", "scene", "script", "emitter", "mesh", "animation", "script_table", "motion_table", "texture"
-]
+Kind = Literal["setup", "scene", "script", "emitter", "mesh", "animation", "script_table", "motion_table", "texture"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
 # The top byte of each kind's ids in a portal file.
@@ -100,7 +96,7 @@ class NameIndex:
         return names[start : start + 2 * self._NEIGHBOURS]
 
 
-def choose(name: str, options: Mapping[str, T], what: str) -> T:
+def choose[T](name: str, options: Mapping[str, T], what: str) -> T:
     """Look a name up in any letter case. Raises `ValueError` with the nearest name."""
     if name in options:
         return options[name]

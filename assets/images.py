@@ -5,7 +5,7 @@ import os
 import warnings
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,7 @@ from acecs.assets.base import Fault, check_count
 from acecs.assets.ids import suggestion
 from acecs.assets.packs.validators import expected
 
-Pixels: TypeAlias = NDArray[np.uint8]  # (height, width, 4): RGBA, top row first, not premultiplied.
+type Pixels = NDArray[np.uint8]  # (height, width, 4): RGBA, top row first, not premultiplied.
 
 FILE_FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "DDS", "TIFF", "TGA")
 

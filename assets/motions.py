@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import NamedTuple, SupportsIndex, TypeAlias
+from typing import NamedTuple, SupportsIndex
 
 from msgspec.structs import replace
 
@@ -10,7 +10,7 @@ from acecs.assets.definitions.commands import ACTION, STANCE, STATE, MotionComma
 from acecs.assets.definitions.motion_tables import MotionClip, MotionCycle, MotionLink, MotionTable
 from acecs.assets.ids import asset_id, choose, suggestion
 
-Clips: TypeAlias = tuple[MotionClip, ...]
+type Clips = tuple[MotionClip, ...]
 
 _SLOWEST = 1e-6  # Speeds are divided by each other.
 _GESTURES = {
@@ -35,7 +35,7 @@ class Change(NamedTuple):
     clips: Clips = ()  # In place of the looping clip.
     retime: float = 1.0  # Multiplies the looping clip's rate.
 
-    def then(self, later: "Change") -> "Change":
+    def then(self, later: Change) -> Change:
         """Both at once (rule M6)."""
         if later.clips:
             return Change(later.posture, self.clips[:-1] + later.clips)

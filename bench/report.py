@@ -28,7 +28,7 @@ def machine() -> Result:
             continue
     return {
         "cpu": f"{get_host_cpu_name()} ({platform.machine()})",
-        "cores": os.cpu_count(),
+        "cores": os.process_cpu_count(),
         "system": platform.system(),
         "python": platform.python_version(),
         "versions": versions,

@@ -52,7 +52,7 @@ class Scene:
         self.advance()
         self.world.buffers()
 
-    def warm(self, steps: int = WARM_UP_STEPS) -> "Scene":
+    def warm(self, steps: int = WARM_UP_STEPS) -> Scene:
         for _ in range(steps):
             self.advance()
         return self

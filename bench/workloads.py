@@ -19,7 +19,7 @@ class Workload(NamedTuple):
     particles: int | None = None  # How many must be alive, if that is known.
     look: Look | None = None  # Of a fountain.
     peer_size: tuple[int, int] | None = None  # What the peers run beside it.
-    baseline: "Workload | None" = None  # Another that is run beside it with the peers.
+    baseline: Workload | None = None  # Another that is run beside it with the peers.
 
 
 def _fountain(name: str, size: tuple[int, int], look: Look, **extra: int) -> Workload:

@@ -1,7 +1,7 @@
 """What our components share. Each holds plain values until it is on an entity, and then is a view of its rows."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, Protocol, Self
 
 from acecs.assets import AssetId
 from acecs.assets.base import Quat, Vec3
@@ -9,8 +9,6 @@ from acecs.components.checks import Rows, Tuning
 from acecs.components.tables.fields import FieldRow
 from acecs.components.tables.objects import ObjectRow
 from acecs.components.tables.state import State
-
-R = TypeVar("R")
 
 
 class Binding(Protocol):
@@ -20,7 +18,7 @@ class Binding(Protocol):
 
     @property
     def state(self) -> State: ...
-    def enter(self, function: Callable[..., R], *arguments: Any) -> R: ...
+    def enter[R](self, function: Callable[..., R], *arguments: Any) -> R: ...
     def frame(self, owner: ObjectRow) -> tuple[Vec3, Quat, float]: ...
     def move(self, position: Vec3 | None, rotation: Quat | None, scale: float | None) -> None: ...
     def parts(self, owner: ObjectRow) -> tuple[Rows, Rows, Rows]: ...
@@ -86,7 +84,7 @@ class Component:
         else:
             change(None, *values)
 
-    def _if_bound(self, function: Callable[[Binding], R]) -> R | None:
+    def _if_bound[R](self, function: Callable[[Binding], R]) -> R | None:
         """Entering the World may reveal that the host has deleted the entity."""
         return function(self.binding) if self.binding else None
 

@@ -5,7 +5,7 @@ import operator
 from collections.abc import Collection
 from enum import IntEnum
 from numbers import Integral, Real
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,12 +17,12 @@ from acecs.assets.ids import choose
 from acecs.components.limits import LAYERS, MAGNITUDE, MULTIPLIER, TINT
 from acecs.jit import F64, double4, kernel, length
 
-Vector: TypeAlias = Collection[float] | NDArray[Any]  # Such as a tuple, a list or a pygame.Vector2.
-Vectors: TypeAlias = ArrayLike | Collection[Vector]
-Turn: TypeAlias = Vector | float  # A quaternion, or degrees about +Z.
-AimedAt: TypeAlias = int | Vector  # An entity or a position.
-Tint: TypeAlias = str | Vector  # "#rrggbb", or red, green and blue from 0 to 1.
-Rows: TypeAlias = NDArray[np.float64]
+type Vector = Collection[float] | NDArray[Any]  # Such as a tuple, a list or a pygame.Vector2.
+type Vectors = ArrayLike | Collection[Vector]
+type Turn = Vector | float  # A quaternion, or degrees about +Z.
+type AimedAt = int | Vector  # An entity or a position.
+type Tint = str | Vector  # "#rrggbb", or red, green and blue from 0 to 1.
+type Rows = NDArray[np.float64]
 
 _SHORTEST_QUATERNION = 1e-9
 
@@ -34,7 +34,7 @@ def number(name: str, value: float, low: float = 0.0, high: float = MAGNITUDE) -
             return exact
     except OverflowError:
         pass
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise TypeError(f"{name} must be a number, not {value!r}") from None
     raise ValueError(f"{name} must be from {low:g} to {high:g}, not {value!r}")
 
@@ -67,7 +67,7 @@ def point(name: str, value: Vector) -> Vec3:
         x, y, z = (*value, 0.0) if len(value) == 2 else value
         if math.hypot(x, y, z) <= MAGNITUDE:
             return float(x), float(y), float(z)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         pass
     raise ValueError(
         f"{name} must be 2 or 3 finite numbers, no further than {MAGNITUDE:g} from the origin, not {value!r}"
@@ -81,7 +81,7 @@ def rotation(value: Turn) -> Quat:
         length = math.hypot(w, x, y, z)
         if _SHORTEST_QUATERNION < length <= MAGNITUDE:
             return float(w) / length, float(x) / length, float(y) / length, float(z) / length
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         if isinstance(value, Real) and not isinstance(value, bool):
             half = math.radians(number("rotation", float(value), -MAGNITUDE)) / 2
             return math.cos(half), 0.0, 0.0, math.sin(half)

@@ -11,7 +11,7 @@ from acecs.components import checks, limits
 from acecs.components.base import Binding
 from acecs.components.checks import Vector
 from acecs.components.fields import FieldComponent
-from acecs.components.tables.fields import FieldRow, Kind
+from acecs.components.tables.fields import FieldKind, FieldRow
 
 _ENDLESS = 1e5  # Metres, either way, of a 2D game's collider in the direction that it does not have.
 _THICKNESS = 0.5  # Metres below its lowest point within which a height field still holds particles up.
@@ -34,11 +34,11 @@ class Collider(FieldComponent):
     @classmethod
     def plane(cls) -> Self:
         """An endless one through the entity, facing its up."""
-        return cls._make(Kind.PLANE)
+        return cls._make(FieldKind.PLANE)
 
     @classmethod
     def sphere(cls, radius: float) -> Self:
-        return cls._make(Kind.SPHERE, radius=checks.number("radius", radius))
+        return cls._make(FieldKind.SPHERE, radius=checks.number("radius", radius))
 
     @classmethod
     def box(cls, size: Vector | float) -> Self:
@@ -46,7 +46,7 @@ class Collider(FieldComponent):
         edges = [checks.number("size", each) for each in np.ravel(np.array(size, object)).tolist()]
         if not 1 <= len(edges) <= 3:
             raise ValueError(f"size must be 1, 2 or 3 numbers, not {size!r}")
-        return cls._make(Kind.BOX, size=tuple(edges * 3 if len(edges) == 1 else [*edges, np.inf][:3]))
+        return cls._make(FieldKind.BOX, size=tuple(edges * 3 if len(edges) == 1 else [*edges, np.inf][:3]))
 
     @classmethod
     def heights(cls, array: ArrayLike, cell_size: float, splits: ArrayLike | None = None) -> Self:
@@ -69,7 +69,7 @@ class Collider(FieldComponent):
         stored.flags.writeable = False
         cell_size = checks.number("cell_size", cell_size, 1e-6)
         return cls._make(
-            Kind.HEIGHTS, samples=stored, cell_size=cell_size, splits=cuts, is_profile=samples.ndim == 1 or None
+            FieldKind.HEIGHTS, samples=stored, cell_size=cell_size, splits=cuts, is_profile=samples.ndim == 1 or None
         )
 
     @classmethod

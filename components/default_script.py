@@ -19,7 +19,7 @@ class DefaultScript(Component):
         self.binding, self._script, self._refire_after = None, asset_id(script), _checked_wait(refire_after)
 
     @classmethod
-    def already_playing(cls, script: AssetId, binding: Binding) -> "DefaultScript":
+    def already_playing(cls, script: AssetId, binding: Binding) -> DefaultScript:
         """That of a Setup, made without the constructor's checks: a spawn has to be cheap."""
         component = object.__new__(cls)
         component.binding, component._script = binding, script

@@ -48,7 +48,7 @@ class Emitter(Component):
         )
 
     @classmethod
-    def empty(cls, binding: Binding) -> "Emitter":
+    def empty(cls, binding: Binding) -> Emitter:
         """One with no emitters of its own, made without the constructor's checks: a spawn has to be cheap."""
         component = object.__new__(cls)
         component.binding, component._settings = binding, _NO_EMITTERS

@@ -3,7 +3,7 @@
 from typing import Any, ClassVar, Self
 
 from acecs.components.base import Binding, Component
-from acecs.components.tables.fields import FieldRow, Kind
+from acecs.components.tables.fields import FieldKind, FieldRow
 
 
 class FieldComponent(Component):
@@ -12,14 +12,14 @@ class FieldComponent(Component):
     __slots__ = ("_kind",)
 
     _is_collider: ClassVar[bool]
-    _kind: Kind
+    _kind: FieldKind
 
     def __init__(self) -> None:
         makers = [name for name, each in vars(type(self)).items() if isinstance(each, classmethod)]
         raise TypeError(f"a {type(self).__name__} is made by one of its functions: {', '.join(makers)}")
 
     @classmethod
-    def _make(cls, kind: Kind, **values: Any) -> Self:
+    def _make(cls, kind: FieldKind, **values: Any) -> Self:
         component = object.__new__(cls)
         component.binding, component._kind = None, kind
         for name in cls.__slots__:

@@ -1,16 +1,16 @@
 """Something that pushes particles."""
 
 from collections.abc import Callable
-from typing import Self, TypeAlias
+from typing import Self
 
 from acecs.assets.base import Vec3
 from acecs.components import checks, limits
 from acecs.components.base import Binding
 from acecs.components.checks import Rows, Vector, Vectors
 from acecs.components.fields import FieldComponent
-from acecs.components.tables.fields import FieldRow, Kind
+from acecs.components.tables.fields import FieldKind, FieldRow
 
-ForceFunction: TypeAlias = Callable[[Rows, Rows, Rows], Vectors]
+type ForceFunction = Callable[[Rows, Rows, Rows], Vectors]
 
 
 class Force(FieldComponent):
@@ -27,24 +27,24 @@ class Force(FieldComponent):
     @classmethod
     def wind(cls, velocity: Vector) -> Self:
         """It blows everywhere. Particles take up its velocity at a rate of their `forces` a second."""
-        return cls._make(Kind.WIND, velocity=checks.point("velocity", velocity))
+        return cls._make(FieldKind.WIND, velocity=checks.point("velocity", velocity))
 
     @classmethod
     def attractor(cls, strength: float, radius: float) -> Self:
         """An acceleration towards the entity, which fades evenly to nothing at the radius. Negative repels."""
-        return cls._make(Kind.ATTRACTOR, **_checked(strength, radius))
+        return cls._make(FieldKind.ATTRACTOR, **_checked(strength, radius))
 
     @classmethod
     def vortex(cls, strength: float, radius: float) -> Self:
         """The same, but anticlockwise about the entity's up."""
-        return cls._make(Kind.VORTEX, **_checked(strength, radius))
+        return cls._make(FieldKind.VORTEX, **_checked(strength, radius))
 
     @classmethod
     def custom(cls, function: ForceFunction) -> Self:
         """Called once a tick with (n, 3) positions, (n, 3) velocities and n ages. It returns their accelerations."""
         if not callable(function):
             raise TypeError(f"a custom force is a function, not {function!r}")
-        return cls._make(Kind.CUSTOM, function=function)
+        return cls._make(FieldKind.CUSTOM, function=function)
 
     @property
     def velocity(self) -> Vec3 | None:

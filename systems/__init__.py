@@ -1,1 +1,1 @@
-"""One module a system, and the leaf modules that they share."""
+"""The kernels, in packages by subject. Each imports only those below it."""

@@ -17,8 +17,8 @@ from acecs.jit import (
     struct,
     try_reserve,
 )
-from acecs.systems.shared.frames import is_shown, part_frame, part_row
-from acecs.systems.shared.pools import pool_time
+from acecs.systems.core.frames import is_shown, part_frame, part_row
+from acecs.systems.emitters.pools import pool_time
 
 
 @struct

@@ -7,10 +7,12 @@ from typing import Any, NamedTuple, Protocol
 
 from acecs.components.tables.particles import Output
 from acecs.components.tables.state import State
+from acecs.systems.collision.sampling import sample_fields
+from acecs.systems.core.clock import begin_step, end_step, reach_step_end
+from acecs.systems.core.threads import share
 from acecs.systems.objects.animation import advance_animations, move_animated, scroll_textures
 from acecs.systems.objects.dispatch import dispatch
 from acecs.systems.objects.endings import check_endings
-from acecs.systems.objects.fields import sample_fields
 from acecs.systems.objects.pose import pose
 from acecs.systems.objects.ramps import step_delays
 from acecs.systems.objects.scripts import run_scripts, start_play
@@ -22,8 +24,6 @@ from acecs.systems.particles.migration import migrate
 from acecs.systems.particles.ranges import forget_trails, update_ranges
 from acecs.systems.particles.steering import AIM, new_flights, plan_steering, steer
 from acecs.systems.particles.strips import run_strips
-from acecs.systems.shared.clock import begin_step, end_step, reach_step_end
-from acecs.systems.shared.threads import share
 
 _PARTICLES_PER_THREAD = 40_000  # With fewer, waking a thread costs more than it saves.
 _STEERED_PER_THREAD = 4_000

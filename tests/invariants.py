@@ -87,10 +87,10 @@ def check_tables(world):
     live = np.zeros(state.emitters.count, int)
     for number, pool in enumerate(state.pools.members):
         owners = pool.owners.array[: pool.count]
-        assert (state.tallies.array["pool"][owners] == number).all()
+        assert (state.populations.array["pool"][owners] == number).all()
         assert (pool.groups.array[: pool.count] == state.emitters.array["group"][owners]).all()
         live += np.bincount(owners, minlength=len(live))
-    assert live[owned["emitters"]].tolist() == state.tallies.array["live"][owned["emitters"]].tolist()
+    assert live[owned["emitters"]].tolist() == state.populations.array["live"][owned["emitters"]].tolist()
     assert live[owned["emitters"]].sum() == live.sum() == stats.particles + stats.out_of_range
 
 

@@ -15,8 +15,10 @@ MAY_IMPORT = {
     "assets": ("acecs.assets",),
     "components": ("acecs.assets", "acecs.components", "acecs.jit"),
     "acecs/jit": ("acecs.jit",),
-    "systems": ("acecs.assets", "acecs.components", "acecs.jit", "acecs.systems.shared"),
+    "systems": ("acecs.assets", "acecs.components", "acecs.jit"),
 }
+# A package of systems may import itself and those before it.
+LAYERS = ("core", "collision", "emitters", "objects", "particles", "render")
 
 
 def imports_of(path):
@@ -29,18 +31,13 @@ def imports_of(path):
 
 
 @pytest.mark.parametrize("folder", MAY_IMPORT)
-def test_a_folder_imports_only_what_lies_below_it_and_no_system_imports_another(folder):
+def test_a_package_imports_only_itself_and_what_lies_below_it(folder):
     for path in (ROOT / folder).rglob("*.py"):
         allowed = MAY_IMPORT[folder]
-        if path.name == "schedule.py":
-            allowed += ("acecs.systems",)
-        if path.is_relative_to(ROOT / "systems" / "particles"):
-            allowed += tuple(
-                f"acecs.systems.particles.{name}"
-                for name in ("feature", "curves", "retail", "pool_sets", "evaluation", "steering", "strips")
-            )
-        if "render" in path.relative_to(ROOT).parts:
-            allowed += ("acecs.systems.render", "acecs.systems.particles")
+        if folder == "systems":
+            package = path.relative_to(ROOT).parts[1]
+            last = LAYERS.index(package if package in LAYERS else "particles")
+            allowed += tuple(f"acecs.systems.{name}" for name in LAYERS[: last + 1])
         assert [name for name in imports_of(path) if name.startswith("acecs") and not name.startswith(allowed)] == [], (
             path
         )

@@ -81,7 +81,7 @@ def main() -> None:
             status = app(sys.argv[1:] or ["--help"], prog_name="acecs", standalone_mode=False)
         finally:
             sys.stdout.flush()
-    except (KeyboardInterrupt, typer.Abort):
+    except KeyboardInterrupt, typer.Abort:
         sys.exit(130)
     except MemoryError:
         _fail("error: out of memory", 1)

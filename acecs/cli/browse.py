@@ -158,7 +158,7 @@ def schema() -> None:
     print_json(pack_schema())
 
 
-def _kind_named(name: str) -> "Kind":
+def _kind_named(name: str) -> Kind:
     from acecs.assets.ids import choose
     from acecs.assets.packs.pack import SECTIONS
 
@@ -166,11 +166,11 @@ def _kind_named(name: str) -> "Kind":
     return choose(name.replace("-", "_"), kinds, "kind")
 
 
-def _find(assets: "Assets", id: str, kind: str | None) -> tuple["Kind", "AssetId"]:
+def _find(assets: Assets, id: str, kind: str | None) -> tuple[Kind, AssetId]:
     return assets.find(id) if kind is None else assets.find(id, [_kind_named(kind)])
 
 
-def _summary(assets: "Assets", repertoires: "Repertoires", kind: "Kind", id: "AssetId") -> dict[str, Any]:
+def _summary(assets: Assets, repertoires: Repertoires, kind: Kind, id: AssetId) -> dict[str, Any]:
     """A few facts that tell one effect from another. Kinds that are slow to read have none."""
     from acecs.assets import ContentError, Script, Setup, format_id
 
@@ -204,11 +204,11 @@ def _list_repertoire(setup: str, sources: list[Path] | None, *, as_json: bool) -
         print(printable("\n".join(_repertoire_lines(offered)) or f"{setup} has no motions and no script types."))
 
 
-def _repertoire_data(offered: "Repertoire") -> dict[str, Any]:
+def _repertoire_data(offered: Repertoire) -> dict[str, Any]:
     return {name: [each._asdict() for each in offers] for name, offers in offered._asdict().items()}
 
 
-def _repertoire_lines(offered: "Repertoire") -> list[str]:
+def _repertoire_lines(offered: Repertoire) -> list[str]:
     rows = [("motion", each.command, f"in stance {each.stance}", each.particles) for each in offered.motions]
     rows += [
         ("script type", each.type, f"up to intensity {each.intensity:g}, {each.script}", each.particles)
@@ -218,14 +218,14 @@ def _repertoire_lines(offered: "Repertoire") -> list[str]:
     return [f"{what:<12}  {name:<{width}}  {note}{', makes particles' * emits}" for what, name, note, emits in rows]
 
 
-def _show_record(assets: "Assets", id: str) -> bool:
+def _show_record(assets: Assets, id: str) -> bool:
     record = assets.record(id)
     if record is not None:
         print_json({name: value for name, value in record.items() if name != "data"})  # An image's bytes.
     return record is not None
 
 
-def _report_text(report: "SourceReport") -> str:
+def _report_text(report: SourceReport) -> str:
     iteration = "" if report.iteration is None else f", iteration {report.iteration}"
     lines = [f"{report.source} ({report.kind}{iteration})"]
     lines += [f"  {name:<20}{count:>9,}" for name, count in (*report.counts.items(), ("all entries", report.entries))]

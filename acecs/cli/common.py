@@ -26,7 +26,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 _CONTROL_CHARACTERS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")  # All but the line feed.
 
 
-def open_assets(sources: Sequence[Path] | None) -> "Assets":
+def open_assets(sources: Sequence[Path] | None) -> Assets:
     """Load the sources of `-s`. The word `builtin` is the built-in pack, unless a file or folder has that name."""
     from acecs.assets import BUILTIN, load
 

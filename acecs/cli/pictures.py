@@ -8,7 +8,7 @@ from dataclasses import replace
 from enum import StrEnum
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -36,7 +36,6 @@ if TYPE_CHECKING:
     from acecs.viewer.recorder import Recorder
     from acecs.viewer.subject import Subject
 
-T = TypeVar("T")
 _LATEST_TIME = 3600.0
 _MOST_SHEET_PIXELS = 1 << 28
 
@@ -103,7 +102,7 @@ def view(
 
 
 def _show(
-    subject: "Subject", sources: Sources, size: str | None, background: str | None = None, start: float = 0.0
+    subject: Subject, sources: Sources, size: str | None, background: str | None = None, start: float = 0.0
 ) -> None:
     from acecs.systems.render import GLError
     from acecs.systems.render.gl.windows import has_display
@@ -198,7 +197,7 @@ def render(
     typer.echo(f"Wrote {output}: {total} frame{'s' * (total > 1)} at {fps:g} a second{layout}")
 
 
-def _subjects(assets: "Assets", asked: "Subject", effects: list[str], every: Every | None) -> list["Subject"]:
+def _subjects(assets: Assets, asked: Subject, effects: list[str], every: Every | None) -> list[Subject]:
     """A mistaken id is refused before anything is drawn. A damaged effect is not, since a sheet leaves it blank."""
     from acecs.assets import ContentError, MissingAsset
     from acecs.viewer.subject import PLAYABLE, PLAYABLE_ON_A_BODY, checked, playable
@@ -221,7 +220,7 @@ def _subjects(assets: "Assets", asked: "Subject", effects: list[str], every: Eve
 
 
 def _write_contact_sheets(
-    recorder: "Recorder", subjects: list["Subject"], output: Path, columns: int | None, per_page: int
+    recorder: Recorder, subjects: list[Subject], output: Path, columns: int | None, per_page: int
 ) -> None:
     from acecs.viewer import files
 
@@ -240,7 +239,7 @@ def _write_contact_sheets(
             cards = []
 
 
-def _with_progress(items: Iterable[T], total: int) -> Iterable[T]:
+def _with_progress[T](items: Iterable[T], total: int) -> Iterable[T]:
     from rich.console import Console
     from rich.progress import track
 
@@ -270,7 +269,7 @@ def _point(option: str, text: str | None) -> tuple[float, float, float] | None:
     return x, y, z
 
 
-def _background(text: str | None) -> "Rgba | Image.Image | None":
+def _background(text: str | None) -> Rgba | Image.Image | None:
     from acecs.assets import parse_color
     from acecs.viewer.files import open_background
 

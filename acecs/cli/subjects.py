@@ -64,7 +64,7 @@ def subject_of(
     seed: int,
     move: Move,
     flat: bool | None = None,
-) -> "Subject":
+) -> Subject:
     from acecs.viewer.subject import Subject
 
     if intensity is not None and play_type is None:

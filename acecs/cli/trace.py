@@ -77,7 +77,7 @@ def trace(
         print(", ".join(f"{count} {name}" for name, count in problems.items() if count))
 
 
-def _described(line: "Trace") -> dict[str, Any]:
+def _described(line: Trace) -> dict[str, Any]:
     import msgspec
 
     from acecs.assets import format_id

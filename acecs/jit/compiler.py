@@ -14,7 +14,7 @@ from contextlib import ExitStack, contextmanager
 from functools import cached_property, update_wrapper
 from operator import attrgetter
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from numba.core.compiler_lock import global_compiler_lock
 
@@ -23,10 +23,7 @@ from acecs.jit.collector import collector_paused
 from acecs.jit.fingerprint import fingerprint
 from acecs.jit.frontend import Function, Translation
 
-F = TypeVar("F", bound=Callable[..., Any])
-R = TypeVar("R")
-
-KERNELS: list["Kernel"] = []  # All that have been imported.
+KERNELS: list[Kernel] = []  # All that have been imported.
 log = logging.getLogger("acecs.compile")
 _SWITCH_SECONDS = 1e-4
 
@@ -132,21 +129,21 @@ def write_portable(kernels: Iterable[Kernel], folder: Path) -> None:
             each._cached.write_to(folder, processor, backend.emit(translation, processor))
 
 
-def kernel(function: Callable[..., R]) -> Callable[..., R]:
+def kernel[R](function: Callable[..., R]) -> Callable[..., R]:
     """Compile a function that Python calls, with tuples for vectors. It cannot allocate, and it checks no bounds."""
     return cast(Callable[..., R], Kernel(function, nogil=False))
 
 
-def parallel_kernel(function: Callable[..., R]) -> Callable[..., R]:
+def parallel_kernel[R](function: Callable[..., R]) -> Callable[..., R]:
     """A `kernel` that releases the GIL, so that threads can share its work."""
     return cast(Callable[..., R], Kernel(function, nogil=True))
 
 
-def inline(function: F) -> F:
+def inline[F: Callable[..., Any]](function: F) -> F:
     """Compile a small function that kernels call, into each of its callers."""
     return cast(F, Function(function, no_cpython_wrapper=True, forceinline=True))
 
 
-def routine(function: F) -> F:
+def routine[F: Callable[..., Any]](function: F) -> F:
     """Compile a function that kernels call, which is inlined only if it is small."""
     return cast(F, Function(function, no_cpython_wrapper=True, forceinline=False))

@@ -14,7 +14,7 @@ from enum import Enum
 from importlib.util import find_spec
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
-from typing import Any, get_args, get_origin
+from typing import Any, TypeAliasType, get_args, get_origin
 
 import llvmlite
 import numba
@@ -79,6 +79,8 @@ def _describe(value: Any, reached: list[Any]) -> Any:
         return sorted(repr(_describe(each, reached)) for each in value)
     if isinstance(value, np.ndarray):
         return str(value.dtype), value.shape, value.strides, value.tobytes()
+    if isinstance(value, TypeAliasType):
+        return _describe(value.__value__, reached)
     if get_args(value):
         return _describe((get_origin(value), get_args(value)), reached)
     if isinstance(value, type) and issubclass(value, ctypes.Array):

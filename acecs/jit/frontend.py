@@ -8,7 +8,7 @@ import inspect
 import operator
 from collections.abc import Callable
 from functools import cache, cached_property
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import llvmlite.binding as llvm
 from llvmlite import ir
@@ -41,7 +41,7 @@ class Unit(NamedTuple):
     exports: tuple[str, ...]  # A routine's name; or the function that Python calls, and its environment variable.
 
 
-Translation: TypeAlias = list[Unit]  # A kernel's own unit, and then all that it needs.
+type Translation = list[Unit]  # A kernel's own unit, and then all that it needs.
 
 
 def _new_module(name: str) -> Any:

@@ -9,22 +9,20 @@ import math
 from contextlib import suppress
 from functools import cache
 from threading import get_ident
-from typing import Annotated, Any, ClassVar, Generic, NamedTuple, TypeAlias, TypeVar, cast, get_args, get_origin
+from typing import Annotated, Any, ClassVar, NamedTuple, cast, get_args, get_origin
 
 import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from acecs.jit.scalars import numba_type
+from acecs.jit.scalars import numba_type, unaliased
 from acecs.jit.vectors import WIDE, VectorType
 
-F64: TypeAlias = Annotated[NDArray[np.float64], types.float64[::1]]
-I32: TypeAlias = Annotated[NDArray[np.int32], types.int32[::1]]
-I64: TypeAlias = Annotated[NDArray[np.int64], types.int64[::1]]
-U32: TypeAlias = Annotated[NDArray[np.uint32], types.uint32[::1]]
+type F64 = Annotated[NDArray[np.float64], types.float64[::1]]
+type I32 = Annotated[NDArray[np.int32], types.int32[::1]]
+type I64 = Annotated[NDArray[np.int64], types.int64[::1]]
+type U32 = Annotated[NDArray[np.uint32], types.uint32[::1]]
 
-T = TypeVar("T")
-S = TypeVar("S", bound="Struct")
 CACHE_LINE = 64
 _LARGE_BYTES = 1 << 22
 _HEADROOM_BYTES = 1 << 24
@@ -71,12 +69,12 @@ class Struct(ctypes.Structure):
         for name, (kind, arguments) in self.links.items():
             self.link(name, kind(*arguments))
 
-    def link(self, name: str, target: "Struct") -> None:
+    def link(self, name: str, target: Struct) -> None:
         """Point a table or struct field at `target`, for Python and kernels alike."""
         setattr(self, name, target)
         setattr(self, "_" + name, target.address)
 
-    def children(self) -> "list[Struct]":
+    def children(self) -> list[Struct]:
         """The tables and structs that it links to, with the count of each table up to date."""
         return [getattr(self, name) for name in self.links]
 
@@ -96,6 +94,7 @@ def address_attribute(struct: StructType) -> str:
 
 
 def _describe(annotation: Any) -> Field:
+    annotation = unaliased(annotation)
     if get_origin(annotation) not in (None, Annotated):
         return Field(table_type(get_args(annotation)[0]), ctypes.c_void_p, linked=True)
     declared = numba_type(annotation)
@@ -108,9 +107,9 @@ def _describe(annotation: Any) -> Field:
     return Field(declared, np.ctypeslib.as_ctypes_type(declared.name))
 
 
-def struct(cls: type[S]) -> type[S]:
+def struct[S: Struct](cls: type[S]) -> type[S]:
     """Lay out a Struct from its annotations, in their order."""
-    annotations = inspect.get_annotations(cls)
+    annotations = {name: unaliased(each) for name, each in inspect.get_annotations(cls).items()}
     fields = {name: _describe(annotation) for name, annotation in annotations.items()}
     stored = {name: "_" + name if field.linked else name for name, field in fields.items()}
     members: list[tuple[str, Any]] = []
@@ -162,7 +161,7 @@ class _TableHeader(Struct):
     owner: int  # The Python object, for a kernel that needs it to grow.
 
 
-class Table(_TableHeader, Generic[T]):
+class Table[T](_TableHeader):
     """Rows that grow on demand. Growing moves them, so hold a row's index, never the row, across an append."""
 
     __slots__ = ("_ctype", "_rows", "array")
@@ -228,7 +227,7 @@ class Table(_TableHeader, Generic[T]):
         return first
 
 
-class StructTable(Table[S]):
+class StructTable[S: Struct](Table[S]):
     """A table of structs that have tables of their own."""
 
     __slots__ = ("_item", "members")
@@ -257,7 +256,7 @@ class StructTable(Table[S]):
         self.members[first:], self.count = members, count
 
 
-class Columns(Table[T]):
+class Columns[T](Table[T]):
     """The addresses of tables of any types, by slot, with 0 where there is none. `jit.column` names a slot."""
 
     __slots__ = ("members",)

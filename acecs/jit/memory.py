@@ -11,7 +11,7 @@ from numba.extending import intrinsic
 from acecs.jit.access import row_address, tag
 from acecs.jit.compiler import inline
 from acecs.jit.growth import reserve
-from acecs.jit.layout import S, Struct, StructType, Table, TableType
+from acecs.jit.layout import Struct, StructType, Table, TableType
 from acecs.jit.vectors import Vec, VectorType, shuffle
 
 RUN = 32
@@ -140,7 +140,7 @@ _bits_at_most = intrinsic(_at_most)
 _first_bit = intrinsic(_lowest_bit)
 clear: Callable[[Struct], None] = intrinsic(_clear)
 copy: Callable[[Struct, Struct], None] = intrinsic(_copy)  # To the first, from the second.
-nth: Callable[[S, int], S] = intrinsic(_nth)  # Of like structs that are fields in a row, given the first.
+nth: Callable[[Any, int], Any] = intrinsic(_nth)  # Of like structs that are fields in a row, given the first.
 # Start to fetch the cache line so many bytes into a row. The row need not exist.
 prefetch: Callable[[Table[Any], int, int], None] = intrinsic(_prefetch)
 # Each returns what a row held. A thread that sees another's value also sees all that it wrote before.

@@ -7,7 +7,7 @@ In registers every vector has four lanes, since LLVM loads and shuffles three ba
 
 import operator
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any
 
 from llvmlite import ir
 from numba import types
@@ -38,21 +38,21 @@ class Vec:
     y: float
     z: float
     w: float  # The fourth lane, whatever it holds.
-    xyz: "Vec"
-    tail: "Vec"  # The last three of four lanes: the vector part of a (w, x, y, z) quaternion.
-    yxwz: "Vec"  # The lanes in that order.
-    zwxy: "Vec"
-    wzyx: "Vec"
+    xyz: Vec
+    tail: Vec  # The last three of four lanes: the vector part of a (w, x, y, z) quaternion.
+    yxwz: Vec  # The lanes in that order.
+    zwxy: Vec
+    wzyx: Vec
 
     if TYPE_CHECKING:
 
-        def __add__(self, other: "Vec | float") -> "Vec": ...
-        def __sub__(self, other: "Vec | float") -> "Vec": ...
-        def __mul__(self, other: "Vec | float") -> "Vec": ...
-        def __radd__(self, other: float) -> "Vec": ...
-        def __rsub__(self, other: float) -> "Vec": ...
-        def __rmul__(self, other: float) -> "Vec": ...
-        def __truediv__(self, other: "Vec | float") -> "Vec": ...
+        def __add__(self, other: Vec | float) -> Vec: ...
+        def __sub__(self, other: Vec | float) -> Vec: ...
+        def __mul__(self, other: Vec | float) -> Vec: ...
+        def __radd__(self, other: float) -> Vec: ...
+        def __rsub__(self, other: float) -> Vec: ...
+        def __rmul__(self, other: float) -> Vec: ...
+        def __truediv__(self, other: Vec | float) -> Vec: ...
         def __iter__(self) -> Iterator[float]: ...
         def __setitem__(self, lanes: slice, values: Iterable[float]) -> None: ...
 
@@ -71,12 +71,12 @@ class VectorType(types.Type):  # type: ignore[misc]
         return None
 
 
-Double3: TypeAlias = Annotated[Vec, VectorType(types.float64, 3)]
-Double4: TypeAlias = Annotated[Vec, VectorType(types.float64, 4)]
-Float2: TypeAlias = Annotated[Vec, VectorType(types.float32, 2)]
-Float3: TypeAlias = Annotated[Vec, VectorType(types.float32, 3)]
-PaddedFloat3: TypeAlias = Annotated[Vec, VectorType(types.float32, 3), WIDE]
-Float4: TypeAlias = Annotated[Vec, VectorType(types.float32, 4)]
+type Double3 = Annotated[Vec, VectorType(types.float64, 3)]
+type Double4 = Annotated[Vec, VectorType(types.float64, 4)]
+type Float2 = Annotated[Vec, VectorType(types.float32, 2)]
+type Float3 = Annotated[Vec, VectorType(types.float32, 3)]
+type PaddedFloat3 = Annotated[Vec, VectorType(types.float32, 3), WIDE]
+type Float4 = Annotated[Vec, VectorType(types.float32, 4)]
 
 
 @register_model(VectorType)

@@ -2,12 +2,11 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Floats: TypeAlias = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 
 _STEEPEST = 89.9
 _MARGIN = 1.12
@@ -28,12 +27,12 @@ class Camera:
     flat: bool = False  # Orthographic: everything is drawn as large as it would be at the target.
 
     @classmethod
-    def side_on(cls) -> "Camera":
+    def side_on(cls) -> Camera:
         """As a 2D game sees the XZ plane."""
         return cls(yaw=0.0, pitch=0.0, flat=True)
 
     @classmethod
-    def looking(cls, eye: ArrayLike, target: ArrayLike, fov: float = 40.0) -> "Camera":
+    def looking(cls, eye: ArrayLike, target: ArrayLike, fov: float = 40.0) -> Camera:
         x, y, z = np.subtract(eye, target).tolist()
         distance = math.hypot(x, y, z)
         if not 0 < distance < math.inf:
@@ -80,7 +79,7 @@ class Camera:
         pixels: Floats = (seen[:, :2] / depth / self.lens(width / height) + 1) / 2 * (width, height)
         return pixels
 
-    def framing(self, points: Floats, radii: Floats, aspect: float) -> "Camera":
+    def framing(self, points: Floats, radii: Floats, aspect: float) -> Camera:
         """Keep the angles, and come as near as shows these spheres."""
         if not len(points):
             return self
@@ -93,7 +92,7 @@ class Camera:
         needed = (_MARGIN * reach / self.lens(aspect)).max(axis=1) + (0.0 if self.flat else offsets[:, 2])
         return replace(self, target=_point(middle @ self.axes), distance=max(float(needed.max()), 0.1))
 
-    def framing_within(self, sight: float, points: Floats, radii: Floats, aspect: float) -> "Camera":
+    def framing_within(self, sight: float, points: Floats, radii: Floats, aspect: float) -> Camera:
         """As `framing`, but for things that vanish beyond `sight`: widen the lens, and if need be show only some."""
         limit = sight * 0.8
         for fov in (self.fov, *_WIDER_LENSES):
@@ -102,23 +101,23 @@ class Camera:
                 return camera
         return replace(camera, distance=max(limit, 0.1))
 
-    def orbited(self, yaw: float, pitch: float) -> "Camera":
+    def orbited(self, yaw: float, pitch: float) -> Camera:
         return replace(self, yaw=(self.yaw + yaw) % 360, pitch=min(max(self.pitch + pitch, -_STEEPEST), _STEEPEST))
 
-    def turned(self, yaw: float, pitch: float) -> "Camera":
+    def turned(self, yaw: float, pitch: float) -> Camera:
         """As `orbited`, but about the eye."""
         camera = self.orbited(yaw, pitch)
         return camera.shifted(self.eye - camera.eye)
 
-    def shifted(self, offset: ArrayLike) -> "Camera":
+    def shifted(self, offset: ArrayLike) -> Camera:
         return replace(self, target=_point(np.add(self.target, offset)))
 
-    def panned(self, right: float, up: float) -> "Camera":
+    def panned(self, right: float, up: float) -> Camera:
         """Slide by these fractions of the picture's height."""
         step = 2 * self.distance * self.lens(1.0) * (right, up)
         return self.shifted(step @ self.axes[:2])
 
-    def zoomed(self, factor: float) -> "Camera":
+    def zoomed(self, factor: float) -> Camera:
         return replace(self, distance=min(max(self.distance / factor, 0.02), 1e5))
 
 

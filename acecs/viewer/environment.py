@@ -1,7 +1,7 @@
 """What surrounds an effect while it is looked at."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from PIL import Image
 
@@ -9,7 +9,7 @@ from acecs.systems.render import Fog, Light
 from acecs.systems.render.lighting import Shade
 from acecs.viewer.camera import Camera
 
-Rgba: TypeAlias = tuple[float, float, float, float]
+type Rgba = tuple[float, float, float, float]
 
 DARK: Rgba = (0.085, 0.095, 0.12, 1.0)
 DUSK = 0.5  # The ambient light among surroundings. Glows are lost against brighter walls.
@@ -33,7 +33,7 @@ class Environment:
     def is_transparent(self) -> bool:
         return isinstance(self.background, tuple) and self.background[3] < 1
 
-    def before(self, background: Rgba | Image.Image | None) -> "Environment":
+    def before(self, background: Rgba | Image.Image | None) -> Environment:
         """With the user's background, if there is one. Only an opaque colour keeps the grid."""
         if background is None:
             return self

@@ -29,7 +29,7 @@ class Marker(NamedTuple):
     name: str
 
     @classmethod
-    def of(cls, trace: Trace) -> "Marker":
+    def of(cls, trace: Trace) -> Marker:
         return cls(round(trace.time, 4), type(trace.hook).__name__)
 
 

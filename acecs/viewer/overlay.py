@@ -1,7 +1,7 @@
 """What the viewer draws over the effect: status, timeline, parts and anchors, messages and help."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pyglet
@@ -10,7 +10,7 @@ from acecs.assets import format_id
 from acecs.viewer.camera import Camera, Floats
 from acecs.viewer.session import Session
 
-Ink: TypeAlias = tuple[int, int, int, int]
+type Ink = tuple[int, int, int, int]
 
 HELP = (
     ("Drag", "orbit, or look around"),

@@ -24,7 +24,7 @@ class Place(NamedTuple):
         """The world position from which the scene's own positions are measured."""
         return in_world(ZERO, self.scene << 16) if isinstance(self.scene, int) else ZERO
 
-    def alone(self) -> "Place":
+    def alone(self) -> Place:
         """Just what is to be looked at: the room, or the outdoors."""
         if self.rooms is None:
             return self

@@ -1,7 +1,7 @@
 """What joins one esper entity to its rows, and what its components act through."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,15 +13,13 @@ from acecs.components.checks import Rows, Tuning
 from acecs.components.tables.fields import FieldRow
 from acecs.components.tables.objects import ObjectRow
 from acecs.components.tables.state import State
+from acecs.systems.collision.sampling import add_field, drop_field
 from acecs.systems.objects import control
 from acecs.systems.objects.activation import SAME_CELL, move
-from acecs.systems.objects.fields import add_field, drop_field
 from acecs.systems.particles.pool_sets import RESIZED, allow_variant
 from acecs.world.engine import Engine
 from acecs.world.handles import EmitterHandle
 from acecs.world.tuning import prepare
-
-R = TypeVar("R")
 
 SAME_ROTATION = (0.0, 0.0, 0.0, 0.0)
 UNCHANGED_ROWS = np.empty(0)
@@ -50,7 +48,7 @@ class Binding:
         self.engine, self.guid, self.adopted = engine, guid, adopted
         self.state: State = engine.state
 
-    def enter(self, function: Callable[..., R], *arguments: Any) -> R:
+    def enter[R](self, function: Callable[..., R], *arguments: Any) -> R:
         return self.engine.gate.call(function, *arguments)
 
     def frame(self, owner: Any) -> tuple[Vec3, Quat, float]:

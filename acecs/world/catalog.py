@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -29,10 +29,9 @@ from acecs.components import limits
 from acecs.components.tables.content import Action
 from acecs.components.tables.state import SCRATCH_HOOK, State
 from acecs.systems.particles import parameters
-from acecs.systems.particles.feature import Source
+from acecs.systems.particles.feature import Definition
 from acecs.systems.particles.pool_sets import RESIZED, allow_variant
 
-T = TypeVar("T")
 RESTING = Placement.Resting.value
 log = logging.getLogger("acecs")
 
@@ -118,7 +117,7 @@ class Catalog:
             self._later(partial(log.warning, "skipping %s: %s", what, cause))
         self._logged[kind, asset], self.last_problem = cause if lasting else "", cause
 
-    def read(self, kind: str, reader: Callable[[AssetId], T], asset: AssetId) -> T | None:
+    def read[T](self, kind: str, reader: Callable[[AssetId], T], asset: AssetId) -> T | None:
         if cause := self._logged.get((kind, asset)):
             self.last_problem = cause
             return None  # Looking again would be slow, and would fail again.
@@ -130,7 +129,7 @@ class Catalog:
             self.report(kind, asset, str(error), lasting=not may_pass)
             return None
 
-    def _load(self, add: Callable[..., T], *arguments: Any) -> T:
+    def _load[T](self, add: Callable[..., T], *arguments: Any) -> T:
         """Add an asset and all that it reaches. Unless all could be read, it is added afresh the next time."""
         self._is_incomplete = False
         added = add(*arguments)
@@ -244,7 +243,7 @@ class Catalog:
         mesh = Mesh() if emitter.mesh is None else self.read("mesh", self.assets.mesh, emitter.mesh)
         if mesh is None or self.mesh(emitter.mesh) < 0:
             return MISSING
-        source = Source(emitter, mesh, self.assets)
+        source = Definition(emitter, mesh, self.assets)
         row = self.read("emitter", lambda _: parameters.add_emitter(self.state, source, self.mesh(emitter.mesh)), asset)
         if row is None:
             return MISSING

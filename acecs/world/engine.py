@@ -10,11 +10,11 @@ from acecs.components.tables.particles import Output
 from acecs.components.tables.state import TOLERANCE, DueList, State, fork, linked_tables
 from acecs.jit import Table
 from acecs.jit.images import drop_released, shrink, tree
+from acecs.systems.collision.sampling import sample_fields
+from acecs.systems.core.jobs import prepare_queue
 from acecs.systems.objects.activation import forget_old_spawns
-from acecs.systems.objects.fields import sample_fields
 from acecs.systems.objects.prewarm import begin_prewarm, end_prewarm
 from acecs.systems.schedule import Simulation, evaluate_all
-from acecs.systems.shared.crew import prepare_crew
 from acecs.world.catalog import Catalog
 from acecs.world.gate import Gate
 from acecs.world.space import Space
@@ -31,8 +31,8 @@ class Engine:
         self.placed_parts: dict[int, tuple[Rows, Rows, Rows]] = {}  # By Setup: its poses, in the host's space.
         self._ahead: Simulation | None = None
         state.scratch.output.target.group_weight = 1.0
-        for crew in state.scratch.output.crew, state.scratch.steering.crew, state.scratch.steering.prewarm_crew:
-            prepare_crew(crew, threads)
+        for queue in state.scratch.output.queue, state.scratch.steering.queue, state.scratch.steering.prewarm_queue:
+            prepare_queue(queue, threads)
 
     def _simulation_of(self, state: State) -> Simulation:
         return Simulation(state, self.threads, lambda state: self.call_forces(state))
@@ -86,7 +86,7 @@ class Engine:
             state.parts.count, state.parts.released, state.spare_parts.count = 1, 0, 0
         if state.recent_spawns.count > 1024:
             forget_old_spawns(state)
-        state.tallies.count = min(state.emitters.count, state.tallies.capacity)
+        state.populations.count = min(state.emitters.count, state.populations.capacity)
         for each in target.children():
             if isinstance(each, Table):
                 each.count = min(each.count, state.counts.particles)

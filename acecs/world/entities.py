@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Hashable, Iterable
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,8 +23,6 @@ from acecs.world.catalog import NO_SETUP, SetupEntry
 from acecs.world.context import Context, HostContext, SavedContext
 from acecs.world.engine import Engine
 from acecs.world.gate import EntityError
-
-C = TypeVar("C")
 
 COMPONENT_TYPES = (
     Transform,
@@ -130,7 +128,7 @@ class Entities:
         if not 0 < entity < self.context.next_entity:
             raise EntityError(f"there has never been an entity {entity}; for a guid, use world.entity(guid)")
 
-    def get(self, entity: int | None, kind: type[C]) -> C | None:
+    def get[C](self, entity: int | None, kind: type[C]) -> C | None:
         if entity is None:
             return None
         self.require(entity)

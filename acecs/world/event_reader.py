@@ -84,15 +84,19 @@ class EventReader:
             _tuples(space.points_out(rows["position"])),
         )
         if type == EventType.ANIMATION_DONE:
-            return map(events.AnimationDone, *common, map(catalog.animation_ids.__getitem__, items))
+            return map(events.AnimationDone, *common, map(catalog.animation_ids.__getitem__, items), strict=False)
         serials, assets = rows["serial"].tolist(), map(catalog.emitter_ids.__getitem__, items)
         if type == EventType.EMITTER_FINISHED:
             reasons = map(_REASONS.__getitem__, rows["ending"].tolist())
-            return map(events.EmitterFinished, *common, assets, serials, rows["emitted"].tolist(), reasons)
+            return map(
+                events.EmitterFinished, *common, assets, serials, rows["emitted"].tolist(), reasons, strict=False
+            )
         if type == EventType.PARTICLE_HIT:
             normals, velocities = space.points_out(rows["normal"]) / space.units, space.points_out(rows["velocity"])
-            return map(events.ParticleHit, *common, assets, serials, _tuples(normals), _tuples(velocities))
-        return map(self._hook_event, *common, items, serials)
+            return map(
+                events.ParticleHit, *common, assets, serials, _tuples(normals), _tuples(velocities), strict=False
+            )
+        return map(self._hook_event, *common, items, serials, strict=False)
 
     def _hook_event(self, time: float, entity: int, guid: int, at: Vec3, item: int, serial: int) -> events.Event:
         match hook := self._fired[serial % limits.UNREAD_EVENTS] if item == SCRATCH_HOOK else self._catalog.hooks[item]:

@@ -9,13 +9,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from threading import RLock, get_ident
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from acecs.components.tables.state import Scratch
 from acecs.jit import TableFull
 from acecs.jit.layout import postponed
-
-R = TypeVar("R")
 
 _BUSY = (
     "this World is in the middle of another call, so this one must come from a __del__, a signal handler or a "
@@ -52,8 +50,8 @@ class Gate:
         "_emptying",
         "_is_freed",
         "_lock",
+        "_needs_checks",
         "_scratch",
-        "_wary",
         "after",
         "closed",
         "interrupted",
@@ -66,12 +64,12 @@ class Gate:
     def __init__(self, scratch: Scratch, joined: bool) -> None:
         self.after: deque[Callable[[], object]] = deque()  # The host's code, which may call the World, runs from here.
         self.closed = ""  # Why.
-        self.joined = self._wary = joined
+        self.joined = self._needs_checks = joined
         self.interrupted = self._busy = self._emptying = self._is_freed = False
         self._scratch = scratch
         self._lock = RLock()  # The collector may run a `__del__` on any thread.
 
-    def call(self, function: Callable[..., R], *arguments: Any) -> R:
+    def call[R](self, function: Callable[..., R], *arguments: Any) -> R:
         """Run a function that reads or changes the World."""
         try:
             with self._lock:
@@ -79,7 +77,7 @@ class Gate:
                     raise RuntimeError(_BUSY)
                 try:
                     self._busy = True
-                    if self._wary:
+                    if self._needs_checks:
                         self._prepare()
                     result = function(*arguments)
                     if self._scratch.needs_python:
@@ -88,7 +86,7 @@ class Gate:
                 except RefusedCall:
                     raise
                 except BaseException as error:
-                    self.interrupted = self._wary = True
+                    self.interrupted = self._needs_checks = True
                     if type(error) is TableFull:
                         self.closed = "this World ran out of memory, and cannot go on"
                     raise
@@ -98,16 +96,16 @@ class Gate:
             if (self.after or postponed) and not self._busy:
                 self._leave()
 
-    def read(self, function: Callable[..., R], *arguments: Any) -> R:
+    def read[R](self, function: Callable[..., R], *arguments: Any) -> R:
         """For a function that reads only esper's dictionaries, which is safe even in the middle of another call."""
         return function(*arguments) if self._busy else self.call(function, *arguments)
 
-    def posed(self, function: Callable[..., R], *arguments: Any) -> R:
+    def posed[R](self, function: Callable[..., R], *arguments: Any) -> R:
         """`call`, once every emitter and attached entity has followed the host's moves."""
         result: R = self.call(self._settled, False, function, arguments)
         return result
 
-    def settled(self, function: Callable[..., R], *arguments: Any) -> R:
+    def settled[R](self, function: Callable[..., R], *arguments: Any) -> R:
         """The same, once every particle is in its pool as well. That may take a pass over them."""
         result: R = self.call(self._settled, True, function, arguments)
         return result
@@ -129,7 +127,7 @@ class Gate:
                 self._busy = True
                 if self.interrupted and not self.closed:
                     self.upkeep.recover()
-                self.closed, self._wary = "this World is closed", True
+                self.closed, self._needs_checks = "this World is closed", True
                 if not self._is_freed:  # A close that was interrupted is done again.
                     function()
                     self._is_freed = True
@@ -137,7 +135,7 @@ class Gate:
                 self._busy = False
         self._run_host_code()  # The collector may be closing this World inside another's call, whose Ctrl-C must wait.
 
-    def _settled(self, everything: bool, function: Callable[..., R], arguments: tuple[Any, ...]) -> R:
+    def _settled[R](self, everything: bool, function: Callable[..., R], arguments: tuple[Any, ...]) -> R:
         self.upkeep.settle(everything)
         return function(*arguments)
 
@@ -151,7 +149,7 @@ class Gate:
             raise RuntimeError(self.closed)
         if self.interrupted:
             self.upkeep.recover()
-            self.interrupted, self._wary = False, self.joined
+            self.interrupted, self._needs_checks = False, self.joined
         if self.joined:
             self.upkeep.catch_up()
 

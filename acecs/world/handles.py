@@ -61,8 +61,8 @@ class EmitterHandle:
     @property
     def live(self) -> int:
         """How many of its particles are alive, in range or not."""
-        gate, tallies = self._engine.gate, self._engine.state.tallies
-        return 0 if gate.closed else gate.call(lambda: tallies[self._row].live if self._is_there() else 0)
+        gate, populations = self._engine.gate, self._engine.state.populations
+        return 0 if gate.closed else gate.call(lambda: populations[self._row].live if self._is_there() else 0)
 
     @property
     def emitted(self) -> int:

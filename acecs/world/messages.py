@@ -55,7 +55,7 @@ class HeldMessages:
     def forget(self, guid: int) -> None:
         self.by_guid.pop(guid, None)
 
-    def copy(self) -> "HeldMessages":
+    def copy(self) -> HeldMessages:
         twin = HeldMessages()
         twin.by_guid, twin._order = self.by_guid.copy(), self._order.copy()
         return twin

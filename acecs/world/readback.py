@@ -11,10 +11,10 @@ from acecs.components.buffers import Buffers, Parts, Strips
 from acecs.components.tables.particles import Style
 from acecs.components.tables.state import DueList
 from acecs.jit.images import shrink
+from acecs.systems.core.jobs import prepare_queue
 from acecs.systems.particles.evaluation import set_focus
 from acecs.systems.particles.strips import build_strips
 from acecs.systems.readback import Copies, copy_particles, copy_parts
-from acecs.systems.shared.crew import prepare_crew
 from acecs.world.entities import Entities
 from acecs.world.event_reader import EventReader
 from acecs.world.handles import EmitterHandle
@@ -76,7 +76,7 @@ class Readback:
     def __init__(self, entities: Entities, events: EventReader) -> None:
         self._entities, self._events, self._engine, self._copies = entities, events, entities.engine, Copies()
         self._buffers: Buffers | None = None
-        prepare_crew(self._copies.output.crew, self._engine.threads)
+        prepare_queue(self._copies.output.queue, self._engine.threads)
         self._copies.output.has_all = True
 
     def close(self) -> None:

@@ -20,7 +20,7 @@ class Snapshot:
 
     __slots__ = ("_entities", "_others", "_owner", "_pool_counts", "_tables", "time")
 
-    def __init__(self, owner: "Snapshots", entities: Entities, others: tuple[Saveable, ...]) -> None:
+    def __init__(self, owner: Snapshots, entities: Entities, others: tuple[Saveable, ...]) -> None:
         self._owner, self._tables, self._entities = owner, Image(running(entities.engine.state)), entities.save()
         self._pool_counts = [pool.count for pool in entities.engine.state.pools.members]
         self._others = [each.save() for each in others]
@@ -32,10 +32,10 @@ class Snapshot:
             "play it again on loading; `prewarm` brings effects up to density"
         )
 
-    def __deepcopy__(self, memo: object) -> "Snapshot":
+    def __deepcopy__(self, memo: object) -> Snapshot:
         return self
 
-    def __copy__(self) -> "Snapshot":
+    def __copy__(self) -> Snapshot:
         return self
 
 

@@ -1,6 +1,6 @@
 """Between the host's axes and units and effect space, which is metres with +Z up."""
 
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from acecs.assets.base import LANDBLOCK_METRES, Quat, Vec3
 from acecs.components import checks
 from acecs.components.checks import Rows
 
-Up: TypeAlias = Literal["z", "y", "-y"]
+Up = Literal["z", "y", "-y"]
 
 
 class Space:

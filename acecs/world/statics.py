@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from acecs.assets import AssetId, Assets, ContentError, Static
 from acecs.assets.base import LANDBLOCK_METRES, Vec3
@@ -17,7 +17,7 @@ from acecs.world.entities import Entities, Placing
 from acecs.world.space import in_world, outdoor_cell
 
 # What is loaded as one: a kind of static, and the room that they are in, or None for outdoors.
-Group: TypeAlias = tuple[str, int | None]
+type Group = tuple[str, int | None]
 
 
 class Reading(NamedTuple):

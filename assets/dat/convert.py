@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -16,13 +16,11 @@ from acecs.assets.definitions.motion_tables import MotionTable
 from acecs.assets.definitions.names import Placement
 from acecs.assets.definitions.objects import Animation, Scene, Script, ScriptTable, Setup, Static
 
-T = TypeVar("T")
-
 _TIMED_OR_SPACED = 3
 _UNUSED_IN_A = {Motion.Explode: (1,), Motion.Implode: (1, 2)}  # Axes, by rule E3.
 
 
-def checked(fields: Fields, cls: type[T]) -> T:
+def checked[T](fields: Fields, cls: type[T]) -> T:
     """Build a definition whose every number is within the range of its annotation, or raise `Fault`."""
     try:
         return msgspec.convert(fields, cls)

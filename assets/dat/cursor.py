@@ -4,12 +4,11 @@ import struct
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import chain
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 from acecs.assets.base import Fault, check_count
 
-T = TypeVar("T")
-Fields: TypeAlias = dict[str, Any]  # A record or a piece of one, with its values as stored.
+type Fields = dict[str, Any]  # A record or a piece of one, with its values as stored.
 
 
 @lru_cache(maxsize=1024)
@@ -92,6 +91,6 @@ class Cursor:
         check_count(count, most, what)
         return count
 
-    def repeat(self, read: Callable[["Cursor"], T], count: int) -> list[T]:
+    def repeat[T](self, read: Callable[[Cursor], T], count: int) -> list[T]:
         """Items of varying size. Each must take some bytes, so that a false count soon meets the end."""
         return [read(self) for _ in range(count)]

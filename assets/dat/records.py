@@ -1,7 +1,7 @@
 """Every known type of record, decoded to its fields as they are stored."""
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from acecs.assets import limits
 from acecs.assets.base import Fault, check_count
@@ -11,8 +11,6 @@ from acecs.assets.dat.gfxobj_record import read_gfxobj
 from acecs.assets.dat.hook_records import read_hook
 from acecs.assets.dat.land_records import read_environment, read_landblock, read_region, read_scene
 from acecs.assets.dat.motion_records import read_motion_table
-
-T = TypeVar("T")
 
 FIRST_ROOM, LANDBLOCK_INFO, LANDBLOCK = 0x0100, 0xFFFE, 0xFFFF
 PALETTE_FORMATS = {41: "u1", 101: "<u2"}  # The type of an index.
@@ -216,7 +214,7 @@ def read_record(file: DatFile, entry: Entry) -> Fields:
     return decode_record(file, entry.id, type, file.read(entry, type.most_bytes))
 
 
-def read_start(file: DatFile, entry: Entry, read: Callable[[Cursor], T]) -> T:
+def read_start[T](file: DatFile, entry: Entry, read: Callable[[Cursor], T]) -> T:
     """Decode only what `read` takes from after a record's id."""
     try:
         return read(Cursor(file.read(entry), 4))

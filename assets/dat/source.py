@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from acecs.assets import limits
 from acecs.assets.base import AssetId, ContentError, Definition, Fault, UnreadableNow, check_count
@@ -15,8 +15,6 @@ from acecs.assets.definitions.meshes import Flag
 from acecs.assets.definitions.objects import Scene
 from acecs.assets.ids import FAMILIES, LAST_LANDBLOCK, Kind
 from acecs.assets.images import Pixels
-
-T = TypeVar("T")
 
 _SURFACE_TEXTURES = 0x05  # The ground uses these with no Surface.
 _log = logging.getLogger("acecs")
@@ -154,7 +152,7 @@ def has_objects(file: DatFile, landblock: int) -> bool:
     return any(_object_entries(file, landblock, damage)) or bool(damage)
 
 
-def read_objects(
+def read_objects[T](
     file: DatFile, landblock: int, take: Callable[[int, Fields], Iterable[T]]
 ) -> tuple[list[T], list[ContentError]]:
     """What `take` finds in a landblock's outdoor record and then in each room's, and the errors of damaged ones."""

@@ -2,9 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from typing import TypeVar
-
-Value = TypeVar("Value", float, str)
 
 COLOR_PATTERN = "#(?:[0-9a-fA-F]{2}){3,4}"
 
@@ -17,7 +14,7 @@ def parse_color(text: str) -> tuple[float, float, float, float]:
     return red / 255, green / 255, blue / 255, alpha / 255
 
 
-def curve_keys(curve: Sequence[Value | tuple[float, Value]]) -> list[tuple[float, Value]]:
+def curve_keys[Value: (float, str)](curve: Sequence[Value | tuple[float, Value]]) -> list[tuple[float, Value]]:
     """A curve as (fraction of life, value) keys. Before the first key and after the last, their values hold."""
     last = max(len(curve) - 1, 1)
     return [key if isinstance(key, tuple) else (index / last, key) for index, key in enumerate(curve)]

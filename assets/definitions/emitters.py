@@ -3,7 +3,7 @@
 # mypy: disable-error-code="assignment"
 
 from enum import IntEnum
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
@@ -25,23 +25,23 @@ from acecs.assets.base import (
 from acecs.assets.definitions.spellings import AnyList, OrNumber, OrSwitch, OrTable, Vector
 
 _KEYS = Meta(min_length=1, max_length=limits.MAX_CURVE_KEYS)
-_Size: TypeAlias = Annotated[float, Within(0, limits.MAX_NUMBER)]
-_Width: TypeAlias = Annotated[float, Within(-limits.MAX_NUMBER, limits.MAX_NUMBER)]
-_Opacity: TypeAlias = Annotated[float, Within(0, 1)]
+_Size = Annotated[float, Within(0, limits.MAX_NUMBER)]
+_Width = Annotated[float, Within(-limits.MAX_NUMBER, limits.MAX_NUMBER)]
+_Opacity = Annotated[float, Within(0, 1)]
 
 # Values spread evenly over a particle's life, or [fraction of life, value] keys in ascending order.
-Curve: TypeAlias = Annotated[tuple[_Size | tuple[Fraction, _Size], ...], _KEYS, Spelling.ONE_OR_MANY]
-SignedCurve: TypeAlias = Annotated[tuple[_Width | tuple[Fraction, _Width], ...], _KEYS, Spelling.ONE_OR_MANY]
-OpacityCurve: TypeAlias = Annotated[tuple[_Opacity | tuple[Fraction, _Opacity], ...], _KEYS, Spelling.ONE_OR_MANY]
-ColorCurve: TypeAlias = Annotated[
+Curve = Annotated[tuple[_Size | tuple[Fraction, _Size], ...], _KEYS, Spelling.ONE_OR_MANY]
+SignedCurve = Annotated[tuple[_Width | tuple[Fraction, _Width], ...], _KEYS, Spelling.ONE_OR_MANY]
+OpacityCurve = Annotated[tuple[_Opacity | tuple[Fraction, _Opacity], ...], _KEYS, Spelling.ONE_OR_MANY]
+ColorCurve = Annotated[
     tuple[Color | tuple[Fraction, Color], ...], Meta(max_length=limits.MAX_CURVE_KEYS), Spelling.ONE_OR_MANY
 ]
 
-Shape: TypeAlias = Literal["point", "sphere", "box", "ring", "line", "mesh"]
+Shape = Literal["point", "sphere", "box", "ring", "line", "mesh"]
 # The lowest and the highest value, between which each particle draws its own.
-Range: TypeAlias = Annotated[tuple[Real, Real], Spelling.ONE_OR_MANY]
-Particles: TypeAlias = Annotated[int, Meta(ge=0, le=limits.MAX_PARTICLES)]
-Multiplier: TypeAlias = Annotated[Real, "One end of the range of the random factor on its vector."]
+Range = Annotated[tuple[Real, Real], Spelling.ONE_OR_MANY]
+Particles = Annotated[int, Meta(ge=0, le=limits.MAX_PARTICLES)]
+Multiplier = Annotated[Real, "One end of the range of the random factor on its vector."]
 
 _UP: Vec3 = (0.0, 0.0, 1.0)
 CHILD_FIELDS = ("on_death", "on_hit", "trail")

@@ -2,7 +2,7 @@
 
 # mypy: disable-error-code="assignment"
 
-from typing import Annotated, TypeAlias, get_args
+from typing import Annotated, get_args
 
 from msgspec import Meta
 
@@ -11,11 +11,11 @@ from acecs.assets.base import INT32_MAX, ZERO, AssetId, Definition, PartIndex, R
 from acecs.assets.definitions.names import Direction
 from acecs.assets.definitions.spellings import Vector
 
-Label: TypeAlias = Annotated[Unsigned, "The `id` that the emitter was created with."]
-Wave: TypeAlias = Annotated[AssetId, "The sound. Only the host gives it a meaning."]
-Scroll: TypeAlias = Annotated[Real, "Widths or heights of the texture a second."]
-WedgeEdge: TypeAlias = Annotated[Real, "A component of the direction of one edge of the wedge."]
-Switch: TypeAlias = Annotated[bool, "True sets it and false clears it."]
+Label = Annotated[Unsigned, "The `id` that the emitter was created with."]
+Wave = Annotated[AssetId, "The sound. Only the host gives it a meaning."]
+Scroll = Annotated[Real, "Widths or heights of the texture a second."]
+WedgeEdge = Annotated[Real, "A component of the direction of one edge of the wedge."]
+Switch = Annotated[bool, "True sets it and false clears it."]
 
 
 class BaseHook(Definition, frozen=True, kw_only=True, tag=True, tag_field="type"):
@@ -205,7 +205,7 @@ class CreateBlockingParticle(CreateParticle, frozen=True, kw_only=True):
 
 
 # In the order of their numbers in DAT files.
-Hook: TypeAlias = (
+Hook = (
     NoOp
     | Sound
     | SoundTable
@@ -234,5 +234,5 @@ Hook: TypeAlias = (
     | SetLight
     | CreateBlockingParticle
 )
-Hooks: TypeAlias = Annotated[tuple[Hook, ...], Meta(max_length=limits.MAX_HOOKS)]
+Hooks = Annotated[tuple[Hook, ...], Meta(max_length=limits.MAX_HOOKS)]
 HOOK_TYPES: tuple[type[BaseHook], ...] = get_args(Hook)

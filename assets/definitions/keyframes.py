@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from itertools import pairwise
-from typing import Annotated, TypeAlias
+from typing import Annotated
 
 from msgspec import Meta
 
@@ -12,8 +12,8 @@ from acecs.assets.base import Definition, Fault, Quat, Real, Vec3, check_count
 from acecs.assets.definitions.hooks import Hook
 from acecs.assets.definitions.objects import Animation, Frame, PartFrames, Pose
 
-FrameNumber: TypeAlias = Annotated[int, Meta(ge=0, le=limits.MAX_FRAMES - 1)]
-PartNumber: TypeAlias = Annotated[int, Meta(ge=0, le=limits.MAX_PARTS - 1)]
+FrameNumber = Annotated[int, Meta(ge=0, le=limits.MAX_FRAMES - 1)]
+PartNumber = Annotated[int, Meta(ge=0, le=limits.MAX_PARTS - 1)]
 
 
 class AxisAngle(Definition, frozen=True, kw_only=True):

@@ -3,7 +3,7 @@
 # mypy: disable-error-code="assignment"
 
 from enum import IntFlag
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
@@ -24,12 +24,12 @@ from acecs.assets.base import (
 )
 from acecs.assets.definitions.spellings import AnyList, OrNumber, Vector
 
-Distance: TypeAlias = Annotated[float, Meta(ge=0, le=limits.MAX_FLOAT32)]
-FlipbookSide: TypeAlias = Annotated[int, Meta(ge=1, le=limits.MAX_FLIPBOOK_SIDE)]
+Distance = Annotated[float, Meta(ge=0, le=limits.MAX_FLOAT32)]
+FlipbookSide = Annotated[int, Meta(ge=1, le=limits.MAX_FLIPBOOK_SIDE)]
 # From "fixed" to "keep_z", these are the retail modes 1 to 5.
-Facing: TypeAlias = Literal["screen", "fixed", "viewer", "keep_x", "keep_y", "keep_z", "ground"]
-Blend: TypeAlias = Literal["additive", "alpha", "inverse_alpha", "clip", "opaque", "premultiplied", "screen"]
-Filter: TypeAlias = Literal["linear", "nearest"]
+Facing = Literal["screen", "fixed", "viewer", "keep_x", "keep_y", "keep_z", "ground"]
+Blend = Literal["additive", "alpha", "inverse_alpha", "clip", "opaque", "premultiplied", "screen"]
+Filter = Literal["linear", "nearest"]
 
 
 class Flag(IntFlag):

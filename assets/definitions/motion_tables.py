@@ -2,7 +2,7 @@
 
 # mypy: disable-error-code="assignment, arg-type, return-value"
 
-from typing import TYPE_CHECKING, Annotated, TypeAlias
+from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta, field
 
@@ -11,8 +11,8 @@ from acecs.assets.base import INT32_MAX, AssetId, Definition, Real, Spelling, Un
 from acecs.assets.definitions.commands import MotionCommand
 from acecs.assets.definitions.spellings import AnyList, OrTable
 
-Command: TypeAlias = Annotated[Unsigned, MotionCommand]
-_FrameNumber: TypeAlias = Annotated[int, Meta(ge=-INT32_MAX - 1, le=INT32_MAX)]
+Command = Annotated[Unsigned, MotionCommand]
+_FrameNumber = Annotated[int, Meta(ge=-INT32_MAX - 1, le=INT32_MAX)]
 _MOTIONS = Meta(max_length=limits.MAX_MOTIONS)
 
 

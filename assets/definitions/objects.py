@@ -3,7 +3,7 @@
 # mypy: disable-error-code="assignment, arg-type"
 
 from ctypes import c_float
-from typing import TYPE_CHECKING, Annotated, TypeAlias
+from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta, field
 
@@ -24,7 +24,7 @@ class Frame(Definition, frozen=True, kw_only=True):
     rotation: Turn = IDENTITY
 
 
-PartFrames: TypeAlias = Annotated[tuple[Frame, ...], _PARTS]
+PartFrames = Annotated[tuple[Frame, ...], _PARTS]
 
 
 class Part(Frame, frozen=True, kw_only=True):
@@ -81,7 +81,7 @@ class TableRow(Definition, frozen=True, kw_only=True):
     ] = 1.0
 
 
-TableRows: TypeAlias = Annotated[tuple[TableRow, ...], _KEYS, Spelling.ONE_OR_MANY]
+TableRows = Annotated[tuple[TableRow, ...], _KEYS, Spelling.ONE_OR_MANY]
 
 
 class ScriptTable(Definition, frozen=True, kw_only=True):
@@ -124,7 +124,7 @@ class Static(Definition, frozen=True, kw_only=True):
     cell: Annotated[Unsigned | None, "The whole id of its room; with none, it is outdoors."] = None
 
 
-Statics: TypeAlias = Annotated[tuple[Static, ...], Meta(max_length=limits.MAX_STATICS)]
+Statics = Annotated[tuple[Static, ...], Meta(max_length=limits.MAX_STATICS)]
 
 
 class Scene(Definition, frozen=True, kw_only=True):

@@ -6,16 +6,12 @@ of definitions turn those errors off.
 """
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol
 
 from acecs.assets.base import Quat, Vec3
 
-Held = TypeVar("Held")
-Given = TypeVar("Given")
-Item = TypeVar("Item", covariant=True)
 
-
-class Indexable(Protocol[Item]):
+class Indexable[Item](Protocol):
     """A list, a tuple, a numpy array, or another library's vector."""
 
     def __len__(self) -> int: ...
@@ -24,16 +20,16 @@ class Indexable(Protocol[Item]):
 
 if TYPE_CHECKING:
 
-    class _Field(Generic[Held, Given]):
+    class _Field[Held, Given]:
         def __get__(self, definition: object, owner: object = None) -> Held: ...
         def __set__(self, definition: object, value: Held | Given) -> None: ...
 
-    Vector: TypeAlias = _Field[Vec3, Indexable[float]]
-    AnyList: TypeAlias = _Field[Held, Indexable[Any]]
-    OrNumber: TypeAlias = _Field[Held, Indexable[Any] | float]
-    OrTable: TypeAlias = _Field[Held, Mapping[Any, Any]]
-    Turn: TypeAlias = _Field[Quat, Indexable[float] | Mapping[str, Any] | float]
-    OrSwitch: TypeAlias = _Field[Held, Mapping[str, Any] | bool]
+    Vector = _Field[Vec3, Indexable[float]]
+    type AnyList[Held] = _Field[Held, Indexable[Any]]
+    type OrNumber[Held] = _Field[Held, Indexable[Any] | float]
+    type OrTable[Held] = _Field[Held, Mapping[Any, Any]]
+    Turn = _Field[Quat, Indexable[float] | Mapping[str, Any] | float]
+    type OrSwitch[Held] = _Field[Held, Mapping[str, Any] | bool]
 else:
 
     class AnyList:

@@ -11,7 +11,7 @@ class Place(NamedTuple):
     degrees: float = 0.0
     z: float = 0.0
 
-    def holding(self, setup: str, x: float, y: float, z: float = 0.0) -> "Place":
+    def holding(self, setup: str, x: float, y: float, z: float = 0.0) -> Place:
         """A place given in this one's own frame."""
         cos, sin = math.cos(math.radians(self.degrees)), math.sin(math.radians(self.degrees))
         return Place(setup, self.x + cos * x - sin * y, self.y + sin * x + cos * y, self.degrees, self.z + z)

@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import pairwise
 from random import Random
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
-Point: TypeAlias = Sequence[float]
-Table: TypeAlias = dict[str, Any]
+type Point = Sequence[float]
+type Table = dict[str, Any]
 
 WHOLE_TEXTURE = ((0, 1), (1, 1), (1, 0), (0, 0))
 

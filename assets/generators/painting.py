@@ -1,12 +1,10 @@
 """Brushes for drawing textures as arrays of floats from 0 to 1."""
 
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageColor
 
-Field: TypeAlias = NDArray[np.float64]
+type Field = NDArray[np.float64]
 
 _LATTICE = 64
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import TypeAlias
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from acecs.assets.dat.cursor import Fields
 from acecs.assets.definitions.meshes import Mesh
 from acecs.assets.land.terrain import CELL_METRES, CELLS, ROAD_BANDS, ROAD_HALF_WIDTH, Floats, Terrain
 
-Polygon: TypeAlias = list[Vec2]
+type Polygon = list[Vec2]
 
 _ROAD = 32
 _MOST_TILES = 1024  # Across a cell.

@@ -50,7 +50,7 @@ class Land:
         with self.records.unchanged():
             return list(self.records.landblocks_with_terrain())
 
-    def surrounding(self, assets: "Assets", kind: Kind, name: AssetId) -> Definition | None:
+    def surrounding(self, assets: Assets, kind: Kind, name: AssetId) -> Definition | None:
         """The Setup or the mesh of some ground, building or room; None for any other name."""
         if kind not in ("setup", "mesh") or not isinstance(name, str):
             return None

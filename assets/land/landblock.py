@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache, cached_property
-from typing import NamedTuple, ParamSpec, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,8 +17,6 @@ from acecs.assets.land import scenery, shells
 from acecs.assets.land.records import LandRecords
 from acecs.assets.land.terrain import Terrain
 
-T = TypeVar("T")
-P = ParamSpec("P")
 _SEEN_FROM_OUTSIDE = 1
 
 
@@ -144,11 +142,11 @@ class Landblock:
     def _visible_rooms(self, record: Fields) -> frozenset[int]:
         return frozenset(self.id << 16 | number for number in record["visible_cells"])
 
-    def _skipping(self, instead: T, read: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    def _skipping[T](self, instead: T, read: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         with self._records.unchanged():
             return self._skipping_inside(instead, read, *args, **kwargs)
 
-    def _skipping_inside(self, instead: T, read: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    def _skipping_inside[T](self, instead: T, read: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         try:
             return read(*args, **kwargs)
         except UnreadableNow:

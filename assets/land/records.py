@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import TypeVar
 
 from acecs.assets.base import Fault
 from acecs.assets.dat.container import CELL, DatFile, Unchanged
@@ -16,7 +15,6 @@ from acecs.assets.land.scenery import NO_ITEMS, Circle, Footprint, Items, scene_
 from acecs.assets.land.shells import RoomShape, room_mesh
 from acecs.assets.land.terrain import Floats, Terrain, region_heights
 
-T = TypeVar("T")
 _KEPT_ENVIRONMENTS = 64
 
 
@@ -101,7 +99,7 @@ class LandRecords:
         return [setup["sorting_sphere"]] if setup["spheres"] else []
 
 
-def _converted(found: Found, convert: Callable[[], T]) -> T:
+def _converted[T](found: Found, convert: Callable[[], T]) -> T:
     try:
         return convert()
     except Fault as fault:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +14,8 @@ from acecs.assets.dat.cursor import Fields
 from acecs.assets.definitions.objects import Static
 from acecs.assets.land.terrain import CELL_METRES, CELLS, Floats, Terrain, Whole, cell_of, unit_hash
 
-Items: TypeAlias = NDArray[np.void]
-Circle: TypeAlias = tuple[float, float, float, float]  # A centre in the object's frame, and a radius.
+type Items = NDArray[np.void]
+type Circle = tuple[float, float, float, float]  # A centre in the object's frame, and a radius.
 
 _NUMBERS = ("frequency", "displace_x", "displace_y", "min_scale", "max_scale", "max_rotation", "min_slope", "max_slope")
 _ITEM = np.dtype(
@@ -34,7 +34,7 @@ class Footprint(NamedTuple):
     reach: float  # No circle goes further than this from the object's origin.
 
     @classmethod
-    def of(cls, circles: Sequence[Circle]) -> "Footprint":
+    def of(cls, circles: Sequence[Circle]) -> Footprint:
         return cls(circles, max((math.hypot(*circle[:3]) + circle[3] for circle in circles), default=0.0))
 
     def fits(self, x: float, y: float, rotation: Quat) -> bool:

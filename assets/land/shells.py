@@ -27,12 +27,12 @@ class RoomShape(NamedTuple):
     surfaces: tuple[int, ...]
 
     @classmethod
-    def of(cls, room: Fields) -> "RoomShape":
+    def of(cls, room: Fields) -> RoomShape:
         surfaces = tuple(_FIRST_SURFACE + each for each in room["surfaces"])
         return cls(_FIRST_ENVIRONMENT + room["environment"], room["structure"], surfaces)
 
     @classmethod
-    def named(cls, name: str) -> "RoomShape | None":
+    def named(cls, name: str) -> RoomShape | None:
         if not _ROOM_NAME.fullmatch(name):
             return None
         environment, structure, *surfaces = (int(number, 16) for number in name.removeprefix(ROOM).split(","))

@@ -1,6 +1,6 @@
 """A landblock's ground: its heights, slopes and roads (rules L1 to L5)."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,8 +9,8 @@ from acecs.assets.base import UINT32_MAX, Fault
 from acecs.assets.dat.convert import is_sane
 from acecs.assets.dat.cursor import Fields
 
-Floats: TypeAlias = NDArray[np.float64]
-Whole: TypeAlias = NDArray[np.int64]
+type Floats = NDArray[np.float64]
+type Whole = NDArray[np.int64]
 
 CELLS = 8  # A side.
 CELL_METRES = 24.0

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -19,9 +19,7 @@ from acecs.assets.packs import validators
 from acecs.assets.packs.constraints import part_frames
 from acecs.assets.packs.schema import validator_for
 
-T = TypeVar("T")
-M = TypeVar("M", bound=Material)
-Named: TypeAlias = Mapping[Any, T | Mapping[str, Any]] | None  # By name or id: definitions, or tables as in a file.
+type Named[T] = Mapping[Any, T | Mapping[str, Any]] | None  # By name or id: definitions, or tables as in a file.
 
 SECTIONS: dict[Kind, str] = {
     "texture": "textures",
@@ -107,7 +105,7 @@ class Pack:
             "mesh": self._mesh,
             "animation": self._animation,
         }
-        validator = validators.Table(
+        validator = validators.Dictionary(
             validators.Id(), validators.Converted(item, finish[kind]) if kind in finish else item
         )
         assets: dict[AssetId, Any] = validator.read_at(SECTIONS[kind], {} if section is None else section)
@@ -131,7 +129,7 @@ class Pack:
         surfaces = (self._with_texture_id(surface, "surfaces", index) for index, surface in enumerate(mesh.surfaces))
         return replace(mesh, surfaces=tuple(surfaces))
 
-    def _with_texture_id(self, material: M, *place: int | str) -> M:
+    def _with_texture_id[M: Material](self, material: M, *place: int | str) -> M:
         """Name a texture file by its real path, so that two packs can each have a `smoke.png`."""
         name, textures = material.texture, self._assets["texture"]
         if self._folder is None or not isinstance(name, str) or name in textures or "." not in name:

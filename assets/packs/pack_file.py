@@ -52,7 +52,7 @@ def pack_schema() -> validators.Schema:
         },
     }
     for kind, cls in DEFINITION_TYPES.items():
-        section = validators.Nullable(validators.Table(validators.Id(), validator_for(cls))).schema(shared)
+        section = validators.Nullable(validators.Dictionary(validators.Id(), validator_for(cls))).schema(shared)
         properties[SECTIONS[kind]] = {"description": f"Each {kind.replace('_', ' ')}, by name or DAT id.", **section}
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",

@@ -52,7 +52,7 @@ _NEIGHBOURS: dict[type[Definition], tuple[type[Definition], str]] = {
 }
 
 
-class Record(Validator):
+class StructValidator(Validator):
     """A table with the fields of one definition class, or an instance of that class."""
 
     def __init__(self, cls: type[Definition]) -> None:
@@ -161,7 +161,7 @@ class AnimationValidator(Validator):
     """An animation, frame by frame or as keyframes."""
 
     def __init__(self) -> None:
-        self._written = Record(WrittenAnimation)
+        self._written = StructValidator(WrittenAnimation)
         hooks = self._written.fields["hooks"]
         hooks.validator = validators.List(AnyHook(framed=True))
 
@@ -218,7 +218,7 @@ def validator_for(annotation: Any) -> Validator:
     if origin is Literal:
         return validators.Choice({option: option for option in args})
     if origin is dict:
-        return validators.Table(validator_for(args[0]), validator_for(args[1]), meta.max_length)
+        return validators.Dictionary(validator_for(args[0]), validator_for(args[1]), meta.max_length)
     if origin is tuple:
         validator = _tuple_validator(args, meta, notes)
         return validators.Bulk(validator, annotation) if _is_plain(annotation) else validator
@@ -298,5 +298,5 @@ def _definition_validator(cls: type[Definition]) -> Validator:
     return _record(cls)
 
 
-_record = cache(Record)
+_record = cache(StructValidator)
 _any_hook = cache(AnyHook)

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -17,7 +17,7 @@ from acecs.assets.base import UINT32_MAX, Fault, check_count
 from acecs.assets.definitions.curves import COLOR_PATTERN, parse_color
 from acecs.assets.ids import NUMBER_PATTERN, asset_id, choose
 
-Schema: TypeAlias = dict[str, Any]
+type Schema = dict[str, Any]
 
 _CONTROL_CHARACTER = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -264,7 +264,7 @@ class Bulk(Validator):
 
 
 @dataclass
-class Table(Validator):
+class Dictionary(Validator):
     """A table whose keys the author chooses."""
 
     key: Validator

@@ -1,12 +1,12 @@
 """An emitter that plays as a Particle Designer file's settings say (docs/particle-designer.md)."""
 
 import math
-from typing import Any, TypeAlias
+from typing import Any
 
 from acecs.assets.base import Fault
 from acecs.assets.particle_designer.settings import Settings
 
-Fields: TypeAlias = dict[str, Any]  # As a pack writes them.
+type Fields = dict[str, Any]  # As a pack writes them.
 
 PIXELS_PER_METRE = 100
 _FRAME = 1 / 60  # Where the editor's behaviour depends on its frame rate.

@@ -2,11 +2,11 @@
 
 from enum import IntEnum
 
-from acecs.components.tables.particles import Crew, Job
+from acecs.components.tables.particles import Job, JobQueue
 from acecs.jit import Double3, Double4, Float3, Float4, PaddedFloat3, Struct, StructTable, Table, f32, i32, struct, u64
 
 
-class Kind(IntEnum):
+class FieldKind(IntEnum):
     """Of a collider or a force."""
 
     NONE = 0
@@ -166,7 +166,7 @@ class SteeringScratch(Struct):
     jobs: Table[Job]
     left: Table[int]  # A bit for each particle of each job, set if one thread must advance it.
     flights: StructTable[Flights]  # One for each thread.
-    crew: Crew
-    prewarm_crew: Crew  # Apart, or a thread that woke late might bring the wrong clock.
+    queue: JobQueue
+    prewarm_queue: JobQueue  # Apart, or a thread that woke late might bring the wrong clock.
     places: Table[BirthPlace]  # Row 0 means none.
     samples: Table[Sample]

@@ -47,7 +47,7 @@ class Ending(IntEnum):
 
 
 @struct
-class Glide(Struct):
+class Displacement(Struct):
     """The way back from an anchor's present frame to its previous one. Births in between are spread along it."""
 
     back: Double3
@@ -126,9 +126,9 @@ class EmitterRow(Struct):
     offset: Double3  # The hook's.
     origin: Double3  # Of the parent frame.
     anchor: Double3
-    move_glide: Glide  # Since the host's move.
+    move_displacement: Displacement  # Since the host's move.
     move_step: int  # The step over which that runs out.
-    pose_glide: Glide  # The same for animation, which runs out over one tick.
+    pose_displacement: Displacement  # The same for animation, which runs out over one tick.
     pose_time: float
 
     frozen_at: float
@@ -179,7 +179,7 @@ class ParticleGroup(Struct):
 
 
 @struct
-class Tally(Struct):
+class Population(Struct):
     """What deaths and migrations need of an emitter, in a table small enough to stay in cache."""
 
     live: i32
@@ -330,7 +330,7 @@ class Planes(Struct):
 
 
 @struct
-class Crew(Struct):
+class JobQueue(Struct):
     """What the threads that do a kernel's jobs have in common."""
 
     jobs: int  # How many are on offer.
@@ -345,4 +345,4 @@ class Output(Struct):
     target: Target
     jobs: Table[Job]
     blocks: StructTable[Block]  # One for each thread.
-    crew: Crew
+    queue: JobQueue

@@ -19,7 +19,7 @@ from acecs.components.tables.objects import (
     RecentSpawn,
     TextureScroll,
 )
-from acecs.components.tables.particles import Birth, BirthBatch, EmitterRow, Output, ParticleGroup, Pool, Tally
+from acecs.components.tables.particles import Birth, BirthBatch, EmitterRow, Output, ParticleGroup, Pool, Population
 from acecs.components.tables.strips import StripSegment, StripWork
 from acecs.jit import Double3, Float3, Struct, StructTable, Table, f64, i32, i64, struct, u64
 from acecs.jit.images import tree
@@ -231,7 +231,7 @@ class State(Struct):
     scrolling: DueList
 
     emitters: Table[EmitterRow]
-    tallies: Table[Tally]
+    populations: Table[Population]
     live_emitters: DueList
     marked: DueList  # Emitters whose particles wait for a migration.
     groups: Table[ParticleGroup]
@@ -258,7 +258,7 @@ def linked_tables(state: State) -> list[Table[Any]]:
 
 def running(state: State) -> list[Struct]:
     """All the structs and tables of the running state. Of a pool's own fields, only the count belongs to it."""
-    state.tallies.count = min(state.emitters.count, state.tallies.capacity)
+    state.populations.count = min(state.emitters.count, state.populations.capacity)
     others = [each for each in state.children() if not isinstance(each, Content | Scratch | StructTable)]
     return [
         state,

@@ -6,17 +6,17 @@ from acecs.components.tables.objects import NO_TYPE, NOWHERE, ObjectRow
 from acecs.components.tables.particles import Ending
 from acecs.components.tables.state import State
 from acecs.jit import F64, I64, Double3, Double4, dot, double3, double4, inline, kernel, release, routine, take
-from acecs.systems.shared.cells import set_cell
-from acecs.systems.shared.clips import drop_clips, start_setup_clips
-from acecs.systems.shared.due_lists import AT_ONCE, set_due, tick_group, unlist
-from acecs.systems.shared.emitters import remove_emitter, stop_emitter
-from acecs.systems.shared.families import list_family
-from acecs.systems.shared.field_rows import remove_field
-from acecs.systems.shared.glides import note_jump, note_move
-from acecs.systems.shared.parts import mark_moved, release_parts
-from acecs.systems.shared.rng import branch
-from acecs.systems.shared.script_queue import EVERY_SOURCE, cancel, enqueue, note_ending, remove_delay
-from acecs.systems.shared.spawn_keys import rehash, spawn_key
+from acecs.systems.collision.rows import remove_field
+from acecs.systems.core.cells import set_cell
+from acecs.systems.core.due_lists import AT_ONCE, note_ending, set_due, tick_group, unlist
+from acecs.systems.core.interpolation import note_jump, note_move
+from acecs.systems.core.rng import branch
+from acecs.systems.emitters.life_cycle import remove_emitter, stop_emitter
+from acecs.systems.objects.clips import drop_clips, start_setup_clips
+from acecs.systems.objects.families import list_family
+from acecs.systems.objects.parts import mark_moved, release_parts
+from acecs.systems.objects.script_queue import EVERY_SOURCE, cancel, enqueue, remove_delay
+from acecs.systems.objects.spawn_keys import rehash, spawn_key
 
 SAME_CELL = -2
 

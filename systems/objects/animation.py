@@ -6,11 +6,11 @@ from acecs.components import limits
 from acecs.components.tables.objects import NOWHERE, ObjectRow
 from acecs.components.tables.state import DueList, EventType, State
 from acecs.jit import dot, inline, kernel, release
-from acecs.systems.shared.clips import clip_start, show_frame
-from acecs.systems.shared.due_lists import unlist
-from acecs.systems.shared.event_queue import fire, note_cut, post
-from acecs.systems.shared.frames import turned
-from acecs.systems.shared.parts import mark_moved
+from acecs.systems.core.due_lists import unlist
+from acecs.systems.core.event_queue import fire, note_cut, post
+from acecs.systems.core.frames import turned
+from acecs.systems.objects.clips import clip_start, show_frame
+from acecs.systems.objects.parts import mark_moved
 
 
 @inline

@@ -7,14 +7,14 @@ from acecs.components.tables.objects import RETAIL_QUEUE, PlayContext
 from acecs.components.tables.particles import Ending
 from acecs.components.tables.state import State
 from acecs.jit import F64, I64, Double3, Float3, copy, double3, double4, inline, kernel
-from acecs.systems.shared.clips import drop_clips, push_clip, start_clips
-from acecs.systems.shared.due_lists import AT_ONCE, set_due, tick_group
-from acecs.systems.shared.emitter_placement import set_aim, set_tint
-from acecs.systems.shared.emitters import create_emitter, remove_emitter, stop_emitter
-from acecs.systems.shared.groups import change_group
-from acecs.systems.shared.pacing import set_rate
-from acecs.systems.shared.parts import hold_pose, mark_moved, own_parts, set_ramped
-from acecs.systems.shared.script_queue import cancel, enqueue, note_ending
+from acecs.systems.core.due_lists import AT_ONCE, note_ending, set_due, tick_group
+from acecs.systems.emitters.groups import change_group
+from acecs.systems.emitters.life_cycle import create_emitter, remove_emitter, stop_emitter
+from acecs.systems.emitters.pacing import set_rate
+from acecs.systems.emitters.placement import set_aim, set_tint
+from acecs.systems.objects.clips import drop_clips, push_clip, start_clips
+from acecs.systems.objects.parts import hold_pose, mark_moved, own_parts, set_ramped
+from acecs.systems.objects.script_queue import cancel, enqueue
 
 NO_AIM = -1
 

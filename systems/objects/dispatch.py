@@ -6,12 +6,12 @@ from acecs.components.tables.objects import Fired, ObjectRow
 from acecs.components.tables.particles import Ending
 from acecs.components.tables.state import EventType, State
 from acecs.jit import Vec, double3, inline, kernel, rotate
-from acecs.systems.shared.due_lists import AT_ONCE, set_due, tick_group, unlist
-from acecs.systems.shared.emitters import create_emitter, find_emitter, remove_emitter, stop_emitter
-from acecs.systems.shared.event_queue import fire, post, trace
-from acecs.systems.shared.frames import part_frame, part_row
-from acecs.systems.shared.parts import own_parts, part_span, set_ramped
-from acecs.systems.shared.script_queue import add_delay, run_call
+from acecs.systems.core.due_lists import AT_ONCE, set_due, tick_group, unlist
+from acecs.systems.core.event_queue import fire, post, trace
+from acecs.systems.core.frames import part_frame, part_row
+from acecs.systems.emitters.life_cycle import create_emitter, find_emitter, remove_emitter, stop_emitter
+from acecs.systems.objects.parts import own_parts, part_span, set_ramped
+from acecs.systems.objects.script_queue import add_delay, run_call
 
 
 @inline

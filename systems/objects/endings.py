@@ -5,8 +5,8 @@ from math import inf
 from acecs.components.tables.objects import RETAIL_QUEUE, ObjectRow
 from acecs.components.tables.state import TOLERANCE, DueList, State
 from acecs.jit import append, inline, kernel
-from acecs.systems.shared.due_lists import AT_ONCE, collect, set_due, unlist
-from acecs.systems.shared.script_queue import enqueue, find_lane
+from acecs.systems.core.due_lists import AT_ONCE, collect, set_due, unlist
+from acecs.systems.objects.script_queue import enqueue, find_lane
 
 
 @inline

@@ -4,8 +4,8 @@ from acecs.components import limits
 from acecs.components.tables.objects import ObjectRow
 from acecs.components.tables.state import State
 from acecs.jit import F64, inline, kernel, release
-from acecs.systems.shared.clips import drop_clips, push_clip, start_clips
-from acecs.systems.shared.event_queue import note_cut
+from acecs.systems.core.event_queue import note_cut
+from acecs.systems.objects.clips import drop_clips, push_clip, start_clips
 
 _CLIP_NUMBERS = 5  # The animation's first frame and frame count, and the clip's low, high and rate.
 

@@ -4,13 +4,13 @@ from acecs.components.tables.objects import COMPONENT, ObjectRow
 from acecs.components.tables.particles import EmitterRow, Ending
 from acecs.components.tables.state import State
 from acecs.jit import Double3, Float4, clear, compose, dot, inline, kernel, length, rotate
-from acecs.systems.shared.cells import set_cell
-from acecs.systems.shared.due_lists import AT_ONCE, is_listed, set_due, unlist
-from acecs.systems.shared.emitter_placement import place_emitter
-from acecs.systems.shared.emitters import restart_emitter
-from acecs.systems.shared.frames import part_frame
-from acecs.systems.shared.glides import lengthen_glide, note_jump, note_move
-from acecs.systems.shared.groups import change_group, snapped
+from acecs.systems.core.cells import set_cell
+from acecs.systems.core.due_lists import AT_ONCE, is_listed, set_due, unlist
+from acecs.systems.core.frames import part_frame
+from acecs.systems.core.interpolation import add_displacement, note_jump, note_move
+from acecs.systems.emitters.groups import change_group, snapped
+from acecs.systems.emitters.life_cycle import restart_emitter
+from acecs.systems.emitters.placement import place_emitter
 
 _STRAYED = 256.0  # Metres from home, past which float32 offsets would lose a tenth of a millimetre.
 
@@ -20,20 +20,20 @@ def _glide(state: State, owner: ObjectRow, emitter: EmitterRow, anchor: Double3,
     """Spread a jump from this frame over the coming tick or step, so that a trail has no gaps (rule E16)."""
     clock = state.clock
     if clock.ticking:
-        glide, is_new, emitter.pose_time = emitter.pose_glide, emitter.pose_time != clock.now, clock.now
+        displacement, is_new, emitter.pose_time = emitter.pose_displacement, emitter.pose_time != clock.now, clock.now
     else:
-        glide, is_new, emitter.move_step = emitter.move_glide, emitter.move_step != clock.step, clock.step
+        displacement, is_new, emitter.move_step = emitter.move_displacement, emitter.move_step != clock.step, clock.step
     if is_new:
-        clear(glide)
+        clear(displacement)
     pivot = state.objects[owner.pivot].origin if owner.pivot else emitter.origin
-    lengthen_glide(glide, anchor - emitter.anchor, rotation, emitter.rotation, emitter.anchor - pivot)
+    add_displacement(displacement, anchor - emitter.anchor, rotation, emitter.rotation, emitter.anchor - pivot)
     emitter.lagging = True
 
 
 @inline
 def _jump(emitter: EmitterRow) -> None:
     emitter.move_step, emitter.last_anchor = -1, emitter.anchor
-    clear(emitter.pose_glide)
+    clear(emitter.pose_displacement)
 
 
 @inline

@@ -3,13 +3,13 @@
 from acecs.components.tables.particles import EmitterRow
 from acecs.components.tables.state import State
 from acecs.jit import copy, inline, kernel, routine
-from acecs.systems.shared.clock import open_step
-from acecs.systems.shared.due_lists import AT_ONCE, is_listed, set_due, tick_group, unlist
-from acecs.systems.shared.emitter_placement import rehouse
-from acecs.systems.shared.emitters import unlist_emitter
-from acecs.systems.shared.families import list_family
-from acecs.systems.shared.pacing import schedule
-from acecs.systems.shared.script_queue import shift_delays, shift_scripts
+from acecs.systems.core.clock import open_step
+from acecs.systems.core.due_lists import AT_ONCE, is_listed, set_due, tick_group, unlist
+from acecs.systems.emitters.life_cycle import unlist_emitter
+from acecs.systems.emitters.pacing import schedule
+from acecs.systems.emitters.placement import rehouse
+from acecs.systems.objects.families import list_family
+from acecs.systems.objects.script_queue import shift_delays, shift_scripts
 
 
 @inline

@@ -6,9 +6,9 @@ from acecs.components.tables.content import Action
 from acecs.components.tables.objects import NOWHERE, Delay
 from acecs.components.tables.state import TOLERANCE, DueList, State
 from acecs.jit import inline, kernel
-from acecs.systems.shared.due_lists import AT_ONCE, collect, set_due, unlist
-from acecs.systems.shared.parts import set_ramped
-from acecs.systems.shared.script_queue import enqueue, note_ending, remove_delay, shift_delays
+from acecs.systems.core.due_lists import AT_ONCE, collect, note_ending, set_due, unlist
+from acecs.systems.objects.parts import set_ramped
+from acecs.systems.objects.script_queue import enqueue, remove_delay, shift_delays
 
 
 @inline

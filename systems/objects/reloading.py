@@ -4,11 +4,11 @@ from acecs.components.tables.objects import RETAIL_QUEUE
 from acecs.components.tables.particles import Ending
 from acecs.components.tables.state import State
 from acecs.jit import copy, inline, kernel
-from acecs.systems.shared.clips import drop_clips, start_setup_clips
-from acecs.systems.shared.due_lists import AT_ONCE, set_due
-from acecs.systems.shared.emitters import add_children, remove_children, remove_emitter, restart_emitter
-from acecs.systems.shared.parts import mark_moved, release_parts
-from acecs.systems.shared.script_queue import cancel, enqueue, find_lane, note_ending
+from acecs.systems.core.due_lists import AT_ONCE, note_ending, set_due
+from acecs.systems.emitters.life_cycle import add_children, remove_children, remove_emitter, restart_emitter
+from acecs.systems.objects.clips import drop_clips, start_setup_clips
+from acecs.systems.objects.parts import mark_moved, release_parts
+from acecs.systems.objects.script_queue import cancel, enqueue, find_lane
 
 
 @kernel

@@ -6,13 +6,12 @@ from acecs.components import limits
 from acecs.components.tables.objects import NOWHERE, Entry
 from acecs.components.tables.state import TOLERANCE, DueList, State
 from acecs.jit import copy, inline, kernel, release
-from acecs.systems.shared.due_lists import collect, set_due, unlist
-from acecs.systems.shared.event_queue import fire, note_cut
-from acecs.systems.shared.script_queue import (
+from acecs.systems.core.due_lists import collect, note_ending, set_due, unlist
+from acecs.systems.core.event_queue import fire, note_cut
+from acecs.systems.objects.script_queue import (
     dequeue,
     empty_lane,
     find_lane,
-    note_ending,
     prune_lanes,
     run_call,
     shift_scripts,

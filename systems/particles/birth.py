@@ -26,15 +26,15 @@ from acecs.jit import (
     routine,
     u64,
 )
+from acecs.systems.core.frames import circle, inverse, unit
+from acecs.systems.core.interpolation import is_turning, lag_at, turn_at
+from acecs.systems.core.rng import Draw, branch, signed, uniform
+from acecs.systems.emitters.budget import thin_births
+from acecs.systems.emitters.groups import to_stored
+from acecs.systems.emitters.pools import drop_births, make_room, ticks_in
+from acecs.systems.emitters.trajectories import draw_vector
 from acecs.systems.particles.feature import Stage, birth_stage, mask_of
 from acecs.systems.particles.features import FEATURES
-from acecs.systems.shared.budget import thin_births
-from acecs.systems.shared.frames import circle, inverse, unit
-from acecs.systems.shared.glides import is_turning, lag_at, turn_at
-from acecs.systems.shared.groups import to_stored
-from acecs.systems.shared.pools import drop_births, make_room, ticks_in
-from acecs.systems.shared.rng import Draw, branch, signed, uniform
-from acecs.systems.shared.trajectories import draw_vector
 
 _run_shape_stages, _run_birth_stages = birth_stage(FEATURES, Stage.SHAPE), birth_stage(FEATURES, Stage.BIRTH)
 _STAGED = mask_of(FEATURES, Stage.SHAPE, Stage.BIRTH)
@@ -190,9 +190,9 @@ def _give_birth(state: State, row: int, pool: Pool, place: int, number: int, tim
 def _make_batch(state: State, batch: BirthBatch) -> int:
     """Returns how many particles it made."""
     row, count = batch.emitter, batch.count
-    if state.tallies[row].pool < 0:
+    if state.populations[row].pool < 0:
         return 0  # Destroyed by a later hook of the same dispatch.
-    pool = state.pools[state.tallies[row].pool]
+    pool = state.pools[state.populations[row].pool]
     before = pool.count
     if before + count > pool.room and not make_room(pool, before + count):
         count = max(pool.room - before, 0)
@@ -216,7 +216,7 @@ def give_births(state: State) -> None:
         batch = state.scratch.batches[index]
         unmade = batch.count - _make_batch(state, batch)
         if unmade:
-            state.tallies[batch.emitter].live -= unmade
+            state.populations[batch.emitter].live -= unmade
             state.counts.particles -= unmade
     state.scratch.batches.count = state.scratch.steering.places.count = 0
     state.scratch.stale = True

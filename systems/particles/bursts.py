@@ -4,7 +4,7 @@ import math
 
 from acecs.components.tables.state import State
 from acecs.jit import F64, Vec, double3, float3, inline, kernel
-from acecs.systems.shared.children import add_place, queue_at
+from acecs.systems.emitters.children import add_place, queue_at
 
 
 @inline

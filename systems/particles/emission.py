@@ -8,11 +8,11 @@ from acecs.components.tables.content import EmitterParams, Pacing
 from acecs.components.tables.particles import EmitterRow, Ending
 from acecs.components.tables.state import TOLERANCE, DueList, State
 from acecs.jit import CACHE_LINE, inline, kernel, length, prefetch
-from acecs.systems.shared.due_lists import AT_ONCE, collect, postpone, unlist
-from acecs.systems.shared.emitters import has_busy_kin, remove_emitter, stop_emitter
-from acecs.systems.shared.glides import is_turning, lag_at, velocity_of
-from acecs.systems.shared.pacing import flow_by_time, queue_births
-from acecs.systems.shared.targets import aims_at_entity, target_at
+from acecs.systems.core.due_lists import AT_ONCE, collect, postpone, unlist
+from acecs.systems.core.interpolation import is_turning, lag_at, velocity_of
+from acecs.systems.emitters.life_cycle import has_busy_kin, remove_emitter, stop_emitter
+from acecs.systems.emitters.pacing import flow_by_time, queue_births
+from acecs.systems.emitters.targets import aims_at_entity, target_at
 
 _ARC_PIECES = 8
 _LOOK_AHEAD = 16  # Emitters. In a large world their rows have left the cache since the last step.
@@ -69,7 +69,7 @@ def _beat(state: State, row: int, live: int) -> None:
 @inline
 def _update(state: State, due_list: DueList, row: int) -> None:
     """Steps 2 to 4 of rule E7."""
-    emitter, live = state.emitters[row], state.tallies[row].live
+    emitter, live = state.emitters[row], state.populations[row].live
     if emitter.stopped:
         if live == 0 and not has_busy_kin(state, emitter):
             remove_emitter(state, row, emitter.ending)
@@ -140,7 +140,7 @@ def count_room(state: State, due_list: DueList) -> None:
     """Places are given out again only at a tick, so that the frame rate has no say in which births find one."""
     for place in range(due_list.count):
         row = due_list.rows[place]
-        state.emitters[row].room = state.emitters[row].max_particles - state.tallies[row].live
+        state.emitters[row].room = state.emitters[row].max_particles - state.populations[row].live
 
 
 @kernel

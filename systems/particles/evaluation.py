@@ -27,13 +27,13 @@ from acecs.jit import (
     write_five,
     write_four,
 )
+from acecs.systems.core.jobs import NO_JOB, add_jobs, claim, next_job, offer, sign_in, sign_out, wait_for
+from acecs.systems.emitters.groups import snapped
+from acecs.systems.emitters.pools import pool_time
 from acecs.systems.particles.feature import Stage, block_stage, mask_of
 from acecs.systems.particles.features import FEATURES
 from acecs.systems.particles.features.style import STYLED, apply_curves
 from acecs.systems.particles.features.trajectory import OWN_TRAJECTORY, trajectories, trajectory_of
-from acecs.systems.shared.crew import NO_JOB, add_jobs, claim, next_job, offer, sign_in, sign_out, wait_for
-from acecs.systems.shared.groups import snapped
-from acecs.systems.shared.pools import pool_time
 
 _JOB_SIZE = 8192  # Particles. The last thread to finish keeps the others waiting for at most this many.
 _LOOK_AHEAD = 128  # Particles.
@@ -203,17 +203,17 @@ def evaluate_run(state: State, pool: Pool, block: Block, target: Target, first: 
 def evaluate(state: State, output: Output, worker: int) -> None:
     """Do the planned jobs."""
     if worker == 0:
-        offer(output.crew, output.jobs.count)
-    if sign_in(output.crew, worker):
-        number = claim(output.crew)
+        offer(output.queue, output.jobs.count)
+    if sign_in(output.queue, worker):
+        number = claim(output.queue)
         while number != NO_JOB:
             job = output.jobs[number]
             pool, count = state.pools[job.pool], job.stop - job.start
             evaluate_run(state, pool, output.blocks[worker], output.target, job.start, count, job.start + job.shift)
-            number = next_job(output.crew)
-        sign_out(output.crew, worker)
+            number = next_job(output.queue)
+        sign_out(output.queue, worker)
     if worker == 0:
-        wait_for(output.crew)
+        wait_for(output.queue)
 
 
 def new_block() -> Block:

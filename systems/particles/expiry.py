@@ -3,8 +3,8 @@
 from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import DEATHS_AT_ONCE, State
 from acecs.jit import Table, copy_row, double4, find_at_most, inline, kernel, prefetch, reserve, table_at
-from acecs.systems.shared.budget import adjust_share
-from acecs.systems.shared.pools import ages_here, copy_without_columns
+from acecs.systems.emitters.budget import adjust_share
+from acecs.systems.emitters.pools import ages_here, copy_without_columns
 
 _EPOCH_TICKS = 1024  # About 34 s, in which float32 steps by 4 microseconds at most.
 _LOOK_AHEAD = 16
@@ -44,7 +44,7 @@ def _remove_dead(state: State, pool: Pool, first: int, ticks: int) -> None:
         _fetch_slot(pool, dead[number])
     for number in range(count - 1, -1, -1):
         _fetch_slot(pool, dead[max(number - _LOOK_AHEAD, 0)])
-        state.tallies[pool.owners[dead[number]]].live -= 1
+        state.populations[pool.owners[dead[number]]].live -= 1
         copy_without_columns(pool, dead[number], pool, pool.count - count + number)
     pool.count -= count
     state.counts.particles -= count

@@ -4,16 +4,13 @@ import zlib
 from collections.abc import Callable, Iterable
 from enum import Enum, IntEnum, auto
 from itertools import count
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from acecs.assets import Assets, EmitterDef, Mesh
 from acecs.components.tables.particles import Birth, Pool
 from acecs.components.tables.state import State
 from acecs.jit import Table, column, inline, routine, u64
-from acecs.systems.shared.rng import Draw, branch
-
-T = TypeVar("T")
-F = TypeVar("F", bound=Callable[..., Any])
+from acecs.systems.core.rng import Draw, branch
 
 _bits, _column_slots, _parameter_slots = count(), count(), count()
 
@@ -33,7 +30,7 @@ class Stage(Enum):
     LOOK = auto()  # It may change the target's rows.
 
 
-class Source(NamedTuple):
+class Definition(NamedTuple):
     """An emitter's definition, as it is being compiled."""
 
     emitter: EmitterDef
@@ -52,9 +49,9 @@ class Feature:
     def __init__(
         self,
         name: str,
-        wanted: Callable[[Source], object],
+        wanted: Callable[[Definition], object],
         *,
-        needs: Iterable["Feature"] = (),
+        needs: Iterable[Feature] = (),
         draws: type[IntEnum] | None = None,
         writes_rotations: bool = False,
         writes_styles: bool = False,
@@ -74,36 +71,36 @@ class Feature:
         self.parameter_tables: dict[int, Any] = {}
         self.other_tables: dict[int, Any] = {}
         self.stages: dict[Stage, Callable[..., None]] = {}
-        self.compile: Callable[[State, int, Source], None] = lambda *_: None
+        self.compile: Callable[[State, int, Definition], None] = lambda *_: None
 
     @property
     def needs_pools(self) -> bool:
         """One that acts only at birth leaves nothing to tell its particles from others."""
         return bool(self.columns or self.hides_sprites or self.stages.keys() - {Stage.SHAPE, Stage.BIRTH, Stage.BORN})
 
-    def column(self, row: type[T]) -> Callable[[Pool], Table[T]]:
+    def column[T](self, row: type[T]) -> Callable[[Pool], Table[T]]:
         """A value for each particle: `values(pool)[index]`. Reserving and copying it follow from this."""
         slot = next(_column_slots)
         self.columns[slot] = row
         return column("columns", slot, row)
 
-    def parameters(self, row: type[T]) -> Callable[[State], Table[T]]:
+    def parameters[T](self, row: type[T]) -> Callable[[State], Table[T]]:
         """A value for each emitter definition, zero unless `compiler` writes it: `values(state)[emitter.params]`."""
         slot = next(_parameter_slots)
         self.parameter_tables[slot] = row
         return column("content.feature_params", slot, row)
 
-    def table(self, row: type[T]) -> Callable[[State], Table[T]]:
+    def table[T](self, row: type[T]) -> Callable[[State], Table[T]]:
         """Content of any length, which `compiler` extends: `rows(state)[number]`."""
         slot = next(_parameter_slots)
         self.other_tables[slot] = row
         return column("content.feature_params", slot, row)
 
-    def compiler(self, function: Callable[[State, int, Source], None]) -> None:
+    def compiler(self, function: Callable[[State, int, Definition], None]) -> None:
         """Decorates what writes the parameters of a definition that uses it, given its row."""
         self.compile = function
 
-    def stage(self, stage: Stage) -> Callable[[F], F]:
+    def stage[F: Callable[..., Any]](self, stage: Stage) -> Callable[[F], F]:
         def declare(function: F) -> F:
             compiled = self.stages[stage] = routine(function)
             return compiled

@@ -4,10 +4,10 @@ from acecs.components.tables.content import Pacing
 from acecs.components.tables.particles import NO_POOL, EmitterRow, Pool
 from acecs.components.tables.state import TOLERANCE, State
 from acecs.jit import RUN, any_between, copy, double3, inline, joined, kernel, release
+from acecs.systems.core.due_lists import is_listed, unlist
+from acecs.systems.emitters.pacing import begin_births, flow_by_time
+from acecs.systems.emitters.pools import copy_particle, destination, drop_births, make_room, remove_particle, ticks_in
 from acecs.systems.particles.features.trajectory import OWN_TRAJECTORY, trajectories
-from acecs.systems.shared.due_lists import is_listed, unlist
-from acecs.systems.shared.pacing import begin_births, flow_by_time
-from acecs.systems.shared.pools import copy_particle, destination, drop_births, make_room, remove_particle, ticks_in
 
 
 @inline
@@ -43,7 +43,7 @@ def _migrate_particle(state: State, pool: Pool, index: int) -> None:
     target = destination(state, row)
     emitter = state.emitters[row]
     if target == NO_POOL or emitter.restarts or not _relocate(state, emitter, pool, index, state.pools[target]):
-        state.tallies[row].live -= 1
+        state.populations[row].live -= 1
         state.counts.particles -= 1
     remove_particle(pool, index)
 
@@ -54,7 +54,7 @@ def _migrate_pool(state: State, pool: Pool, lowest: int, highest: int) -> None:
     for start in range((pool.unchecked - 1) // RUN * RUN, -1, -RUN):
         if any_between(pool.owners, start, lowest, highest):
             for index in range(min(start + RUN, pool.unchecked) - 1, start - 1, -1):
-                if state.tallies[pool.owners[index]].pool < 0:
+                if state.populations[pool.owners[index]].pool < 0:
                     _migrate_particle(state, pool, index)
     pool.unchecked = 0
 
@@ -78,10 +78,10 @@ def migrate(state: State) -> None:
     while state.marked.count:
         row = state.marked.rows[state.marked.count - 1]
         unlist(state.marked, row)
-        emitter, tally = state.emitters[row], state.tallies[row]
-        tally.pool = destination(state, row)
+        emitter, population = state.emitters[row], state.populations[row]
+        population.pool = destination(state, row)
         emitter.time_shift, emitter.place_shift = 0.0, double3(0.0, 0.0, 0.0)
-        if tally.pool == NO_POOL:
+        if population.pool == NO_POOL:
             release(state.emitters, row)
         elif emitter.restarts:
             begin_births(state, row)

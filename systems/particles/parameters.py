@@ -8,7 +8,7 @@ from acecs.components import limits
 from acecs.components.tables.content import EmitterParams, Pacing, RandomVector, Shape
 from acecs.components.tables.state import TOLERANCE, State
 from acecs.systems.particles.curves import ramp_or_keys, write_keys
-from acecs.systems.particles.feature import Source
+from acecs.systems.particles.feature import Definition
 from acecs.systems.particles.features import FEATURES
 from acecs.systems.particles.pool_sets import pool_set
 from acecs.systems.particles.retail import law_of, write_vector
@@ -25,7 +25,7 @@ def prepare(state: State) -> None:
             state.content.feature_params.add(slot, row)
 
 
-def add_emitter(state: State, source: Source, mesh: int) -> int:
+def add_emitter(state: State, source: Definition, mesh: int) -> int:
     """Returns its row of parameters."""
     content, emitter = state.content, source.emitter
     row = content.params.extend()

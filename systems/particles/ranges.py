@@ -6,11 +6,11 @@ from acecs.components.tables.content import Pacing
 from acecs.components.tables.particles import EmitterRow
 from acecs.components.tables.state import DueList, State
 from acecs.jit import I64, Double3, clear, inline, kernel, length, reserve, routine
-from acecs.systems.shared.cells import bucket_of
-from acecs.systems.shared.due_lists import AT_ONCE, collect, set_due, unlist
-from acecs.systems.shared.emitter_placement import check_range, is_paused, rehouse
-from acecs.systems.shared.heaps import pull
-from acecs.systems.shared.pacing import ageing_clock, schedule
+from acecs.systems.core.cells import bucket_of
+from acecs.systems.core.due_lists import AT_ONCE, collect, set_due, unlist
+from acecs.systems.core.heaps import pull
+from acecs.systems.emitters.pacing import ageing_clock, schedule
+from acecs.systems.emitters.placement import check_range, is_paused, rehouse
 
 
 @inline
@@ -37,7 +37,7 @@ def _thaw(state: State, emitter: EmitterRow) -> None:
         _skip_dead_births(state, emitter)
     elif params.pacing == Pacing.SPACING:
         emitter.last_anchor, emitter.last_birth, emitter.move_step = emitter.anchor, state.clock.now, -1
-        clear(emitter.pose_glide)
+        clear(emitter.pose_displacement)
 
 
 @inline

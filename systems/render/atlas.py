@@ -33,7 +33,7 @@ class Region(NamedTuple):
     rows: int
 
 
-class Block(NamedTuple):
+class Upload(NamedTuple):
     region: Region
     pixels: Pixels
 
@@ -50,7 +50,7 @@ class Atlas:
     """Packs textures onto shelves. Pages double in size up to a limit, then in number; nothing ever moves."""
 
     def __init__(self, max_side: int = MAX_PAGE_SIDE) -> None:
-        self.unsent: list[Block] = []  # The GPU has the rest.
+        self.unsent: list[Upload] = []  # The GPU has the rest.
         self.side = FIRST_PAGE_SIDE
         self.pages = 1
         self._max_side = min(max_side, MAX_PAGE_SIDE)
@@ -70,7 +70,7 @@ class Atlas:
         shelf = self._shelf_for(block.shape[1], block.shape[0])
         region = Region(shelf.used, shelf.y, shelf.page, width, height, *_tile_size(width, height), columns, rows)
         shelf.used += block.shape[1]
-        self.unsent.append(Block(region, block))
+        self.unsent.append(Upload(region, block))
         return region
 
     def _shelf_for(self, width: int, height: int) -> _Shelf:

@@ -28,7 +28,7 @@ class Factor(Enum):
     INV_SRC_COLOR = auto()
 
 
-class Stage(IntEnum):
+class Pass(IntEnum):
     """The order of drawing (rule D9). All but the last write depth."""
 
     UNBLENDED = 0
@@ -44,10 +44,10 @@ class Blending(NamedTuple):
     opacity: float  # The shader multiplies this by 1 minus the particle's translucency.
 
     @property
-    def stage(self) -> Stage:
+    def stage(self) -> Pass:
         if self.alpha_test:
-            return Stage.ALPHA_TESTED
-        return Stage.UNBLENDED if self.dst is Factor.ZERO else Stage.BLENDED
+            return Pass.ALPHA_TESTED
+        return Pass.UNBLENDED if self.dst is Factor.ZERO else Pass.BLENDED
 
 
 def blending(material: Material, *, fading: bool) -> Blending:

@@ -7,6 +7,9 @@ from acecs.components.tables.objects import ObjectRow
 from acecs.components.tables.particles import BLOCK, Pool
 from acecs.components.tables.state import State
 from acecs.jit import float3, inline, joined, kernel, parallel_kernel, routine
+from acecs.systems.core.frames import is_shown, part_frame, part_row
+from acecs.systems.core.jobs import NO_JOB, add_jobs, claim, next_job, offer, sign_in, sign_out, wait_for
+from acecs.systems.core.threads import share
 from acecs.systems.particles.evaluation import evaluate_run, focus_on, is_shaped, new_block
 from acecs.systems.particles.features import precedence as numbering
 from acecs.systems.particles.features.precedence import precedences
@@ -15,9 +18,6 @@ from acecs.systems.particles.strips import build_strips
 from acecs.systems.render.culling import collect_part, collect_particles, collect_strip, on_layer
 from acecs.systems.render.keys import CLASS_SHIFT, birth_shift, precedence
 from acecs.systems.render.records import Collection, Collector, note_count
-from acecs.systems.shared.crew import NO_JOB, add_jobs, claim, next_job, offer, sign_in, sign_out, wait_for
-from acecs.systems.shared.frames import is_shown, part_frame, part_row
-from acecs.systems.shared.threads import share
 
 _PARTS, _STRIPS = -1, -2  # In place of a job's pool.
 _JOB_SIZE, _OBJECTS_A_JOB = 4096, 64
@@ -121,15 +121,15 @@ def _do_job(state: State, collection: Collection, collector: Collector, number: 
 @parallel_kernel
 def _do_jobs(collection: Collection, worker: int) -> None:
     if worker == 0:
-        offer(collection.crew, collection.jobs.count)
-    if sign_in(collection.crew, worker):
-        number = claim(collection.crew)
+        offer(collection.queue, collection.jobs.count)
+    if sign_in(collection.queue, worker):
+        number = claim(collection.queue)
         while number != NO_JOB:
             _do_job(collection.state, collection, collection.collectors[worker], number)
-            number = next_job(collection.crew)
-        sign_out(collection.crew, worker)
+            number = next_job(collection.queue)
+        sign_out(collection.queue, worker)
     if worker == 0:
-        wait_for(collection.crew)
+        wait_for(collection.queue)
 
 
 @kernel

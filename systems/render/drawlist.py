@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from acecs.components.buffers import Drawable
 from acecs.jit import Table
+from acecs.systems.core.jobs import expect_jobs, prepare_queue
+from acecs.systems.core.threads import share
 from acecs.systems.particles.sifting import ALL_LAYERS
 from acecs.systems.render.collecting import collect, new_collector
 from acecs.systems.render.gathering import Batch, gather
@@ -26,8 +28,6 @@ from acecs.systems.render.records import (
 from acecs.systems.render.sorting import Sorter, add_scratch, sort
 from acecs.systems.render.tables import NEEDS, ORDER_MATTERS, PATCHES_SHIFT, Need
 from acecs.systems.render.viewpoint import Viewpoint
-from acecs.systems.shared.crew import expect_jobs, prepare_crew
-from acecs.systems.shared.threads import share
 
 _MOST_WORKERS = 64
 _RECORDS_PER_THREAD = 16_000  # To sort and copy. With fewer, waking a thread costs more than it saves.
@@ -69,7 +69,7 @@ class DrawList:
         self.collection.link("view", self.view)
         self.collection.claimed.extend(EXTRA_CHUNKS + 1)
         for owner in self.collection, self._sorter, self._batch:
-            prepare_crew(owner.crew, _MOST_WORKERS)
+            prepare_queue(owner.queue, _MOST_WORKERS)
         self._workers = self._spare_draws = self._extra_count = 0
 
     def build(self, world: Drawable, *, layer: int | None = None, parts: bool = False) -> None:
@@ -130,10 +130,10 @@ class DrawList:
         sorter.words.grow(self.count)
         sorter.words.count, sorter.workers = self.count, self._workers
         try:
-            expect_jobs(sorter.crew, True)
+            expect_jobs(sorter.queue, True)
             share(self._workers, sort, sorter, self.collection)
         finally:
-            expect_jobs(sorter.crew, False)
+            expect_jobs(sorter.queue, False)
 
     def batches(self) -> Iterator[int]:
         """The bytes that each call of `write` needs, until all the records have been written."""

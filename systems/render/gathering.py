@@ -3,15 +3,15 @@
 Sorted records are sent as they lie, after a list of their order: a GPU fetches at random far faster than a CPU.
 """
 
-from acecs.components.tables.particles import Crew
+from acecs.components.tables.particles import JobQueue
 from acecs.jit import Float4, Struct, Table, append, i32, inline, joined, parallel_kernel, reserve, struct
 from acecs.jit.packing import copy_rows, from_bits
-from acecs.systems.render.blending import Stage
+from acecs.systems.core.jobs import NO_JOB, claim, next_job, offer, wait_for
+from acecs.systems.render.blending import Pass
 from acecs.systems.render.keys import STAGE_SHIFT
 from acecs.systems.render.records import CHUNK, MOST_EXTRAS, Collection, Record, Run, first_extra, kind_of
 from acecs.systems.render.sorting import Sorter
 from acecs.systems.render.tables import NEEDS, PATCHES_SHIFT
-from acecs.systems.shared.crew import NO_JOB, claim, next_job, offer, wait_for
 
 
 @struct
@@ -31,7 +31,7 @@ class Batch(Struct):
     extras: Table[Float4]
     starts: Table[i32]  # For each record, its first patch within its run.
     runs: Table[Run]
-    crew: Crew
+    queue: JobQueue
 
 
 @inline
@@ -39,7 +39,7 @@ def _solid_count(sorter: Sorter, collection: Collection) -> int:
     low, high = 0, sorter.words.count
     while low < high:
         middle = (low + high) // 2
-        is_solid = collection.keys[sorter.words[middle] & sorter.slot_mask] >> STAGE_SHIFT != Stage.BLENDED.value
+        is_solid = collection.keys[sorter.words[middle] & sorter.slot_mask] >> STAGE_SHIFT != Pass.BLENDED.value
         low, high = (middle + 1, high) if is_solid else (low, middle)
     return low
 
@@ -86,7 +86,7 @@ def _pick_out(batch: Batch, sorter: Sorter, collection: Collection, run: Run) ->
 
 
 @inline
-def _survey(batch: Batch, sorter: Sorter, collection: Collection, run: Run) -> None:
+def _number_patches(batch: Batch, sorter: Sorter, collection: Collection, run: Run) -> None:
     """Find what a run needs, and number its patches."""
     patches, needs = 0, run.needs
     for i in range(run.count):
@@ -110,7 +110,7 @@ def _do_run(batch: Batch, sorter: Sorter, collection: Collection, run: Run) -> N
     else:
         copy_rows(batch.records, run.first, collection.records, run.source, run.count)
     if batch.needs:
-        _survey(batch, sorter, collection, run)
+        _number_patches(batch, sorter, collection, run)
 
 
 @inline
@@ -136,8 +136,8 @@ def gather(batch: Batch, sorter: Sorter, collection: Collection, worker: int) ->
     """Fill the next batch. Its jobs are its runs and then, if it has a list, the chunks."""
     if worker == 0:
         _cut(batch, sorter, collection)
-        offer(batch.crew, batch.runs.count + (collection.chunk_counts.count if batch.list_rows else 0))
-    job = claim(batch.crew)
+        offer(batch.queue, batch.runs.count + (collection.chunk_counts.count if batch.list_rows else 0))
+    job = claim(batch.queue)
     while job != NO_JOB:
         chunk = job - batch.runs.count
         if chunk < 0:
@@ -145,7 +145,7 @@ def gather(batch: Batch, sorter: Sorter, collection: Collection, worker: int) ->
         else:
             first = chunk * CHUNK
             copy_rows(batch.records, batch.list_rows + first, collection.records, first, collection.chunk_counts[chunk])
-        job = next_job(batch.crew)
+        job = next_job(batch.queue)
     if worker == 0:
-        wait_for(batch.crew)
+        wait_for(batch.queue)
         _join_runs(batch)

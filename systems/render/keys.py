@@ -7,14 +7,14 @@ import numpy as np
 
 from acecs.jit import Float3, Vec, f32, float4, inline, most
 from acecs.jit.packing import bits_of
-from acecs.systems.render.blending import Stage
+from acecs.systems.render.blending import Pass
 from acecs.systems.render.viewpoint import Viewpoint
 
 _BIRTH_BITS, _DEPTH_BITS, _ORDER_BITS = 23, 30, 8
 CLASS_SHIFT = _BIRTH_BITS + _DEPTH_BITS  # A class is a stage and an order.
 STAGE_SHIFT = CLASS_SHIFT + _ORDER_BITS
 CLASSES = 3 << _ORDER_BITS
-_BLENDED, _NEAREST = Stage.BLENDED.value << STAGE_SHIFT, (1 << _DEPTH_BITS) - 1 << _BIRTH_BITS
+_BLENDED, _NEAREST = Pass.BLENDED.value << STAGE_SHIFT, (1 << _DEPTH_BITS) - 1 << _BIRTH_BITS
 # Between these, the low bits of a float32 count in 1/8192 s. The grid does not move, so neither does the order.
 _EARLIEST_BIRTH: Any = np.float32(1024.0)
 _LATEST_BIRTH = 2046

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from numbers import Real
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,7 @@ class Numbers(Protocol):
     def __getitem__(self, index: int, /) -> Any: ...
 
 
-Shade: TypeAlias = float | Numbers | str  # A grey level, or red, green and blue, up to 1; or "#rrggbb".
+type Shade = float | Numbers | str  # A grey level, or red, green and blue, up to 1; or "#rrggbb".
 
 
 class Light(NamedTuple):
@@ -41,7 +41,7 @@ def finite(name: str, value: Any, size: int) -> list[float]:
     try:
         if len(value) == size and all(map(math.isfinite, value)):
             return list(map(float, value))
-    except (TypeError, OverflowError):
+    except TypeError, OverflowError:
         pass
     raise ValueError(f"{name} must be {size} finite numbers, not {value!r}")
 

@@ -3,7 +3,7 @@
 import ctypes
 from enum import IntEnum
 
-from acecs.components.tables.particles import Block, Crew, Job, Target
+from acecs.components.tables.particles import Block, Job, JobQueue, Target
 from acecs.components.tables.state import State
 from acecs.jit import (
     Float3,
@@ -127,7 +127,7 @@ class Collection(Struct):
     claimed: Table[int]
     collectors: StructTable[Collector]
     jobs: Table[Job]
-    crew: Crew
+    queue: JobQueue
 
 
 @inline

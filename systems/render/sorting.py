@@ -4,12 +4,12 @@ Each key is squeezed into a word, with its slot in the low bits. One pass deals 
 cache, and each bucket then gets a radix sort of its own. Only words that come out equal are looked up in full.
 """
 
-from acecs.components.tables.particles import Crew
+from acecs.components.tables.particles import JobQueue
 from acecs.jit import Struct, StructTable, Table, copy, inline, parallel_kernel, prefetch, reserve, routine, struct, u32
 from acecs.jit.packing import bit_length
+from acecs.systems.core.jobs import NO_JOB, claim, more_expected, next_job, offer, sign_in, sign_out, wait_for
 from acecs.systems.render.keys import CLASS_SHIFT, CLASSES
 from acecs.systems.render.records import CHUNK, Collection
-from acecs.systems.shared.crew import NO_JOB, claim, more_expected, next_job, offer, sign_in, sign_out, wait_for
 
 _WORD_BITS = 63
 _TIE_BITS, _LAST_TIE = 32, (1 << 32) - 1
@@ -55,7 +55,7 @@ class Sorter(Struct):
     places: Table[u32]  # For each deal and bucket, a count and then a place in `words`.
     bucket_starts: Table[int]
     scratches: StructTable[SortScratch]
-    crew: Crew
+    queue: JobQueue
 
 
 @inline
@@ -234,7 +234,7 @@ def _lay_out_buckets(sorter: Sorter) -> None:
 
 @routine
 def _do_jobs(sorter: Sorter, collection: Collection, worker: int) -> None:
-    job = claim(sorter.crew)
+    job = claim(sorter.queue)
     while job != NO_JOB:
         if sorter.phase == _FINISH:
             _sort_bucket(sorter, collection, sorter.scratches[worker], job)
@@ -242,26 +242,26 @@ def _do_jobs(sorter: Sorter, collection: Collection, worker: int) -> None:
             _deal(sorter, collection, job, True)
         else:
             _deal(sorter, collection, job, False)
-        job = next_job(sorter.crew)
+        job = next_job(sorter.queue)
 
 
 @parallel_kernel
 def sort(sorter: Sorter, collection: Collection, worker: int) -> None:
     """Fill `sorter.words`, which has a row for each record. Other workers stay for as long as jobs are expected."""
     if worker:
-        if sign_in(sorter.crew, worker):
-            while more_expected(sorter.crew):
+        if sign_in(sorter.queue, worker):
+            while more_expected(sorter.queue):
                 _do_jobs(sorter, collection, worker)
-            sign_out(sorter.crew, worker)
+            sign_out(sorter.queue, worker)
         return
     _begin(sorter, collection)
     for phase in range(_FINISH + 1):
         if phase == _DEAL:
             _lay_out_buckets(sorter)
         sorter.phase = phase
-        offer(sorter.crew, 1 << sorter.bucket_bits if phase == _FINISH else sorter.deals)
+        offer(sorter.queue, 1 << sorter.bucket_bits if phase == _FINISH else sorter.deals)
         _do_jobs(sorter, collection, worker)
-        wait_for(sorter.crew)
+        wait_for(sorter.queue)
 
 
 def add_scratch(sorter: Sorter) -> None:

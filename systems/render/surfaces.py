@@ -39,7 +39,7 @@ class SurfaceRenderer(RendererBase):
             self._offscreen = Offscreen(device)
         self._tiles = Tiles()
 
-    def draw(self, surface: "Surface", camera: Numbers = (0, 0), zoom: float = 1, layer: int | None = None) -> None:
+    def draw(self, surface: Surface, camera: Numbers = (0, 0), zoom: float = 1, layer: int | None = None) -> None:
         """`camera` is the world position of the surface's top left corner, and `zoom` the pixels in a world unit.
 
         `layer` picks one layer; None draws them all. Only the surface's clipping area is changed.
@@ -59,7 +59,7 @@ class SurfaceRenderer(RendererBase):
         areas = touched_areas(self._tiles, todo.collection, clip.width, clip.height)
         self._draw_areas(surface.subsurface(clip), todo, areas, is_clear=bool(surface.get_flags() & _SRCALPHA))
 
-    def _draw_areas(self, surface: "Surface", todo: DrawList, areas: list[Area], *, is_clear: bool) -> None:
+    def _draw_areas(self, surface: Surface, todo: DrawList, areas: list[Area], *, is_clear: bool) -> None:
         masks = tuple(mask & 0xFFFFFFFF for mask in surface.get_masks())
         if surface.get_bytesize() != 4 or masks[:3] not in (_RGB, _BGR):
             copy = type(surface)(surface.get_size(), 0, 32)

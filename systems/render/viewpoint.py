@@ -141,7 +141,7 @@ def _matrix(name: str, value: Numbers) -> NDArray[np.float64]:
     """Sixteen numbers in a row, as in a pyglet `Mat4`, are column by column."""
     try:
         matrix = np.asarray(tuple(value) if isinstance(value, tuple) else value, np.float64)  # A Mat4 is slow as it is.
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise ValueError(f"{name} must be a pyglet Mat4 or a 4 x 4 array, not {value!r}") from None
     if matrix.shape not in ((16,), (4, 4)):
         raise ValueError(f"{name} must be a pyglet Mat4 or a 4 x 4 array, not of shape {matrix.shape}")

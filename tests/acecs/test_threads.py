@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from acecs import Collide, Collider, Emitter, EmitterDef, ParticleHit, Transform, Turbulence
-from acecs.systems.shared import threads
+from acecs.systems.core import threads
 from tests.kit import NAMES, PORTAL_DAT, make_world, run
 
 CORES = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else set()

@@ -9,7 +9,7 @@ from numba import types
 from numba.extending import intrinsic
 from pytest import approx
 
-from acecs.systems.shared import rng
+from acecs.systems.core import rng
 
 DRAWS = np.zeros(len(rng.Draw), np.float32)
 ADDRESS = DRAWS.ctypes.data

@@ -8,7 +8,6 @@ from math import inf
 from typing import Any, NoReturn, Self
 
 import esper
-import numba
 
 from acecs.assets import Assets, load
 from acecs.components import checks, limits
@@ -35,7 +34,7 @@ from acecs.world.viewer import Viewer
 class StepWorld(esper.Processor):
     """Steps a World that has joined the host's esper context."""
 
-    def __init__(self, world: "WorldBase") -> None:
+    def __init__(self, world: WorldBase) -> None:
         self.world = world
 
     def process(self, dt: float, *_: Any, **__: Any) -> None:
@@ -97,7 +96,7 @@ class WorldBase:
             checks.number("tick", tick, 1e-3, 10.0),
             checks.whole("max_particles", max_particles, high=2**31 - 1),
         )
-        cores = numba.config.NUMBA_DEFAULT_NUM_THREADS  # Unlike os.cpu_count, only those that this process may use.
+        cores = os.process_cpu_count() or 1
         threads = checks.whole("threads", cores if threads is None else threads, 1, 4096)
         priority = checks.whole("priority", priority, -(2**63), 2**63)
         if os.environ.get("ACECS_DUMP_PLAYSCRIPT", "0") not in ("", "0"):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from operator import itemgetter
-from typing import Any, TypeVar, overload
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -19,11 +19,6 @@ from acecs.world.catalog import RESTING
 from acecs.world.entities import COMPONENT_TYPES
 from acecs.world.player import UNCHANGED, ObjectState, Unchanged
 from acecs.world.space import in_world
-
-A = TypeVar("A")
-B = TypeVar("B")
-C = TypeVar("C")
-D = TypeVar("D")
 
 
 def listed(entities: Iterable[int | None] | NDArray[Any]) -> list[int | None]:
@@ -167,7 +162,7 @@ class Spawning(WorldBase):
         """Whether an entity is alive."""
         return bool(self._gate.read(self._entities.context.esper.entity_exists, entity))
 
-    def get(self, entity: int | None, kind: type[C]) -> C | None:
+    def get[C](self, entity: int | None, kind: type[C]) -> C | None:
         """The entity's component of a type, or None if it has none."""
         return self._gate.read(self._entities.get, entity, kind)
 
@@ -177,7 +172,7 @@ class Spawning(WorldBase):
         if entity is not None:
             self._gate.call(self._entities.add, entity, components)
 
-    def remove(self, entity: int | None, kind: type[C]) -> C | None:
+    def remove[C](self, entity: int | None, kind: type[C]) -> C | None:
         """Take a component off an entity and return it, or None. Without its Transform an entity has no effects."""
         removed = self.get(entity, kind)
         if removed is not None:
@@ -185,13 +180,15 @@ class Spawning(WorldBase):
         return removed
 
     @overload
-    def query(self, a: type[A], /) -> list[tuple[int, tuple[A]]]: ...
+    def query[A](self, a: type[A], /) -> list[tuple[int, tuple[A]]]: ...
     @overload
-    def query(self, a: type[A], b: type[B], /) -> list[tuple[int, tuple[A, B]]]: ...
+    def query[A, B](self, a: type[A], b: type[B], /) -> list[tuple[int, tuple[A, B]]]: ...
     @overload
-    def query(self, a: type[A], b: type[B], c: type[C], /) -> list[tuple[int, tuple[A, B, C]]]: ...
+    def query[A, B, C](self, a: type[A], b: type[B], c: type[C], /) -> list[tuple[int, tuple[A, B, C]]]: ...
     @overload
-    def query(self, a: type[A], b: type[B], c: type[C], d: type[D], /) -> list[tuple[int, tuple[A, B, C, D]]]: ...
+    def query[A, B, C, D](
+        self, a: type[A], b: type[B], c: type[C], d: type[D], /
+    ) -> list[tuple[int, tuple[A, B, C, D]]]: ...
     @overload
     def query(self, *kinds: type) -> list[tuple[int, tuple[Any, ...]]]: ...
     def query(self, *kinds: type) -> list[tuple[int, Any]]:

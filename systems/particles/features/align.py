@@ -6,9 +6,9 @@ from enum import IntEnum
 from acecs.components.tables.particles import Block, Pool, Target
 from acecs.components.tables.state import State
 from acecs.jit import float3, i32
-from acecs.systems.particles.feature import Feature, Source, Stage
+from acecs.systems.core.frames import turn_from_up
+from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.features import style
-from acecs.systems.shared.frames import turn_from_up
 
 _TOO_SHORT_TO_SEE = 1e-7  # Seconds of stretch. It gives the style a heading.
 
@@ -28,7 +28,7 @@ aims = FEATURE.parameters(i32)
 
 
 @FEATURE.compiler
-def _compile(state: State, row: int, source: Source) -> None:
+def _compile(state: State, row: int, source: Definition) -> None:
     style.parameters(state)[row].stretch = _TOO_SHORT_TO_SEE
     aims(state)[row] = _AIMS.get(source.mesh.nearest_facing, Aim.ROTATION)
 

@@ -7,9 +7,9 @@ from acecs.assets import Appearance
 from acecs.components.tables.particles import Birth, Block, Pool, Target
 from acecs.components.tables.state import State
 from acecs.jit import ONE32, ZERO32, Float2, Float4, Struct, Vec, float2, float4, inline, least, most, struct, u64
-from acecs.systems.particles.feature import Feature, Source, Stage
+from acecs.systems.core.rng import uniform
+from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.features import style
-from acecs.systems.shared.rng import uniform
 
 _LANES = ("red", "green", "blue", "opacity", "scale", "rotation")
 Draws = IntEnum("Draws", [f"{end}_{lane}" for end in ("birth", "death") for lane in _LANES], start=0)  # type: ignore[misc]
@@ -54,7 +54,7 @@ parameters, runs = FEATURE.parameters(AppearanceParams), FEATURE.column(Run)
 
 
 @FEATURE.compiler
-def _compile(state: State, row: int, source: Source) -> None:
+def _compile(state: State, row: int, source: Definition) -> None:
     params, death = parameters(state)[row], source.emitter.at_death or Appearance()
     _write_ranges(params.birth, source.emitter.at_birth or Appearance())
     _write_ranges(params.death, death)

@@ -4,7 +4,7 @@ from acecs.assets import curve_keys
 from acecs.components.tables.state import State
 from acecs.jit import Struct, f32, i32, struct
 from acecs.systems.particles.curves import color_curves, write_keys
-from acecs.systems.particles.feature import Feature, Source
+from acecs.systems.particles.feature import Definition, Feature
 from acecs.systems.particles.features import strip
 
 
@@ -21,7 +21,7 @@ parameters = FEATURE.parameters(BeamParams)
 
 
 @FEATURE.compiler
-def _compile(state: State, row: int, source: Source) -> None:
+def _compile(state: State, row: int, source: Definition) -> None:
     params, plain = parameters(state)[row], source.emitter
     assert plain.beam is not None
     params.jitter, params.segments, params.flat = plain.beam.jitter, plain.beam.segments, plain.flat

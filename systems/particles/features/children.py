@@ -5,7 +5,7 @@ import math
 from acecs.components.tables.particles import Birth, Pool
 from acecs.components.tables.state import State
 from acecs.jit import Struct, f32, i32, struct, u64
-from acecs.systems.particles.feature import Feature, Source, Stage
+from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.features import steering
 
 
@@ -18,7 +18,7 @@ class Parent(Struct):
     progress: f32  # Towards the next birth of a trail that goes by distance.
 
 
-def _has_children(source: Source) -> bool:
+def _has_children(source: Definition) -> bool:
     return any((source.emitter.on_death, source.emitter.on_hit, source.emitter.trail))
 
 

@@ -6,9 +6,9 @@ from acecs.components.tables.fields import Contact, Flight, Flights, Landing
 from acecs.components.tables.particles import BLOCK, Birth, Block, Pool, Target
 from acecs.components.tables.state import State
 from acecs.jit import ZERO32, Float3, Struct, dot, f32, inline, length, prefetch, routine, struct, u64
-from acecs.systems.particles.feature import Feature, Source, Stage
+from acecs.systems.collision.grid import find_contact
+from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.features import steering, style
-from acecs.systems.shared.field_grid import find_contact
 
 _SURFACES_AT_ONCE = 3  # Wedged among more, it stays where it is.
 _SLOWEST = 1e-3  # Metres a second.
@@ -41,7 +41,7 @@ settled = FEATURE.column(f32)  # The age at which it first lay on something, and
 
 
 @FEATURE.compiler
-def _compile(state: State, row: int, source: Source) -> None:
+def _compile(state: State, row: int, source: Definition) -> None:
     params, collide = parameters(state)[row], source.emitter.collide
     assert collide is not None
     params.bounce, params.friction, params.dies, params.posts = (

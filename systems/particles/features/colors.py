@@ -6,9 +6,9 @@ from acecs.assets import parse_color
 from acecs.components.tables.particles import Birth, Block, Pool, Target
 from acecs.components.tables.state import State
 from acecs.jit import ONE32, Float4, Struct, f32, float4, i32, joined, struct, u64
-from acecs.systems.particles.feature import Feature, Source, Stage
+from acecs.systems.core.rng import signed, uniform
+from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.features import style
-from acecs.systems.shared.rng import signed, uniform
 
 
 class Draws(IntEnum):
@@ -41,7 +41,7 @@ palettes, choices, tints = FEATURE.parameters(Palette), FEATURE.table(Tint), FEA
 
 
 @FEATURE.compiler
-def _compile(state: State, row: int, source: Source) -> None:
+def _compile(state: State, row: int, source: Definition) -> None:
     palette, colors = palettes(state)[row], source.emitter.colors or ("#ffffff",)
     palette.first, palette.count = choices(state).extend(len(colors)), len(colors)
     palette.jitter = source.emitter.color_jitter

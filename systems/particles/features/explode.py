@@ -5,18 +5,18 @@ from acecs.components.tables.content import RandomVector
 from acecs.components.tables.particles import Birth, Pool
 from acecs.components.tables.state import State
 from acecs.jit import dot, float3, u64
-from acecs.systems.particles.feature import Feature, Source, Stage
+from acecs.systems.core.frames import circle, unit
+from acecs.systems.core.rng import Draw, signed
+from acecs.systems.emitters.trajectories import draw_vector
+from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.retail import law_of, write_vector
-from acecs.systems.shared.frames import circle, unit
-from acecs.systems.shared.rng import Draw, signed
-from acecs.systems.shared.trajectories import draw_vector
 
 FEATURE = Feature("explode", lambda source: law_of(source.emitter) == Motion.Explode)
 weights = FEATURE.parameters(RandomVector)
 
 
 @FEATURE.compiler
-def _compile(state: State, row: int, source: Source) -> None:
+def _compile(state: State, row: int, source: Definition) -> None:
     write_vector(weights(state)[row], source.emitter, "c")
 
 

@@ -7,9 +7,9 @@ from acecs.components.tables.content import Shape
 from acecs.components.tables.particles import Birth, Pool
 from acecs.components.tables.state import State
 from acecs.jit import dot, f32, float3, u64
-from acecs.systems.particles.feature import Feature, Source, Stage
-from acecs.systems.shared.frames import circle, unit
-from acecs.systems.shared.rng import signed, uniform
+from acecs.systems.core.frames import circle, unit
+from acecs.systems.core.rng import signed, uniform
+from acecs.systems.particles.feature import Definition, Feature, Stage
 
 
 class Draws(IntEnum):
@@ -23,7 +23,7 @@ spreads = FEATURE.parameters(f32)  # In turns.
 
 
 @FEATURE.compiler
-def _compile(state: State, row: int, source: Source) -> None:
+def _compile(state: State, row: int, source: Definition) -> None:
     spreads(state)[row] = source.emitter.spread / 360
 
 

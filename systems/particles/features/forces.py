@@ -2,11 +2,11 @@
 
 import math
 
-from acecs.components.tables.fields import FieldRow, Flight, Flights, Kind
+from acecs.components.tables.fields import FieldKind, FieldRow, Flight, Flights
 from acecs.components.tables.particles import Birth, Pool
 from acecs.components.tables.state import State
 from acecs.jit import Float3, Struct, Vec, cross, dot, f32, float3, inline, length, rotate, struct, u64
-from acecs.systems.particles.feature import Feature, Source, Stage
+from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.features import steering
 
 
@@ -21,7 +21,7 @@ strengths, pushes = FEATURE.parameters(f32), FEATURE.column(Push)
 
 
 @FEATURE.compiler
-def _compile(state: State, row: int, source: Source) -> None:
+def _compile(state: State, row: int, source: Definition) -> None:
     strengths(state)[row] = source.emitter.forces
 
 
@@ -36,7 +36,7 @@ def _pull(force: FieldRow, flight: Flight) -> Vec:
     inward, radius = force.origin - flight.home - flight.middle, force.extent.x * force.scale
     if dot(inward, inward) >= radius * radius:
         return inward * 0.0
-    heading = inward if force.kind == Kind.ATTRACTOR else cross(inward, force.up)
+    heading = inward if force.kind == FieldKind.ATTRACTOR else cross(inward, force.up)
     size = length(heading)
     return heading * (force.strength * (1 - length(inward) / radius) / size if size > 0 else 0.0)
 
@@ -46,7 +46,7 @@ def _push(state: State, pool: Pool, flights: Flights, count: int) -> None:
     fields, wind, is_windy = state.fields, float3(0.0, 0.0, 0.0), False
     for place in range(fields.forces.count):
         force = fields.rows[fields.forces[place]]
-        if force.kind == Kind.WIND:
+        if force.kind == FieldKind.WIND:
             wind, is_windy = wind + rotate(force.rotation, force.extent), True
         else:
             for i in range(count):

@@ -3,9 +3,9 @@
 from acecs.components.tables.particles import Birth, EmitterRow, Pool
 from acecs.components.tables.state import State
 from acecs.jit import Vec, f32, inline, rotate, u64
-from acecs.systems.particles.feature import Feature, Source, Stage
-from acecs.systems.shared.frames import inverse
-from acecs.systems.shared.glides import lag_at, velocity_of
+from acecs.systems.core.frames import inverse
+from acecs.systems.core.interpolation import lag_at, velocity_of
+from acecs.systems.particles.feature import Definition, Feature, Stage
 
 _MOMENT = 1e-4  # Seconds.
 
@@ -14,7 +14,7 @@ shares = FEATURE.parameters(f32)
 
 
 @FEATURE.compiler
-def _compile(state: State, row: int, source: Source) -> None:
+def _compile(state: State, row: int, source: Definition) -> None:
     shares(state)[row] = source.emitter.inherit_velocity
 
 

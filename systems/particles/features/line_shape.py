@@ -6,10 +6,10 @@ from enum import IntEnum
 from acecs.components.tables.particles import Birth, Pool
 from acecs.components.tables.state import State
 from acecs.jit import Float3, PaddedFloat3, Struct, Vec, cross, float3, inline, struct, u64
-from acecs.systems.particles.feature import Feature, Source, Stage
-from acecs.systems.shared.frames import circle, unit
-from acecs.systems.shared.rng import uniform
-from acecs.systems.shared.targets import offset_to_target
+from acecs.systems.core.frames import circle, unit
+from acecs.systems.core.rng import uniform
+from acecs.systems.emitters.targets import offset_to_target
+from acecs.systems.particles.feature import Definition, Feature, Stage
 
 
 class Draws(IntEnum):
@@ -28,7 +28,7 @@ lines = FEATURE.parameters(Line)
 
 
 @FEATURE.compiler
-def _compile(state: State, row: int, source: Source) -> None:
+def _compile(state: State, row: int, source: Definition) -> None:
     axis = source.emitter.axis
     lines(state)[row].span[:] = [each * source.emitter.length / math.hypot(*axis) for each in axis]
     lines(state)[row].flat = source.emitter.flat

@@ -8,8 +8,8 @@ from acecs.assets.definitions.meshes import surfaces_of
 from acecs.components.tables.particles import Birth, Pool
 from acecs.components.tables.state import State
 from acecs.jit import ONE32, PaddedFloat3, Struct, Table, f32, i32, inline, struct, u64
-from acecs.systems.particles.feature import Feature, Source, Stage
-from acecs.systems.shared.rng import uniform
+from acecs.systems.core.rng import uniform
+from acecs.systems.particles.feature import Definition, Feature, Stage
 
 
 class Draws(IntEnum):
@@ -38,7 +38,7 @@ shapes, triangles = FEATURE.parameters(MeshShape), FEATURE.table(Triangle)
 
 
 @FEATURE.compiler
-def _compile(state: State, row: int, source: Source) -> None:
+def _compile(state: State, row: int, source: Definition) -> None:
     assert source.emitter.shape_mesh is not None
     surfaces = surfaces_of(source.assets.mesh(source.emitter.shape_mesh))
     corners = np.concatenate([np.empty((0, 3, 3)), *(np.array(s.vertices)[np.array(s.triangles)] for s in surfaces)])

@@ -3,9 +3,9 @@
 from acecs.components.tables.particles import Birth, Block, Pool, Target
 from acecs.components.tables.state import State
 from acecs.jit import float3, float4, u64
+from acecs.systems.emitters.trajectories import mirror_image
 from acecs.systems.particles.feature import Feature, Stage
 from acecs.systems.particles.features import spin, spiral, style, wave
-from acecs.systems.shared.trajectories import mirror_image
 
 FEATURE = Feature("mirror", lambda source: False, needs=[style.FEATURE])
 _WAVE, _SPIN, _SPIRAL = wave.FEATURE.bit, spin.FEATURE.bit, spiral.FEATURE.bit

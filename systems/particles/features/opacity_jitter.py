@@ -5,8 +5,8 @@ from enum import IntEnum
 from acecs.components.tables.particles import Birth, Block, Pool, Target
 from acecs.components.tables.state import State
 from acecs.jit import ONE32, ZERO32, f32, u64
-from acecs.systems.particles.feature import Feature, Source, Stage
-from acecs.systems.shared.rng import signed
+from acecs.systems.core.rng import signed
+from acecs.systems.particles.feature import Definition, Feature, Stage
 
 
 class Draws(IntEnum):
@@ -18,7 +18,7 @@ jitters, factors = FEATURE.parameters(f32), FEATURE.column(f32)
 
 
 @FEATURE.compiler
-def _compile(state: State, row: int, source: Source) -> None:
+def _compile(state: State, row: int, source: Definition) -> None:
     jitters(state)[row] = source.emitter.opacity_jitter
 
 

@@ -21,11 +21,11 @@ from acecs.jit import (
     struct,
     u64,
 )
-from acecs.systems.particles.feature import Feature, Source, Stage
+from acecs.systems.core.frames import unit
+from acecs.systems.core.interpolation import lag_at
+from acecs.systems.core.rng import signed
+from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.features import steering
-from acecs.systems.shared.frames import unit
-from acecs.systems.shared.glides import lag_at
-from acecs.systems.shared.rng import signed
 
 _FIELDS = "orbit", "radial_acceleration", "tangential_acceleration"
 
@@ -48,7 +48,7 @@ class Orbit(Struct):
     rates: Float3
 
 
-def _rates(source: Source, suffix: str = "") -> list[float]:
+def _rates(source: Definition, suffix: str = "") -> list[float]:
     orbit, *others = (getattr(source.emitter, name + suffix) for name in _FIELDS)
     return [math.radians(orbit), *others]
 
@@ -60,7 +60,7 @@ parameters, orbits = FEATURE.parameters(OrbitParams), FEATURE.column(Orbit)
 
 
 @FEATURE.compiler
-def _compile(state: State, row: int, source: Source) -> None:
+def _compile(state: State, row: int, source: Definition) -> None:
     params, axis = parameters(state)[row], source.emitter.turning_axis
     params.axis[:] = [each / math.hypot(*axis) for each in axis]
     params.means[:], params.jitters[:] = _rates(source), _rates(source, "_jitter")

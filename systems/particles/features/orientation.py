@@ -3,11 +3,11 @@
 from acecs.components.tables.particles import Birth, Block, Pool, Rotation, Target
 from acecs.components.tables.state import State
 from acecs.jit import compose, u64
-from acecs.systems.particles.feature import Feature, Source, Stage
-from acecs.systems.shared.glides import is_turning, turn_at
+from acecs.systems.core.interpolation import is_turning, turn_at
+from acecs.systems.particles.feature import Definition, Feature, Stage
 
 
-def _keeps_axes(source: Source) -> bool:
+def _keeps_axes(source: Definition) -> bool:
     facings = {level.facing for level in source.mesh.levels} or {source.mesh.facing}
     return not source.emitter.retail and bool(facings - {"screen", "viewer", "ground"})
 

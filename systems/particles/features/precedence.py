@@ -3,7 +3,7 @@
 from acecs.components.tables.particles import Birth, Pool
 from acecs.components.tables.state import State
 from acecs.jit import Struct, i32, struct, u64
-from acecs.systems.particles.feature import Feature, Source, Stage
+from acecs.systems.particles.feature import Definition, Feature, Stage
 
 _FASTEST_APART = 4096  # Births a second. At more, a sort key may not tell the times of neighbours apart.
 
@@ -13,7 +13,7 @@ class Precedence(Struct):
     packed: i32  # The order, above the low 16 bits of its number among its emitter's births.
 
 
-def _is_wanted(source: Source) -> bool:
+def _is_wanted(source: Definition) -> bool:
     """An emitter with no rate may be meant for `World.burst`."""
     plain = source.emitter
     together = plain.burst > 1 or plain.rate > _FASTEST_APART or not (plain.burst or plain.rate or plain.spacing)

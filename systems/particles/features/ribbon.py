@@ -3,9 +3,9 @@
 from acecs.components.tables.particles import Birth, Pool
 from acecs.components.tables.state import State
 from acecs.jit import Float3, Struct, clear, f32, i32, struct, u64
-from acecs.systems.particles.feature import Feature, Source, Stage
+from acecs.systems.emitters.groups import resting_home
+from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.features import strip
-from acecs.systems.shared.groups import resting_home
 
 
 @struct
@@ -22,7 +22,7 @@ from_anchor, links = FEATURE.parameters(i32), FEATURE.column(Link)
 
 
 @FEATURE.compiler
-def _compile(state: State, row: int, source: Source) -> None:
+def _compile(state: State, row: int, source: Definition) -> None:
     plain, params = source.emitter, state.content.params[row]
     from_anchor(state)[row] = plain.shape in ("point", "sphere") and not (plain.radius or plain.spiral)
     if params.flows:  # It begins where its emitter does, not an interval later.

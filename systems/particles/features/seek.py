@@ -4,10 +4,10 @@ from acecs.components.tables.fields import Flight, Flights, Landing
 from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import State
 from acecs.jit import Vec, dot, f32, inline, length
-from acecs.systems.particles.feature import Feature, Source, Stage
+from acecs.systems.core.roots import first_root
+from acecs.systems.emitters.targets import aims_at_entity
+from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.features import steering
-from acecs.systems.shared.roots import first_root
-from acecs.systems.shared.targets import aims_at_entity
 
 _HOMING = 4.0  # Sideways speed falls this many times faster than the time left, so it is gone before the arrival.
 _REACH = 0.25  # Metres by which it may miss.
@@ -17,7 +17,7 @@ accelerations = FEATURE.parameters(f32)
 
 
 @FEATURE.compiler
-def _compile(state: State, row: int, source: Source) -> None:
+def _compile(state: State, row: int, source: Definition) -> None:
     accelerations(state)[row] = source.emitter.seek
 
 

@@ -10,7 +10,7 @@ from acecs.components.tables.particles import Block, Pool, Target
 from acecs.components.tables.state import State
 from acecs.jit import ZERO32, f32, i32, inline
 from acecs.systems.particles.curves import key_at, write_keys
-from acecs.systems.particles.feature import Feature, Source, Stage
+from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.features.steering import STEERED
 
 _CREEP = 1e-6  # A stretched sprite that has stopped still needs a heading.
@@ -22,7 +22,7 @@ guides = FEATURE.parameters(i32)
 
 
 @FEATURE.compiler
-def _compile(state: State, row: int, source: Source) -> None:
+def _compile(state: State, row: int, source: Definition) -> None:
     """A key's `look` is the speed, then the constant that joins its stretch of the integral to the one before."""
     first = state.content.keys.count
     guides(state)[row] = write_keys(state, [[], [], [], [], curve_keys(source.emitter.speed_over_life), []])

@@ -20,11 +20,11 @@ from acecs.jit import (
     u64,
     write_four,
 )
-from acecs.systems.particles.feature import Feature, Source, Stage
+from acecs.systems.core.frames import TURN, sines
+from acecs.systems.core.rng import Draw
+from acecs.systems.emitters.trajectories import draw_vector
+from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.retail import law_of, write_vector
-from acecs.systems.shared.frames import TURN, sines
-from acecs.systems.shared.rng import Draw
-from acecs.systems.shared.trajectories import draw_vector
 
 _SPINNING = (Motion.ParabolicLVGAGR, Motion.ParabolicLVLALR, Motion.ParabolicGVGAGR)
 
@@ -40,7 +40,7 @@ rates, spins = FEATURE.parameters(RandomVector), FEATURE.column(Spin)
 
 
 @FEATURE.compiler
-def _compile(state: State, row: int, source: Source) -> None:
+def _compile(state: State, row: int, source: Definition) -> None:
     write_vector(rates(state)[row], source.emitter, "c")
 
 

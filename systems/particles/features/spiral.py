@@ -7,10 +7,10 @@ import numpy as np
 from acecs.components.tables.particles import Birth, Block, Pool, Target
 from acecs.components.tables.state import State
 from acecs.jit import Float4, PaddedFloat3, Struct, float4, rotate, struct, u64
-from acecs.systems.particles.feature import Feature, Source, Stage
+from acecs.systems.core.frames import TURN, circle
+from acecs.systems.core.rng import uniform
+from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.features import stretch, style
-from acecs.systems.shared.frames import TURN, circle
-from acecs.systems.shared.rng import uniform
 
 
 class Draws(IntEnum):
@@ -40,7 +40,7 @@ parameters, spirals = FEATURE.parameters(SpiralParams), FEATURE.column(Spiral)
 
 
 @FEATURE.compiler
-def _compile(state: State, row: int, source: Source) -> None:
+def _compile(state: State, row: int, source: Definition) -> None:
     params, spiral, axis = parameters(state)[row], source.emitter.spiral, np.array(source.emitter.turning_axis)
     assert spiral is not None
     y = np.cross(axis, (1, 0, 0) if axis[1:].any() else (0, 1, 0))

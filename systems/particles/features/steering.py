@@ -8,9 +8,9 @@ from acecs.components.tables.fields import Landing
 from acecs.components.tables.particles import BLOCK, Birth, Block, Pool, Target
 from acecs.components.tables.state import State
 from acecs.jit import ZERO32, Float3, Struct, Vec, f32, i32, inline, prefetch, struct, u64
-from acecs.systems.particles.feature import Feature, Source, Stage
+from acecs.systems.emitters.groups import to_world
+from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.features import style, trajectory
-from acecs.systems.shared.groups import to_world
 
 
 @struct
@@ -31,7 +31,7 @@ legs, drags = FEATURE.column(Leg), FEATURE.parameters(f32)
 
 
 @FEATURE.compiler
-def _compile(state: State, row: int, source: Source) -> None:
+def _compile(state: State, row: int, source: Definition) -> None:
     drags(state)[row] = source.emitter.drag
     style.leave_drag(state, row)
 

@@ -8,7 +8,7 @@ from acecs.assets.definitions.meshes import surfaces_of
 from acecs.components.tables.particles import BLOCK, Birth, Pool
 from acecs.components.tables.state import State
 from acecs.jit import Struct, f32, struct, u64
-from acecs.systems.particles.feature import Feature, Source, Stage
+from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.features import style
 
 _MIDDLE = 0.5  # Of a texture.
@@ -27,7 +27,7 @@ parameters, keys = FEATURE.parameters(StripParams), FEATURE.column(u64)
 
 
 @FEATURE.compiler
-def _compile(state: State, row: int, source: Source) -> None:
+def _compile(state: State, row: int, source: Definition) -> None:
     work = state.scratch.strip_work
     tables: list[Any] = [*work.block.children(), *work.target.children()]
     for table in tables:

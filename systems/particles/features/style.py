@@ -22,10 +22,10 @@ from acecs.jit import (
     u64,
     write_four,
 )
+from acecs.systems.core.rng import Draw, signed, uniform
 from acecs.systems.particles.curves import color_curves, guided_row, is_crowded, ramp_or_keys, row_from, write_keys
-from acecs.systems.particles.feature import Feature, Source, Stage
-from acecs.systems.shared.drag import dragged_with, exp_tail
-from acecs.systems.shared.rng import Draw, signed, uniform
+from acecs.systems.particles.drag import dragged_with, exp_tail
+from acecs.systems.particles.feature import Definition, Feature, Stage
 
 _DRAGGED, _CROWDED = 1, 2
 
@@ -68,7 +68,7 @@ def _angles(plain: EmitterDef) -> tuple[float, ...]:
     return plain.rotation, plain.rotation_jitter, plain.spin, plain.spin_jitter
 
 
-def _is_styled(source: Source) -> bool:
+def _is_styled(source: Definition) -> bool:
     plain, frames = source.emitter, math.prod(source.mesh.flipbook)
     return not plain.retail and any((plain.drag, plain.stretch, frames > 1, *_angles(plain), *_curves(plain)))
 
@@ -79,7 +79,7 @@ parameters, sprites = FEATURE.parameters(StyleParams), FEATURE.column(SpriteStat
 
 
 @FEATURE.compiler
-def _compile(state: State, row: int, source: Source) -> None:
+def _compile(state: State, row: int, source: Definition) -> None:
     params, plain, frames = parameters(state)[row], source.emitter, math.prod(source.mesh.flipbook)
     params.drag, params.stretch = plain.drag, plain.stretch
     params.roll, params.roll_rand, params.roll_rate, params.roll_rate_rand = map(math.radians, _angles(plain))

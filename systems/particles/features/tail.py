@@ -3,9 +3,9 @@
 from acecs.components.tables.particles import Birth, Pool
 from acecs.components.tables.state import State
 from acecs.jit import Double3, Float3, Struct, f32, inline, nth, struct, u64
-from acecs.systems.particles.feature import Feature, Source, Stage
+from acecs.systems.emitters.groups import resting_home
+from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.features import spiral, strip
-from acecs.systems.shared.groups import resting_home
 
 MARKS = 32
 
@@ -34,14 +34,15 @@ _SPIRAL = spiral.FEATURE.bit
 
 
 @FEATURE.compiler
-def _compile(state: State, row: int, source: Source) -> None:
+def _compile(state: State, row: int, source: Definition) -> None:
     durations(state)[row] = source.emitter.tail
 
 
 @inline
 def mark_at(history: History, number: int) -> Mark:
     first: Mark = history.marks.mark_0
-    return nth(first, number % MARKS)
+    mark: Mark = nth(first, number % MARKS)
+    return mark
 
 
 @inline

@@ -5,12 +5,12 @@ from acecs.components.tables.content import RandomVector
 from acecs.components.tables.particles import Birth, ParticleGroup, Pool, Trajectory
 from acecs.components.tables.state import State
 from acecs.jit import inline, u64
-from acecs.systems.particles.feature import Feature, Source, Stage
+from acecs.systems.emitters.trajectories import draw_trajectory
+from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.retail import law_of, write_vector
-from acecs.systems.shared.trajectories import draw_trajectory
 
 
-def _is_random(source: Source) -> bool:
+def _is_random(source: Definition) -> bool:
     if not (retail := source.emitter.retail):
         return bool(source.emitter.scale_jitter)
     pull = RandomVector()

@@ -6,11 +6,11 @@ from enum import IntEnum
 from acecs.components.tables.particles import Birth, Block, Pool, Target
 from acecs.components.tables.state import State
 from acecs.jit import ONE32, Float3, Struct, compose, f32, float3, quaternion, struct, u64
-from acecs.systems.particles.feature import Feature, Source, Stage
+from acecs.systems.core.frames import TURN, circle
+from acecs.systems.core.rng import signed, uniform
+from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.features import style
 from acecs.systems.particles.features.collide import COLLIDES, settled
-from acecs.systems.shared.frames import TURN, circle
-from acecs.systems.shared.rng import signed, uniform
 
 
 class Draws(IntEnum):
@@ -34,7 +34,7 @@ parameters, tumbles = FEATURE.parameters(TumbleParams), FEATURE.column(Tumble)
 
 
 @FEATURE.compiler
-def _compile(state: State, row: int, source: Source) -> None:
+def _compile(state: State, row: int, source: Definition) -> None:
     params = parameters(state)[row]
     params.rate = source.emitter.tumble / 360
     params.is_sprite = source.mesh.nearest_facing in ("screen", "viewer", "ground")

@@ -9,9 +9,9 @@ from acecs.components.tables.fields import Flights
 from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import State
 from acecs.jit import Double3, Double4, Float4, PaddedFloat3, Struct, Vec, inline, struct
-from acecs.systems.particles.feature import Feature, Source, Stage
+from acecs.systems.core.frames import sines
+from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.features import steering
-from acecs.systems.shared.frames import sines
 
 _ROUNDER = 1.5 * 2.0**52  # Adding and subtracting it rounds a float64 to a whole number.
 _WAVES = 8
@@ -43,7 +43,7 @@ noises = FEATURE.parameters(Noise)
 
 
 @FEATURE.compiler
-def _compile(state: State, row: int, source: Source) -> None:
+def _compile(state: State, row: int, source: Definition) -> None:
     """Headings are spread evenly and lengths share no measure, so that the field neither repeats nor leans."""
     turbulence, chance, noise = source.emitter.turbulence, random.Random(1), noises(state)[row]
     assert turbulence is not None

@@ -5,11 +5,11 @@ from acecs.components.tables.content import RandomVector
 from acecs.components.tables.particles import BLOCK, Birth, Block, Pool, Target
 from acecs.components.tables.state import State
 from acecs.jit import Float4, PaddedFloat3, Struct, float3, joined, prefetch, struct, u64
-from acecs.systems.particles.feature import Feature, Source, Stage
+from acecs.systems.core.frames import TURN, sines
+from acecs.systems.core.rng import Draw
+from acecs.systems.emitters.trajectories import draw_vector
+from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.retail import law_of, write_vector
-from acecs.systems.shared.frames import TURN, sines
-from acecs.systems.shared.rng import Draw
-from acecs.systems.shared.trajectories import draw_vector
 
 
 @struct
@@ -30,7 +30,7 @@ parameters, waves = FEATURE.parameters(WaveParams), FEATURE.column(Wave)
 
 
 @FEATURE.compiler
-def _compile(state: State, row: int, source: Source) -> None:
+def _compile(state: State, row: int, source: Definition) -> None:
     params = parameters(state)[row]
     write_vector(params.b, source.emitter, "b")
     write_vector(params.c, source.emitter, "c")

@@ -5,7 +5,7 @@ from acecs.components.tables.particles import Block, Pool, Target
 from acecs.components.tables.state import State
 from acecs.jit import i32
 from acecs.systems.particles.curves import key_at, write_keys
-from acecs.systems.particles.feature import Feature, Source, Stage
+from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.features import style
 
 FEATURE = Feature(
@@ -15,7 +15,7 @@ guides = FEATURE.parameters(i32)
 
 
 @FEATURE.compiler
-def _compile(state: State, row: int, source: Source) -> None:
+def _compile(state: State, row: int, source: Definition) -> None:
     guides(state)[row] = write_keys(state, [[], [], [], [], curve_keys(source.emitter.width_over_life), []])
 
 

@@ -4,14 +4,14 @@ from acecs.components.tables.fields import Flights
 from acecs.components.tables.particles import BLOCK, Pool
 from acecs.components.tables.state import State
 from acecs.jit import append, float3, inline, kernel, parallel_kernel, reserve
+from acecs.systems.core.due_lists import unlist
+from acecs.systems.core.jobs import NO_JOB, claim, next_job, offer, sign_in, sign_out, wait_for
+from acecs.systems.emitters.children import run_flows
+from acecs.systems.emitters.pools import ages_here
 from acecs.systems.particles.features import forces
 from acecs.systems.particles.features.steering import legs
 from acecs.systems.particles.steering.advancing import JOB_SIZE, JOB_WORDS, advance_apart, advance_rest, place_of
 from acecs.systems.particles.steering.aiming import aim, horizon_at
-from acecs.systems.shared.children import run_flows
-from acecs.systems.shared.crew import NO_JOB, claim, next_job, offer, sign_in, sign_out, wait_for
-from acecs.systems.shared.due_lists import unlist
-from acecs.systems.shared.pools import ages_here
 
 AIM = -1  # In place of how many ticks ahead an advance's legs end.
 _FORCED = forces.FORCED
@@ -69,17 +69,17 @@ def _finish_advance(state: State) -> None:
 def steer(state: State, worker: int) -> None:
     """Do the planned jobs. Aiming and advancing share this kernel, since a thread may wake in time for the other."""
     scratch = state.scratch.steering
-    crew = scratch.prewarm_crew if state.prewarming else scratch.crew
+    queue = scratch.prewarm_queue if state.prewarming else scratch.queue
     if worker == 0:
-        offer(crew, scratch.jobs.count)
-    if sign_in(crew, worker):
-        number = claim(crew)
+        offer(queue, scratch.jobs.count)
+    if sign_in(queue, worker):
+        number = claim(queue)
         while number != NO_JOB:
             _do_job(state, number, scratch.flights[worker])
-            number = next_job(crew)
-        sign_out(crew, worker)
+            number = next_job(queue)
+        sign_out(queue, worker)
     if worker == 0:
-        wait_for(crew)
+        wait_for(queue)
         if scratch.ticks_ahead != AIM:
             _finish_advance(state)
 

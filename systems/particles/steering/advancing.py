@@ -8,6 +8,13 @@ from acecs.components.tables.particles import BLOCK, Job, Pool
 from acecs.components.tables.state import EventType, State
 from acecs.jit import Vec, f32, inline, joined, length, prefetch, routine
 from acecs.jit.packing import bit_length
+from acecs.systems.core.event_queue import post
+from acecs.systems.core.frames import turn_from_up
+from acecs.systems.core.rng import branch
+from acecs.systems.emitters.children import add_place, has_room, queue_child, start_child
+from acecs.systems.emitters.groups import to_stored
+from acecs.systems.emitters.pacing import burst_of
+from acecs.systems.emitters.pools import drop_births, remove_particle
 from acecs.systems.particles.features import collide, seek
 from acecs.systems.particles.features.children import PARENT, parents
 from acecs.systems.particles.features.steering import legs, motion_at
@@ -22,13 +29,6 @@ from acecs.systems.particles.steering.aiming import (
     slack_at,
     update_due,
 )
-from acecs.systems.shared.children import add_place, has_room, queue_child, start_child
-from acecs.systems.shared.event_queue import post
-from acecs.systems.shared.frames import turn_from_up
-from acecs.systems.shared.groups import to_stored
-from acecs.systems.shared.pacing import burst_of
-from acecs.systems.shared.pools import drop_births, remove_particle
-from acecs.systems.shared.rng import branch
 
 JOB_WORDS, _WORD_BITS = 64, 32
 JOB_SIZE = JOB_WORDS * _WORD_BITS
@@ -114,7 +114,7 @@ def _die(state: State, pool: Pool, index: int, age: f32) -> None:
         key, time = branch(parents(pool)[index].key, _DEATH), birth_time(state, pool, index) + age
         child = state.emitters[owner].child_rows.on_death
         start_child(state, child, position, _frame_of(state, pool, index), velocity, key, time)
-    state.tallies[owner].live -= 1
+    state.populations[owner].live -= 1
     state.counts.particles -= 1
     remove_particle(pool, index)
 

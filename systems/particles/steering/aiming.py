@@ -4,13 +4,13 @@ from acecs.components.tables.fields import Flight, Flights, Landing
 from acecs.components.tables.particles import BLOCK, Pool
 from acecs.components.tables.state import State
 from acecs.jit import ONE32, f32, float3, float4, inline, joined, prefetch, routine
+from acecs.systems.emitters.groups import to_stored
+from acecs.systems.particles.drag import dragged
 from acecs.systems.particles.feature import Stage, block_stage
 from acecs.systems.particles.features import FEATURES, speed
 from acecs.systems.particles.features.children import PARENT, parents
 from acecs.systems.particles.features.steering import Leg, drags, legs, motion_at
 from acecs.systems.particles.features.trajectory import trajectories
-from acecs.systems.shared.drag import dragged
-from acecs.systems.shared.groups import to_stored
 
 _run_force_stages, _run_path_stages = block_stage(FEATURES, Stage.FORCE), block_stage(FEATURES, Stage.PATH)
 _RETIMED = speed.FEATURE.bit

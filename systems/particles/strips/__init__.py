@@ -3,15 +3,15 @@
 from acecs.components.tables.particles import BLOCK, Pool, Residence
 from acecs.components.tables.state import State
 from acecs.jit import inline, kernel, try_reserve
+from acecs.systems.core.event_queue import note_cut
+from acecs.systems.emitters.groups import snapped
+from acecs.systems.emitters.pools import ages_here, make_room
 from acecs.systems.particles.evaluation import evaluate_block
 from acecs.systems.particles.features import beam, ribbon
 from acecs.systems.particles.strips.beams import trace_beam
 from acecs.systems.particles.strips.points import join_points
 from acecs.systems.particles.strips.ribbons import trace_ribbons
 from acecs.systems.particles.strips.tails import mark_place, trace_tail
-from acecs.systems.shared.event_queue import note_cut
-from acecs.systems.shared.groups import snapped
-from acecs.systems.shared.pools import ages_here, make_room
 
 _RIBBON, _BEAM = ribbon.FEATURE.bit, beam.FEATURE.bit
 

@@ -7,12 +7,12 @@ import numpy as np
 from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import State
 from acecs.jit import Float3, Vec, cross, float3, inline, joined, length, u64
+from acecs.systems.core.frames import circle
+from acecs.systems.core.rng import branch, uniform
+from acecs.systems.emitters.targets import target_of
 from acecs.systems.particles.curves import key_at
 from acecs.systems.particles.features import beam, strip
 from acecs.systems.particles.strips.points import add_point, fraction_of, size_of
-from acecs.systems.shared.frames import circle
-from acecs.systems.shared.rng import branch, uniform
-from acecs.systems.shared.targets import target_of
 
 _BENDS, _BEND_SHARE = 4, 0.65  # Lightning has a few wide bends, and smaller kinks along them.
 

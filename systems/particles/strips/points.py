@@ -7,9 +7,9 @@ from acecs.components.tables.particles import BLOCK, Pool, Residence
 from acecs.components.tables.state import State
 from acecs.components.tables.strips import StripPoint, StripWork
 from acecs.jit import ONE32, Float3, copy, copy_row, float4, inline, joined, length, routine, table_at, try_reserve
+from acecs.systems.emitters.pools import pool_time
 from acecs.systems.particles.evaluation import evaluate_block
 from acecs.systems.particles.features import ribbon, strip, tail
-from acecs.systems.shared.pools import pool_time
 
 # A mask of the slots that have no bearing on looks.
 _OWN_COLUMNS = sum(1 << slot for each in (strip, ribbon, tail) for slot in each.FEATURE.columns)

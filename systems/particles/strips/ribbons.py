@@ -5,11 +5,11 @@ from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import State
 from acecs.components.tables.strips import RibbonSlots, StripWork
 from acecs.jit import Table, append, float3, inline, try_reserve, u64
+from acecs.systems.core.rng import branch
+from acecs.systems.emitters.groups import resting_home, to_world
 from acecs.systems.particles.features.ribbon import from_anchor, links
 from acecs.systems.particles.strips.points import age_of, fraction_of
 from acecs.systems.particles.strips.splines import add_knot, trace_spline
-from acecs.systems.shared.groups import resting_home, to_world
-from acecs.systems.shared.rng import branch
 
 _NONE = -1
 

@@ -3,10 +3,10 @@
 from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import TOLERANCE, State
 from acecs.jit import Vec, float3, inline
+from acecs.systems.emitters.groups import resting_home, to_stored, to_world
 from acecs.systems.particles.features.tail import MARKS, add_mark, durations, histories, mark_at
 from acecs.systems.particles.strips.points import age_of, fraction_of
 from acecs.systems.particles.strips.splines import add_knot, trace_spline
-from acecs.systems.shared.groups import resting_home, to_stored, to_world
 
 
 @inline

@@ -39,7 +39,7 @@ def has_display() -> bool:
     return bool(connection)
 
 
-def open_window(*, samples: int = 0, **options: Any) -> "BaseWindow":
+def open_window(*, samples: int = 0, **options: Any) -> BaseWindow:
     """A window with OpenGL 3.3 and a depth buffer. With no display it is an EGL surface. Raises GLError."""
     pyglet = import_pyglet()
     if "pyglet.gl" not in sys.modules:  # pyglet reads these once.
@@ -67,7 +67,7 @@ def _signal_handlers_kept() -> Iterator[None]:
                 signal.signal(number, handler)
 
 
-def _window(samples: int, options: dict[str, Any]) -> "BaseWindow":
+def _window(samples: int, options: dict[str, Any]) -> BaseWindow:
     pyglet = import_pyglet()
     wanted: dict[str, Any] = {"sample_buffers": 1, "samples": samples} if samples else {}
     wanted |= {"red_size": 8, "green_size": 8, "blue_size": 8}  # EGL would give the fewest bits that it has.
@@ -76,7 +76,7 @@ def _window(samples: int, options: dict[str, Any]) -> "BaseWindow":
     return window
 
 
-def _open_hidden_window() -> "BaseWindow":
+def _open_hidden_window() -> BaseWindow:
     window = open_window(width=16, height=16, visible=False)
     import_pyglet().app.windows.remove(window)  # An event loop must not wait for it to close.
     return window
@@ -92,7 +92,7 @@ def use_hidden_context() -> None:
 
 
 @cache
-def _private_binding() -> tuple[CurrentContext, "BaseWindow"]:
+def _private_binding() -> tuple[CurrentContext, BaseWindow]:
     """pyglet is left believing what it did before."""
     theirs = getattr(sys.modules.get("pyglet.gl"), "current_context", None)
     window = _open_hidden_window()

@@ -21,7 +21,7 @@ def marker(center, color):
 
 def assert_axes(screen, facing, rotation, position, viewer, axes):
     """Put a red, a green and a blue marker a metre along the mesh's axes, and find them in the picture."""
-    markers = tuple(map(marker, np.eye(3), ("#ff0000", "#00ff00", "#0000ff")))
+    markers = tuple(map(marker, np.eye(3), ("#ff0000", "#00ff00", "#0000ff"), strict=False))
     world = Still({"axes": Mesh(surfaces=markers, facing=facing)}).add("axes", position, rotation=rotation)
     view = Mat4.look_at(Vec3(*viewer), Vec3(*position) + Vec3(0.3, 0.2, 0.1), Vec3(0.2, 0.5, 1).normalize())
     projection = Mat4.perspective_projection(1, 0.1, 100, 35)

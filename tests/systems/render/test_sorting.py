@@ -5,10 +5,10 @@ import threading
 import numpy as np
 import pytest
 
+from acecs.systems.core.jobs import expect_jobs, prepare_queue
 from acecs.systems.render.keys import CLASS_SHIFT, CLASSES
 from acecs.systems.render.records import CHUNK, Collection
 from acecs.systems.render.sorting import Sorter, add_scratch, sort
-from acecs.systems.shared.crew import expect_jobs, prepare_crew
 
 KEYS = {
     "spread": lambda random, n: random.integers(1 << 40, 1 << 46, n),
@@ -36,17 +36,17 @@ def test_slots_come_out_by_key_then_tie_then_slot(kind, counts, workers):
         table.extend(len(values))
         table.used[:] = values
     slots = np.concatenate([chunk * CHUNK + np.arange(count) for chunk, count in enumerate(counts)])
-    prepare_crew(sorter.crew, workers)
+    prepare_queue(sorter.queue, workers)
     for _ in range(workers):
         add_scratch(sorter)
     sorter.words.extend(len(slots))
     sorter.workers = workers
     helpers = [threading.Thread(target=sort.compiled, args=(sorter, collection, each)) for each in range(1, workers)]
-    expect_jobs(sorter.crew, True)
+    expect_jobs(sorter.queue, True)
     for helper in helpers:
         helper.start()
     sort(sorter, collection, 0)
-    expect_jobs(sorter.crew, False)
+    expect_jobs(sorter.queue, False)
     for helper in helpers:
         helper.join()
     expected = slots[np.lexsort((collection.ties.used[slots], collection.keys.used[slots]))]

@@ -2,7 +2,7 @@
 
 import math
 
-from acecs.components.tables.fields import FieldRow, Fields, Kind
+from acecs.components.tables.fields import FieldKind, FieldRow, Fields
 from acecs.components.tables.objects import NOWHERE
 from acecs.components.tables.state import State
 from acecs.jit import (
@@ -20,10 +20,10 @@ from acecs.jit import (
     routine,
     take,
 )
-from acecs.systems.shared.field_grid import bucket_at, cells_of
-from acecs.systems.shared.field_rows import remove_field
-from acecs.systems.shared.glides import origin_at, rotation_at, velocity_of
-from acecs.systems.shared.surfaces import SKIN
+from acecs.systems.collision.contacts import SKIN
+from acecs.systems.collision.grid import bucket_at, cells_of
+from acecs.systems.collision.rows import remove_field
+from acecs.systems.core.interpolation import origin_at, rotation_at, velocity_of
 
 _MOST_CELLS = 64  # A collider that would fill more is tried by every path.
 _FINEST_CELL = 0.5  # Metres.
@@ -59,11 +59,11 @@ def _sample(state: State, field: FieldRow) -> bool:
     field.up, field.scale = rotate(field.rotation, double3(0.0, 0.0, 1.0)), max(owner.scale, 1e-9)
     field.velocity = velocity_of(state, owner)
     travel = field.velocity * state.tick_length
-    if field.kind == Kind.PLANE:
+    if field.kind == FieldKind.PLANE:
         field.high = double3(max(dot(travel, field.up), 0.0) + 2 * SKIN, 0.0, 0.0)
         return False
     extent = field.extent * field.scale
-    if field.kind != Kind.SPHERE:
+    if field.kind != FieldKind.SPHERE:
         x, y = rotate(field.rotation, double3(extent.x, 0.0, 0.0)), rotate(field.rotation, double3(0.0, extent.y, 0.0))
         extent = most(x, x * -1.0) + most(y, y * -1.0) + most(field.up, field.up * -1.0) * extent.z
     middle = field.origin + rotate(field.rotation, field.middle * field.scale)
@@ -76,7 +76,7 @@ def _sample(state: State, field: FieldRow) -> bool:
 
 @inline
 def _is_large(fields: Fields, field: FieldRow) -> bool:
-    return field.kind == Kind.PLANE or cells_of(fields, field.low, field.high)[2] > _MOST_CELLS
+    return field.kind == FieldKind.PLANE or cells_of(fields, field.low, field.high)[2] > _MOST_CELLS
 
 
 @inline
@@ -85,7 +85,7 @@ def _choose_cell(fields: Fields) -> None:
     total, count = 0.0, 0
     for place in range(fields.colliders.count):
         field = fields.rows[fields.colliders[place]]
-        if field.kind != Kind.PLANE:
+        if field.kind != FieldKind.PLANE:
             edges = field.high - field.low
             total, count = total + math.log(max(edges.x, edges.y, edges.z)), count + 1
     fields.per_metre = 1 / max(2 * math.exp(total / max(count, 1)), _FINEST_CELL)
@@ -132,11 +132,11 @@ def _build_grid(fields: Fields) -> None:
 @inline
 def _list(state: State, row: int) -> None:
     fields, field = state.fields, state.fields.rows[row]
-    if field.kind != Kind.NONE and state.objects[field.object].cell != NOWHERE:
+    if field.kind != FieldKind.NONE and state.objects[field.object].cell != NOWHERE:
         if state.objects[field.object].collider == row:
             listed = fields.colliders
         else:
-            listed = fields.customs if field.kind == Kind.CUSTOM else fields.forces
+            listed = fields.customs if field.kind == FieldKind.CUSTOM else fields.forces
         added = append(listed)
         listed[added] = row
 
@@ -147,7 +147,7 @@ def sample_fields(state: State) -> None:
     fields.colliders.count = fields.forces.count = fields.customs.count = 0
     fields.sampled_at, has_changed = state.clock.now, state.scratch.fields_changed.count != 0
     for row in range(1, fields.rows.count):
-        if fields.rows[row].kind != Kind.NONE:
+        if fields.rows[row].kind != FieldKind.NONE:
             has_changed |= _sample(state, fields.rows[row])
             _list(state, row)
     if has_changed or fields.colliders.count != before:

@@ -2,7 +2,7 @@
 
 from acecs.components.tables.state import DueList
 from acecs.jit import inline, routine
-from acecs.systems.shared.due_lists import is_listed, set_due, unlist
+from acecs.systems.core.due_lists import is_listed, set_due, unlist
 
 
 @inline

@@ -5,11 +5,11 @@ import math
 from acecs.components.tables.particles import Pool, Residence
 from acecs.components.tables.state import TOLERANCE, State
 from acecs.jit import RUN, clear_row, copy, copy_row, inline, routine, table_at, try_reserve
-from acecs.systems.shared.due_lists import AT_ONCE, set_due
+from acecs.systems.core.due_lists import AT_ONCE, set_due
 
 _LATEST_TICK = 2.0**30
 _ALL = 2**62
-_LEAVING = -2  # A marked tally holds this less its destination, so that a migration need only test the sign.
+_LEAVING = -2  # A marked population holds this less its destination, so that a migration need only test the sign.
 
 
 @inline
@@ -81,10 +81,10 @@ def remove_particle(pool: Pool, index: int) -> None:
 @routine
 def mark_for_migration(state: State, row: int, pool: int) -> None:
     """Have the next migration move an emitter's particles to `pool`, and apply its shifts to them."""
-    tally = state.tallies[row]
-    if tally.live and tally.pool >= 0:
-        state.pools[tally.pool].unchecked = _ALL
-    tally.pool = _LEAVING - pool
+    population = state.populations[row]
+    if population.live and population.pool >= 0:
+        state.pools[population.pool].unchecked = _ALL
+    population.pool = _LEAVING - pool
     set_due(state.marked, row, AT_ONCE)
     state.scratch.stale = True
 
@@ -92,7 +92,7 @@ def mark_for_migration(state: State, row: int, pool: int) -> None:
 @inline
 def destination(state: State, row: int) -> int:
     """The pool that an emitter's particles are in, or will be in after the next migration."""
-    pool = state.tallies[row].pool
+    pool = state.populations[row].pool
     return pool if pool >= 0 else _LEAVING - pool
 
 

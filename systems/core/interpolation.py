@@ -3,7 +3,7 @@
 import math
 
 from acecs.components.tables.objects import ObjectRow
-from acecs.components.tables.particles import EmitterRow, Glide
+from acecs.components.tables.particles import Displacement, EmitterRow
 from acecs.components.tables.state import State
 from acecs.jit import (
     Double3,
@@ -20,7 +20,7 @@ from acecs.jit import (
     rotate,
     routine,
 )
-from acecs.systems.shared.frames import TURN, circle, inverse
+from acecs.systems.core.frames import TURN, circle, inverse
 
 
 @inline
@@ -86,26 +86,26 @@ def turn_of(rotation: Float4) -> Vec:
 
 
 @routine
-def lengthen_glide(glide: Glide, back: Double3, before: Float4, after: Float4, lever: Double3) -> None:
-    glide.back += back
+def add_displacement(displacement: Displacement, back: Double3, before: Float4, after: Float4, lever: Double3) -> None:
+    displacement.back += back
     if dot(before - after, before - after) > 0:
-        glide.turn = turn_of(compose(part_of_turn(glide.turn, 1.0), compose(before, inverse(after))))
-        glide.lever = lever
+        displacement.turn = turn_of(compose(part_of_turn(displacement.turn, 1.0), compose(before, inverse(after))))
+        displacement.lever = lever
 
 
 @inline
-def _lag(glide: Glide, behind: float) -> Vec:
+def _lag(displacement: Displacement, behind: float) -> Vec:
     """The straight way back, and the bulge of the arc beyond it."""
-    lag = glide.back * behind
-    if dot(glide.turn, glide.turn) > 0:
-        chord = rotate(part_of_turn(glide.turn, 1.0), glide.lever) - glide.lever
-        lag += rotate(part_of_turn(glide.turn, behind), glide.lever) - glide.lever - chord * behind
+    lag = displacement.back * behind
+    if dot(displacement.turn, displacement.turn) > 0:
+        chord = rotate(part_of_turn(displacement.turn, 1.0), displacement.lever) - displacement.lever
+        lag += rotate(part_of_turn(displacement.turn, behind), displacement.lever) - displacement.lever - chord * behind
     return lag
 
 
 @inline
 def _behind(state: State, emitter: EmitterRow, time: float) -> tuple[float, float]:
-    """How much of its animation's glide, and of the host's, is still to come."""
+    """How much of its animation's displacement, and of the host's, is still to come."""
     posed = min(max(1.0 - (time - emitter.pose_time) / state.tick_length, 0.0), 1.0)
     return posed, step_remaining(state, time) if emitter.move_step == state.clock.step else 0.0
 
@@ -114,12 +114,12 @@ def _behind(state: State, emitter: EmitterRow, time: float) -> tuple[float, floa
 def lag_at(state: State, emitter: EmitterRow, time: float) -> Vec:
     """From the anchor to where it was at a time."""
     posed, moved = _behind(state, emitter, time)
-    return _lag(emitter.pose_glide, posed) + _lag(emitter.move_glide, moved)
+    return _lag(emitter.pose_displacement, posed) + _lag(emitter.move_displacement, moved)
 
 
 @inline
 def is_turning(emitter: EmitterRow) -> bool:
-    posed, moved = emitter.pose_glide.turn, emitter.move_glide.turn
+    posed, moved = emitter.pose_displacement.turn, emitter.move_displacement.turn
     return dot(posed, posed) + dot(moved, moved) > 0
 
 
@@ -127,4 +127,6 @@ def is_turning(emitter: EmitterRow) -> bool:
 def turn_at(state: State, emitter: EmitterRow, time: float) -> Vec:
     """From the parent's rotation to what it was at a time."""
     posed, moved = _behind(state, emitter, time)
-    return compose(part_of_turn(emitter.move_glide.turn, moved), part_of_turn(emitter.pose_glide.turn, posed))
+    return compose(
+        part_of_turn(emitter.move_displacement.turn, moved), part_of_turn(emitter.pose_displacement.turn, posed)
+    )

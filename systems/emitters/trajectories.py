@@ -4,7 +4,7 @@ from acecs.components.tables.content import EmitterParams, RandomVector
 from acecs.components.tables.particles import EmitterRow, Trajectory
 from acecs.components.tables.state import State
 from acecs.jit import ONE32, ZERO32, Float3, Vec, dot, f32, float2, float3, inline, rotate, u64
-from acecs.systems.shared.rng import Draw, signed, uniform
+from acecs.systems.core.rng import Draw, signed, uniform
 
 
 @inline

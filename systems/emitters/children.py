@@ -8,10 +8,10 @@ from acecs.components.tables.content import Pacing
 from acecs.components.tables.particles import NO_CHILD
 from acecs.components.tables.state import TOLERANCE, State
 from acecs.jit import Double3, Float3, Float4, append, copy, float3, inline, release, routine, take, u64
-from acecs.systems.shared.due_lists import AT_ONCE, set_due
-from acecs.systems.shared.event_queue import note_cut
-from acecs.systems.shared.pacing import burst_of, queue_births
-from acecs.systems.shared.pools import drop_births
+from acecs.systems.core.due_lists import AT_ONCE, set_due
+from acecs.systems.core.event_queue import note_cut
+from acecs.systems.emitters.pacing import burst_of, queue_births
+from acecs.systems.emitters.pools import drop_births
 
 
 @inline
@@ -28,7 +28,7 @@ def add_place(state: State, position: Double3, rotation: Float4, carried: Float3
 
 @inline
 def has_room(state: State, child: int) -> bool:
-    return state.tallies[child].live < limits.LIVE_PER_CHILD
+    return state.populations[child].live < limits.LIVE_PER_CHILD
 
 
 @routine
@@ -40,7 +40,7 @@ def queue_at(state: State, row: int, place: int, first_number: int, count: int, 
 
 @inline
 def queue_child(state: State, child: int, place: int, first_number: int, count: int, time: float, step: float) -> None:
-    allowed = min(count, max(limits.LIVE_PER_CHILD - state.tallies[child].live, 0))
+    allowed = min(count, max(limits.LIVE_PER_CHILD - state.populations[child].live, 0))
     if allowed < count:
         drop_births(state, count - allowed)
     if allowed > 0:

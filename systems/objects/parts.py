@@ -4,8 +4,8 @@ from acecs.components.tables.content import Action
 from acecs.components.tables.objects import ObjectRow
 from acecs.components.tables.state import State
 from acecs.jit import copy, inline, lengthen, reserve, routine
-from acecs.systems.shared.due_lists import AT_ONCE, set_due
-from acecs.systems.shared.frames import part_pose, part_row
+from acecs.systems.core.due_lists import AT_ONCE, set_due
+from acecs.systems.core.frames import part_pose, part_row
 
 
 @inline

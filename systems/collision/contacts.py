@@ -3,10 +3,10 @@
 import math
 from math import inf
 
-from acecs.components.tables.fields import Contact, FieldRow, HeightField, Kind
+from acecs.components.tables.fields import Contact, FieldKind, FieldRow, HeightField
 from acecs.jit import Double3, Vec, dot, double3, float_at, inline, length, most, rotate, routine
-from acecs.systems.shared.frames import inverse
-from acecs.systems.shared.roots import first_root
+from acecs.systems.core.frames import inverse
+from acecs.systems.core.roots import first_root
 
 SKIN = 2e-4  # Metres that particles keep from a surface: more than float32 can lose.
 _GRIP = 0.25  # One that starts further in than this is under a floor or inside a wall, and is left alone.
@@ -72,13 +72,13 @@ def _off_terrain(terrain: HeightField, point: Double3, velocity: Double3, pull: 
 @inline
 def _off(collider: FieldRow, point: Double3, velocity: Double3, pull: Double3) -> tuple[float, Vec, float]:
     """A plane between a point and the collider: the distance to it, its normal, and for how long it serves."""
-    if collider.kind == Kind.PLANE:
+    if collider.kind == FieldKind.PLANE:
         return dot(point, collider.up), collider.up, inf
-    if collider.kind == Kind.SPHERE:
+    if collider.kind == FieldKind.SPHERE:
         size = length(point)
         return size - collider.extent.x * collider.scale, point / size if size > 0 else collider.up, inf
     back, scale, wait = inverse(collider.rotation), collider.scale, inf
-    if collider.kind == Kind.BOX:
+    if collider.kind == FieldKind.BOX:
         distance, normal = _off_box(rotate(back, point) / scale, collider.extent)
     else:
         point, velocity, pull = rotate(back, point) / scale, rotate(back, velocity) / scale, rotate(back, pull) / scale
@@ -93,7 +93,7 @@ def meet(collider: FieldRow, start: Double3, launch: Double3, pull: Double3, tic
     Each step goes only as far as a plane that lies between the two, so nothing can pass through, however fast.
     """
     time, grip = 0.0, _GRIP + length(collider.velocity) * tick
-    for _ in range(_MOST_STEPS if collider.kind == Kind.HEIGHTS else _CONVEX_STEPS):
+    for _ in range(_MOST_STEPS if collider.kind == FieldKind.HEIGHTS else _CONVEX_STEPS):
         velocity = launch + pull * (2 * time)
         distance, normal, wait = _off(collider, start + (launch + pull * time) * time, velocity, pull)
         speed, bend, gap = dot(velocity, normal), dot(pull, normal), distance - SKIN

@@ -13,15 +13,15 @@ from acecs.jit import (
     inline,
     routine,
 )
-from acecs.systems.shared.due_lists import AT_ONCE, set_due, tick_group, unlist
-from acecs.systems.shared.pools import drop_births
+from acecs.systems.core.due_lists import AT_ONCE, set_due, tick_group, unlist
+from acecs.systems.emitters.pools import drop_births
 
 
 @inline
 def queue_births(state: State, row: int, count: int, first_time: float, time_step: float) -> None:
     """Count an emitter's next particles, and ask for them. Those past a budget are dropped, and never made up."""
-    emitter, tally = state.emitters[row], state.tallies[row]
-    allowed = min(count, limits.LIVE_PER_EMITTER - tally.live)
+    emitter, population = state.emitters[row], state.populations[row]
+    allowed = min(count, limits.LIVE_PER_EMITTER - population.live)
     if allowed < count:
         drop_births(state, count - allowed)
     index = append(state.scratch.batches)
@@ -29,7 +29,7 @@ def queue_births(state: State, row: int, count: int, first_time: float, time_ste
     batch.emitter, batch.count, batch.first_number = row, allowed, emitter.emitted
     batch.first_time, batch.time_step, batch.place = first_time, time_step, 0
     emitter.emitted += count
-    tally.live += allowed
+    population.live += allowed
     state.counts.particles += allowed
 
 

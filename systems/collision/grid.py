@@ -2,10 +2,10 @@
 
 import math
 
-from acecs.components.tables.fields import Contact, FieldRow, Fields, Flight, Kind
+from acecs.components.tables.fields import Contact, FieldKind, FieldRow, Fields, Flight
 from acecs.components.tables.state import State
 from acecs.jit import Double3, Vec, double3, inline, joined, least, most, none_negative, routine
-from acecs.systems.shared.surfaces import meet
+from acecs.systems.collision.contacts import meet
 
 
 @inline
@@ -44,7 +44,7 @@ def _try(state: State, collider: FieldRow, flight: Flight, contact: Contact) -> 
 
 @inline
 def _is_near(collider: FieldRow, low: Double3, high: Double3) -> bool:
-    if collider.kind != Kind.PLANE:
+    if collider.kind != FieldKind.PLANE:
         return _overlap(low, high, collider.low, collider.high)
     lowest = least((low - collider.origin) * collider.up, (high - collider.origin) * collider.up)
     return lowest.x + lowest.y + lowest.z < collider.high.x  # How far it can rise.

@@ -8,19 +8,11 @@ from acecs.components.tables.content import Action, HookRow
 from acecs.components.tables.objects import NOWHERE, RETAIL_QUEUE, Lane, ObjectRow, PlayContext
 from acecs.components.tables.state import EventType, State
 from acecs.jit import copy, inline, release, routine, take
-from acecs.systems.shared.due_lists import AT_ONCE, set_due, tick_group
-from acecs.systems.shared.event_queue import note_cut, trace
-from acecs.systems.shared.rng import branch, uniform
+from acecs.systems.core.due_lists import AT_ONCE, set_due, tick_group
+from acecs.systems.core.event_queue import note_cut, trace
+from acecs.systems.core.rng import branch, uniform
 
 EVERY_SOURCE = -3
-
-
-@inline
-def note_ending(state: State, row: int) -> None:
-    """Something on this object has ended, which may leave it with nothing to play."""
-    owner = state.objects[row]
-    if owner.transient or owner.refire_after >= 0:
-        set_due(state.due.endings, row, AT_ONCE)
 
 
 @inline

@@ -5,7 +5,7 @@ import math
 from acecs.components.tables.objects import RecentSpawn
 from acecs.components.tables.state import State
 from acecs.jit import Double3, clear, copy, inline, reserve, routine, u64
-from acecs.systems.shared.rng import branch
+from acecs.systems.core.rng import branch
 
 _MEMORY_TICKS = 1800  # A minute. After that, nobody sees that two effects in one place are twins.
 _FEWEST_SLOTS = 64

@@ -64,3 +64,11 @@ def collect(state: State, due_list: DueList, now: float) -> int:
             soonest = min(soonest, due_list.dues[place])
         due_list.soonest = soonest
     return ready
+
+
+@inline
+def note_ending(state: State, row: int) -> None:
+    """Something on this object has ended, which may leave it with nothing to play."""
+    owner = state.objects[row]
+    if owner.transient or owner.refire_after >= 0:
+        set_due(state.due.endings, row, AT_ONCE)

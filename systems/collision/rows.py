@@ -1,6 +1,6 @@
 """Removing a collider or a force."""
 
-from acecs.components.tables.fields import Kind
+from acecs.components.tables.fields import FieldKind
 from acecs.components.tables.state import State
 from acecs.jit import inline, release
 
@@ -9,7 +9,7 @@ from acecs.jit import inline, release
 def remove_field(state: State, row: int) -> None:
     """The lists that name it are made again before any particle is steered."""
     if row:
-        state.fields.rows[row].kind = Kind.NONE
+        state.fields.rows[row].kind = FieldKind.NONE
         release(state.fields.rows, row)
         state.fields.count -= 1
         state.scratch.fields_changed.count = 1

@@ -4,8 +4,8 @@ from acecs.components.tables.objects import Aim
 from acecs.components.tables.particles import EmitterRow
 from acecs.components.tables.state import State
 from acecs.jit import Vec, inline, rotate
-from acecs.systems.shared.frames import inverse
-from acecs.systems.shared.glides import origin_at
+from acecs.systems.core.frames import inverse
+from acecs.systems.core.interpolation import origin_at
 
 
 @inline

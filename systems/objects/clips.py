@@ -6,8 +6,8 @@ from acecs.assets.base import EPSILON
 from acecs.components.tables.objects import ClipRow, ObjectRow
 from acecs.components.tables.state import State
 from acecs.jit import inline, release, routine, take
-from acecs.systems.shared.due_lists import AT_ONCE, set_due, tick_group
-from acecs.systems.shared.parts import hold_pose, mark_moved
+from acecs.systems.core.due_lists import AT_ONCE, set_due, tick_group
+from acecs.systems.objects.parts import hold_pose, mark_moved
 
 
 @inline

@@ -5,8 +5,8 @@ import math
 from acecs.components.tables.particles import BirthBatch
 from acecs.components.tables.state import State
 from acecs.jit import inline, routine
-from acecs.systems.shared.pools import drop_births
-from acecs.systems.shared.rng import branch, uniform
+from acecs.systems.core.rng import branch, uniform
+from acecs.systems.emitters.pools import drop_births
 
 _STEADY_LOAD = 0.9  # Of the budget. The rest is for whatever starts next.
 _MEMORY_SECONDS = 1.0
@@ -21,7 +21,7 @@ def _keep(state: State, batch: BirthBatch, share: float, most: int) -> None:
     if kept < batch.count:
         dropped = batch.count - kept
         drop_births(state, dropped)
-        state.tallies[batch.emitter].live -= dropped
+        state.populations[batch.emitter].live -= dropped
         state.counts.particles -= dropped
         batch.count, batch.time_step = kept, batch.time_step * batch.count / max(kept, 1)
 

@@ -17,17 +17,16 @@ from acecs.jit import (
     routine,
     take,
 )
-from acecs.systems.shared.due_lists import AT_ONCE, set_due, unlist
-from acecs.systems.shared.emitter_placement import check_range, is_paused, place_emitter, pool_for, set_aim
-from acecs.systems.shared.event_queue import note_cut, post
-from acecs.systems.shared.frames import part_frame
-from acecs.systems.shared.glides import lag_at
-from acecs.systems.shared.groups import join_group, leave_group, snapped
-from acecs.systems.shared.heaps import pull
-from acecs.systems.shared.pacing import begin_births, multiplied, schedule, set_rate, unschedule
-from acecs.systems.shared.pools import mark_for_migration
-from acecs.systems.shared.rng import branch
-from acecs.systems.shared.script_queue import note_ending
+from acecs.systems.core.due_lists import AT_ONCE, note_ending, set_due, unlist
+from acecs.systems.core.event_queue import note_cut, post
+from acecs.systems.core.frames import part_frame
+from acecs.systems.core.heaps import pull
+from acecs.systems.core.interpolation import lag_at
+from acecs.systems.core.rng import branch
+from acecs.systems.emitters.groups import join_group, leave_group, snapped
+from acecs.systems.emitters.pacing import begin_births, multiplied, schedule, set_rate, unschedule
+from acecs.systems.emitters.placement import check_range, is_paused, place_emitter, pool_for, set_aim
+from acecs.systems.emitters.pools import mark_for_migration
 
 
 @inline
@@ -40,7 +39,7 @@ def find_emitter(state: State, owner: ObjectRow, id: int) -> int:
 
 @inline
 def _take_emitter(state: State, owner_row: int) -> int:
-    reserve(state.tallies, state.emitters.count + 1)
+    reserve(state.populations, state.emitters.count + 1)
     row = take(state.emitters)
     emitter, owner = state.emitters[row], state.objects[owner_row]
     emitter.object, emitter.next = owner_row, owner.first_emitter
@@ -85,8 +84,8 @@ def create_emitter(
     emitter.mirrored, emitter.multiplier, emitter.rate = context.mirrored, context.rate, params.rate * context.rate
     emitter.borrows_aim = not context.aim.is_set
     set_aim(state, row, owner.aim if emitter.borrows_aim else context.aim)
-    state.tallies[row].live = 0
-    state.tallies[row].pool = start_afresh(state, row)
+    state.populations[row].live = 0
+    state.populations[row].pool = start_afresh(state, row)
     begin_births(state, row)
     add_children(state, row)
     return row
@@ -113,8 +112,8 @@ def _add_child(state: State, parent_row: int, params_row: int, last: int) -> int
     state.counts.emitters -= 1
     child.borrows_aim = parent.borrows_aim
     set_aim(state, row, parent.aim)
-    state.tallies[row].live = 0
-    state.tallies[row].pool = start_afresh(state, row)
+    state.populations[row].live = 0
+    state.populations[row].pool = start_afresh(state, row)
     begin_births(state, row)
     return row
 
@@ -139,7 +138,7 @@ def add_children(state: State, row: int) -> None:
 @inline
 def has_busy_kin(state: State, emitter: EmitterRow) -> bool:
     row = emitter.next_kin
-    while row and not (state.tallies[row].live or state.emitters[row].first_flow):
+    while row and not (state.populations[row].live or state.emitters[row].first_flow):
         row = state.emitters[row].next_kin
     return row != 0
 
@@ -183,7 +182,7 @@ def restart_emitter(state: State, row: int) -> None:
     """Begin again, where its owner is now, as if it had made no particles."""
     emitter = state.emitters[row]
     leave_group(state, emitter)
-    clear(emitter.pose_glide)
+    clear(emitter.pose_displacement)
     emitter.restarts = True
     mark_for_migration(state, row, start_afresh(state, row))
 
@@ -260,7 +259,7 @@ def _free(state: State, row: int) -> None:
     emitter.serial = 0
     leave_group(state, emitter)
     note_ending(state, emitter.object)
-    if state.tallies[row].live or state.tallies[row].pool < 0:
+    if state.populations[row].live or state.populations[row].pool < 0:
         mark_for_migration(state, row, NO_POOL)
     else:
         release(state.emitters, row)

@@ -5,9 +5,9 @@ import math
 from acecs.components.tables.particles import EmitterRow, ParticleGroup
 from acecs.components.tables.state import RECENT_GROUPS, State
 from acecs.jit import Double3, Float3, Vec, dot, double3, inline, release, rotate, routine, take
-from acecs.systems.shared.frames import inverse
-from acecs.systems.shared.pools import destination, mark_for_migration
-from acecs.systems.shared.trajectories import draw_trajectory
+from acecs.systems.core.frames import inverse
+from acecs.systems.emitters.pools import destination, mark_for_migration
+from acecs.systems.emitters.trajectories import draw_trajectory
 
 _GRID = 32.0  # Homes, and the origin of the buffers, lie on it, so that float32 holds their differences exactly.
 

@@ -17,14 +17,14 @@ from acecs.jit import (
     rotate,
     routine,
 )
-from acecs.systems.shared.cells import cell_is_visible
-from acecs.systems.shared.due_lists import AT_ONCE, set_due
-from acecs.systems.shared.frames import inverse
-from acecs.systems.shared.groups import change_group
-from acecs.systems.shared.heaps import pull, push
-from acecs.systems.shared.pools import destination, mark_for_migration
-from acecs.systems.shared.targets import aims_at_entity
-from acecs.systems.shared.trajectories import pull_of
+from acecs.systems.core.cells import cell_is_visible
+from acecs.systems.core.due_lists import AT_ONCE, set_due
+from acecs.systems.core.frames import inverse
+from acecs.systems.core.heaps import pull, push
+from acecs.systems.emitters.groups import change_group
+from acecs.systems.emitters.pools import destination, mark_for_migration
+from acecs.systems.emitters.targets import aims_at_entity
+from acecs.systems.emitters.trajectories import pull_of
 
 
 @routine

@@ -1,0 +1,1 @@
+"""Colliders and forces, their index, and where a path meets a collider."""

@@ -1,1 +1,0 @@
-"""Leaf modules that systems share. Systems meet here and in the tables; they never import each other."""
