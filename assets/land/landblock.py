@@ -142,11 +142,11 @@ class Landblock:
     def _visible_rooms(self, record: Fields) -> frozenset[int]:
         return frozenset(self.id << 16 | number for number in record["visible_cells"])
 
-    def _skipping[T](self, instead: T, read: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    def _skipping[**P, T](self, instead: T, read: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         with self._records.unchanged():
             return self._skipping_inside(instead, read, *args, **kwargs)
 
-    def _skipping_inside[T](self, instead: T, read: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    def _skipping_inside[**P, T](self, instead: T, read: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         try:
             return read(*args, **kwargs)
         except UnreadableNow:
