@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from acecs.assets import parse_color
-from acecs.assets.base import Quat, Vec3
+from acecs.assets.base import IDENTITY, Quat, Vec3
 from acecs.assets.definitions.keyframes import AxisAngle
 from acecs.assets.ids import choose
 from acecs.components.limits import LAYERS, MAGNITUDE, MULTIPLIER, TINT
@@ -25,6 +25,13 @@ type Tint = str | Vector  # "#rrggbb", or red, green and blue from 0 to 1.
 type Rows = NDArray[np.float64]
 
 _SHORTEST_QUATERNION = 1e-9
+_LARGEST_COMPONENT = 1.001  # Of a unit quaternion, as it may be rounded.
+
+
+class _Quaternion(tuple[float, float, float, float]):
+    """Four numbers that are known not to be four angles."""
+
+    __slots__ = ()
 
 
 def number(name: str, value: float, low: float = 0.0, high: float = MAGNITUDE) -> float:
@@ -131,7 +138,7 @@ def turn(degrees: float, axis: Vector = (0.0, 0.0, 1.0)) -> Quat:
     turning = AxisAngle(degrees=number("degrees", degrees, -MAGNITUDE), axis=point("axis", axis))
     if not any(turning.axis):
         raise ValueError("axis must not be zero")
-    return turning.quaternion()
+    return _Quaternion(turning.quaternion())
 
 
 @kernel
@@ -178,7 +185,8 @@ def points(name: str, values: Vectors, count: int | None = None) -> Rows:
 
 def amounts(name: str, values: ArrayLike, count: int) -> Rows:
     """`count` numbers, none negative; one stands for all."""
-    array = _rows(name, np.reshape(values, (-1, 1) if np.ndim(values) else 1), (1,), count)[:, 0]
+    array = np.asarray(values, np.float64)
+    array = _rows(name, array if array.ndim > 1 else array[..., None], (1,), count)[:, 0]
     if count:
         number(name, array.min())
     return array
@@ -198,17 +206,25 @@ def scales(values: Vectors, count: int) -> Rows:
     return _rows("scales", values, (3,), count)
 
 
-def _are_degrees(values: NDArray[Any], count: int) -> bool:
-    """Four numbers in a row are one quaternion for all, unless four are wanted and their length is not 1."""
-    if values.shape == (4,):
-        return count == 4 and not math.isclose(math.hypot(*values), 1, abs_tol=1e-3)
-    return values.ndim == 0 or (values.size > 0 and values.shape in ((count,), (count, 1)))
+def _is_one_quaternion(four: NDArray[Any], count: int) -> bool:
+    """Whether four bare numbers are one rotation for all, and not an angle each."""
+    could_be_quaternion = four.any() and np.abs(four).max() <= _LARGEST_COMPONENT
+    if could_be_quaternion == (count == 4):
+        trouble = "could be one quaternion or 4 angles" if count == 4 else f"is not a unit quaternion or {count} angles"
+        raise ValueError(
+            f"rotations {four.tolist()} {trouble}: give one quaternion for all as [[w, x, y, z]] or from `turn`, "
+            "and angles as a column, [[a], [b], ...]"
+        )
+    return bool(could_be_quaternion)
 
 
 def rotations(values: Vectors, count: int) -> Rows:
     """A new (count, 4) array of normalised quaternions, from quaternions or degrees."""
+    is_one = values is IDENTITY or isinstance(values, _Quaternion)
     values = np.asarray(values, np.float64)
-    if _are_degrees(values, count):
+    if is_one or values.shape == (1, 4) or (values.shape == (4,) and _is_one_quaternion(values, count)):
+        values = values.ravel()
+    elif values.ndim == 0 or (values.size > 0 and values.shape in ((count,), (count, 1))):
         halves = np.radians(_rows("rotations", values.reshape(-1, 1) if values.ndim else [values], (1,), count)) / 2
         return np.column_stack([np.cos(halves), np.zeros((count, 2)), np.sin(halves)])
     array = _rows("rotations", values, (4,), count)

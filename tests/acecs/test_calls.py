@@ -269,3 +269,28 @@ def test_set_parts_many_poses_each_entity_with_its_own_block():
     assert parts.rotations == approx(np.array([[1, 0, 0, 0], [0, 0, 0, 1]]))
     with pytest.raises(ValueError, match="2 for each of 3"):
         world.set_parts_many([first, None, second], origins, [[0, 0, 0]] * 2)
+
+
+def turns_of(rotations, count):
+    return acecs.PartTransforms(np.zeros((count, 3)), rotations).rotations
+
+
+@pytest.mark.parametrize(
+    ("rotations", "count"), [([0, 0, 0, 1], 4), ([0.7, 0, 0, 0.7], 4), ([0, 90, 180, 270], 3), ([0, 90, 180, 270], 5)]
+)
+def test_four_numbers_are_never_guessed_at(rotations, count):
+    with pytest.raises(ValueError, match="one quaternion for all as"):
+        turns_of(rotations, count)
+
+
+@pytest.mark.parametrize("count", [3, 4])
+def test_rotations_can_be_spelt_so_that_the_count_does_not_matter(count):
+    for quarter in (90, acecs.turn(90), [QUARTER_TURN], [90] * count, [[90]] * count, [QUARTER_TURN] * count):
+        assert turns_of(quarter, count) == approx(np.array([QUARTER_TURN] * count))
+    world, _ = lamp_world()
+    assert len(world.spawn_many("lamp", np.zeros((count, 3)))) == count
+
+
+def test_a_table_of_scales_is_not_taken_as_a_list():
+    with pytest.raises(ValueError, match="scale must have the shape"):
+        lamp_world()[0].spawn_many("lamp", np.zeros((6, 3)), scale=np.ones((2, 3)))

@@ -54,7 +54,10 @@ class Posing(WorldBase):
         *,
         teleport: bool = False,
     ) -> None:
-        """`move` each entity to its row of (n, 3) or (n, 2) positions, and of (n, 4) rotations."""
+        """`move` each entity to its row of (n, 3) or (n, 2) positions, and of (n, 4) quaternions or (n, 1) degrees.
+
+        One rotation serves for all. Raises `ValueError` for four numbers that could be either that or four angles.
+        """
         moved = listed(entities)
         points = self._space.points_in(checks.points("positions", positions, len(moved)))
         turns = (
