@@ -20,7 +20,7 @@ from acecs.assets.land.scenery import scene_items
 from acecs.assets.land.shells import RoomShape
 from acecs.assets.land.terrain import region_heights
 from acecs.assets.library import Assets, Source
-from acecs.assets.packs.constraints import why_nothing_shows
+from acecs.assets.packs.constraints import misplaced_heights, why_nothing_shows
 from acecs.assets.packs.pack import SECTIONS
 
 _KIND_OF_FAMILY = {family: kind for kind, family in FAMILIES.items() if kind != "texture"}
@@ -94,8 +94,10 @@ class _PackAuditor(_Auditor):
         asset = self._pack.get(kind, id)
         if isinstance(asset, Definition):
             self._check_references(describe(kind, id), asset)
-        if isinstance(asset, EmitterDef) and (cause := why_nothing_shows(asset)):
-            self.report.warnings.append(f"{describe(kind, id)} can never emit: {cause}")
+        if isinstance(asset, EmitterDef):
+            if cause := why_nothing_shows(asset):
+                self.report.warnings.append(f"{describe(kind, id)} can never emit: {cause}")
+            self.report.warnings += [f"{describe(kind, id)} {mistake}" for mistake in misplaced_heights(asset)]
 
 
 class _DatAuditor(_Auditor):

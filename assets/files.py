@@ -1,11 +1,35 @@
-"""Writing files without ever leaving half of one."""
+"""Writing files without ever leaving half of one, or spoiling one that was read."""
 
 import os
 import secrets
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+
+def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
+    """Raise `ValueError` if an output is one of the inputs, by any link or spelling. Call it before writing any."""
+    read = {identity: path for path in inputs for identity in _identities(path)}
+    for output in outputs:
+        for identity in _identities(output):
+            if identity in read and output.exists():
+                alias = "" if read[identity].name == output.name else f" ({read[identity]})"
+                raise ValueError(
+                    f"{output} is one of the sources{alias}, which are never changed; write to another file"
+                )
+            if identity in read:
+                raise ValueError(f"{output} would become the texture of one of the sources; write to another file")
+
+
+def _identities(path: Path) -> Iterator[object]:
+    """Two paths that share one are the same file."""
+    with suppress(ValueError):  # No file can have such a name.
+        yield os.path.normcase(os.path.realpath(path))
+        with suppress(OSError):
+            status = path.stat()
+            if status.st_ino:  # Some network drives number every file 0.
+                yield status.st_dev, status.st_ino
 
 
 @contextmanager

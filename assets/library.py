@@ -44,10 +44,15 @@ class Assets:
     source has, and `ContentError` for a damaged record.
     """
 
-    def __init__(self, sources: Sequence[Source], files: Iterable[Path] = ()) -> None:
+    def __init__(
+        self, sources: Sequence[Source], files: Iterable[Path] = (), texture_places: Iterable[Path] = ()
+    ) -> None:
         self.sources = tuple(sources)
         self.files = tuple(dict.fromkeys(files))  # Every pack and texture file, for watching.
         self._dat_files = [source.file for source in sources if isinstance(source, DatSource)]
+        # What must never be written: these, the DAT files, and where a new file would become an effect's texture.
+        others = (*(file.path for file in self._dat_files), *texture_places)
+        self.inputs = (*self.files, *(path.absolute() for path in others))
         self._packs = [source for source in sources if not isinstance(source, DatSource)]
         self._names = {
             kind: NameIndex(id for pack in self._packs for id in pack.ids(kind) if isinstance(id, str))

@@ -1,6 +1,6 @@
 """Writing what packs have changed into a copy of a portal file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,14 +11,16 @@ from msgspec.structs import replace
 
 from acecs.assets.base import AssetId, ContentError, Definition, Fault, UnreadableNow
 from acecs.assets.dat import encode
+from acecs.assets.dat.call_cycles import runaway_cycles
 from acecs.assets.dat.container import CELL, PORTAL, DatFile, Unchanged
 from acecs.assets.dat.cursor import Fields
 from acecs.assets.dat.source import DatSource
 from acecs.assets.dat.writer import write_copy
 from acecs.assets.definitions.emitters import EmitterDef
-from acecs.assets.definitions.objects import Scene, Setup
+from acecs.assets.definitions.hooks import Sound, SoundTweaked
+from acecs.assets.definitions.objects import Scene, Script, Setup
 from acecs.assets.definitions.references import could_be_in_dat, references
-from acecs.assets.files import replace_file
+from acecs.assets.files import check_outputs, replace_file
 from acecs.assets.ids import FAMILIES, KINDS, Kind, describe, format_id
 from acecs.assets.library import Assets
 from acecs.assets.packs.export import as_written
@@ -29,6 +31,7 @@ _ENCODERS: dict[Kind, Callable[[int, Any, Fields | None], bytes]] = {
     "script": encode.script,
     "script_table": encode.script_table,
 }
+_WAVES = 0x0A  # The top byte of their ids.
 _REFUSALS_SHOWN = 20
 
 
@@ -45,18 +48,18 @@ class Patched:
 def patch_portal(assets: Assets, path: Path, *, overwrite: bool = False) -> Patched:
     """Write the sources' one portal file to `path`, with their packs' emitters, scripts and script tables in it.
 
-    Raises `ContentError`, and writes nothing, if a pack holds anything else that differs from the game's files.
+    Raises `ContentError`, and writes nothing, if a pack holds anything else that differs from the game's files,
+    or that would break the game. Raises `ValueError` if `path` is a source, and `FileExistsError` if it is another file
+    and `overwrite` is not given.
     """
     game = Assets([source for source in assets.sources if isinstance(source, DatSource)])
     files = [source.file for source in game.sources if isinstance(source, DatSource)]
     portal = _only_portal(assets, files)
-    if path.exists():
-        if any(path.samefile(source) for source in (*assets.files, *(file.path for file in files))):
-            raise ValueError(f"{path} is one of the sources, which are never changed; write to another file")
-        if not overwrite:
-            raise FileExistsError(f"{path} exists already")
+    check_outputs([path], assets.inputs)
+    if path.exists() and not overwrite:
+        raise FileExistsError(f"{path} exists already")
     with replace_file(path) as draft, Unchanged(files):
-        plan = _Plan(assets, game, has_cells=any(file.kind == CELL for file in files))
+        plan = _Plan(assets, game, portal, has_cells=any(file.kind == CELL for file in files))
         write_copy(portal, plan.records, draft)
     return plan.report
 
@@ -73,8 +76,8 @@ def _only_portal(assets: Assets, files: list[DatFile]) -> DatFile:
 
 
 class _Plan:
-    def __init__(self, assets: Assets, game: Assets, *, has_cells: bool) -> None:
-        self._assets, self._game, self._has_cells = assets, game, has_cells
+    def __init__(self, assets: Assets, game: Assets, portal: DatFile, *, has_cells: bool) -> None:
+        self._assets, self._game, self._portal, self._has_cells = assets, game, portal, has_cells
         self.records: dict[int, bytes] = {}
         self.report = Patched()
         packs = [source for source in assets.sources if not isinstance(source, DatSource)]
@@ -85,6 +88,7 @@ class _Plan:
                 self._consider(kind, id, pack.get(kind, id)).append(describe(kind, id))
             except Fault as fault:
                 refusals.append(f"{pack.name}: {describe(kind, id)}: {fault}.")
+        refusals += [f"{cycle}." for cycle in runaway_cycles(self._scripts_reached())]
         if len(refusals) > _REFUSALS_SHOWN:
             refusals[_REFUSALS_SHOWN:] = [f"And {len(refusals) - _REFUSALS_SHOWN:,} more."]
         if refusals:
@@ -134,6 +138,43 @@ class _Plan:
                 raise Fault(f"the game knows {describe(kind, id)} by no name; give it an id", *place)
             if (kind, id) not in known and not self._assets.has(kind, id):
                 raise Fault(f"there is no {describe(kind, id)} in the portal file or the packs", *place)
+            if (kind, id) not in known and self._as_patched(kind, id) is None:
+                raise Fault(f"the portal file's {describe(kind, id)} is damaged", *place)
+        known_waves = {wave for _, wave in _waves(original)}
+        for index, wave in _waves(definition):
+            if wave not in known_waves and not (wave >> 24 == _WAVES and self._portal.find(wave)):
+                raise Fault(f"there is no {describe('sound', wave)} in the portal file", "hooks", index, "wave")
+
+    def _as_patched(self, kind: Kind, id: AssetId) -> Definition | None:
+        """None if it is missing or damaged."""
+        try:
+            return self._assets.definition(kind, id) if self._assets.has(kind, id) else None
+        except UnreadableNow:
+            raise
+        except ContentError:
+            return None
+
+    def _scripts_reached(self) -> dict[AssetId, Script]:
+        """Those that are written, and all that they and the written tables lead to."""
+        kinds: tuple[Kind, ...] = ("script", "script_table")
+        queue: list[tuple[Kind, AssetId]] = [(k, id) for id in self.records for k in kinds if FAMILIES[k] == id >> 24]
+        seen, scripts = set(queue), {}
+        for kind, id in queue:
+            definition = self._as_patched(kind, id)
+            if isinstance(definition, Script):
+                scripts[id] = definition
+            for target_kind, target, _ in references(definition) if definition else ():
+                if target_kind == "script" and (target_kind, target) not in seen:
+                    seen.add((target_kind, target))
+                    queue.append((target_kind, target))
+        return scripts
+
+
+def _waves(definition: Definition | None) -> Iterator[tuple[int, int]]:
+    """The place and the id of each numbered sound of a script, but 0."""
+    for index, hook in enumerate(definition.hooks if isinstance(definition, Script) else ()):
+        if isinstance(hook, Sound | SoundTweaked) and isinstance(hook.wave, int) and hook.wave:
+            yield index, hook.wave
 
 
 def _is_unedited(kind: Kind, id: AssetId, asset: Any, original: Any) -> bool:

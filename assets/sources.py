@@ -1,5 +1,6 @@
 """`load`: turning paths and packs into `Assets`."""
 
+import logging
 import os
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -8,16 +9,16 @@ from acecs.assets.base import ContentError, Definition, Fault
 from acecs.assets.builtin_pack import BUILTIN, GENERATED
 from acecs.assets.dat.container import CELL, PORTAL, DatFile, NotOurDat
 from acecs.assets.dat.source import DatSource, PortalFiles
-from acecs.assets.definitions.emitters import CHILD_FIELDS
+from acecs.assets.definitions.emitters import CHILD_FIELDS, EmitterDef
 from acecs.assets.definitions.references import could_be_in_dat, references, serving_kinds
-from acecs.assets.ids import FAMILIES, format_id, suggestion
+from acecs.assets.ids import FAMILIES, describe, format_id, suggestion
 from acecs.assets.library import Assets, Source
-from acecs.assets.packs.constraints import check_child
+from acecs.assets.packs.constraints import check_child, misplaced_heights
 from acecs.assets.packs.pack import DEFINITION_TYPES, SECTIONS, Pack
 from acecs.assets.packs.pack_file import SUFFIXES, read_pack
-from acecs.assets.particle_designer.effect_file import READERS, read_effect
+from acecs.assets.particle_designer.effect_file import READERS, EffectFile, looks_like_effect
 
-_PACK_READERS = dict.fromkeys(READERS, read_effect) | dict.fromkeys(SUFFIXES, read_pack)
+_log = logging.getLogger("acecs")
 _GAME_FILES = ("client_portal.dat", "client_cell_1.dat")
 
 
@@ -25,18 +26,20 @@ def load(*sources: str | os.PathLike[str] | Pack) -> Assets:
     """Open DAT files, packs, Particle Designer files, folders of them and `Pack` objects.
 
     Later sources win; none means `BUILTIN`. Packs are read and checked now, and DAT records when they are first used.
-    Raises `ContentError`.
+    Raises `ContentError`; but a damaged Particle Designer file in a folder raises it only when it is used.
     """
     with ExitStack() as on_failure:
         loader = _Loader(on_failure)
         for source in sources or (BUILTIN,):
             loader.add(source)
-        assets = Assets(loader.sources, loader.files)
+        loader.read_effects()
+        assets = Assets(loader.sources, loader.files, loader.texture_places)
         _check_cell_files(assets)
         for pack in assets.sources:
             if isinstance(pack, Pack):
                 _check_references(pack, assets)
                 _check_children(pack, assets)
+                _warn_of_misplaced_heights(pack, assets)
         on_failure.pop_all()
     return assets
 
@@ -45,6 +48,7 @@ class _Loader:
     def __init__(self, on_failure: ExitStack) -> None:
         self.sources: list[Source] = []
         self.files: list[Path] = []
+        self.texture_places: list[Path] = []
         self._portals = PortalFiles()
         self._on_failure = on_failure
 
@@ -64,12 +68,21 @@ class _Loader:
                 raise ContentError(f"{path}: no such file or folder{suggestion(path.name, beside)}")
             elif not path.is_file():
                 raise ContentError(f"{path}: not an ordinary file or folder")
-            elif path.suffix.lower() in _PACK_READERS:
+            elif path.suffix.lower() in READERS:
+                self._add_effect(path)
+            elif path.suffix.lower() in SUFFIXES:
                 self._add_pack_file(path)
             else:
                 self._add_dat(path)
         except OSError as error:
             raise ContentError(f"{error.filename or path}: {error.strerror or error}") from None
+
+    def read_effects(self) -> None:
+        for place, source in enumerate(self.sources):
+            if isinstance(source, EffectFile):
+                source.read(self.sources[place + 1 :])
+                self.files += source.texture_files
+                self.texture_places += source.texture_places
 
     def _add_folder(self, folder: Path) -> None:
         count = len(self.sources)
@@ -83,15 +96,21 @@ class _Loader:
                 with suppress(*([] if game_files else [NotOurDat])):
                     self._add_dat(path)
         # A pack wins over the Particle Designer file that it was exported from.
-        for suffixes in (READERS, SUFFIXES):
-            for path in files:
-                if path.suffix.lower() in suffixes:
-                    self._add_pack_file(path, in_folder=True)
+        for path in files:
+            if path.suffix.lower() in READERS and looks_like_effect(path):
+                self._add_effect(path, in_folder=True)
+        for path in files:
+            if path.suffix.lower() in SUFFIXES:
+                self._add_pack_file(path, in_folder=True)
         if len(self.sources) == count:
             raise ContentError(f"{folder}: the folder holds no pack, client_portal.dat or client_cell_1.dat")
 
+    def _add_effect(self, path: Path, *, in_folder: bool = False) -> None:
+        self.files.append(path.resolve())
+        self.sources.append(EffectFile(path, in_folder=in_folder))
+
     def _add_pack_file(self, path: Path, *, in_folder: bool = False) -> None:
-        if pack := _PACK_READERS[path.suffix.lower()](path, in_folder=in_folder):
+        if pack := read_pack(path, in_folder=in_folder):
             self.files.append(path.resolve())
             self.add(pack)
 
@@ -136,8 +155,18 @@ def _check_children(pack: Pack, assets: Assets) -> None:
             continue  # It is replaced, and perhaps its children with it.
         for field in CHILD_FIELDS:
             if child := getattr(assets.emitter(id), field):
-                in_a_pack = isinstance(assets.source_of("emitter", child), Pack)
+                in_a_pack = isinstance(assets.source_of("emitter", child), Pack | EffectFile)
                 try:
-                    check_child(field, assets.emitter(child) if in_a_pack else None)
+                    with suppress(ContentError):  # A damaged effect is reported when it is played.
+                        check_child(field, assets.emitter(child) if in_a_pack else None)
                 except Fault as fault:
                     raise ContentError(f"{pack.name}: {fault.under('emitters', format_id(id), field)}") from None
+
+
+def _warn_of_misplaced_heights(pack: Pack, assets: Assets) -> None:
+    for id in pack.ids("emitter"):
+        emitter = pack.get("emitter", id)
+        assert isinstance(emitter, EmitterDef)
+        for mistake in misplaced_heights(emitter):
+            if assets.source_of("emitter", id) is pack:
+                _log.warning("%s: %s %s", pack.name, describe("emitter", id), mistake)

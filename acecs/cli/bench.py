@@ -33,6 +33,7 @@ def bench(
     as_json: AsJson = False,
 ) -> None:
     """Time whole frames: a step, and a draw that makes every upload and GL call but runs no shader."""
+    from acecs.assets.files import check_outputs
     from acecs.bench import report, runner
     from acecs.bench.fountain import Look
     from acecs.bench.workloads import choose_workloads
@@ -51,6 +52,8 @@ def bench(
     if plot:
         report.check_plot(plot)
     assets = open_assets(source) if effect else None
+    if plot and assets:
+        check_outputs([plot], assets.inputs)
     chosen = choose_workloads(workloads or [], Look(plain, additive), emitters, per_emitter, effect, assets)
     results = [
         runner.run(each, threads=threads, peers=peers, draws=draw, shaders=render, seconds=seconds) for each in chosen

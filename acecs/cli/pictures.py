@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
 from enum import StrEnum
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -151,6 +150,7 @@ def render(
     motion_table: MotionTableId = None,
 ) -> None:
     """Write a picture, an animation, a sprite sheet or a contact sheet. It needs no display."""
+    from acecs.assets.files import check_outputs
     from acecs.viewer import files
     from acecs.viewer.recorder import PictureOptions, Recorder
 
@@ -177,9 +177,11 @@ def render(
         subjects = _subjects(assets, asked, effects or [], every)
         if contact and min(len(subjects), per_page) * math.prod(pixels) > _MOST_SHEET_PIXELS:
             raise ValueError("the contact sheet would be too large: lower --size or --per-page")
+        outputs = _page_paths(output, math.ceil(len(subjects) / per_page))
+        check_outputs(outputs, [*assets.inputs, *filter(None, [_background_file(background)])])
         with closing(Recorder(assets, pixels, options)) as recorder:
             if contact:
-                _write_contact_sheets(recorder, subjects, output, columns, per_page)
+                _write_contact_sheets(recorder, subjects, outputs, columns, per_page)
                 return
             if not (animated or sheet):
                 files.save_still(recorder.still(subjects[0]), output)
@@ -219,13 +221,18 @@ def _subjects(assets: Assets, asked: Subject, effects: list[str], every: Every |
     return subjects
 
 
+def _page_paths(output: Path, pages: int) -> list[Path]:
+    if pages == 1:
+        return [output]
+    return [output.with_stem(f"{output.stem}-{page:0{len(str(pages))}}") for page in range(1, pages + 1)]
+
+
 def _write_contact_sheets(
-    recorder: Recorder, subjects: list[Subject], output: Path, columns: int | None, per_page: int
+    recorder: Recorder, subjects: list[Subject], outputs: list[Path], columns: int | None, per_page: int
 ) -> None:
     from acecs.viewer import files
 
-    pages = math.ceil(len(subjects) / per_page)
-    paths = (output.with_stem(f"{output.stem}-{page:0{len(str(pages))}}") if pages > 1 else output for page in count(1))
+    paths = iter(outputs)
     cards = []
     for number, subject in enumerate(_with_progress(subjects, len(subjects)), 1):
         card, error = recorder.card(subject)
@@ -269,13 +276,17 @@ def _point(option: str, text: str | None) -> tuple[float, float, float] | None:
     return x, y, z
 
 
+def _background_file(text: str | None) -> Path | None:
+    return Path(text) if text and Path(text).suffix else None
+
+
 def _background(text: str | None) -> Rgba | Image.Image | None:
     from acecs.assets import parse_color
     from acecs.viewer.files import open_background
 
     if text is None:
         return None
-    if Path(text).suffix:
-        return open_background(Path(text))
+    if file := _background_file(text):
+        return open_background(file)
     # An unquoted "#" starts a comment in most shells, so it may be left out.
     return parse_color("#00000000" if text.lower() == "transparent" else "#" + text.removeprefix("#"))

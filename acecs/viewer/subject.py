@@ -1,6 +1,7 @@
 """What someone asked to see: an asset, a room, or something played on a body."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from acecs.assets import AssetId, Assets, ContentError, Kind, MissingAsset, asset_id, format_id, play_script
@@ -155,4 +156,8 @@ def or_first(assets: Assets, subject: Subject) -> Subject:
         return subject
     if not (effects := siblings(assets, subject)):
         raise ContentError("the sources hold no scene, setup, script or emitter to view")
+    for effect in effects:
+        with suppress(ContentError):  # A damaged one should not keep the viewer from opening.
+            assets.definition(*find(assets, effect))
+            return replace(subject, id=effect.id)
     return replace(subject, id=effects[0].id)

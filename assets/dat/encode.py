@@ -12,7 +12,7 @@ from msgspec.structs import asdict, replace
 from acecs.assets.base import IDENTITY, Fault
 from acecs.assets.dat import convert
 from acecs.assets.dat.cursor import Cursor, Fields
-from acecs.assets.dat.hook_records import PAYLOADS, RENAMED, hook_fields
+from acecs.assets.dat.hook_records import HOOK_NUMBERS, RENAMED, STORED_HOOKS, hook_fields
 from acecs.assets.dat.records import EMITTER
 from acecs.assets.definitions import hooks
 from acecs.assets.definitions.emitters import MOTION_VECTORS, EmitterDef
@@ -95,13 +95,16 @@ def _rotations(definition: Script, entries: list[Fields]) -> dict[int, tuple[flo
 
 
 def _hook(hook: hooks.BaseHook, rotation: tuple[float, ...]) -> bytes:
-    layout = PAYLOADS[type(hook).__name__]
+    number = HOOK_NUMBERS.get(type(hook))
+    if number is None:
+        raise Fault(f"the game has no {type(hook).__name__} hook")
+    _, layout = STORED_HOOKS[number]
     fields = {name: getattr(hook, RENAMED.get(name, name)) for name, _ in layout.places}
     if isinstance(fields.get("wave"), str):
         raise Fault(f"the game knows sounds by id, not by a name such as {fields['wave']!r}")
     if "offset" in fields:
         fields["offset"] = (*fields["offset"], *rotation)
-    return struct.pack("<dIi", hook.time, hooks.HOOK_TYPES.index(type(hook)), hook.direction) + layout.pack(fields)
+    return struct.pack("<dIi", hook.time, number, hook.direction) + layout.pack(fields)
 
 
 def script_table(id: int, definition: ScriptTable, original: Fields | None) -> bytes:

@@ -3,7 +3,7 @@
 from acecs.assets import limits
 from acecs.assets.base import INT32_MAX, Fault, check_count
 from acecs.assets.dat.cursor import Cursor, Fields, Layout
-from acecs.assets.definitions.hooks import HOOK_TYPES
+from acecs.assets.definitions import hooks
 
 _NOTHING = Layout()
 _SWITCH = Layout(on="I")
@@ -11,35 +11,37 @@ _LABEL = Layout(emitter_id="I")
 _RAMP = Layout(start="f", end="f", time="f")
 _PART_RAMP = Layout(part="i", start="f", end="f", time="f")
 _CREATE = Layout(definition="I", part="i", offset="7f", emitter_id="I")
-PAYLOADS = {
-    "NoOp": _NOTHING,
-    "Sound": Layout(wave="I"),
-    "SoundTable": Layout(sound_type="I"),
-    "Attack": Layout(part="i", left_x="f", left_y="f", right_x="f", right_y="f", radius="f", height="f"),
-    "AnimationDone": _NOTHING,
-    "ReplaceObject": Layout(part="B", gfxobj_id="H"),
-    "Ethereal": _SWITCH,
-    "TransparentPart": _PART_RAMP,
-    "Luminous": _RAMP,
-    "LuminousPart": _PART_RAMP,
-    "Diffuse": _RAMP,
-    "DiffusePart": _PART_RAMP,
-    "Scale": Layout(end="f", time="f"),
-    "CreateParticle": _CREATE,
-    "DestroyParticle": _LABEL,
-    "StopParticle": _LABEL,
-    "NoDraw": _SWITCH,
-    "DefaultScript": _NOTHING,
-    "DefaultScriptPart": Layout(part="i"),
-    "CallPES": Layout(script="I", pause="f"),
-    "Transparent": _RAMP,
-    "SoundTweaked": Layout(wave="I", probability="f", priority="f", volume="f"),
-    "SetOmega": Layout(omega="3f"),
-    "TextureVelocity": Layout(u_speed="f", v_speed="f"),
-    "TextureVelocityPart": Layout(part="i", u_speed="f", v_speed="f"),
-    "SetLight": _SWITCH,
-    "CreateBlockingParticle": _CREATE,
+# By their numbers in DAT files. A hook that is not here is ours alone.
+STORED_HOOKS: dict[int, tuple[type[hooks.BaseHook], Layout]] = {
+    0: (hooks.NoOp, _NOTHING),
+    1: (hooks.Sound, Layout(wave="I")),
+    2: (hooks.SoundTable, Layout(sound_type="I")),
+    3: (hooks.Attack, Layout(part="i", left_x="f", left_y="f", right_x="f", right_y="f", radius="f", height="f")),
+    4: (hooks.AnimationDone, _NOTHING),
+    5: (hooks.ReplaceObject, Layout(part="B", gfxobj_id="H")),
+    6: (hooks.Ethereal, _SWITCH),
+    7: (hooks.TransparentPart, _PART_RAMP),
+    8: (hooks.Luminous, _RAMP),
+    9: (hooks.LuminousPart, _PART_RAMP),
+    10: (hooks.Diffuse, _RAMP),
+    11: (hooks.DiffusePart, _PART_RAMP),
+    12: (hooks.Scale, Layout(end="f", time="f")),
+    13: (hooks.CreateParticle, _CREATE),
+    14: (hooks.DestroyParticle, _LABEL),
+    15: (hooks.StopParticle, _LABEL),
+    16: (hooks.NoDraw, _SWITCH),
+    17: (hooks.DefaultScript, _NOTHING),
+    18: (hooks.DefaultScriptPart, Layout(part="i")),
+    19: (hooks.CallPES, Layout(script="I", pause="f")),
+    20: (hooks.Transparent, _RAMP),
+    21: (hooks.SoundTweaked, Layout(wave="I", probability="f", priority="f", volume="f")),
+    22: (hooks.SetOmega, Layout(omega="3f")),
+    23: (hooks.TextureVelocity, Layout(u_speed="f", v_speed="f")),
+    24: (hooks.TextureVelocityPart, Layout(part="i", u_speed="f", v_speed="f")),
+    25: (hooks.SetLight, _SWITCH),
+    26: (hooks.CreateBlockingParticle, _CREATE),
 }
+HOOK_NUMBERS = {hook_type: number for number, (hook_type, _) in STORED_HOOKS.items()}
 RENAMED = {"time": "duration", "definition": "emitter", "emitter_id": "id", "gfxobj_id": "mesh"}
 _FIRST_GFXOBJ = 0x01000000
 
@@ -48,9 +50,9 @@ def read_hook(cursor: Cursor) -> Fields:
     cursor.hooks_read += 1
     check_count(cursor.hooks_read, limits.MAX_HOOKS, "hooks")
     number, direction = cursor.unpack("Ii")
-    if number >= len(HOOK_TYPES):
+    if number not in STORED_HOOKS:
         raise Fault(f"unknown hook type {number} at byte {cursor.position - 8:,}")
-    hook = {"type": number, "direction": direction, **cursor.fields(PAYLOADS[HOOK_TYPES[number].__name__])}
+    hook = {"type": number, "direction": direction, **cursor.fields(STORED_HOOKS[number][1])}
     if (offset := hook.get("gfxobj_id")) is not None:
         if offset & 0x8000:
             offset = (offset & 0x3FFF) << 16 | cursor.unpack("H")[0]
@@ -61,7 +63,7 @@ def read_hook(cursor: Cursor) -> Fields:
 
 def hook_fields(stored: Fields, time: float = 0.0) -> Fields:
     hook = {RENAMED.get(name, name): value for name, value in stored.items()}
-    hook["type"] = HOOK_TYPES[stored["type"]].__name__
+    hook["type"] = STORED_HOOKS[stored["type"]][0].__name__
     hook["time"] = time
     if "offset" in hook:
         hook["offset"] = hook["offset"][:3]  # Its rotation has no effect (rule E2).

@@ -204,7 +204,6 @@ class CreateBlockingParticle(CreateParticle, frozen=True, kw_only=True):
     """Start an emitter, unless one with the same `id` is still there."""
 
 
-# In the order of their numbers in DAT files.
 Hook = (
     NoOp
     | Sound

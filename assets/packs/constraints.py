@@ -1,7 +1,7 @@
 """What must hold between the fields of a definition. The range of each field is in its annotation."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from itertools import pairwise
 
 from acecs.assets import limits
@@ -72,6 +72,15 @@ def why_nothing_shows(emitter: EmitterDef) -> str | None:
     elif not emitter.lifespan + emitter.lifespan_jitter:
         return "its `lifespan` is 0"
     return None
+
+
+def misplaced_heights(emitter: EmitterDef) -> Iterator[str]:
+    """Where a flat emitter has a Y that was surely meant as up. It is no error, since stored packs must open."""
+    for name in ("box", "velocity", "acceleration") if emitter.flat else ():
+        x, y, z = getattr(emitter, name)
+        if y and (not z or (name == "box" and y != z)):  # One number gives a box three equal edges.
+            advice = f"write [{x:g}, 0, {z or y:g}]"
+            yield f"is flat, so the Y of its `{name}` points into the screen and does not show; up is Z, so {advice}"
 
 
 def part_frames(animation: Animation) -> int:

@@ -20,7 +20,7 @@ from acecs.assets.definitions.emitters import Motion
 from acecs.assets.definitions.names import Location, Placement, PlayScript
 from acecs.assets.definitions.objects import ScriptTable
 from acecs.assets.definitions.references import REFERENCE_FIELDS, could_be_in_dat, references, serving_kinds
-from acecs.assets.files import replace_file
+from acecs.assets.files import check_outputs, replace_file
 from acecs.assets.ids import Kind, format_id
 from acecs.assets.library import Assets
 from acecs.assets.motions import command_name
@@ -44,7 +44,10 @@ class Exported:
 
 
 def export_pack(assets: Assets, kind: Kind, id: AssetId, path: Path, *, overwrite: bool = False) -> Exported:
-    """Write an asset and all that it reaches as a pack. Textures go in a folder beside it, named after the pack."""
+    """Write an asset and all that it reaches as a pack. Textures go in a folder beside it, named after the pack.
+
+    Raises `FileExistsError` unless `overwrite` lets it replace a file, and `ValueError` if that file is a source.
+    """
     if path.suffix.lower() not in SUFFIXES:
         raise ValueError(f"{path}: a pack's name ends in .toml or .json")
     exported = _gather(assets, kind, id)
@@ -56,10 +59,12 @@ def export_pack(assets: Assets, kind: Kind, id: AssetId, path: Path, *, overwrit
     if len(text) > limits.MAX_PACK_BYTES:
         raise ContentError(f"{path}: it would be {len(text):,} bytes, over a pack's limit of {limits.MAX_PACK_BYTES:,}")
     contents = {path.parent / name: exported.images[id] for id, name in names.items()} | {path: text}
-    for file, content in contents.items():
-        if not overwrite and file.exists() and not (file.is_file() and file.read_bytes() == content):
+    changed = {file: data for file, data in contents.items() if not (file.is_file() and file.read_bytes() == data)}
+    check_outputs([path, *changed], assets.inputs)
+    for file in changed:
+        if not overwrite and file.exists():
             raise FileExistsError(f"{file} exists already")
-    for file, content in contents.items():
+    for file, content in changed.items():
         file.parent.mkdir(parents=True, exist_ok=True)
         with replace_file(file) as draft:
             draft.write_bytes(content)

@@ -1,69 +1,69 @@
-"""The settings in a .plist or .pex file, under one set of names."""
+"""The settings of a .plist or .pex file, under one set of names."""
 
-import plistlib
-from collections.abc import Iterable, Iterator
-from typing import NoReturn
-from xml.etree import ElementTree
+import re
+from collections.abc import Iterable
 
 from acecs.assets import limits
 from acecs.assets.base import Fault
 from acecs.assets.packs.validators import Number, expected
 
-_PEX_NAMES = {"texturename": "textureFileName", "texturedata": "textureImageData"}
+_DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+([eE][-+]?\d+)?")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 
 
 class Settings:
-    """Values by their .plist keys, in any letter case. Each method raises `Fault`, which names the key."""
+    """Values by their .plist keys, in any letter case. An empty one is absent.
 
-    def __init__(self, pairs: Iterable[tuple[object, object]], *, y_is_down: bool) -> None:
-        self.y_is_down = y_is_down
-        self._values = {str(key).lower(): value for key, value in pairs}
+    A value is checked only when it is asked for, since editors leave junk in the keys that an effect does not use.
+    Each method raises `Fault`, which names the key.
+    """
+
+    def __init__(self, pairs: Iterable[tuple[object, object]], *, is_pex: bool) -> None:
+        self.is_pex = is_pex  # Then it is for Starling, and otherwise for cocos2d.
+        stripped = ((key, value.strip() if isinstance(value, str) else value) for key, value in pairs)
+        self._values = {str(key).strip().lower(): value for key, value in stripped if value != ""}
 
     def __contains__(self, key: str) -> bool:
         return key.lower() in self._values
 
-    def number(self, key: str, default: float = 0.0, *, low: float = -limits.MAX_NUMBER) -> float:
+    def number(
+        self, key: str, default: float = 0.0, *, low: float = -limits.MAX_NUMBER, cap: float | None = None
+    ) -> float:
+        """Any number above `cap`, even an infinite one, gives `cap`."""
         value = self._values.get(key.lower(), default)
         try:
-            value = float(value) if isinstance(value, str) else value
-        except ValueError:
-            raise expected("a number, with a point for decimals", value).under(key) from None
-        return float(Number(low, limits.MAX_NUMBER).read_at(key, value))
+            value = self._parsed(value) if isinstance(value, str) else value
+        except Fault as fault:
+            raise fault.under(key) from None
+        if cap is not None and isinstance(value, int | float) and value > cap:
+            return cap
+        return float(Number(low, max(limits.MAX_NUMBER, cap or 0)).read_at(key, value))
+
+    def range(self, key: str, variance_key: str = "") -> tuple[float, float]:
+        """The lowest and the highest that a particle can draw."""
+        mean, variance = self.number(key), abs(self.number(variance_key or f"{key}Variance"))
+        return mean - variance, mean + variance
+
+    def switch(self, key: str) -> bool:
+        value = str(self._values.get(key.lower(), False)).lower()
+        return value in ("true", "yes") if value in ("true", "yes", "false", "no") else self.number(key) != 0
 
     def text(self, key: str) -> str:
         value = self._values.get(key.lower(), "")
         if not isinstance(value, str):
             raise expected("text", value).under(key)
-        return value.strip()
+        return value
 
+    def _parsed(self, text: str) -> float:
+        """Some editors write numbers as their user's language does."""
+        is_decimal, is_grouped = _DECIMAL_COMMA.fullmatch(text), _THOUSANDS.fullmatch(text)
+        if is_decimal and is_grouped and not self._has_decimal_commas():
+            raise Fault(f"{text!r} could be {text.replace(',', '.')} or {text.replace(',', '')}; write one of those")
+        try:
+            return float(text.replace(",", "." if is_decimal else "") if is_decimal or is_grouped else text)
+        except ValueError:
+            raise expected("a number", text) from None
 
-def read_plist(data: bytes) -> Settings:
-    form = plistlib.FMT_BINARY if data.startswith(b"bplist") else plistlib.FMT_XML
-    try:
-        document = plistlib.loads(data.lstrip(), fmt=form)
-    except Exception as error:  # plistlib raises many types for damaged files.
-        raise Fault(f"not a valid property list: {error}") from None
-    if not isinstance(document, dict):
-        raise expected("a dictionary of particle settings", document)
-    return Settings(document.items(), y_is_down=False)
-
-
-def read_pex(data: bytes) -> Settings:
-    try:
-        root = ElementTree.fromstring(data.lstrip(), ElementTree.XMLParser(target=_WithoutEntities()))
-    except (ElementTree.ParseError, LookupError, ValueError) as error:  # The last two are for unknown encodings.
-        raise Fault(f"not valid XML: {error}") from None
-    return Settings(_pex_pairs(root), y_is_down=True)
-
-
-class _WithoutEntities(ElementTree.TreeBuilder):
-    def doctype(self, *declaration: object) -> NoReturn:
-        raise Fault("a .pex file cannot have a DOCTYPE, whose entities could expand without bound")
-
-
-def _pex_pairs(root: ElementTree.Element) -> Iterator[tuple[str, str]]:
-    """`<speed value="1"/>` is the key `speed`, and `<gravity x="1"/>` is `gravityx`."""
-    for element in root:
-        for attribute, value in element.attrib.items():
-            key = element.tag.rpartition("}")[2].lower() + attribute.lower().removeprefix("value")
-            yield _PEX_NAMES.get(key, key), value
+    def _has_decimal_commas(self) -> bool:
+        texts = (value for value in self._values.values() if isinstance(value, str))
+        return any(_DECIMAL_COMMA.fullmatch(text) and not _THOUSANDS.fullmatch(text) for text in texts)

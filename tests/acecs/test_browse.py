@@ -11,8 +11,9 @@ from acecs.assets import MissingAsset, Pack, load
 from acecs.bench import synthetic_dat as made
 from acecs.cli import browse, patch
 from acecs.cli.common import printable
+from acecs.viewer.subject import Subject, or_first
 from tests.assets.land_samples import LAND_CELL, LAND_PORTAL
-from tests.assets.samples import BRAZIER, CELL, EVERYTHING, EXPECTED, IDS, PORTAL, stored
+from tests.assets.samples import BRAZIER, CELL, EVERYTHING, EXPECTED, IDS, JET, PORTAL, stored
 
 app = typer.Typer()
 app.command("list")(browse.list_assets)
@@ -165,3 +166,10 @@ def test_export_edit_and_patch(tmp_path):
     assert all(load(output).emitter(id) == load(pack).emitter(id) for id in load(pack).ids("emitter"))
     with pytest.raises(FileExistsError, match="--force"):
         run("patch", "-o", output, sources=[PORTAL, pack])
+
+
+def test_check_names_the_damaged_effect_of_a_folder_and_the_viewer_opens_on_another(tmp_path):
+    (tmp_path / "broken.pex").write_text("<particleEmitterConfig>")
+    (tmp_path / "jet.pex").write_bytes(JET.read_bytes())
+    assert "broken.pex: not valid XML" in run("check", sources=[tmp_path], code=1)
+    assert or_first(load(tmp_path), Subject(None)).id == "jet"

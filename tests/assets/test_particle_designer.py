@@ -7,10 +7,12 @@ import plistlib
 import re
 import shutil
 
+import numpy as np
 import pytest
 from PIL import Image
 
-from acecs.assets import Appearance, ContentError, EmitterDef, Mesh, Spiral, limits, load
+from acecs.assets import Appearance, ContentError, EmitterDef, Mesh, Pack, Spiral, limits, load
+from acecs.assets.audit import audit
 from acecs.assets.packs.export import export_pack
 from tests.assets.samples import JET, WHIRL, readable, same_assets
 
@@ -88,6 +90,10 @@ def test_a_plist_in_radius_mode():
         ({"emissionRate": 7.5}, 0, 7.5, 3),
         ({"duration": None}, 0, 40, 0),
         ({"duration": 0}, 0, 40, 1 / 60),
+        ({"duration": 0.001}, 0, 40, 1 / 60),
+        ({"duration": -0.5}, 0, 40, 1 / 60),
+        ({"emissionRate": "Infinity"}, 60, 3600, 3),
+        ({"particleLifespan": -1}, 60, 3600, 3),
         ({"particleLifespan": 0, "duration": -1}, 60, 3600, 0),
         ({"particleLifespan": 0, "duration": 0.01}, 60, 0, 0),
         ({"maxParticles": 0.5, "emissionRate": 10}, 0, 0, 0),
@@ -98,6 +104,14 @@ def test_births(tmp_path, changes, burst, rate, duration):
     assert (whirl.burst, whirl.rate, whirl.duration) == pytest.approx((burst, rate, duration))
 
 
+def test_a_finish_radius_of_minus_1_is_the_start_radius(tmp_path):
+    assert whirl_with(tmp_path, minRadius=-1, maxRadiusVariance=0).emitter("whirl").spiral.end_radius == (1, 1)
+
+
+def test_only_grouped_particles_follow(tmp_path):
+    assert [whirl_with(tmp_path, positionType=n).emitter("whirl").follow for n in range(3)] == [False, False, True]
+
+
 def test_a_speed_of_0_keeps_its_variance(tmp_path):
     whirl = whirl_with(tmp_path, emitterType=0, angle=0, speedVariance=300).emitter("whirl")
     ends = [whirl.velocity[0] * (1 + sign * whirl.speed_jitter) for sign in (-1, 1)]
@@ -105,22 +119,30 @@ def test_a_speed_of_0_keeps_its_variance(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("source", "destination", "blend"),
+    ("source", "destination", "alphas", "blend", "fades"),
     [
-        (770, 771, "alpha"),
-        (1, 771, "alpha"),
-        (774, 771, "alpha"),
-        (1, 1, "additive"),
-        (770, 772, "additive"),
-        (1, 769, "screen"),
-        (775, 1, "screen"),
-        (771, 770, "inverse_alpha"),
-        (1, 0, "opaque"),
+        (770, 771, (1, 0), "alpha", True),
+        (1, 771, (1, 0), "alpha", True),
+        (2, 4, (1, 0), "alpha", True),  # Cocos Creator 3's numbers.
+        (774, 771, (1, 0), "alpha", True),
+        (770, 1, (1, 0), "additive", True),
+        (770, 772, (1, 0), "additive", True),
+        (1, 1, (1, 0), "additive", False),
+        (772, 771, (1, 1), "alpha", True),
+        (772, 771, (0.1, 0.1), "additive", False),
+        (1, 769, (1, 0), "screen", False),
+        (775, 1, (1, 0), "screen", False),
+        (771, 770, (1, 0), "inverse_alpha", True),
+        (1, 0, (1, 0), "opaque", False),
+        (1, 771, (0, 0), "additive", False),
+        (770, 1, (0, 0), "additive", False),
     ],
 )
-def test_blends(tmp_path, source, destination, blend):
-    assets = whirl_with(tmp_path, blendFuncSource=source, blendFuncDestination=destination)
-    assert assets.mesh(assets.emitter("whirl").mesh).blend == blend
+def test_blends(tmp_path, source, destination, alphas, blend, fades):
+    factors = {"blendFuncSource": source, "blendFuncDestination": destination}
+    assets = whirl_with(tmp_path, **factors, startColorAlpha=alphas[0], finishColorAlpha=alphas[1])
+    whirl = assets.emitter("whirl")
+    assert (assets.mesh(whirl.mesh).blend, whirl.at_death.opacity is not None) == (blend, fades)
 
 
 @pytest.mark.parametrize(
@@ -130,6 +152,19 @@ def test_blends(tmp_path, source, destination, blend):
         ("jet.pex", JET.read_text().encode("utf-16")),
         ("jet.pex", b"\r\n" + JET.read_bytes().replace(b"\n", b"\r\n")),
         ("jet.PEX", JET.read_text().replace("maxParticles value", "MAXPARTICLES Value").encode()),
+        ("jet.pex", JET.read_bytes() + b"\0\0\xffConfig>"),
+        ("jet.pex", JET.read_bytes().replace(b"?>", b"?><!DOCTYPE particleEmitterConfig>")),
+        ("jet.pex", JET.read_bytes().replace(b"<speed ", b'<editor path="R&D/\xbb\xf0"/><speed ')),
+        (
+            "jet.pex",
+            JET.read_bytes().replace(b"<speed ", b'<yCoordFlipped value="-1"/><maxRadius value="NaN"/><speed '),
+        ),
+        ("jet.pex", JET.read_bytes().replace(b'duration value="-1"', b'duration value="-0.5"')),
+        ("whirl.plist", re.sub(rb"(\d)\.(\d+<)", rb"\1,\2", WHIRL.read_bytes().replace(b"1.5<", b"1.500<"))),
+        ("whirl.plist", WHIRL.read_bytes().replace(b"real>", b"integer>")),
+        ("whirl.plist", WHIRL.read_bytes() + b"ict>\n</plist>"),
+        ("whirl.plist", WHIRL.read_bytes().replace(b"<dict>", b"<dict><key>speed</key><real>__speed__</real>")),
+        ("whirl.plist", WHIRL.read_bytes().replace(b"<dict>", b"<dict><key>rotationEnd</key><real/>")),
         ("whirl.plist", WHIRL.read_text().encode("utf-8-sig")),
         ("whirl.plist", WHIRL.read_bytes().replace(b"real>", b"string>")),
         ("whirl.plist", plistlib.dumps({key.upper(): value for key, value in WHIRL_SETTINGS.items()})),
@@ -152,6 +187,31 @@ def test_the_embedded_image_serves_until_the_named_file_is_there(tmp_path, forma
     assert set(assets.files) == {(tmp_path / name).resolve() for name in ("whirl.plist", "dot.png")}
 
 
+@pytest.mark.parametrize("name", ["../dot.png", "{}/dot.png", "C:\\art\\dot.png", "Art/DOT.png"])
+def test_only_the_last_part_of_another_machines_path_is_tried(tmp_path, name):
+    (folder := tmp_path / "effects").mkdir()
+    Image.new("RGB", (1, 1), "green").save(tmp_path / "dot.png")
+    changes = {"textureFileName": name.format(tmp_path), "textureImageData": embedded_red()}
+    assert texture_of(whirl_with(folder, **changes)) == RED
+    (folder / "dot.png").write_text("not an image")
+    assert texture_of(whirl_with(folder, **changes)) == RED
+    Image.new("RGB", (1, 1), "blue").save(folder / "dot.png")
+    assert texture_of(whirl_with(folder, **changes | {"textureImageData": "junk"})) == BLUE
+
+
+def test_an_embedded_image_needs_no_gzip_or_padding(tmp_path):
+    plain = base64.b64encode(gzip.decompress(base64.b64decode(embedded_red()))).decode()
+    assert texture_of(whirl_with(tmp_path, textureImageData=plain.rstrip("="))) == RED
+
+
+@pytest.mark.parametrize("named", ["", '<texture name="texture.png"/>'])
+def test_the_game_may_give_the_texture_whose_shape_a_pex_keeps(tmp_path, named):
+    (tmp_path / "jet.pex").write_text(JET.read_text().replace("<speed ", named + "<speed "))
+    tall = np.full((4, 2, 4), 9, np.uint8)
+    assets = load(tmp_path / "jet.pex", Pack(textures={"jet.sprite": tall}))
+    assert (texture_of(assets, "jet"), assets.mesh("jet.sprite").size) == (tall.tolist(), (1, 2))
+
+
 def test_a_pex_may_embed_its_image(tmp_path):
     texture = f'<texture name="dot.png" data="{embedded_red()}"/><speed '
     (tmp_path / "jet.pex").write_text(JET.read_text().replace("<speed ", texture))
@@ -163,17 +223,17 @@ def test_a_pex_may_embed_its_image(tmp_path):
     [
         ({"maxParticles": None}, "not a whole Particle Designer effect: `maxParticles` is missing"),
         ({"maxParticles": 1e12}, "maxParticles: expected a number from 0 to 1,000,000"),
-        ({"angle": "1,5"}, "angle: expected a number, with a point for decimals, not '1,5'"),
+        ({"angle": "1,500"}, "angle: '1,500' could be 1.500 or 1500"),
+        ({"angle": "up"}, "angle: expected a number, not 'up'"),
         ({"angle": "nan"}, "angle: expected a number from"),
-        ({"angle": [1]}, "angle: expected a number, not [1]"),
+        ({"angle": [1]}, "angle: expected a number, not []"),
         ({"emitterType": 2}, "emitterType: expected 0 (gravity) or 1 (radius), not 2"),
-        ({"blendFuncSource": 7}, "blendFuncSource: 7 is not one of OpenGL's blend factors"),
-        ({"textureFileName": 7}, "textureFileName: expected text"),
+        ({"blendFuncSource": 77}, "blendFuncSource: 77 is not a blend factor"),
+        ({"textureFileName": True}, "textureFileName: expected text"),
         ({"textureFileName": "dot.png"}, "textureFileName: there is no file 'dot.png'"),
         ({"textureFileName": "x" * 5000}, "textureFileName: "),
-        ({"textureFileName": "../dot.png", "textureImageData": embedded_red()}, "textureFileName: '../dot.png' is out"),
-        ({"textureFileName": "C:\\dot.png"}, "textureFileName: 'C:\\\\dot.png' must be relative"),
-        ({"textureImageData": "not an image"}, "textureImageData: not a gzipped image in base64"),
+        ({"textureFileName": "../dot.png"}, "textureFileName: there is no file 'dot.png'"),
+        ({"textureImageData": "x"}, "textureImageData: not an image in base64"),
         ({"textureImageData": embedded_red()[:40]}, "textureImageData: the image is cut short"),
         ({"textureImageData": packed(b"words")}, "textureImageData: not an image in a known format"),
     ],
@@ -193,16 +253,23 @@ def test_an_embedded_image_cannot_unpack_past_the_limit(tmp_path, monkeypatch):
     ("name", "data", "message"),
     [
         ("jet.pex", JET.read_bytes()[:300], "not valid XML"),
-        ("jet.pex", JET.read_bytes().replace(b"?>", b'?><!DOCTYPE a [<!ENTITY b "c">]>'), "cannot have a DOCTYPE"),
-        ("whirl.plist", WHIRL.read_bytes()[:-100], "not a valid property list"),
+        ("jet.pex", JET.read_bytes().replace(b"?>", b'?><!DOCTYPE a [<!ENTITY b "c">]>'), "cannot declare entities"),
+        ("whirl.plist", WHIRL.read_bytes()[:-100], "not valid XML"),
     ],
     ids=["cut pex", "entities", "cut plist"],
 )
 def test_a_damaged_file_is_reported_alone_and_in_a_folder(tmp_path, name, data, message):
     (tmp_path / name).write_bytes(data)
-    for source in (tmp_path / name, tmp_path):
-        with pytest.raises(ContentError, match=f"{name}: .*{message}"):
-            load(source)
+    shutil.copy(JET, tmp_path / "whole.pex")
+    with pytest.raises(ContentError, match=f"{name}: .*{message}"):
+        load(tmp_path / name)
+    stem = name.partition(".")[0]
+    assets = load(tmp_path, Pack(emitters={"user": {"mesh": f"{stem}.sprite", "trail": stem}}))
+    assert assets.emitter("whole").rate == 50
+    with pytest.raises(ContentError, match=f"{name}: .*{message}"):
+        assets.emitter(stem)
+    (damage,) = [damage for report in audit(assets) for damage in report.damaged]
+    assert message in damage
 
 
 def test_in_a_folder_other_programs_files_are_passed_over_and_packs_win(tmp_path):

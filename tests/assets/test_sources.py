@@ -97,3 +97,19 @@ def test_no_source_means_the_built_in_pack_which_is_whole():
     assets = load()
     assert assets.files == load(BUILTIN).files
     assert not any(report.damaged or report.dangling for report in audit(assets))
+
+
+@pytest.mark.parametrize(
+    ("fields", "advice"),
+    [
+        ({"shape": "box", "box": [4, 2, 0]}, "write [4, 0, 2]"),
+        ({"velocity": [1, 5, 0]}, "write [1, 0, 5]"),
+        ({"acceleration": [0, -9, 0]}, "write [0, 0, -9]"),
+        ({"shape": "box", "box": 4, "velocity": [0, 1, 5]}, None),
+        ({"flat": False, "velocity": [0, 5, 0]}, None),
+    ],
+)
+def test_a_flat_emitters_y_that_was_meant_as_up_is_logged_and_checked(caplog, fields, advice):
+    (report,) = audit(load(Pack(emitters={"rain": {"rate": 1, "flat": True, **fields}})))
+    for said in (caplog.messages, report.warnings):
+        assert ["emitter 'rain' is flat" in each and advice in each for each in said] == [True] * bool(advice)

@@ -43,9 +43,11 @@ def simulate(path, seconds, copies, step=1 / 600):
     def run(start, finish):
         return start + (finish - start) * age / lifespan
 
+    flip = s.get("ycoordflipped", 1)
     if s["emittertype"]:
         angle = np.radians(draw("angle") + draw("rotatepersecond") * age)
         place = -np.exp(1j * angle) * run(draw("maxradius"), draw("minradius"))
+        place = place.real + 1j * place.imag * flip
     else:
         place = draw("none", "sourcepositionvariancex") + 1j * draw("none", "sourcepositionvariancey")
         velocity = draw("speed") * np.exp(1j * np.radians(draw("angle")))
@@ -53,7 +55,7 @@ def simulate(path, seconds, copies, step=1 / 600):
         push = push + 1j * draw("tangentialacceleration", "tangentialaccelvariance")
         for _ in range(500):
             velocity += (s["gravityx"] + 1j * s["gravityy"] + push * place / (abs(place) + 1e-12)) * age / 500
-            place += velocity * age / 500
+            place += velocity * flip * age / 500
     size = draw("startparticlesize").clip(0)
     size = size if s["finishparticlesize"] == -1 else run(size, draw("finishparticlesize").clip(0))
     colors = [

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from acecs.assets import ContentError, EmitterDef, Pack, Retail, Script, ScriptTable, TableRow, hooks, load
 from acecs.assets.audit import audit
+from acecs.assets.base import Fault
 from acecs.assets.dat import encode, writer
 from acecs.assets.packs.export import export_pack
 from acecs.assets.patch import patch_portal
@@ -263,3 +264,54 @@ def test_a_large_file_is_patched_without_being_read_into_memory(tmp_path):
     finally:
         tracemalloc.stop()
     assert load(path).emitter(made.EMITTER) == load(path).emitter(0x32000002) == SPARKS
+
+
+def calling(*callees, time=0.0, pause=0.0):
+    return Script(hooks=tuple(hooks.CallPES(script=callee, time=time, pause=pause) for callee in callees))
+
+
+FIRST, SECOND, WAVE = made.SCRIPT, made.SCRIPT + 1, 0x0A000001
+
+
+@pytest.mark.parametrize(
+    ("scripts", "message"),
+    [
+        ({FIRST: calling(FIRST)}, "0x33000001 calls 0x33000001: this cycle takes no time"),
+        ({FIRST: calling(SECOND, time=1e-9), SECOND: calling(FIRST, pause=1e-5)}, "takes no time"),
+        ({FIRST: calling(SECOND, SECOND, pause=1), SECOND: calling(FIRST)}, "script 0x33000001: .*multiply"),
+        ({FIRST: Script(hooks=(hooks.Sound(wave=WAVE + 1),))}, r"hooks\[0\].wave: there is no sound 0x0A000002"),
+        ({FIRST: Script(hooks=(hooks.SoundTweaked(wave=made.MESH),))}, "there is no sound 0x01000001"),
+        ({FIRST: calling(0x33000009)}, "script 0x33000009 is damaged"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_would_hang_or_break_the_game_is_refused(tmp_path, scripts, message):
+    with pytest.raises(ContentError, match=message):
+        patch(tmp_path, portal_with(tmp_path, {WAVE: b"wave", 0x33000009: b"junk"}), scripts=scripts)
+
+
+def test_a_cycle_that_passes_through_the_games_own_script_is_refused(tmp_path):
+    portal = portal_with(tmp_path, {SECOND: encode.script(SECOND, calling(FIRST), None)})
+    with pytest.raises(ContentError, match="takes no time"):
+        patch(tmp_path, portal, scripts={FIRST: calling(SECOND)})
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        calling(FIRST, time=1),
+        calling(FIRST, pause=30),
+        Script(hooks=(hooks.CallPES(script=FIRST), hooks.Sound(wave=WAVE, time=1))),
+    ],
+)
+def test_a_cycle_that_takes_time_is_written(tmp_path, script):
+    path, _ = patch(tmp_path, portal_with(tmp_path, {WAVE: b"wave"}), scripts={FIRST: script})
+    assert load(path).script(FIRST) == script
+
+
+def test_a_hook_that_is_ours_alone_has_no_number():
+    class Ours(hooks.BaseHook, frozen=True):
+        pass
+
+    with pytest.raises(Fault, match="the game has no Ours hook"):
+        encode.script(FIRST, Script(hooks=(Ours(),)), None)
