@@ -25,12 +25,15 @@ def gl():
     try:
         if "pyglet.gl" not in sys.modules:
             pyglet.options.headless = sys.platform == "linux"
-            pyglet.options.shadow_window = False
+            pyglet.options.shadow_window = sys.platform == "win32"
             import pyglet.gl  # Loading it here keeps its error checks, which our commands turn off.
         use_hidden_context()
     except (GLError, ImportError, AttributeError) as error:
         unavailable(f"no OpenGL: {error}")
-    return sys.modules["pyglet.gl"]
+    gl = sys.modules["pyglet.gl"]
+    yield gl
+    use_hidden_context()
+    assert gl.glGetError() == gl.GL_NO_ERROR  # The renderer's own calls are not checked as they are made.
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from acecs.systems.render.gl import api as gl
 from acecs.systems.render.gl.errors import INSTALL_HINT, GLError
+from acecs.systems.render.gl.state import query
 
 _EGL_DRAW, _EGL_READ = 0x3059, 0x305A
 
@@ -55,18 +56,14 @@ def _system(library: Any, context: str, surroundings: list[Any], bind: str, **mo
 def _systems() -> list[_System]:
     found = []
     if sys.platform == "win32":
-        library = ctypes.WinDLL("opengl32")
-        found.append(_system(library, "wglGetCurrentContext", [["wglGetCurrentDC"]], "wglMakeCurrent"))
+        found.append(_system(gl.library(), "wglGetCurrentContext", [["wglGetCurrentDC"]], "wglMakeCurrent"))
     elif sys.platform == "darwin":
-        library = ctypes.CDLL("/System/Library/Frameworks/OpenGL.framework/OpenGL")
-        found.append(_system(library, "CGLGetCurrentContext", [], "CGLSetCurrentContext", success=False))
+        found.append(_system(gl.library(), "CGLGetCurrentContext", [], "CGLSetCurrentContext", success=False))
     else:
         glx = [["glXGetCurrentDisplay"], ["glXGetCurrentDrawable"], ["glXGetCurrentReadDrawable"]]
         egl = [["eglGetCurrentDisplay"], ["eglGetCurrentSurface", _EGL_DRAW], ["eglGetCurrentSurface", _EGL_READ]]
         with suppress(OSError):
-            found.append(
-                _system(ctypes.CDLL("libGL.so.1"), "glXGetCurrentContext", glx, "glXMakeContextCurrent", kept=1)
-            )
+            found.append(_system(gl.library(), "glXGetCurrentContext", glx, "glXMakeContextCurrent", kept=1))
         with suppress(OSError):
             found.append(_system(ctypes.CDLL("libEGL.so.1"), "eglGetCurrentContext", egl, "eglMakeCurrent", kept=1))
     return found
@@ -103,6 +100,11 @@ def context_set_aside() -> Iterator[None]:
 
 def gl_text(name: int) -> str:
     return (ctypes.cast(gl.glGetString(name), ctypes.c_char_p).value or b"").decode(errors="replace")
+
+
+def extensions() -> set[bytes]:
+    names = (gl.glGetStringi(gl.GL_EXTENSIONS, index) for index in range(query(gl.GL_NUM_EXTENSIONS)))
+    return set(map(ctypes.string_at, names))
 
 
 def context_version() -> tuple[int, int]:

@@ -5,7 +5,7 @@ import numpy as np
 from acecs.systems.render.drawlist import DrawList
 from acecs.systems.render.geometry import PATCH_INDICES, PATCH_VERTICES
 from acecs.systems.render.gl import api as gl
-from acecs.systems.render.gl.context import context_version
+from acecs.systems.render.gl.context import context_version, extensions
 from acecs.systems.render.gl.objects import Objects
 from acecs.systems.render.gl.programs import PATCHES_PER_INSTANCE, UNIFORM_VECTORS, Program, link
 from acecs.systems.render.gl.state import Borrowed, query
@@ -22,32 +22,32 @@ class Device:
     """Everything here belongs to the context that is current when it is made."""
 
     def __init__(self) -> None:
-        self._has_clip_control = context_version() >= (4, 5)
+        # Some drivers give just the version that was asked for, with all that came later as extensions.
+        version, extended = context_version(), extensions()
+        self._has_clip_control = version >= (4, 5) or b"GL_ARB_clip_control" in extended
         self.limits = GLLimits(query(gl.GL_MAX_TEXTURE_SIZE), query(gl.GL_MAX_TEXTURE_BUFFER_SIZE))
         self.objects = objects = Objects()
-        self._unwanted = _unwanted_capabilities()
+        self._unwanted = _unwanted_capabilities(extended)
         self._atlas = AtlasTexture(objects)
         self._depth: DepthCopy | None = None
         self._library: Library | None = None
         self._sent_looks = 0
         with Borrowed() as state:
-            self._array = objects.make("VertexArrays")
             self._borrow_bindings(state)
             self._programs = {needs: link(objects, needs) for needs in (0, _GENERAL)}
             self._number_vertices(state)
-            self._records = BufferTexture(objects, state, "records", gl.GL_RGBA32UI)
-            self._looks = BufferTexture(objects, state, "looks", gl.GL_RGBA32I)
-            self._vertices = BufferTexture(objects, state, "vertices", gl.GL_RGBA32F)
-            self._extras = BufferTexture(objects, state, "extras", gl.GL_RGBA32F)
-            self._starts = BufferTexture(objects, state, "starts", gl.GL_R32I)
-            self._scrolls = BufferTexture(objects, state, "scrolls", gl.GL_RG32F)
+            self._records = BufferTexture(objects, "records", gl.GL_RGBA32UI)
+            self._looks = BufferTexture(objects, "looks", gl.GL_RGBA32I)
+            self._vertices = BufferTexture(objects, "vertices", gl.GL_RGBA32F)
+            self._extras = BufferTexture(objects, "extras", gl.GL_RGBA32F)
+            self._starts = BufferTexture(objects, "starts", gl.GL_R32I)
+            self._scrolls = BufferTexture(objects, "scrolls", gl.GL_RG32F)
 
     def _borrow_bindings(self, state: Borrowed) -> None:
+        self.objects.bind_array(state)
         state.program()
         state.keep(gl.glActiveTexture, gl.GL_ACTIVE_TEXTURE)
-        state.keep(gl.glBindVertexArray, gl.GL_VERTEX_ARRAY_BINDING)
         state.callback(gl.glBindBuffer, gl.GL_COPY_WRITE_BUFFER, query(gl.GL_COPY_WRITE_BUFFER))
-        gl.glBindVertexArray(self._array)
 
     def _number_vertices(self, state: Borrowed) -> None:
         """Some compatibility contexts draw nothing without attribute 0, so that stands in for `gl_VertexID`."""
@@ -61,7 +61,7 @@ class Device:
         gl.glEnableVertexAttribArray(0)
 
     def draw(self, todo: DrawList) -> None:
-        """The host's state is all read before the first upload, which a threaded driver would have to finish first."""
+        """Most of the host's state is read before the uploads, which a threaded driver would have to finish first."""
         with Borrowed() as state:
             self._borrow_bindings(state)
             self._send_library(todo.library)
@@ -76,10 +76,21 @@ class Device:
                     self._extras.replace(*extras)
                 if starts.size:
                     self._starts.replace(*starts)
-                for run in runs:
-                    if run.needs & _SOFT and has_depth is None:  # By now, all that writes depth has been drawn.
-                        has_depth = self._copy_depth(state, todo)
-                    self._draw_run(todo, run, has_list, run.needs if has_depth else run.needs & ~_SOFT)
+                if not self._records.is_intact:
+                    continue
+                with Borrowed() as tables:  # They must be unbound for the next batch's uploads.
+                    self._bind_tables(tables, todo.needs)
+                    for run in runs:
+                        if run.needs & _SOFT and has_depth is None:  # By now, all that writes depth has been drawn.
+                            has_depth = self._copy_depth(state, todo)
+                        self._draw_run(todo, run, has_list, run.needs if has_depth else run.needs & ~_SOFT)
+
+    def _bind_tables(self, state: Borrowed, needs: int) -> None:
+        self._records.bind(state)
+        self._looks.bind(state)
+        if needs:
+            for table in self._vertices, self._extras, self._starts, self._scrolls:
+                table.bind(state)
 
     def _send_library(self, library: Library) -> None:
         afresh, looks = library is not self._library, library.tables.looks
@@ -92,12 +103,9 @@ class Device:
     def _borrow_for_drawing(self, state: Borrowed, todo: DrawList) -> None:
         view = todo.view
         self._atlas.bind(state)
-        self._records.bind(state)
-        self._looks.bind(state)
         if todo.needs:
-            for table in self._vertices, self._extras, self._starts, self._scrolls:
-                table.bind(state)
             state.set(gl.glFrontFace, (gl.GL_FRONT_FACE, gl.GL_CW if view.mirrored else gl.GL_CCW))
+        state.one_color_buffer()
         state.blend()
         state.disable(*self._unwanted)
         state.enable(gl.GL_DEPTH_TEST)
@@ -109,7 +117,7 @@ class Device:
     def _copy_depth(self, state: Borrowed, todo: DrawList) -> bool:
         from_zero = self._has_clip_control and query(gl.GL_CLIP_DEPTH_MODE) == gl.GL_ZERO_TO_ONE
         todo.view.uniforms.depths[:] = 0.0 if from_zero else -1.0, float(not todo.view.reversed_depth), 0.0, 0.0
-        self._depth = self._depth or DepthCopy(self.objects)
+        self._depth = self._depth or DepthCopy(self.objects, self.limits.texture_side)
         return self._depth.take(state)
 
     def _program(self, needs: int) -> Program:
@@ -131,9 +139,11 @@ class Device:
         )
 
 
-def _unwanted_capabilities() -> tuple[int, ...]:
+def _unwanted_capabilities(extended: set[bytes]) -> tuple[int, ...]:
     """Whatever would lose, shift or recolour triangles."""
-    is_core = query(gl.GL_CONTEXT_PROFILE_MASK) & gl.GL_CONTEXT_CORE_PROFILE_BIT
+    profile = query(gl.GL_CONTEXT_PROFILE_MASK)  # NVIDIA's drivers can answer 0, for either profile.
+    is_core = profile & gl.GL_CONTEXT_CORE_PROFILE_BIT if profile else b"GL_ARB_compatibility" not in extended
+    is_core |= query(gl.GL_CONTEXT_FLAGS) & gl.GL_CONTEXT_FLAG_FORWARD_COMPATIBLE_BIT
     return (
         gl.GL_CULL_FACE,
         gl.GL_POLYGON_OFFSET_FILL,

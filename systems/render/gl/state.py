@@ -72,6 +72,18 @@ class Borrowed:
         factors = gl.GL_BLEND_SRC_RGB, gl.GL_BLEND_DST_RGB, gl.GL_BLEND_SRC_ALPHA, gl.GL_BLEND_DST_ALPHA
         self.callback(gl.glBlendFuncSeparate, *map(query, factors))
 
+    def one_color_buffer(self) -> None:
+        """Draw to the first alone. GL leaves undefined values in any other, and refuses the screen blend."""
+        if query(gl.GL_DRAW_BUFFER1):
+            count = query(gl.GL_MAX_DRAW_BUFFERS)
+            theirs = (gl.GLenum * count)(*(query(gl.GL_DRAW_BUFFER0 + index) for index in range(count)))
+            self.callback(gl.glDrawBuffers, count, theirs)
+            gl.glDrawBuffers(1, theirs)
+
+    def vertex_array(self, name: int) -> None:
+        self.keep(gl.glBindVertexArray, gl.GL_VERTEX_ARRAY_BINDING)
+        gl.glBindVertexArray(name)
+
     def plain_unpacking(self) -> None:
         """Read texture data from tightly packed client memory."""
         self.bind(gl.glBindBuffer, gl.GL_PIXEL_UNPACK_BUFFER, gl.GL_PIXEL_UNPACK_BUFFER_BINDING, 0)

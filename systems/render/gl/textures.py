@@ -15,27 +15,40 @@ from acecs.systems.render.gl.state import Borrowed, query
 
 
 class BufferTexture:
-    """A table on the GPU. Its methods use `GL_COPY_WRITE_BUFFER`, which the caller has borrowed."""
+    """A table on the GPU. Its methods use `GL_COPY_WRITE_BUFFER`, which the caller has borrowed.
 
-    def __init__(self, objects: Objects, state: Borrowed, name: str, texel_format: int) -> None:
+    No table may be bound while any is written to or mapped, which crashes Apple's driver.
+    """
+
+    def __init__(self, objects: Objects, name: str, texel_format: int) -> None:
         self._unit, self._buffer, self._texture = UNITS[name], objects.make("Buffers"), objects.make("Textures")
-        self._capacity = self._sent = 0
-        self._make_room(16, gl.GL_STREAM_DRAW)
-        self.bind(state)
-        gl.glTexBuffer(gl.GL_TEXTURE_BUFFER, texel_format, self._buffer)
+        self._format, self._capacity, self._sent, self._is_attached = texel_format, 0, 0, False
+        self.is_intact = True  # A change of screen mode can lose what was written through `mapped`.
+        gl.glBindBuffer(gl.GL_COPY_WRITE_BUFFER, self._buffer)
+        self._allocate(16, None, gl.GL_STREAM_DRAW)
 
     def bind(self, state: Borrowed) -> None:
         state.texture(self._unit, gl.GL_TEXTURE_BUFFER, gl.GL_TEXTURE_BINDING_BUFFER, self._texture)
+        if not self._is_attached:
+            gl.glTexBuffer(gl.GL_TEXTURE_BUFFER, self._format, self._buffer)
+            self._is_attached = True
+
+    def _allocate(self, size: int, address: int | None, usage: int) -> None:
+        self._is_attached = False  # A texture need only see as much as its buffer held when it was attached.
+        gl.glBufferData(gl.GL_COPY_WRITE_BUFFER, size, address, usage)
+        self._capacity, self._sent = size, 0
 
     def _make_room(self, size: int, usage: int) -> None:
         gl.glBindBuffer(gl.GL_COPY_WRITE_BUFFER, self._buffer)
         if not size <= self._capacity <= 4 * size + (1 << 20):
-            self._capacity, self._sent = size + size // 4, 0
-            gl.glBufferData(gl.GL_COPY_WRITE_BUFFER, self._capacity, None, usage)
+            self._allocate(size + size // 4, None, usage)
 
     @contextmanager
     def mapped(self, size: int) -> Iterator[int]:
-        """The address at which to write new contents. Giving up the old spares a wait for the last frame's draw."""
+        """The address at which to write new contents. Giving up the old spares a wait for the last frame's draw.
+
+        The memory is only for writing, and need not be aligned. Other tables may be written to within the block.
+        """
         self._make_room(size, gl.GL_STREAM_DRAW)
         access = gl.GL_MAP_WRITE_BIT | gl.GL_MAP_INVALIDATE_BUFFER_BIT
         address = gl.glMapBufferRange(gl.GL_COPY_WRITE_BUFFER, 0, size, access)
@@ -45,11 +58,12 @@ class BufferTexture:
         try:
             yield address
         finally:
-            gl.glUnmapBuffer(gl.GL_COPY_WRITE_BUFFER)
+            gl.glBindBuffer(gl.GL_COPY_WRITE_BUFFER, self._buffer)
+            self.is_intact = bool(gl.glUnmapBuffer(gl.GL_COPY_WRITE_BUFFER))
 
     def replace(self, address: int, size: int) -> None:
         gl.glBindBuffer(gl.GL_COPY_WRITE_BUFFER, self._buffer)
-        gl.glBufferData(gl.GL_COPY_WRITE_BUFFER, size, address, gl.GL_STREAM_DRAW)
+        self._allocate(size, address, gl.GL_STREAM_DRAW)
 
     def extend(self, rows: NDArray[Any], afresh: bool) -> None:
         """Send what has been added to a table that only grows."""
@@ -100,7 +114,8 @@ class AtlasTexture:
 class DepthCopy:
     """The depth of the framebuffer that is being drawn to, in a texture, for soft particles."""
 
-    def __init__(self, objects: Objects) -> None:
+    def __init__(self, objects: Objects, longest_side: int) -> None:
+        self._longest_side = longest_side
         self._texture, self._framebuffer = objects.make("Textures"), objects.make("Framebuffers")
         self._shape: tuple[tuple[int, int, int], int, int] | None = None
 
@@ -111,21 +126,24 @@ class DepthCopy:
         state.texture(UNITS["scene_depth"], gl.GL_TEXTURE_2D, gl.GL_TEXTURE_BINDING_2D, self._texture)
         gl.glGetIntegerv(gl.GL_VIEWPORT, viewport)
         left, bottom, width, height = viewport
-        area = max(left, 0), max(bottom, 0), left + width, bottom + height
-        if layout is None or min(area[2:]) <= 0:
+        right, top = min(left + width, self._longest_side), min(bottom + height, self._longest_side)
+        area = max(left, 0), max(bottom, 0), right, top
+        if layout is None or right <= area[0] or top <= area[1]:
             return False
         with Borrowed() as blit:
-            blit.bind(gl.glBindFramebuffer, gl.GL_READ_FRAMEBUFFER, gl.GL_READ_FRAMEBUFFER_BINDING, source)
             blit.bind(gl.glBindFramebuffer, gl.GL_DRAW_FRAMEBUFFER, gl.GL_DRAW_FRAMEBUFFER_BINDING, self._framebuffer)
-            self._fit(blit, layout, *area[2:])
+            self._fit(layout, right, top)
+            blit.bind(gl.glBindFramebuffer, gl.GL_READ_FRAMEBUFFER, gl.GL_READ_FRAMEBUFFER_BINDING, source)
             gl.glBlitFramebuffer(*area, *area, gl.GL_DEPTH_BUFFER_BIT, gl.GL_NEAREST)
         return True
 
-    def _fit(self, state: Borrowed, layout: tuple[int, int, int], width: int, height: int) -> None:
+    def _fit(self, layout: tuple[int, int, int], width: int, height: int) -> None:
         if self._shape and self._shape[0] == layout:  # It only grows, since a split screen has viewports of each size.
             width, height = max(width, self._shape[1]), max(height, self._shape[2])
-        if self._shape != (layout, width, height):
-            self._shape = layout, width, height
+        if self._shape == (layout, width, height):
+            return
+        self._shape = layout, width, height
+        with Borrowed() as state:
             state.plain_unpacking()
             gl.glTexParameteri(gl.GL_TEXTURE_2D, gl.GL_TEXTURE_MIN_FILTER, gl.GL_NEAREST)
             gl.glTexImage2D(gl.GL_TEXTURE_2D, 0, layout[0], width, height, 0, *layout[1:], None)
@@ -134,7 +152,10 @@ class DepthCopy:
             )
             stencil = self._texture if layout[1] == gl.GL_DEPTH_STENCIL else 0
             gl.glFramebufferTexture2D(gl.GL_DRAW_FRAMEBUFFER, gl.GL_STENCIL_ATTACHMENT, gl.GL_TEXTURE_2D, stencil, 0)
+            # Before OpenGL 4.1, a framebuffer is incomplete if either of these names an attachment that it lacks.
+            state.bind(gl.glBindFramebuffer, gl.GL_READ_FRAMEBUFFER, gl.GL_READ_FRAMEBUFFER_BINDING, self._framebuffer)
             gl.glDrawBuffer(gl.GL_NONE)
+            gl.glReadBuffer(gl.GL_NONE)
 
 
 def _depth_layout(framebuffer: int) -> tuple[int, int, int] | None:

@@ -44,7 +44,9 @@ def open_window(*, samples: int = 0, **options: Any) -> BaseWindow:
     pyglet = import_pyglet()
     if "pyglet.gl" not in sys.modules:  # pyglet reads these once.
         pyglet.options.headless = not has_display()
-        pyglet.options.shadow_window = pyglet.options.debug_gl = False
+        pyglet.options.debug_gl = False
+        # Windows lets a program ask for samples or a version only once it has a context.
+        pyglet.options.shadow_window = pyglet.compat_platform == "win32"
     try:
         with warnings.catch_warnings(), _signal_handlers_kept():
             warnings.simplefilter("ignore")  # pyglet warns before it fails for want of an EGL device.

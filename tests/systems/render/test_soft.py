@@ -85,4 +85,4 @@ print(*levels(pixels))
 @pytest.mark.parametrize("samples", ["0", "4"])
 def test_a_windows_own_depth_buffer_will_do(xvfb, samples):
     said = subprocess.check_output([sys.executable, "-c", IN_A_WINDOW, samples], cwd=ROOT, env=xvfb, timeout=600)
-    assert list(map(int, said.split())) == near(128, 255)
+    assert list(map(int, said.split()[-2:])) == near(128, 255)
