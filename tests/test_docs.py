@@ -101,7 +101,9 @@ def test_the_example_of_a_renderer(monkeypatch, tmp_path):
     assert top < 250
 
 
-@pytest.mark.parametrize("name", ["pyglet_game.py", "esper_game.py", "arcade_window.py"])
+@pytest.mark.parametrize(
+    "name", ["pyglet_game.py", "esper_game.py", pytest.param("arcade_window.py", marks=pytest.mark.host("arcade"))]
+)
 def test_a_windowed_example_shows_its_effects(name, xvfb):
     command = [sys.executable, "-c", WATCH_EXAMPLE, str(EXAMPLES / name)]
     done = subprocess.run(command, cwd=ROOT, env=xvfb, capture_output=True, text=True, timeout=600, check=False)

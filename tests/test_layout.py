@@ -4,7 +4,6 @@ import ast
 import os
 import subprocess
 import sys
-import tomllib
 
 import pytest
 
@@ -48,14 +47,15 @@ def test_only_the_command_line_loads_the_benchmarks():
     assert users == [ROOT / "acecs" / "cli" / "bench.py"]
 
 
-def test_every_package_is_installed():
-    folders = [
-        path.parent.relative_to(ROOT)
-        for top in (*MAY_IMPORT, "bench", "acecs")
-        for path in (ROOT / top).rglob("__init__.py")
-    ]
-    found = {".".join(("acecs", *folder.parts)).replace("acecs.acecs", "acecs") for folder in folders}
-    assert found == set(tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"])
+def test_every_folder_of_modules_is_a_package_that_setuptools_will_find():
+    folders = {path.parent for top in (*MAY_IMPORT, "bench", "acecs") for path in (ROOT / top).rglob("*.py")}
+    assert [folder for folder in folders if not (folder / "__init__.py").exists()] == []
+
+
+def test_nothing_that_is_installed_imports_the_generators():
+    paths = [path for top in (*MAY_IMPORT, "bench", "acecs") for path in (ROOT / top).rglob("*.py")]
+    users = {path.parent for path in paths if any("acecs.assets.generators" in name for name in imports_of(path))}
+    assert users == {ROOT / "assets" / "generators"}
 
 
 def test_every_public_name_exists():

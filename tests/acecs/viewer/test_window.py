@@ -175,6 +175,7 @@ with acecs.Renderer(world) as renderer:
 """
 
 
+@pytest.mark.host("arcade")
 def test_particles_take_their_place_among_an_arcade_games_own_drawing(xvfb, tmp_path):
     subprocess.run([sys.executable, "-c", ARCADE_GAME], env=xvfb, cwd=tmp_path, check=True, timeout=PATIENCE)
     with Image.open(tmp_path / "game.png") as picture:

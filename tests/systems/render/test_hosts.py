@@ -96,13 +96,14 @@ def test_the_readmes_game_shows_a_torch_at_the_mouse(xvfb, tmp_path):
     assert not len(flame(pixels, 400))
 
 
+@pytest.mark.host("moderngl")
 def test_pygame_with_moderngl_shows_a_torch_that_burns_upward(xvfb, tmp_path):
     pixels = picture_of("pygame_moderngl.py", "pygame", xvfb | {"SDL_AUDIODRIVER": "dummy"}, tmp_path)
     assert len(flame(pixels, 480)) > 100
     assert flame(pixels, 480).mean() < 340
 
 
-@pytest.mark.parametrize("host", ["raylib", "panda3d"])
+@pytest.mark.parametrize("host", ["raylib", pytest.param("panda3d", marks=pytest.mark.host("panda3d"))])
 def test_a_3d_host_shows_a_portal_behind_its_own_pillar(xvfb, tmp_path, host):
     middle = picture_of(f"{host}_game.py", host, xvfb, tmp_path)[250:350]
     is_lit = (middle.max(axis=2) > 130).mean(axis=0)
