@@ -18,8 +18,11 @@ from PIL import Image
 def save(path):
     screen = pygame.display.get_surface()
     if screen.get_flags() & pygame.OPENGL:
-        import moderngl
-        Image.frombytes("RGB", screen.get_size(), moderngl.get_context().screen.read(), "raw", "RGB", 0, -1).save(path)
+        import numpy
+        from acecs.systems.render.gl import api as gl
+        pixels = numpy.empty((screen.height, screen.width, 4), numpy.uint8)
+        gl.glReadPixels(0, 0, *screen.size, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, pixels.ctypes.data)
+        Image.fromarray(pixels[::-1]).save(path)
     else:
         pygame.image.save(screen, path)
 
