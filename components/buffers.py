@@ -10,30 +10,28 @@ from numpy.typing import NDArray
 from acecs.assets import AssetId, Assets
 
 
-class _BufferFields(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Buffers:
+    """One frame's particles: read-only views, valid until the next step.
+
+    They are in effect space (metres, +Z up). The host's position of a particle is `basis @ (origin + position)`.
+    Particles that need more than `instances` come first, so the other arrays cover a prefix of it.
+    """
+
     instances: NDArray[np.void]  # 24 bytes: position 3 x f4, scale f4, translucency f4, mesh u2, layer u2.
     rotations: NDArray[np.float32]  # (r, 4) as w, x, y, z. Later instances have the identity.
     styles: NDArray[np.void]  # 32 bytes: color 3 x f4, frame f4, stretch 3 x f4 (metres), roll f4 (radians).
     origin: tuple[float, float, float]
     basis: NDArray[np.float64]  # (3, 3); the identity unless the World has `up="y"` or `units_per_meter`.
-
-
-class Buffers(_BufferFields):
-    """One frame's particles: read-only views, valid until the next step.
-
-    They are in effect space (metres, +Z up). The host's position of a particle is `basis @ (origin + position)`.
-    Particles that need more than `instances` come first, so `rotations` and `styles` cover a prefix of it.
-    """
-
-    # Outside the tuple, which programs unpack as five.
-    widths: NDArray[np.float32] = np.empty(0, np.float32)  # One for each style: a factor along the mesh's X.
+    widths: NDArray[np.float32]  # One for each style: a factor along the mesh's X.
+    outputs: NDArray[np.void]  # One for each style, or none if no particle has any: an f4 by name, such as `erosion`.
 
 
 class Strips(NamedTuple):
     """A copy of one frame's ribbons, tails and beams, as straight segments. Its space is as for `Buffers`.
 
     A segment has a `start` and an `end`, and a `mesh`, `layer`, `order`, `birth`, `tie` and `frame`. Each end has a
-    `position`, `u`, `tangent`, `width` and `color`. A strip's segments follow one another from its head.
+    `position`, `u`, `tangent`, `width`, `color` and `outputs`. A strip's segments follow one another from its head.
     """
 
     segments: NDArray[np.void]

@@ -3,21 +3,9 @@
 from acecs.components.tables.objects import ObjectRow
 from acecs.components.tables.particles import Output
 from acecs.components.tables.state import State
-from acecs.jit import (
-    I32,
-    Double3,
-    Double4,
-    Struct,
-    Table,
-    append,
-    f32,
-    i32,
-    inline,
-    kernel,
-    struct,
-    try_reserve,
-)
+from acecs.jit import I32, Double3, Double4, Struct, Table, append, f32, i32, inline, kernel, struct, try_reserve
 from acecs.systems.core.frames import is_shown, part_frame, part_row
+from acecs.systems.emitters.blocks import rows_of_block
 from acecs.systems.emitters.pools import pool_time
 
 
@@ -58,12 +46,14 @@ def copy_particles(state: State, copies: Copies) -> None:
     output = copies.output
     for number in range(output.jobs.count):
         job = output.jobs[number]
-        pool = state.pools[job.pool]
-        for index in range(job.start, job.stop):
-            emitter, copy = state.emitters[pool.owners[index]], copies.particles[index + job.shift]
-            copy.position = state.groups[pool.groups[index]].home + output.target.instances[index + job.shift].position
-            copy.age = max(pool_time(state, pool) - pool.particles[index].start.w, 0.0)
-            copy.entity = state.objects[emitter.object].entity
+        pool, row = state.pools[job.pool], job.row
+        for block in range(job.start, job.stop):
+            for index in rows_of_block(pool, block):
+                copy = copies.particles[row]
+                copy.position = state.groups[pool.groups[index]].home + output.target.instances[row].position
+                copy.age = max(pool_time(state, pool) - pool.particles[index].born, 0.0)
+                copy.entity = state.objects[state.emitters[pool.owners[index]].object].entity
+                row += 1
 
 
 @inline

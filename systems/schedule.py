@@ -5,7 +5,6 @@ from collections.abc import Callable
 from time import perf_counter
 from typing import Any, NamedTuple, Protocol
 
-from acecs.components.tables.particles import Output
 from acecs.components.tables.state import State
 from acecs.systems.collision.sampling import sample_fields
 from acecs.systems.core.clock import begin_step, end_step, reach_step_end
@@ -18,15 +17,14 @@ from acecs.systems.objects.ramps import step_delays
 from acecs.systems.objects.scripts import run_scripts, start_play
 from acecs.systems.particles.birth import give_births
 from acecs.systems.particles.emission import count_room, emit, flow, watch_targets
-from acecs.systems.particles.evaluation import evaluate, new_block, plan
 from acecs.systems.particles.expiry import begin_tick
 from acecs.systems.particles.migration import migrate
 from acecs.systems.particles.ranges import forget_trails, update_ranges
-from acecs.systems.particles.steering import AIM, new_flights, plan_steering, steer
-from acecs.systems.particles.strips import run_strips
+from acecs.systems.particles.steering import AIM, plan_steering, steer
+from acecs.systems.particles.steering.aiming import new_aiming
+from acecs.systems.particles.strips.tails import mark_tails
 
-_PARTICLES_PER_THREAD = 40_000  # With fewer, waking a thread costs more than it saves.
-_STEERED_PER_THREAD = 4_000
+_STEERED_PER_THREAD = 4_000  # With fewer, waking a thread costs more than it saves.
 
 
 class Work(Protocol):
@@ -72,10 +70,10 @@ class InPython(NamedTuple):
 
 
 def _steer(state: State, threads: int, ticks_ahead: int, newborn_only: bool = False) -> None:
-    count, flights = plan_steering(state, ticks_ahead, newborn_only), state.scratch.steering.flights
+    count, aiming = plan_steering(state, ticks_ahead, newborn_only), state.scratch.steering.aiming
     workers = max(min(threads, count // _STEERED_PER_THREAD), 1)
-    if workers > flights.count:
-        flights.add_all([new_flights() for _ in range(flights.count, workers)])
+    if workers > aiming.count:
+        aiming.add_all([new_aiming() for _ in range(aiming.count, workers)])
     share(workers, steer, state)
 
 
@@ -139,7 +137,7 @@ def list_phases(state: State, threads: int, call_forces: Callable[[State], None]
         *migrating,
         over("endings", check_endings, due.endings),
         *steering,
-        of("strips", run_strips, state.content.tail_pools, True),
+        of("strips", mark_tails, state.content.tail_pools),
     )
     # Scrolling belongs to meshes, so an entity that runs alone leaves it be.
     scroll = () if state.prewarming else (over("animation", scroll_textures, state.scrolling),)
@@ -194,14 +192,3 @@ class Simulation:
         for _ in range(ticks):
             self.run(self.programs.tick)
         self.run(self.programs.frame)
-
-
-def evaluate_all(state: State, output: Output, threads: int) -> None:
-    """Fill an output with every visible particle, on several threads if there are many."""
-    count = plan(state, output)
-    if count < 0:
-        raise MemoryError("there is no memory for the particles' buffers")
-    workers = max(min(threads, count // _PARTICLES_PER_THREAD), 1)
-    if workers > output.blocks.count:
-        output.blocks.add_all([new_block() for _ in range(output.blocks.count, workers)])
-    share(workers, evaluate, state, output)

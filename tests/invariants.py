@@ -4,6 +4,8 @@ from collections import Counter
 
 import numpy as np
 
+from acecs.jit import BLOCK
+
 
 def chain(table, row, link="next"):
     rows = []
@@ -16,6 +18,12 @@ def chain(table, row, link="next"):
 
 def rows_in_use(table):
     return set(range(1, table.count)) - set(chain(table, table.free))
+
+
+def rows_of(pool):
+    """Those that hold particles."""
+    counts = pool.blocks.used["count"] if pool.count else np.zeros(0, int)
+    return np.flatnonzero(np.arange(BLOCK) < counts[:, None])
 
 
 def rosters_of(state):
@@ -86,9 +94,16 @@ def check_tables(world):
 
     live = np.zeros(state.emitters.count, int)
     for number, pool in enumerate(state.pools.members):
-        owners = pool.owners.array[: pool.count]
+        rows, headers = rows_of(pool), pool.blocks.used[: pool.blocks.count if pool.count else 0]
+        owners = pool.owners.array[rows]
+        assert len(rows) == pool.count
         assert (state.populations.array["pool"][owners] == number).all()
-        assert (pool.groups.array[: pool.count] == state.emitters.array["group"][owners]).all()
+        assert (pool.groups.array[rows] == state.emitters.array["group"][owners]).all()
+        assert (headers["params"][rows // BLOCK] == state.emitters.array["params"][owners]).all()
+        for params, block in enumerate(pool.open_blocks.used.tolist() if pool.count else ()):
+            while block:
+                assert headers[block - 1]["params"] == params and headers[block - 1]["count"] < BLOCK
+                block = headers[block - 1]["next_open"]
         live += np.bincount(owners, minlength=len(live))
     assert live[owned["emitters"]].tolist() == state.populations.array["live"][owned["emitters"]].tolist()
     assert live[owned["emitters"]].sum() == live.sum() == stats.particles + stats.out_of_range

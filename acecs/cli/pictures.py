@@ -63,10 +63,9 @@ def demo(
 ) -> None:
     """Show the built-in village at dusk. With no display, write a picture of it."""
     from acecs.systems.render.gl.windows import has_display
-    from acecs.viewer.demo import SCENE, SHOT, compile_kernels
+    from acecs.viewer.demo import SCENE, SHOT
     from acecs.viewer.subject import Subject
 
-    compile_kernels()
     if output is None and has_display():
         _show(Subject(SCENE), None, size, start=SHOT.time)
         return

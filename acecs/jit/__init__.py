@@ -1,13 +1,27 @@
-"""The bridge to numba: structs and tables with named fields, short vectors, and the two decorators.
+"""The bridge to numba: structs and tables with named fields, short vectors, and the decorators.
 
 Kernels allocate nothing and count no references. All that they touch is owned by Python.
 """
 
-from acecs.jit.columns import clear_row, column, copy_row, table_at
-from acecs.jit.compiler import KERNELS, Kernel, compile_all, inline, kernel, parallel_kernel, routine
-from acecs.jit.geometry import compose, length, rotate
+from acecs.jit.columns import column, table_at, word_at
+from acecs.jit.compiler import KERNELS, Kernel, compile_all, inline, kernel, parallel_kernel, routine, vectorized
+from acecs.jit.geometry import compose, length, narrowed, rotate
 from acecs.jit.growth import TableFull, reserve, try_reserve
-from acecs.jit.layout import CACHE_LINE, F64, I32, I64, U32, Columns, Struct, StructTable, Table, struct
+from acecs.jit.layout import (
+    BLOCK,
+    BLOCK_BITS,
+    CACHE_LINE,
+    F64,
+    I32,
+    I64,
+    U32,
+    Columnar,
+    Columns,
+    Struct,
+    StructTable,
+    Table,
+    struct,
+)
 from acecs.jit.memory import (
     RUN,
     any_between,
@@ -21,12 +35,11 @@ from acecs.jit.memory import (
     float_at,
     lengthen,
     nth,
+    padded,
+    pick,
     prefetch,
-    read_four,
     release,
     take,
-    write_five,
-    write_four,
 )
 from acecs.jit.scalars import ONE32, ZERO32, f32, f64, i32, i64, u16, u32, u64
 from acecs.jit.vectors import (
@@ -37,6 +50,7 @@ from acecs.jit.vectors import (
     Float4,
     PaddedFloat3,
     Vec,
+    choose,
     cross,
     dot,
     double3,
@@ -44,15 +58,18 @@ from acecs.jit.vectors import (
     float2,
     float3,
     float4,
+    floored,
     joined,
-    last_lanes,
     least,
+    magnitudes,
     most,
     none_negative,
     quaternion,
 )
 
 __all__ = [
+    "BLOCK",
+    "BLOCK_BITS",
     "CACHE_LINE",
     "F64",
     "I32",
@@ -62,6 +79,7 @@ __all__ = [
     "RUN",
     "U32",
     "ZERO32",
+    "Columnar",
     "Columns",
     "Double3",
     "Double4",
@@ -80,13 +98,12 @@ __all__ = [
     "atomic_add",
     "atomic_read",
     "atomic_swap",
+    "choose",
     "clear",
-    "clear_row",
     "column",
     "compile_all",
     "compose",
     "copy",
-    "copy_row",
     "cross",
     "dot",
     "double3",
@@ -98,22 +115,25 @@ __all__ = [
     "float3",
     "float4",
     "float_at",
+    "floored",
     "i32",
     "i64",
     "inline",
     "joined",
     "kernel",
-    "last_lanes",
     "least",
     "length",
     "lengthen",
+    "magnitudes",
     "most",
+    "narrowed",
     "none_negative",
     "nth",
+    "padded",
     "parallel_kernel",
+    "pick",
     "prefetch",
     "quaternion",
-    "read_four",
     "release",
     "reserve",
     "rotate",
@@ -125,6 +145,6 @@ __all__ = [
     "u16",
     "u32",
     "u64",
-    "write_five",
-    "write_four",
+    "vectorized",
+    "word_at",
 ]  # fmt: skip

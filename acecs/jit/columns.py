@@ -8,8 +8,9 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, type_callable
 
-from acecs.jit.access import get_field, row_address, tag
-from acecs.jit.layout import Struct, StructType, Table, TableType, table_type
+from acecs.jit.access import columnar_offset, get_field, row_address, tag, word_address
+from acecs.jit.layout import Columnar, Struct, StructType, Table, TableType, struct, table_type
+from acecs.jit.scalars import u32
 
 
 def column(path: str, slot: int, item: Any) -> Callable[[Any], Table[Any]]:
@@ -45,30 +46,28 @@ def _table_at(_context: Any, _address: Any) -> Any:
     return table_type(int)(types.int64), lambda _, builder, __, values: builder.inttoptr(values[0], cgutils.voidptr_t)
 
 
-def _any_row(context: Any, builder: Any, table: TableType, header: Any, row: Any) -> tuple[Any, Any]:
-    """The address and size of a row, from the table's header rather than its type."""
-    data, size = (get_field(context, builder, table, header, name) for name in ("data", "row_size"))
-    if context.enable_boundscheck:
-        cgutils.do_boundscheck(context, builder, row, get_field(context, builder, table, header, "capacity"))
-    return builder.inttoptr(builder.add(data, builder.mul(row, size)), cgutils.voidptr_t), size
+@struct
+class Word(Columnar):
+    """Four bytes of any kind."""
+
+    may_alias = True
+
+    bits: u32
 
 
-def _copy_row(_context: Any, table: TableType, _to: Any, _source: TableType, _row: Any) -> Any:
-    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> None:
-        (target, size), (source, _) = (_any_row(context, builder, table, *pair) for pair in (values[:2], values[2:]))
-        cgutils.raw_memmove(builder, target, source, size, 1)
+def _words(_context: Any, table: TableType, _row: Any, _word: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        header, row, word = values
+        data, size = (get_field(context, builder, table, header, name) for name in ("data", "row_size"))
+        if context.enable_boundscheck:
+            cgutils.do_boundscheck(context, builder, row, get_field(context, builder, table, header, "capacity"))
+        first = builder.inttoptr(builder.add(data, columnar_offset(builder, row, size)), cgutils.voidptr_t)
+        return builder.bitcast(word_address(builder, first, word), cgutils.voidptr_t)
 
-    return types.none(table, types.int64, table, types.int64), emit
-
-
-def _clear_row(_context: Any, table: TableType, _row: Any) -> Any:
-    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> None:
-        cgutils.memset(builder, *_any_row(context, builder, table, *values), 0)
-
-    return types.none(table, types.int64), emit
+    return Word.kernel_type(table, types.int64, types.int64), emit
 
 
-# The table at an address from `Columns`. Its rows' type is unknown, so it is only for reserving, copying and clearing.
+# The table at an address from `Columns`. Its rows' type is unknown, so it is only for reserving and for `word_at`.
 table_at: Callable[[int], Table[Any]] = intrinsic(_table_at)
-copy_row: Callable[[Table[Any], int, Table[Any], int], None] = intrinsic(_copy_row)  # To the first, from the second.
-clear_row: Callable[[Table[Any], int], None] = intrinsic(_clear_row)
+# One word of a row of any `Columnar` table, or of a table of four-byte numbers.
+word_at: Callable[[Table[Any], int, int], Word] = intrinsic(_words)

@@ -72,10 +72,6 @@ class Kernel:
     def _cached(self) -> cache.Entry:
         return cache.Entry(self._cache_name, fingerprint(self._function))
 
-    def is_ready(self) -> bool:
-        """Whether a call would need no compiling."""
-        return "compiled" in vars(self) or self._cached.read() is not None
-
     def _translate(self) -> Translation:
         log.info("compiling %s", self.name)
         with global_compiler_lock:
@@ -147,3 +143,12 @@ def inline[F: Callable[..., Any]](function: F) -> F:
 def routine[F: Callable[..., Any]](function: F) -> F:
     """Compile a function that kernels call, which is inlined only if it is small."""
     return cast(F, Function(function, no_cpython_wrapper=True, forceinline=False))
+
+
+def vectorized[F: Callable[..., Any]](function: F) -> F:
+    """A `routine` whose loops over `Columnar` rows LLVM is to vectorise.
+
+    In it, and in the `inline` functions that it calls, a float constant is float32, and a short vector is only a few
+    separate numbers. An int in arithmetic still widens a float32.
+    """
+    return cast(F, Function(function, True, no_cpython_wrapper=True, forceinline=False))

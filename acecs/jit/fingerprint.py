@@ -90,7 +90,7 @@ def _describe(value: Any, reached: list[Any]) -> Any:
             reached.append(value)
         return value.__module__, value.__qualname__
     if hasattr(value, "py_func"):  # Compiled by a decorator.
-        return _describe((value.py_func, value.targetoptions), reached)
+        return _describe((value.py_func, value.targetoptions, getattr(value, "lanewise", False)), reached)
     if hasattr(value, "_defn"):  # An intrinsic.
         return _describe(value._defn, reached)
     return type(value).__qualname__, getattr(value, "__name__", None)

@@ -7,17 +7,18 @@ at the IR, and `backend` does the rest once for each `Unit`.
 import inspect
 import operator
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache, cached_property, partial, reduce
 from typing import Any, NamedTuple
 
 import llvmlite.binding as llvm
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils, typed_passes, typing, untyped_passes
 from numba.core.analysis import dead_branch_prune
 from numba.core.compiler import CompilerBase, _LowerResult
 from numba.core.funcdesc import PythonFunctionDescriptor
-from numba.core.ir import Assign, Global
+from numba.core.ir import Assign, Const, FreeVar, Global
 from numba.core.ir_utils import build_definitions
 from numba.core.lowering import Lower
 from numba.core.registry import CPUDispatcher, cpu_target
@@ -28,6 +29,7 @@ from numba.cpython.builtins import do_minmax
 from numba.extending import intrinsic, models, register_model
 
 from acecs.jit.scalars import numba_type
+from acecs.jit.vectors import is_lanewise, limit
 
 TRIPLE = llvm.get_process_triple()
 _SHARED_SIZE = 400  # Instructions. LLVM would not inline a larger routine, so one copy of it serves every kernel.
@@ -96,10 +98,14 @@ def _borrowed(compiled: Any) -> _Library:
     return library
 
 
-def _extreme(comparison: Any) -> Any:
+def _extreme(comparison: Any, symbol: str) -> Any:
     def declare(context: Any, *numbers: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            return do_minmax(context, builder, given, cgutils.unpack_tuple(builder, values[0]), comparison)
+            numbers, result = cgutils.unpack_tuple(builder, values[0]), signature.return_type
+            if not (is_lanewise(context) and isinstance(result, types.Float)):
+                return do_minmax(context, builder, given, numbers, comparison)
+            floats = [context.cast(builder, *pair, result) for pair in zip(numbers, given, strict=True)]
+            return reduce(partial(limit, builder, symbol), floats)
 
         given = [types.unliteral(each) for each in numbers]
         if len(given) < 2 or not all(isinstance(each, types.Number | types.Boolean) for each in given):
@@ -110,7 +116,7 @@ def _extreme(comparison: Any) -> Any:
 
 
 # numba would compile a whole function for each of these, for every mix of types.
-_BUILT_IN = {id(min): _extreme(operator.lt), id(max): _extreme(operator.gt)}
+_BUILT_IN = {id(min): _extreme(operator.lt, "<"), id(max): _extreme(operator.gt, ">")}
 
 
 class _Remembering(types.Function):  # type: ignore[misc]
@@ -155,9 +161,12 @@ class _Lower(Lower):  # type: ignore[misc]
 class _Pipeline(CompilerBase):  # type: ignore[misc]
     """numba's passes, less those for what kernels lack: reference counts, inner functions and array expressions."""
 
+    lanewise = False
+
     def _compile_core(self) -> Any:
         state = self.state
         state.typingctx = state.targetctx.typing_context = _Typing(state.typingctx)
+        state.targetctx.acecs_lanewise = self.lanewise
         with ConfigStack().enter(state.flags):
             for step in (untyped_passes.TranslateByteCode, untyped_passes.FixupArgs, untyped_passes.GenericRewrites):
                 step().run_pass(state)
@@ -198,11 +207,39 @@ class _Pipeline(CompilerBase):  # type: ignore[misc]
         state.cr = _LowerResult(descriptor, lower.call_helper, cfunc=library, env=lower.env)
 
 
+def _for_columns(value: Any) -> Any:
+    """What a constant or a global stands for in a `vectorized` function."""
+    if type(value) is tuple:
+        return tuple(map(_for_columns, value))
+    if isinstance(value, Function) and value.targetoptions.get("forceinline"):
+        return value.lanewise_twin
+    return np.float32(value) if type(value) is float else value
+
+
+class _LanewisePipeline(_Pipeline):
+    """LLVM vectorises only loops of plain numbers, and float32 goes twice as wide as float64."""
+
+    lanewise = True
+
+    def _replace_built_ins(self) -> None:
+        super()._replace_built_ins()
+        for block in self.state.func_ir.blocks.values():
+            for statement in block.find_insts(Assign):
+                if isinstance(named := statement.value, Const | Global | FreeVar):
+                    named.value = _for_columns(named.value)
+
+
 class Function(CPUDispatcher):  # type: ignore[misc]
     """Translated for the annotated types, not afresh for each mix of widths and literals that callers pass."""
 
-    def __init__(self, function: Callable[..., Any], **options: bool) -> None:
-        super().__init__(function, targetoptions=_OPTIONS | options, pipeline_class=_Pipeline)
+    def __init__(self, function: Callable[..., Any], lanewise: bool = False, **options: bool) -> None:
+        pipeline = _LanewisePipeline if lanewise else _Pipeline
+        super().__init__(function, targetoptions=_OPTIONS | options, pipeline_class=pipeline)
+        self.lanewise = lanewise
+
+    @cached_property
+    def lanewise_twin(self) -> Function:
+        return Function(self.py_func, True, no_cpython_wrapper=True, forceinline=True)
 
     @cached_property
     def declared(self) -> tuple[Any, ...]:

@@ -3,7 +3,7 @@
 import math
 
 from acecs.jit.compiler import inline
-from acecs.jit.vectors import Vec, cross, dot, float4
+from acecs.jit.vectors import Vec, cross, dot, float3, float4
 
 
 @inline
@@ -22,3 +22,9 @@ def compose(first: Vec, second: Vec) -> Vec:
     """The Hamilton product. Quaternions are (w, x, y, z), so lane `x` is the scalar part."""
     by_i, by_j = second.yxwz * float4(-1, 1, -1, 1), second.zwxy * float4(-1, 1, 1, -1)
     return second * first.x + by_i * first.y + (by_j * first.z + second.wzyx * float4(-1, -1, 1, 1) * first.w)
+
+
+@inline
+def narrowed(vector: Vec) -> Vec:
+    """Three lanes, as float32."""
+    return float3(vector.x, vector.y, vector.z)

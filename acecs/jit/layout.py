@@ -9,7 +9,7 @@ import math
 from contextlib import suppress
 from functools import cache
 from threading import get_ident
-from typing import Annotated, Any, ClassVar, NamedTuple, cast, get_args, get_origin
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, Self, cast, get_args, get_origin
 
 import numpy as np
 from numba import types
@@ -24,6 +24,8 @@ type I64 = Annotated[NDArray[np.int64], types.int64[::1]]
 type U32 = Annotated[NDArray[np.uint32], types.uint32[::1]]
 
 CACHE_LINE = 64
+BLOCK_BITS = 8
+BLOCK = 1 << BLOCK_BITS  # Rows of a `Columnar` struct that lie together, few enough to stay in the first-level cache.
 _LARGE_BYTES = 1 << 22
 _HEADROOM_BYTES = 1 << 24
 
@@ -45,12 +47,17 @@ class StructType(types.Type):  # type: ignore[misc]
 
     fields_by_name: ClassVar[dict[str, dict[str, Field]]] = {}
     sizes_by_name: ClassVar[dict[str, int]] = {}
+    aliasing: ClassVar[set[str]] = set()
 
 
 class TableType(StructType):
     """A pointer to a table's header."""
 
     items_by_name: ClassVar[dict[str, Field]] = {}
+
+
+class RowType(StructType):
+    """A pointer to the first word of one row of a `Columnar` struct."""
 
 
 class Struct(ctypes.Structure):
@@ -62,6 +69,7 @@ class Struct(ctypes.Structure):
     _numba_type_: ClassVar[StructType]
     links: ClassVar[dict[str, Any]]
     fills_cache_lines: ClassVar[bool] = False  # Pad it, so that its first fields always share a line.
+    may_alias: ClassVar[bool] = False  # It is a view of other structs' memory.
     is_shared: ClassVar[bool] = False  # Others link to it, as they do to any struct that has tables.
 
     def __init__(self) -> None:
@@ -77,6 +85,18 @@ class Struct(ctypes.Structure):
     def children(self) -> list[Struct]:
         """The tables and structs that it links to, with the count of each table up to date."""
         return [getattr(self, name) for name in self.links]
+
+
+class Columnar(Struct):
+    """A struct that is stored a BLOCK of rows at a time, with a column for each of its four-byte words.
+
+    In a kernel, `row[i]` is the row `i` further on in the same block, and a loop over those can be vectorised. As a
+    field of another struct, it is a whole block. A table of them must hold whole blocks, and Python cannot read it.
+    """
+
+    if TYPE_CHECKING:
+
+        def __getitem__(self, lane: int) -> Self: ...
 
 
 def table_type(item: Any) -> TableType:
@@ -111,6 +131,12 @@ def struct[S: Struct](cls: type[S]) -> type[S]:
     """Lay out a Struct from its annotations, in their order."""
     annotations = {name: unaliased(each) for name, each in inspect.get_annotations(cls).items()}
     fields = {name: _describe(annotation) for name, annotation in annotations.items()}
+    is_columnar = issubclass(cls, Columnar)
+    for name, field in fields.items():
+        if is_columnar and (field.linked or ctypes.alignment(field.ctype) < 4):
+            raise TypeError(f"{cls.__name__}.{name} is not made of four-byte words")
+        if isinstance(field.type, RowType) and not is_columnar:
+            fields[name] = field._replace(ctype=field.ctype * BLOCK)
     stored = {name: "_" + name if field.linked else name for name, field in fields.items()}
     members: list[tuple[str, Any]] = []
     for name, field in fields.items():
@@ -124,9 +150,11 @@ def struct[S: Struct](cls: type[S]) -> type[S]:
     body |= {"__slots__": tuple(linked), "_fields_": members}
     cls = cast(type[S], cast(Any, type(cls))(cls.__name__, cls.__bases__, body))
     cls.links = {name: (get_origin(each) or each, get_args(each)) for name, each in linked.items()}
-    cls.kernel_type = StructType(f"{cls.__module__}.{cls.__name__}")
+    cls.kernel_type = (RowType if is_columnar else StructType)(f"{cls.__module__}.{cls.__name__}")
     setattr(cls, address_attribute(cls.kernel_type), vars(Struct)["address"])
     cls._numba_type_ = cls.kernel_type  # How numba's dispatcher recognises an instance.
+    if cls.may_alias:
+        StructType.aliasing.add(cls.kernel_type.name)
     StructType.sizes_by_name[cls.kernel_type.name] = ctypes.sizeof(cls)
     StructType.fields_by_name[cls.kernel_type.name] = {
         name: field._replace(offset=getattr(cls, stored[name]).offset) for name, field in fields.items()
@@ -269,6 +297,9 @@ class Columns[T](Table[T]):
         return list(self.members.values())
 
     def add(self, slot: int, item: Any) -> None:
+        self.put(slot, Table(item))
+
+    def put(self, slot: int, table: Table[Any]) -> None:
         self.extend(max(slot + 1 - self.count, 0))
-        table = self.members[slot] = Table(item)
+        self.members[slot] = table
         self._rows[slot] = table.address

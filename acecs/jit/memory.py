@@ -8,11 +8,11 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from acecs.jit.access import row_address, tag
+from acecs.jit.access import row_address
 from acecs.jit.compiler import inline
 from acecs.jit.growth import reserve
-from acecs.jit.layout import Struct, StructType, Table, TableType
-from acecs.jit.vectors import Vec, VectorType, shuffle
+from acecs.jit.layout import BLOCK, RowType, Struct, StructType, Table, TableType
+from acecs.jit.vectors import shuffle
 
 RUN = 32
 
@@ -22,10 +22,13 @@ def _size(struct: StructType) -> Any:
 
 
 def _clear(_context: Any, struct: StructType) -> Any:
+    assert not isinstance(struct, RowType), "its words lie apart"
     return types.none(struct), lambda _, builder, __, values: cgutils.memset(builder, values[0], _size(struct), 0)
 
 
 def _copy(_context: Any, target: StructType, _source: StructType) -> Any:
+    assert not isinstance(target, RowType), "its words lie apart"
+
     def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> None:
         cgutils.raw_memmove(builder, values[0], values[1], _size(target), 1)
 
@@ -34,7 +37,8 @@ def _copy(_context: Any, target: StructType, _source: StructType) -> Any:
 
 def _nth(_context: Any, struct: StructType, _number: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        return builder.gep(values[0], [builder.mul(values[1], _size(struct))])
+        rows = cgutils.intp_t(BLOCK if isinstance(struct, RowType) else 1)
+        return builder.gep(values[0], [builder.mul(builder.mul(values[1], rows), _size(struct))])
 
     return struct(struct, types.int64), emit
 
@@ -83,40 +87,6 @@ def _at_most(_context: Any, table: TableType, _start: Any, _limit: Any) -> Any:
     return types.int64(table, types.int64, number), emit
 
 
-def _write_five(_context: Any, struct: StructType, three: VectorType, two: VectorType) -> Any:
-    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> None:
-        for offset, lanes in ((0, values[1]), (12, shuffle(builder, values[2], range(2)))):
-            address = builder.bitcast(builder.gep(values[0], [cgutils.intp_t(offset)]), lanes.type.as_pointer())
-            tag(builder, builder.store(lanes, address, align=4), struct.name)
-
-    return types.none(struct, VectorType(types.float32, 3), VectorType(types.float32, 2)), emit
-
-
-def _four_rows(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    address = row_address(context, builder, signature.args[0], *values[:2])
-    return builder.bitcast(address, ir.VectorType(ir.FloatType(), 4).as_pointer())
-
-
-def _read_four(_context: Any, table: TableType, _row: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        lanes = builder.load(_four_rows(context, builder, signature, values), align=4)
-        tag(builder, lanes, f"{table.name}/rows")
-        return lanes
-
-    return VectorType(types.float32, 4)(table, types.int64), emit
-
-
-def _write_four(_context: Any, table: TableType, _row: Any, _lanes: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        tag(
-            builder,
-            builder.store(values[2], _four_rows(context, builder, signature, values), align=4),
-            f"{table.name}/rows",
-        )
-
-    return types.none(table, types.int64, VectorType(types.float32, 4)), emit
-
-
 def _float_at(_context: Any, _address: Any, _index: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         first = builder.inttoptr(values[0], ir.FloatType().as_pointer())
@@ -129,11 +99,6 @@ def _lowest_bit(_context: Any, _bits: Any) -> Any:
     return types.int64(types.int64), lambda _, builder, __, values: builder.cttz(values[0], cgutils.true_bit)
 
 
-# Write a struct's first five floats in two stores, of which the second covers the spare lane of the first.
-write_five: Callable[[Struct, Vec, Vec], None] = intrinsic(_write_five)
-# Four rows of float32 as one vector. All must exist.
-read_four: Callable[[Table[float], int], Vec] = intrinsic(_read_four)
-write_four: Callable[[Table[float], int, Vec], None] = intrinsic(_write_four)
 # An item of a float32 array, by its address. Something else must keep the array alive.
 float_at: Callable[[int, int], float] = intrinsic(_float_at)
 _bits_at_most = intrinsic(_at_most)
@@ -205,3 +170,15 @@ def find_at_most(table: Table[Any], first: int, stop: int, limit: Any, found: Ta
 def any_between(table: Table[int], start: int, low: int, high: int) -> bool:
     """Whether any of the RUN rows from `start`, which must all exist, is from `low` to `high`."""
     return bool(_bits_at_most(table, start, high) != _bits_at_most(table, start, low - 1))
+
+
+@inline
+def padded(count: int) -> range:
+    """At least so many rows of a block. A loop over these needs no second, scalar one for what is left over."""
+    return range(count + 7 & -8)
+
+
+@inline
+def pick[T](condition: bool, if_true: T, if_false: T) -> T:
+    """Of two numbers. Both are worked out first, so no load depends on the condition, and a loop needs no branch."""
+    return if_true if condition else if_false

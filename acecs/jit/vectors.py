@@ -7,6 +7,7 @@ In registers every vector has four lanes, since LLVM loads and shuffles three ba
 
 import operator
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 from llvmlite import ir
@@ -85,13 +86,41 @@ class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, vector, ir.VectorType(manager.lookup(vector.dtype).get_value_type(), 4))
 
 
+def is_lanewise(context: Any) -> bool:
+    """Whether the function being compiled is `vectorized`, where a vector is only a few separate numbers."""
+    return getattr(context, "acecs_lanewise", False)
+
+
+def _apply(context: Any, builder: Any, result: VectorType, operation: Callable[..., Any], *vectors: Any) -> Any:
+    if not is_lanewise(context):
+        return operation(*vectors)
+    lanes = [[builder.extract_element(each, _INDEX(lane)) for each in vectors] for lane in range(result.lanes)]
+    return pack(context, builder, result, [operation(*each) for each in lanes])
+
+
+def call_math(builder: Any, name: str, *values: Any) -> Any:
+    """One of LLVM's own functions, on numbers or vectors."""
+    kind = values[0].type
+    suffix = f"v{kind.count}{kind.element.intrinsic_name}" if isinstance(kind, ir.VectorType) else kind.intrinsic_name
+    signature = ir.FunctionType(kind, [kind] * len(values))
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.{suffix}"), values)
+
+
+def limit(builder: Any, comparison: str, value: Any, bound: Any) -> Any:
+    """The lesser ("<") or the greater (">") of two floats, in one instruction. A NaN gives the bound."""
+    if builder.module.triple.startswith("x86"):
+        return builder.select(builder.fcmp_ordered(comparison, value, bound), value, bound)
+    return call_math(builder, "minnum" if comparison == "<" else "maxnum", value, bound)
+
+
 @lower_cast(VectorType, VectorType)
 def _change_precision(context: Any, builder: Any, source: VectorType, target: VectorType, value: Any) -> Any:
     convert = builder.fpext if target.dtype > source.dtype else builder.fptrunc
-    return convert(value, context.get_value_type(target))
+    wanted = context.get_value_type(target.dtype if is_lanewise(context) else target)
+    return _apply(context, builder, target, lambda each: convert(each, wanted), value)
 
 
-def _pack(context: Any, builder: Any, vector: VectorType, values: Iterable[Any]) -> Any:
+def pack(context: Any, builder: Any, vector: VectorType, values: Iterable[Any]) -> Any:
     packed = ir.Constant(context.get_value_type(vector), None)
     for lane, value in enumerate(values):
         packed = builder.insert_element(packed, value, _INDEX(lane))
@@ -110,7 +139,7 @@ def _operands(context: Any, builder: Any, signature: Any, values: Any, vector: V
     return [
         context.cast(builder, value, given, vector)
         if isinstance(given, VectorType)
-        else _pack(context, builder, vector, [context.cast(builder, value, given, vector.dtype)] * 4)
+        else pack(context, builder, vector, [context.cast(builder, value, given, vector.dtype)] * 4)
         for given, value in zip(signature.args, values, strict=True)
     ]
 
@@ -119,7 +148,7 @@ def _operands(context: Any, builder: Any, signature: Any, values: Any, vector: V
 def _from_sequence(vector: VectorType, sequence: Any, unboxer: Any) -> Any:
     """A kernel's vector argument is a tuple of the right length, which its caller has checked."""
     lanes = [unboxer.unbox(vector.dtype, unboxer.pyapi.tuple_getitem(sequence, i)).value for i in range(vector.lanes)]
-    return NativeValue(_pack(unboxer.context, unboxer.builder, vector, lanes), is_error=unboxer.pyapi.c_api_error())
+    return NativeValue(pack(unboxer.context, unboxer.builder, vector, lanes), is_error=unboxer.pyapi.c_api_error())
 
 
 def _define_arithmetic(function: Any, instruction: str) -> None:
@@ -137,7 +166,8 @@ def _define_arithmetic(function: Any, instruction: str) -> None:
     @lower_builtin(function, types.Number, VectorType)
     def _lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         operands = _operands(context, builder, signature, values, signature.return_type)
-        return getattr(builder, instruction)(*operands, flags=_FUSED)
+        operation = partial(getattr(builder, instruction), flags=_FUSED)
+        return _apply(context, builder, signature.return_type, operation, *operands)
 
 
 for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
@@ -167,7 +197,7 @@ def _get_lanes(_context: Any, builder: Any, _vector: VectorType, value: Any, nam
 
 
 def _build(vector: VectorType) -> Any:
-    return vector(*[vector.dtype] * vector.lanes), lambda context, builder, _, xs: _pack(context, builder, vector, xs)
+    return vector(*[vector.dtype] * vector.lanes), lambda context, builder, _, xs: pack(context, builder, vector, xs)
 
 
 def _joined(_context: Any, head: VectorType, _last: Any) -> Any:
@@ -187,42 +217,40 @@ def _quaternion(_context: Any, _first: Any, tail: VectorType) -> Any:
 def _dot(context: Any, left: VectorType, right: VectorType) -> Any:
     vector = left.unify(context, right)
 
-    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        product = builder.fmul(*values)
+    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        product = _apply(context, builder, vector, partial(builder.fmul, flags=_FUSED), *values)
         total = builder.extract_element(product, _INDEX(0))
         for lane in range(1, vector.lanes):
-            total = builder.fadd(total, builder.extract_element(product, _INDEX(lane)))
+            total = builder.fadd(total, builder.extract_element(product, _INDEX(lane)), flags=_FUSED)
         return total
 
     return vector.dtype(vector, vector), emit
 
 
-def _last_lanes(_context: Any, vector: VectorType, _b: Any, _c: Any, _d: Any) -> Any:
-    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        def mix(first: Any, second: Any, lanes: list[int]) -> Any:
-            return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(_INDEX, 4), lanes))
+def _choose(context: Any, _condition: Any, left: VectorType, right: VectorType) -> Any:
+    vector = left.unify(context, right)
 
-        a, b, c, d = values
-        return mix(mix(a, b, [2, 6, 3, 7]), mix(c, d, [2, 6, 3, 7]), [2, 3, 6, 7])
+    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        return _apply(context, builder, vector, partial(builder.select, values[0]), *values[1:])
 
-    return vector(vector, vector, vector, vector), emit
+    return vector(types.boolean, vector, vector), emit
 
 
 def _limited(comparison: str) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         lanes, limits = _operands(context, builder, signature, values, signature.return_type)
-        return builder.select(builder.fcmp_ordered(comparison, lanes, limits), lanes, limits)
+        return _apply(context, builder, signature.return_type, partial(limit, builder, comparison), lanes, limits)
 
-    return intrinsic(lambda _, vector, limit: (vector(vector, limit), emit))
+    return intrinsic(lambda _, vector, bound: (vector(vector, bound), emit))
 
 
-def _magnitudes(_context: Any, vector: VectorType) -> Any:
-    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        kind = ir.FunctionType(values[0].type, [values[0].type])
-        name = f"llvm.fabs.v4f{vector.dtype.bitwidth}"
-        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
+def _each_lane(name: str) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        if isinstance(signature.return_type, VectorType):
+            return _apply(context, builder, signature.return_type, partial(call_math, builder, name), *values)
+        return call_math(builder, name, *values)
 
-    return vector(vector), emit
+    return intrinsic(lambda _, value: (value(value), emit))
 
 
 def _none_negative(_context: Any, vector: VectorType) -> Any:
@@ -236,10 +264,16 @@ def _none_negative(_context: Any, vector: VectorType) -> Any:
 def _cross(context: Any, left: VectorType, right: VectorType) -> Any:
     vector = left.unify(context, right)
 
-    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        def roll(value: Any) -> Any:
+            return shuffle(builder, value, (1, 2, 0, 3))
+
+        def difference(a: Any, rolled_b: Any, b: Any, rolled_a: Any) -> Any:
+            products = builder.fmul(a, rolled_b, flags=_FUSED), builder.fmul(b, rolled_a, flags=_FUSED)
+            return builder.fsub(*products, flags=_FUSED)
+
         a, b = values
-        rolled = [builder.fmul(p, shuffle(builder, q, (1, 2, 0, 3)), flags=_FUSED) for p, q in ((a, b), (b, a))]
-        return shuffle(builder, builder.fsub(*rolled, flags=_FUSED), (1, 2, 0, 3))
+        return roll(_apply(context, builder, vector, difference, a, roll(b), b, roll(a)))
 
     return vector(vector, vector), emit
 
@@ -255,10 +289,11 @@ float4: Callable[[float, float, float, float], Vec] = intrinsic(
 )
 joined: Callable[[Vec, float], Vec] = intrinsic(_joined)  # Three lanes and a fourth.
 quaternion: Callable[[float, Vec], Vec] = intrinsic(_quaternion)  # One lane and three more.
-last_lanes: Callable[[Vec, Vec, Vec, Vec], Vec] = intrinsic(_last_lanes)  # The `w` of each.
+choose: Callable[[bool, Vec, Vec], Vec] = intrinsic(_choose)  # The first if true. It needs no branch.
 least: Callable[[Vec, Vec | float], Vec] = _limited("<")  # `min` in each lane. A NaN gives the limit.
 most: Callable[[Vec, Vec | float], Vec] = _limited(">")
-magnitudes: Callable[[Vec], Vec] = intrinsic(_magnitudes)  # `abs` in each lane.
+magnitudes: Callable[[Vec], Vec] = _each_lane("fabs")  # `abs` in each lane.
+floored: Callable[[Any], Any] = _each_lane("floor")  # Of a float, or of each lane. It keeps its type.
 none_negative: Callable[[Vec], bool] = intrinsic(_none_negative)  # Of four lanes; nor is any NaN.
 dot: Callable[[Vec, Vec], float] = intrinsic(_dot)
 cross: Callable[[Vec, Vec], Vec] = intrinsic(_cross)

@@ -12,7 +12,7 @@ from acecs import World
 from acecs.assets import AssetId, Assets, ContentError
 from acecs.assets.definitions.meshes import Mesh, surfaces_of
 from acecs.components.buffers import Parts
-from acecs.systems.render.culling import FULL_DETAIL_DISTANCE
+from acecs.systems.render.levels import FULL_DETAIL_DISTANCE
 from acecs.viewer.camera import Floats
 
 # A particle, or a corner of a part. From beyond `sight` its level of detail draws nothing.

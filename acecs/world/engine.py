@@ -14,7 +14,8 @@ from acecs.systems.collision.sampling import sample_fields
 from acecs.systems.core.jobs import prepare_queue
 from acecs.systems.objects.activation import forget_old_spawns
 from acecs.systems.objects.prewarm import begin_prewarm, end_prewarm
-from acecs.systems.schedule import Simulation, evaluate_all
+from acecs.systems.particles.buffers import evaluate_all
+from acecs.systems.schedule import Simulation
 from acecs.world.catalog import Catalog
 from acecs.world.gate import Gate
 from acecs.world.space import Space

@@ -8,12 +8,14 @@ from numpy.typing import NDArray
 
 from acecs.assets.base import Vec3
 from acecs.components.buffers import Buffers, Parts, Strips
-from acecs.components.tables.particles import Style
+from acecs.components.tables.particles import Outputs, Style
 from acecs.components.tables.state import DueList
+from acecs.components.tables.strips import StripSegment
 from acecs.jit.images import shrink
 from acecs.systems.core.jobs import prepare_queue
-from acecs.systems.particles.evaluation import set_focus
-from acecs.systems.particles.strips import build_strips
+from acecs.systems.particles.feature import DECLARED_OUTPUTS
+from acecs.systems.particles.origin import set_focus
+from acecs.systems.particles.strips.segments import build_segments
 from acecs.systems.readback import Copies, copy_particles, copy_parts
 from acecs.world.entities import Entities
 from acecs.world.event_reader import EventReader
@@ -34,6 +36,7 @@ class Particles:
     mesh: NDArray[np.uint16]  # An index into `World.meshes`.
     layer: NDArray[np.uint16]
     entity: NDArray[np.int64]
+    outputs: NDArray[np.void]  # An f4 by name, such as `erosion`.
 
     def __len__(self) -> int:
         return len(self.age)
@@ -65,7 +68,20 @@ def _read_only(rows: NDArray[Any]) -> NDArray[Any]:
     return rows
 
 
+def _named(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    """The same layout, with names for the outputs wherever they are."""
+    if not dtype.fields:
+        return dtype
+    formats = [_OUTPUTS if name == "outputs" else _named(field[0]) for name, field in dtype.fields.items()]
+    offsets = [field[1] for field in dtype.fields.values()]
+    return np.dtype({"names": list(dtype.fields), "formats": formats, "offsets": offsets, "itemsize": dtype.itemsize})
+
+
+_NAMES = [each.name for each in DECLARED_OUTPUTS]
+_OUTPUTS = np.dtype({"names": _NAMES, "formats": ["f4"] * len(_NAMES), "itemsize": np.dtype(Outputs).itemsize})
+_SEGMENT = _named(np.dtype(StripSegment))
 _NO_ROTATIONS, _NO_STYLES = _read_only(np.empty((0, 4), np.float32)), _read_only(np.empty(0, np.dtype(Style)))
+_NO_WIDTHS, _NO_OUTPUTS = _read_only(np.empty(0, np.float32)), _read_only(np.empty(0, _OUTPUTS))
 
 
 def _sorted_rows(due_list: DueList) -> NDArray[np.int32]:
@@ -93,26 +109,26 @@ class Readback:
             target, origin = state.scratch.output.target, tuple(state.view.origin[:])  # type: ignore[index]
             rotations = _read_only(target.rotations.used["quaternion"]) if target.rotations.count else _NO_ROTATIONS
             styles = _read_only(target.styles.used) if target.styles.count else _NO_STYLES
-            self._buffers = Buffers(_read_only(target.instances.used), rotations, styles, origin, engine.space.basis)
-            if target.widths.count:
-                self._buffers.widths = _read_only(target.widths.used)
+            widths = _read_only(target.widths.used) if target.widths.count else _NO_WIDTHS
+            outputs = _read_only(target.outputs.used.view(_OUTPUTS)) if target.outputs.count else _NO_OUTPUTS
+            instances = _read_only(target.instances.used)
+            self._buffers = Buffers(instances, rotations, styles, origin, engine.space.basis, widths, outputs)
         return self._buffers
 
     def strips(self, focus: Vec3 | None) -> Strips:
         state = self._engine.state
         if focus is not None:
             set_focus(state, focus)
-        build_strips(state)
-        x, y, z = state.scratch.strip_work.origin[:]  # type: ignore[index]
+        x, y, z = build_segments(state)
         segments = state.scratch.strips.used
-        return Strips(segments.view(np.uint8).copy().view(segments.dtype), (x, y, z), self._engine.space.basis)
+        return Strips(segments.view(np.uint8).copy().view(_SEGMENT), (x, y, z), self._engine.space.basis)
 
     def particles(self) -> Particles:
         target, facts = self._copies.output.target, self._copies.particles
         try:
             return self._fill_particles(self._copies)
         finally:  # The arrays are the host's now.
-            for table in facts, target.instances, target.rotations, target.styles, target.widths:
+            for table in facts, target.instances, target.rotations, target.styles, target.widths, target.outputs:
                 table.count = 0
                 if table.capacity:
                     table.resize(0)
@@ -130,7 +146,12 @@ class Readback:
         color[: len(styled)] = styled
         width = np.ones(len(facts), np.float32)
         width[: len(styled)] = target.widths.used
+        outputs = np.zeros(len(facts), _OUTPUTS)
+        for name, default in DECLARED_OUTPUTS:
+            outputs[name] = default
+        outputs[: target.outputs.count] = target.outputs.used.view(_OUTPUTS)
         return Particles(
+            outputs=outputs,
             position=engine.space.points_out(facts["position"]),
             rotation=rotation,
             color=color,

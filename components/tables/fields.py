@@ -2,8 +2,8 @@
 
 from enum import IntEnum
 
-from acecs.components.tables.particles import Job, JobQueue
-from acecs.jit import Double3, Double4, Float3, Float4, PaddedFloat3, Struct, StructTable, Table, f32, i32, struct, u64
+from acecs.components.tables.particles import Block, Job, JobQueue, Move, Pool
+from acecs.jit import Columnar, Double3, Double4, Float3, Float4, Struct, StructTable, Table, f32, i32, struct, u64
 
 
 class FieldKind(IntEnum):
@@ -78,31 +78,37 @@ class Landing(IntEnum):
     TICK = 0
     HIT = 1
     ARRIVAL = 2
+    DEATH = 3  # It has happened, and the particle waits to be removed.
 
 
 @struct
-class Flight(Struct):
+class Path(Columnar):
     """A steered particle's way to the next tick: in world axes, from its group's home, in metres and seconds."""
 
-    index: i32
-    params: i32
-    landing: i32
-    size: f32  # Of the effect.
-    seconds: f32
-    pace: f32  # How fast its own time runs.
     time: float  # At which it sets off.
     home: Double3
-    position: PaddedFloat3
-    middle: PaddedFloat3  # Where it would be half way. Forces are taken there, which keeps orbits from drifting.
-    velocity: PaddedFloat3  # Before any orbit, and in its own time.
-    acceleration: PaddedFloat3
-    coarse_phases: Float4  # These two are the turbulence's.
-    fine_phases: Float4
+    is_due: i32  # If not, the rest is thrown away.
+    landing: i32
+    size: f32  # Of the effect.
+    since: f32  # Its ages at the start and the end.
+    until: f32
+    seconds: f32
+    pace: f32  # How fast its own time runs.
+    position: Float3
+    middle: Float3  # Where it would be half way. Forces are taken there, which keeps orbits from drifting.
+    velocity: Float3  # Before any orbit, and in its own time.
+    acceleration: Float3
     # From the PATH stage on: it is at `position + t(launch + t * pull)` for `lasts` seconds.
-    launch: PaddedFloat3
-    pull: PaddedFloat3
-    end_velocity: PaddedFloat3  # What `velocity` will be after `seconds`.
+    launch: Float3
+    pull: Float3
+    end_velocity: Float3  # What `velocity` will be after `seconds`.
     lasts: f32
+    # What features gather in one stage and use in both:
+    centre: Float3
+    axis: Float3
+    way: Float3
+    target_velocity: Float3
+    reach: f32
 
 
 @struct
@@ -117,11 +123,28 @@ class Contact(Struct):
 
 
 @struct
-class Flights(Struct):
-    """One thread's scratch memory."""
+class Advance(Columnar):
+    """A steered particle that is being brought up to now."""
 
-    rows: Table[Flight]
+    age: f32
+    quick_hits: i32  # In a row.
+
+
+@struct
+class Aiming(Struct):
+    """One thread's scratch memory. Particle `first + i` has path `i`."""
+
+    paths: Path
+    advances: Advance
+    pending: Move  # From the rows that wait for a leg to those of `copies`.
+    returning: Move
+    near: Move  # The sources are the paths that may meet a collider.
+    first: int
+    count: int
+    params: int
     contact: Contact
+    block: Block
+    copies: Pool
 
 
 @struct
@@ -164,8 +187,7 @@ class SteeringScratch(Struct):
     ticks_ahead: int  # With `newborn_only`, what the jobs are for.
     newborn_only: bool
     jobs: Table[Job]
-    left: Table[int]  # A bit for each particle of each job, set if one thread must advance it.
-    flights: StructTable[Flights]  # One for each thread.
+    aiming: StructTable[Aiming]  # One for each thread.
     queue: JobQueue
     prewarm_queue: JobQueue  # Apart, or a thread that woke late might bring the wrong clock.
     places: Table[BirthPlace]  # Row 0 means none.

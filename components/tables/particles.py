@@ -1,11 +1,12 @@
 """The running state of emitters and their particles."""
 
 from enum import IntEnum
-from typing import Any
 
 from acecs.components.tables.content import Children
 from acecs.components.tables.objects import Aim
 from acecs.jit import (
+    BLOCK,
+    Columnar,
     Columns,
     Double3,
     Float2,
@@ -21,10 +22,11 @@ from acecs.jit import (
     u16,
     u64,
 )
+from acecs.jit.locks import free_lock
 
 NO_CHILD = -1  # In place of one that would be too many generations down.
 NO_POOL = -1  # Of a destroyed emitter.
-BLOCK = 256  # Particles that are evaluated together, few enough to stay in the first-level cache.
+OUTPUTS = 4  # Numbers for each particle that features may declare, and that reach the shaders.
 
 
 class Residence(IntEnum):
@@ -107,6 +109,7 @@ class EmitterRow(Struct):
     multiplier: float  # Of its burst.
     given_size: f32  # That of its play, before its owner's scale.
     group_size: f32  # The size that it began with, and that its group shows.
+    largest_size: f32  # That any of its live particles may have been born with.
     room: i32  # How many more a plain one with `max_particles` may make before the next tick.
     mirrored: bool
     owns_group: bool
@@ -148,11 +151,11 @@ class EmitterRow(Struct):
 
 
 @struct
-class Trajectory(Struct):
-    """How particles bend, grow and fade. Unless it is drawn at random, they share their group's."""
+class Trajectory(Columnar):
+    """How a particle bends, grows and fades. Unless it is drawn at random, that follows from its definition."""
 
-    pull: PaddedFloat3  # Half the acceleration.
-    look: Float2  # Scale and translucency at birth.
+    pull: Float3  # Half the acceleration.
+    look: Float2  # Scale and opacity at birth.
     change: Float2  # In them, over a life.
 
 
@@ -163,7 +166,6 @@ class ParticleGroup(Struct):
     fills_cache_lines = True
 
     position: PaddedFloat3  # `home`, from the origin of the buffers.
-    trajectory: Trajectory
     mesh: u16
     layer: u16
     params: i32
@@ -199,11 +201,13 @@ class BirthBatch(Struct):
 
 
 @struct
-class Particle(Struct):
-    """At age t it is at `start + t(velocity + t * pull)` from its group. Bytes are what limit speed, so this is all."""
+class Particle(Columnar):
+    """At age t it is at `start + t(velocity + t * pull)` from its group."""
 
-    start: Float4  # The fourth lane is the time of birth, in seconds from the epoch.
-    velocity: Float4  # The fourth lane is 1 / lifespan.
+    start: Float3
+    born: f32  # Seconds from the epoch.
+    velocity: Float3
+    per_life: f32  # 1 / lifespan.
 
 
 @struct
@@ -228,12 +232,25 @@ class Birth(Struct):
 
 
 @struct
+class BlockHeader(Struct):
+    """BLOCK rows of a pool. The first so many hold particles of one definition, in no particular order."""
+
+    params: i32
+    count: i32
+    next_open: i32  # One more than the next block of this definition that has room, or 0.
+    unchecked: i32  # How many of its first particles the migration under way must look at.
+    is_sized: bool  # Some may belong to an effect whose size is not 1.
+    has_newborn: bool  # That steering has not yet seen.
+    has_dead: bool  # That steering has marked.
+
+
+@struct
 class Pool(Struct):
-    """Particles with one mix of features, densely packed in no particular order."""
+    """Particles with one mix of features. Block `n` has the rows from `n * BLOCK` on."""
 
     count: int
-    room: int  # The least capacity of its tables.
-    unchecked: int  # How many of its first particles the next migration must look at.
+    room: int
+    has_migrants: bool
     features: int  # A mask.
     residence: int
     first: int  # Of its set of pools.
@@ -241,21 +258,43 @@ class Pool(Struct):
     tinted: int
     resized: int
     mirrored: int
-    advanced: int  # How many of its first particles steering has brought up to now.
     is_steered: bool
+    is_mirrored: bool
     has_rotations: bool
     has_styles: bool
+    is_shaped: bool  # Its particles may have rotations, stretches or widths.
+    outputs: int  # A mask of those that its features write.
+    blocks: Table[BlockHeader]  # These two mean nothing while it is empty.
+    open_blocks: Table[i32]  # By definition: one more than the first block that has room, or 0.
     particles: Table[Particle]
     groups: Table[i32]
     owners: Table[i32]  # Emitter rows.
     deaths: Table[i32]  # Ticks from the epoch.
-    columns: Columns[int]  # Those of its features.
+    columns: Columns[int]  # The four tables above, and then those of its features.
+
+    def __init__(self) -> None:
+        Struct.__init__(self)
+        for slot, table in enumerate((self.particles, self.groups, self.owners, self.deaths)):
+            self.columns.put(slot, table)
 
     def children(self) -> list[Struct]:
-        tables: list[Table[Any]] = [self.particles, self.groups, self.owners, self.deaths]
-        for table in (*tables, *self.columns.members.values()):
-            table.count = self.count
-        return Struct.children(self)
+        if not self.count:
+            self.blocks.count = self.open_blocks.count = 0
+        for table in self.columns.members.values():
+            table.count = self.blocks.count * BLOCK
+        return [self.blocks, self.open_blocks, self.columns]
+
+
+PARTICLES_SLOT, GROUPS_SLOT, OWNERS_SLOT = 1, 2, 4  # In a mask of `Pool.columns`.
+FIRST_FEATURE_SLOT = 4
+
+
+@struct
+class Move(Columnar):
+    """From a row of one block to a row of another, or of the same."""
+
+    source: i32
+    target: i32
 
 
 @struct
@@ -282,29 +321,76 @@ class Style(Struct):
 
 @struct
 class Job(Struct):
-    """A run of one pool for one thread to evaluate."""
+    """Some blocks of one pool, or some other items, for one thread."""
 
     pool: int
     start: int
     stop: int
-    shift: int  # From a particle's index to its instance's.
+    row: int  # That of its first particle in the target.
+
+
+@struct
+class OutputValue(Columnar):
+    value: f32
+
+
+@struct
+class Evaluated(Columnar):
+    """A particle at one instant."""
+
+    position: Float3  # From its group.
+    scale: f32
+    opacity: f32
+    color: Float3
+    frame: f32
+    roll: f32
+    stretch: Float3
+    width: f32
+    rotation: Float4
+    output_0: OutputValue  # There are OUTPUTS of these.
+    output_1: OutputValue
+    output_2: OutputValue
+    output_3: OutputValue
+
+
+@struct
+class Working(Columnar):
+    """What evaluation finds on the way."""
+
+    age: f32
+    fraction: f32  # Of life.
+    reach: f32  # It has moved by `velocity * reach + pull * fall`. At first these are its age,
+    fall: f32  # and the square of that.
+    sample: f32  # Of the latest curve.
+    home: Float3  # These three are its group's, once something has gathered them.
+    carrier: Float4
+    zoom: f32
 
 
 @struct
 class Block(Struct):
-    """Up to BLOCK particles of one pool as they are evaluated. Particle `first + i` is row `i` of these tables."""
+    """One thread's scratch memory for evaluating a block. Particle `first + i` is row `i` here."""
 
+    is_shared = True
+
+    rows: Evaluated
+    work: Working
+    shared: Trajectory  # For particles that have none of their own.
     first: int
     count: int
-    row: int  # That of the first particle in the target.
-    ages: Table[f32]
-    fractions: Table[f32]  # Of life.
-    reaches: Table[f32]  # It has moved by `reach * (velocity + lean * pull)`. At first both are its age.
-    leans: Table[f32]
-    drags: Table[f32]  # These two are the style's.
-    keys: Table[i32]
-    cosines: Table[f32]  # These two are the spin's.
-    sines: Table[f32]
+    params: int
+    is_sized: bool
+    youngest: f32  # The least fraction of life,
+    oldest: f32  # and the greatest.
+    shared_by: int  # The definition that `shared` already suits, or 0.
+    has_blank_styles: bool  # The rows hold the defaults of these.
+    has_blank_shapes: bool
+    has_blank_outputs: bool
+
+
+@struct
+class Outputs(Struct):
+    values: Float4
 
 
 @struct
@@ -312,11 +398,11 @@ class Target(Struct):
     """Where evaluation writes. A pool's `has_rotations` and `has_styles` say which tables it needs."""
 
     group_weight: f32  # 1 measures positions from the origin of the buffers; 0, each from its own group.
-    skips_defaults: bool  # Rotations, stretches and widths are written only for pools that may change them.
     instances: Table[Instance]
     rotations: Table[Rotation]
     styles: Table[Style]
     widths: Table[f32]  # A row for each style: a factor along the mesh's X.
+    outputs: Table[Outputs]  # A row for each style, if any pool writes some.
 
 
 @struct
@@ -334,7 +420,12 @@ class JobQueue(Struct):
     """What the threads that do a kernel's jobs have in common."""
 
     jobs: int  # How many are on offer.
+    lock: int  # On which worker 0 sleeps. It is held at all other times.
     counters: Table[int]
+
+    def __del__(self) -> None:
+        if self.lock:
+            free_lock(self.lock)
 
 
 @struct

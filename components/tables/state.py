@@ -19,7 +19,16 @@ from acecs.components.tables.objects import (
     RecentSpawn,
     TextureScroll,
 )
-from acecs.components.tables.particles import Birth, BirthBatch, EmitterRow, Output, ParticleGroup, Pool, Population
+from acecs.components.tables.particles import (
+    Birth,
+    BirthBatch,
+    EmitterRow,
+    Move,
+    Output,
+    ParticleGroup,
+    Pool,
+    Population,
+)
 from acecs.components.tables.strips import StripSegment, StripWork
 from acecs.jit import Double3, Float3, Struct, StructTable, Table, f64, i32, i64, struct, u64
 from acecs.jit.images import tree
@@ -185,6 +194,7 @@ class Scratch(Struct):
     batches: Table[BirthBatch]
     ready: Table[i32]  # The rows that `collect` found.
     dead: Table[i32]
+    moves: Move
     retired: Table[i32]  # Objects that have played out, for Python to remove.
     traces: Table[EventRow]
     output: Output

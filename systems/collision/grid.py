@@ -2,10 +2,25 @@
 
 import math
 
-from acecs.components.tables.fields import Contact, FieldKind, FieldRow, Fields, Flight
+from acecs.components.tables.fields import Aiming, Contact, FieldKind, FieldRow, Fields, Path
 from acecs.components.tables.state import State
-from acecs.jit import Double3, Vec, double3, inline, joined, least, most, none_negative, routine
-from acecs.systems.collision.contacts import meet
+from acecs.jit import (
+    Double3,
+    Vec,
+    dot,
+    double3,
+    inline,
+    joined,
+    least,
+    most,
+    narrowed,
+    none_negative,
+    padded,
+    routine,
+    vectorized,
+)
+from acecs.systems.collision.contacts import SKIN, meet
+from acecs.systems.core.selection import list_chosen
 
 
 @inline
@@ -34,11 +49,11 @@ def _overlap(low: Double3, high: Double3, other_low: Double3, other_high: Double
 
 
 @routine
-def _try(state: State, collider: FieldRow, flight: Flight, contact: Contact) -> None:
+def _try(state: State, collider: FieldRow, path: Path, contact: Contact) -> None:
     velocity = collider.velocity * (0.0 if state.prewarming else 1.0)
-    origin = collider.origin + velocity * min(max(flight.time - state.fields.sampled_at, 0.0), state.tick_length)
-    start = flight.home + flight.position - origin
-    if meet(collider, start, flight.launch - velocity, flight.pull, state.tick_length, contact):
+    origin = collider.origin + velocity * min(max(path.time - state.fields.sampled_at, 0.0), state.tick_length)
+    start = path.home + path.position - origin
+    if meet(collider, start, path.launch - velocity, path.pull, state.tick_length, contact):
         contact.velocity, contact.entity = velocity, state.objects[collider.object].entity
 
 
@@ -51,23 +66,29 @@ def _is_near(collider: FieldRow, low: Double3, high: Double3) -> bool:
 
 
 @inline
-def find_contact(state: State, flight: Flight, contact: Contact) -> bool:
-    """Whether a flight meets any collider before it ends. Of two at once, the first to be listed counts."""
-    fields, lasts = state.fields, flight.lasts
-    control, end = flight.launch * (lasts * 0.5), (flight.launch + flight.pull * lasts) * lasts
-    start = flight.home + flight.position
-    low, high = start + least(least(control, end), 0.0), start + most(most(control, end), 0.0)
+def _bounds(path: Path) -> tuple[Vec, Vec]:
+    """From its home."""
+    control, end = path.launch * (path.lasts * 0.5), (path.launch + path.pull * path.lasts) * path.lasts
+    return path.position + least(least(control, end), 0.0), path.position + most(most(control, end), 0.0)
+
+
+@inline
+def find_contact(state: State, path: Path, contact: Contact) -> bool:
+    """Whether a path meets any collider before it ends. Of two at once, the first to be listed counts."""
+    fields, lasts = state.fields, path.lasts
+    lowest, highest = _bounds(path)
+    low, high = path.home + lowest, path.home + highest
     contact.time = lasts
     for place in range(fields.large.count):
         if _is_near(fields.rows[fields.large[place]], low, high):
-            _try(state, fields.rows[fields.large[place]], flight, contact)
+            _try(state, fields.rows[fields.large[place]], path, contact)
     if fields.members.count and _overlap(low, high, fields.low, fields.high):
-        _search_grid(state, flight, most(low, fields.low), least(high, fields.high), contact)
+        _search_grid(state, path, most(low, fields.low), least(high, fields.high), contact)
     return contact.time < lasts
 
 
 @routine
-def _search_grid(state: State, flight: Flight, low: Double3, high: Double3, contact: Contact) -> None:
+def _search_grid(state: State, path: Path, low: Double3, high: Double3, contact: Contact) -> None:
     fields = state.fields
     first, last, cells = cells_of(fields, low, high)
     is_long = cells > fields.members.count  # Then it is quicker to look at all.
@@ -78,4 +99,42 @@ def _search_grid(state: State, flight: Flight, low: Double3, high: Double3, cont
         ):
             collider = fields.rows[fields.members[place]]
             if _overlap(low, high, collider.low, collider.high):
-                _try(state, collider, flight, contact)
+                _try(state, collider, path, contact)
+
+
+@inline
+def _mark_near_plane(plane: FieldRow, aiming: Aiming) -> None:
+    up = narrowed(plane.up)
+    for i in padded(aiming.count):
+        path = aiming.paths[i]
+        rise, bend = dot(path.launch, up) * path.lasts, dot(path.pull, up) * path.lasts * path.lasts
+        dip = dot(path.position, up) + min(rise * 0.5, rise + bend, 0.0)
+        aiming.near[i].target |= dot(path.home - plane.origin, plane.up) + dip < plane.high.x
+
+
+@inline
+def _mark_near_box(low: Double3, high: Double3, aiming: Aiming) -> None:
+    for i in padded(aiming.count):
+        path = aiming.paths[i]
+        lowest, highest = _bounds(path)
+        gaps = least(highest - narrowed(low - path.home), narrowed(high - path.home) - lowest)
+        aiming.near[i].target |= min(gaps.x, gaps.y, gaps.z) >= -SKIN
+
+
+@vectorized
+def list_near(state: State, aiming: Aiming) -> int:
+    """Put the due paths that may meet a collider in `aiming.near`, and count them."""
+    fields, near = state.fields, aiming.near
+    for i in padded(aiming.count):
+        near[i].target = 0
+    for place in range(fields.large.count):
+        collider = fields.rows[fields.large[place]]
+        if collider.kind == FieldKind.PLANE:
+            _mark_near_plane(collider, aiming)
+        else:
+            _mark_near_box(collider.low, collider.high, aiming)
+    if fields.members.count:
+        _mark_near_box(fields.low, fields.high, aiming)
+    for i in padded(aiming.count):
+        near[i].target &= aiming.paths[i].is_due
+    return list_chosen(near, aiming.count)

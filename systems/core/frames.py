@@ -38,8 +38,11 @@ def inverse(rotation: Vec) -> Vec:
 
 
 @inline
-def sines(turns: Vec) -> Vec:
-    """sin(2 pi turns) in each lane, to 1e-6, at a fraction of the cost of one call to libm."""
+def sines[T: (Vec, float)](turns: T) -> T:
+    """sin(2 pi turns) in each lane, to 1e-6, at a fraction of the cost of one call to libm.
+
+    Only a `vectorized` function may pass a single number.
+    """
     x = turns - ((turns + _ROUNDER) - _ROUNDER)
     square = x * x
     fourth = square * square  # The terms are paired, so that fewer of them wait for each other.

@@ -2,25 +2,19 @@
 
 from acecs.components.tables.particles import Job, JobQueue
 from acecs.jit import Table, append, atomic_add, atomic_read, atomic_swap, inline
+from acecs.jit.locks import acquire_lock, new_held_lock, release_lock
 
 # Rows of `JobQueue.counters`, a cache line apart. From the last on, there is a lock for each worker.
-_UNCLAIMED, _UNFINISHED, _EXPECTED, _LOCKS = 0, 8, 16, 24
+_UNCLAIMED, _UNFINISHED, _LOCKS = 0, 8, 16
+_ASLEEP = 1 << 40  # Worker 0 adds this to the unfinished jobs, for whoever ends the last to wake it.
+_SPINS = 60_000  # About as long as a job, or as waking a thread.
 NO_JOB = -1
 
 
 def prepare_queue(queue: JobQueue, workers: int) -> None:
     """Once, since no thread may ever see the counters move."""
     queue.counters.extend(_LOCKS + workers)
-
-
-def expect_jobs(queue: JobQueue, expected: bool) -> None:
-    """Say whether workers are to wait for one offer after another."""
-    queue.counters[_EXPECTED] = expected
-
-
-@inline
-def more_expected(queue: JobQueue) -> bool:
-    return atomic_read(queue.counters, _EXPECTED) != 0
+    queue.lock = new_held_lock()
 
 
 @inline
@@ -40,14 +34,19 @@ def claim(queue: JobQueue) -> int:
 @inline
 def next_job(queue: JobQueue) -> int:
     """Count one as done, and claim another."""
-    atomic_add(queue.counters, _UNFINISHED, -1)
+    if atomic_add(queue.counters, _UNFINISHED, -1) == _ASLEEP + 1:
+        release_lock(queue.lock)
     return claim(queue)
 
 
 @inline
 def wait_for(queue: JobQueue) -> None:
-    while atomic_read(queue.counters, _UNFINISHED):
-        pass  # At most one job's time.
+    """A thread that keeps us longer than a job may have lost its core, which spinning would only deny it."""
+    for _ in range(_SPINS):
+        if not atomic_read(queue.counters, _UNFINISHED):
+            return
+    if atomic_add(queue.counters, _UNFINISHED, _ASLEEP):
+        acquire_lock(queue.lock)
 
 
 @inline
@@ -62,8 +61,13 @@ def sign_out(queue: JobQueue, worker: int) -> None:
 
 
 @inline
-def add_jobs(jobs: Table[Job], number: int, count: int, shift: int, size: int) -> None:
+def add_job(jobs: Table[Job], pool: int, start: int, stop: int, row: int) -> None:
+    index = append(jobs)
+    job = jobs[index]
+    job.pool, job.start, job.stop, job.row = pool, start, stop, row
+
+
+@inline
+def add_jobs(jobs: Table[Job], pool: int, count: int, size: int) -> None:
     for start in range(0, count, size):
-        index = append(jobs)
-        job = jobs[index]
-        job.pool, job.start, job.stop, job.shift = number, start, min(start + size, count), shift
+        add_job(jobs, pool, start, min(start + size, count), 0)

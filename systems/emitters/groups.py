@@ -2,12 +2,11 @@
 
 import math
 
-from acecs.components.tables.particles import EmitterRow, ParticleGroup
+from acecs.components.tables.particles import Block, EmitterRow, ParticleGroup, Pool
 from acecs.components.tables.state import RECENT_GROUPS, State
-from acecs.jit import Double3, Float3, Vec, dot, double3, inline, release, rotate, routine, take
+from acecs.jit import Double3, Float3, Vec, dot, double3, inline, release, rotate, routine, take, vectorized
 from acecs.systems.core.frames import inverse
 from acecs.systems.emitters.pools import destination, mark_for_migration
-from acecs.systems.emitters.trajectories import draw_trajectory
 
 _GRID = 32.0  # Homes, and the origin of the buffers, lie on it, so that float32 holds their differences exactly.
 
@@ -46,8 +45,6 @@ def join_group(state: State, emitter: EmitterRow, home: Double3) -> None:
         group.home, group.position, group.mesh, group.layer = home, home - state.view.origin, params.mesh, layer
         group.params, group.tint, group.size = emitter.params, emitter.tint, emitter.group_size
         group.mirrored, group.is_local = emitter.mirrored, params.is_local
-        # Any key serves, since a group's trajectory is used only where no draw can change it.
-        draw_trajectory(state, emitter, 0, emitter.group_size, group.trajectory)
         if not emitter.owns_group:
             state.recent_groups[slot] = row
     state.groups[row].users += 1
@@ -66,12 +63,12 @@ def leave_group(state: State, emitter: EmitterRow) -> None:
 def change_group(state: State, row: int, home: Double3) -> None:
     emitter = state.emitters[row]
     old = state.groups[emitter.group]
-    carrier, zoom, pull = old.carrier, old.zoom, old.trajectory.pull
+    carrier, zoom = old.carrier, old.zoom
     leave_group(state, emitter)
     join_group(state, emitter, home)
     if emitter.owns_group:
         new = state.groups[emitter.group]
-        new.carrier, new.zoom, new.trajectory.pull = carrier, zoom, pull
+        new.carrier, new.zoom = carrier, zoom
     mark_for_migration(state, row, destination(state, row))
 
 
@@ -86,3 +83,17 @@ def to_stored(group: ParticleGroup, vector: Float3) -> Vec:
     if not group.is_local:
         return vector
     return rotate(inverse(group.carrier), vector) * (1.0 / group.zoom if group.zoom > 0 else 0.0)
+
+
+@vectorized
+def gather_homes(state: State, pool: Pool, block: Block) -> None:
+    for i in range(block.count):
+        block.work[i].home = state.groups[pool.groups[block.first + i]].position
+
+
+@vectorized
+def gather_frames(state: State, pool: Pool, block: Block) -> None:
+    """Those of the parents that a block's particles follow."""
+    for i in range(block.count):
+        group = state.groups[pool.groups[block.first + i]]
+        block.work[i].carrier, block.work[i].zoom = group.carrier, group.zoom

@@ -7,24 +7,13 @@ import numpy as np
 from acecs.components.tables.objects import NOWHERE, Aim
 from acecs.components.tables.particles import EmitterRow, Pool, Residence
 from acecs.components.tables.state import TOLERANCE, State
-from acecs.jit import (
-    Double3,
-    Double4,
-    Float3,
-    copy,
-    inline,
-    length,
-    rotate,
-    routine,
-)
+from acecs.jit import Double3, Double4, Float3, copy, inline, length, rotate, routine
 from acecs.systems.core.cells import cell_is_visible
 from acecs.systems.core.due_lists import AT_ONCE, set_due
-from acecs.systems.core.frames import inverse
 from acecs.systems.core.heaps import pull, push
 from acecs.systems.emitters.groups import change_group
 from acecs.systems.emitters.pools import destination, mark_for_migration
 from acecs.systems.emitters.targets import aims_at_entity
-from acecs.systems.emitters.trajectories import pull_of
 
 
 @routine
@@ -34,13 +23,12 @@ def place_emitter(state: State, row: int, origin: Double3, rotation: Double4) ->
     params, group = state.content.params[emitter.params], state.groups[emitter.group]
     scale = state.objects[emitter.object].scale if params.is_plain else 1.0
     arm, size = rotate(rotation, emitter.offset * scale), emitter.given_size * scale
-    emitter.origin, emitter.anchor = origin, origin + arm
+    emitter.origin, emitter.anchor, emitter.largest_size = origin, origin + arm, max(emitter.largest_size, size)
     if params.follow:
         group.home, group.carrier, state.scratch.stale = emitter.anchor if params.is_local else origin, rotation, True
         group.position = group.home - state.view.origin
     if params.is_local:
         group.zoom = size
-        group.trajectory.pull = rotate(inverse(rotation), pull_of(params, emitter))
         return
     emitter.rotation, emitter.arm, emitter.base = rotation, arm, origin - group.home
     if np.float32(size) != emitter.size:

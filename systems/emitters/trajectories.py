@@ -22,12 +22,6 @@ def mirror_image(emitter: EmitterRow, vector: Float3) -> Vec:
 
 
 @inline
-def pull_of(params: EmitterParams, emitter: EmitterRow) -> Vec:
-    """A plain emitter's, in world axes and before its size."""
-    return params.pull.vector * float3(-0.5 if emitter.mirrored else 0.5, 0.5, 0.5)
-
-
-@inline
 def _draw_scales(params: EmitterParams, key: u64) -> tuple[float, float]:
     jitter = signed(key, Draw.START_SCALE)
     factor = ONE32 + jitter * params.scale_jitter
@@ -44,14 +38,19 @@ def _draw_translucencies(params: EmitterParams, key: u64) -> tuple[float, float]
 
 
 @inline
-def draw_trajectory(state: State, emitter: EmitterRow, key: u64, size: f32, trajectory: Trajectory) -> None:
-    params = state.content.params[emitter.params]
-    trajectory.pull = draw_vector(params.pull, emitter, key, Draw.B, params.pull.vector) * size
-    if emitter.mirrored:
-        trajectory.pull = (
-            mirror_image(emitter, trajectory.pull) if params.pull.local else trajectory.pull * float3(-1.0, 1.0, 1.0)
-        )
+def draw_ramps(params: EmitterParams, key: u64) -> tuple[Vec, Vec]:
+    """Scale and opacity at birth, and their change over a life, before the effect's size."""
     start_scale, final_scale = _draw_scales(params, key)
     start_trans, final_trans = _draw_translucencies(params, key)
-    trajectory.look = float2(start_scale * size, start_trans)
-    trajectory.change = float2(final_scale * size, final_trans) - trajectory.look
+    look = float2(start_scale, ONE32 - start_trans)
+    return look, float2(final_scale, ONE32 - final_trans) - look
+
+
+@inline
+def draw_trajectory(state: State, emitter: EmitterRow, key: u64, size: f32, trajectory: Trajectory) -> None:
+    params = state.content.params[emitter.params]
+    pull = draw_vector(params.pull, emitter, key, Draw.B, params.pull.vector) * size
+    if emitter.mirrored:
+        pull = mirror_image(emitter, pull) if params.pull.local else pull * float3(-1.0, 1.0, 1.0)
+    look, change = draw_ramps(params, key)
+    trajectory.pull, trajectory.look, trajectory.change = pull, look * float2(size, 1.0), change * float2(size, 1.0)

@@ -19,7 +19,6 @@ from acecs.jit import (
     f32,
     float3,
     inline,
-    joined,
     kernel,
     prefetch,
     rotate,
@@ -29,9 +28,10 @@ from acecs.jit import (
 from acecs.systems.core.frames import circle, inverse, unit
 from acecs.systems.core.interpolation import is_turning, lag_at, turn_at
 from acecs.systems.core.rng import Draw, branch, signed, uniform
+from acecs.systems.emitters.blocks import free_row, occupy
 from acecs.systems.emitters.budget import thin_births
 from acecs.systems.emitters.groups import to_stored
-from acecs.systems.emitters.pools import drop_births, make_room, ticks_in
+from acecs.systems.emitters.pools import drop_births, ticks_in
 from acecs.systems.emitters.trajectories import draw_vector
 from acecs.systems.particles.feature import Stage, birth_stage, mask_of
 from acecs.systems.particles.features import FEATURES
@@ -96,7 +96,7 @@ def _run_features(state: State, pool: Pool, birth: Birth, features: int) -> None
 
 @inline
 def _draw_motion(
-    state: State, pool: Pool, row: int, place: int, number: int, key: u64, time: float, lifespan: float
+    state: State, pool: Pool, index: int, row: int, place: int, number: int, key: u64, time: float, lifespan: float
 ) -> tuple[Vec, Vec]:
     emitter = state.emitters[row]
     params = state.content.params[emitter.params]
@@ -109,7 +109,7 @@ def _draw_motion(
     if not features & _STAGED:
         return _launch(params, emitter, key, offset, heading + outward * params.radial_speed)
     birth = state.scratch.birth
-    birth.emitter, birth.params, birth.index, birth.number = row, emitter.params, pool.count, number
+    birth.emitter, birth.params, birth.index, birth.number = row, emitter.params, index, number
     birth.key, birth.time, birth.lifespan, birth.place = key, time, lifespan, place
     birth.offset, birth.outward, birth.heading = offset, outward, heading
     _run_features(state, pool, birth, features)
@@ -148,9 +148,9 @@ def _displace(state: State, emitter: EmitterRow, place: BirthPlace, start: Float
 
 
 @routine
-def _finish_birth(state: State, pool: Pool, row: int, number: int) -> None:
+def _finish_birth(state: State, pool: Pool, index: int, row: int, number: int) -> None:
     birth = state.scratch.birth
-    birth.emitter, birth.params, birth.index, birth.number = row, state.emitters[row].params, pool.count - 1, number
+    birth.emitter, birth.params, birth.index, birth.number = row, state.emitters[row].params, index, number
     _run_born_stages(state, pool, birth, pool.features)
 
 
@@ -171,19 +171,21 @@ def _give_birth(state: State, row: int, pool: Pool, place: int, number: int, tim
     death = ticks_in(state, born + lifespan)
     if death <= clock.tick - clock.epoch_tick and time < clock.now - TOLERANCE and not pool.is_steered:
         return  # It lived and died before the latest tick.
-    start, velocity = _draw_motion(state, pool, row, place, number, key, time, lifespan)
+    index = free_row(pool, emitter.params)
+    if index < 0:
+        drop_births(state, 1)
+        return
+    start, velocity = _draw_motion(state, pool, index, row, place, number, key, time, lifespan)
     if place:
         start, velocity = _displace(state, emitter, state.scratch.steering.places[place], start, velocity)
     elif emitter.lagging and not params.follow:
         start, velocity = _go_back(state, emitter, time, start, velocity)
-    index = pool.count
-    pool.count = index + 1
-    pool.groups[index], pool.owners[index], pool.deaths[index] = emitter.group, row, death
+    occupy(pool, index, row, emitter, death)
     particle = pool.particles[index]
-    particle.start = joined(start + emitter.base, born)
-    particle.velocity = joined(velocity * emitter.size, ONE32 / np.float32(lifespan))
+    particle.start, particle.born = start + emitter.base, born
+    particle.velocity, particle.per_life = velocity * emitter.size, ONE32 / np.float32(lifespan)
     if pool.features & _HAS_BORN:
-        _finish_birth(state, pool, row, number)
+        _finish_birth(state, pool, index, row, number)
 
 
 @inline
@@ -194,10 +196,11 @@ def _make_batch(state: State, batch: BirthBatch) -> int:
         return 0  # Destroyed by a later hook of the same dispatch.
     pool = state.pools[state.populations[row].pool]
     before = pool.count
-    if before + count > pool.room and not make_room(pool, before + count):
-        count = max(pool.room - before, 0)
-        drop_births(state, batch.count - count)
+    dropped = state.counts.dropped
     for number in range(count):
+        if state.counts.dropped > dropped:  # Asking for memory again would be slow, and would fail again.
+            drop_births(state, count - number)
+            break
         _give_birth(
             state, row, pool, batch.place, batch.first_number + number, batch.first_time + number * batch.time_step
         )

@@ -1,19 +1,47 @@
-"""Curves over a life, as rows of keys that a kernel finds with no search."""
+"""Curves over a life. Each is a sum of clamped ramps, so sampling one needs neither a search nor a gather."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
-from acecs.assets import EmitterDef, curve_keys, parse_color
-from acecs.assets.definitions.emitters import Curve
-from acecs.components.tables.content import GUIDE_STEPS, Key
+from acecs.assets.definitions.curves import curve_keys, parse_color
+from acecs.assets.definitions.emitters import Curve, EmitterDef
+from acecs.components.tables.particles import Block
 from acecs.components.tables.state import State
-from acecs.jit import f32, inline
+from acecs.jit import Float3, Struct, f32, i32, inline, padded, struct, vectorized
+from acecs.jit.packing import bits_of, from_bits
+from acecs.systems.particles.feature import Feature
 
-_STEPS: Any = np.float32(GUIDE_STEPS)
+type Keys = list[tuple[float, float]]
 
 
-def ramp_or_keys(curve: Curve) -> tuple[tuple[float, float], list[tuple[float, float]]]:
+@struct
+class Ramp(Struct):
+    """A straight stretch of a curve of up to three channels."""
+
+    start: f32  # A fraction of life.
+    per_span: f32
+    value: Float3  # At its start.
+    change: Float3
+    end: f32
+    area: f32  # Under its first channel, before its start.
+
+
+@struct
+class CurveRows(Struct):
+    """Where a curve's ramps are. With none, there is no curve."""
+
+    first: i32
+    count: i32
+
+
+FEATURE = Feature("curves", lambda source: False)
+ramps = FEATURE.table(Ramp)
+_STEP = 1e-6  # Of a life. Two keys at one time make a ramp this short.
+
+
+def ramp_or_keys(curve: Curve) -> tuple[tuple[float, float], Keys]:
     """A straight curve as a ramp, which is free; any other as keys, which multiply a ramp of ones."""
     keys = curve_keys(curve)
     if len(keys) == 1 or (len(keys) == 2 and (keys[0][0], keys[1][0]) == (0, 1)):
@@ -21,58 +49,96 @@ def ramp_or_keys(curve: Curve) -> tuple[tuple[float, float], list[tuple[float, f
     return (1.0, 1.0), keys
 
 
-def color_curves(plain: EmitterDef) -> list[list[tuple[float, float]]]:
-    """Red, green, blue and alpha."""
+def color_curves(plain: EmitterDef) -> list[Keys]:
+    """Red, green, blue and alpha. Alpha is empty if it is always 1."""
     colors = [(at, parse_color(color)) for at, color in curve_keys(plain.color_over_life)]
-    return [[(at, rgba[channel]) for at, rgba in colors] for channel in range(4)]
+    *rgb, alpha = ([(at, rgba[channel]) for at, rgba in colors] for channel in range(4))
+    return [*rgb, alpha if any(value != 1 for _, value in alpha) else []]
 
 
-def write_keys(state: State, curves: list[list[tuple[float, float]]]) -> int:
-    """Merge the curves of red, green, blue, alpha, scale and opacity, an empty one being 1, into rows of keys.
-
-    Returns where the guide to them begins.
-    """
-    # Keys closer than a millionth of a life become one step, or the slope between them could be infinite.
-    curves = [[(round(at, 6), value) for at, value in curve] or [(0.0, 1.0)] for curve in curves]
-    times = np.array(sorted({0.0, 1.0, *(at for curve in curves for at, _ in curve)}))
-    # Each stretch is sampled just inside its ends, so that two keys at one time make a clean step.
-    starts, ends = np.nextafter(times[:-1], 1), np.nextafter(times[1:], 0)
-    before, after = (np.array([np.interp(at, *np.transpose(curve)) for curve in curves]) for at in (starts, ends))
-    for values in (before, after):
-        values[5] *= values[3]
-    slopes = (after - before) / np.diff(times)
-    bases = before - slopes * times[:-1]
-    first, first_guide = state.content.keys.extend(len(starts)), state.content.key_guide.extend(GUIDE_STEPS + 1)
-    rows = state.content.keys.used[first:]
-    rows["until"] = times[1:]
-    for name, lanes in (("color", slice(3)), ("look", slice(4, 6))):
-        rows[name], rows[name + "_slope"] = bases[lanes].T, slopes[lanes].T
-    guide = state.content.key_guide.used[first_guide:]
-    found = np.searchsorted(rows["until"], np.linspace(0, 1, GUIDE_STEPS + 1))
-    guide["key"], guide["until"] = first + found, rows["until"][found]
-    return first_guide
+def _sampled(curves: Sequence[Keys]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The times of all their keys, and each one's values then. An empty one is 1."""
+    apart = []
+    for curve in curves:
+        times, values = np.transpose(curve or [(0.0, 1.0)])
+        later = np.arange(len(times))[::-1] * _STEP
+        apart.append((np.minimum.accumulate((times + later)[::-1])[::-1] - later, values))
+    times = np.unique(np.concatenate([[0.0, 1.0], *(times for times, _ in apart)]).round(9))
+    return times, np.column_stack([np.interp(times, *each) for each in apart])
 
 
-def is_crowded(state: State, first_guide: int) -> bool:
-    """Whether two keys end within one step of a guide."""
-    return bool(np.diff(state.content.key_guide.used[first_guide:][: GUIDE_STEPS + 1]["key"]).max() > 1)
+def product(*curves: Keys) -> Keys:
+    """It is straight between the keys of any."""
+    if not any(curves):
+        return []
+    times, values = _sampled(curves)
+    return list(zip(times.tolist(), values.prod(axis=1).tolist(), strict=True))
 
 
-@inline
-def guided_row(state: State, first_guide: int, fraction: f32) -> int:
-    """That of the key. If the guide `is_crowded`, it may be an earlier one."""
-    step = state.content.key_guide[first_guide + int(fraction * _STEPS)]
-    return step.key + (step.until < fraction)
-
-
-@inline
-def row_from(state: State, row: int, fraction: f32) -> int:
-    while state.content.keys[row].until < fraction:
-        row += 1
-    return row
+def write_curve(state: State, rows: CurveRows, *channels: Keys) -> None:
+    """Of one channel or three. If all are empty, nothing is written."""
+    if not any(channels):
+        return
+    times, values = _sampled(channels)
+    first = ramps(state).extend(len(times) - 1)
+    rows.first, rows.count = first, len(times) - 1
+    written, value = ramps(state).array[first : first + rows.count], values[0].astype(np.float32)
+    written["start"], written["end"], written["per_span"] = times[:-1], times[1:], (1 + 2e-7) / np.diff(times)
+    areas = np.diff(times) * (values[:-1, 0] + values[1:, 0]) / 2
+    written["area"] = np.cumsum(areas) - areas
+    for ramp, following in zip(written, values[1:].astype(np.float32), strict=True):
+        # Rounded as a kernel's sum is, so that it does not matter at which ramp that begins.
+        ramp["value"], ramp["change"] = value, following - value
+        value = value + (following - value)
 
 
 @inline
-def key_at(state: State, first_guide: int, fraction: f32) -> Key:
-    """The guide nearly always names it at once. Particles lie in no order, so a search would be mispredicted."""
-    return state.content.keys[row_from(state, guided_row(state, first_guide, fraction), fraction)]
+def note_fractions(block: Block) -> None:
+    """Find their range, to which sampling keeps. As bits they can be compared in any order."""
+    work, low, high = block.work, np.int32(0x7FFFFFFF), np.int32(0)
+    for i in padded(block.count):
+        bits = np.int32(bits_of(work[i].fraction))
+        low, high = min(low, bits), max(high, bits)
+    block.youngest, block.oldest = from_bits(low), from_bits(high)
+
+
+@inline
+def ramps_in_reach(state: State, curve: CurveRows, block: Block) -> tuple[int, int]:
+    """The first and the last."""
+    first, last = curve.first + 0, curve.first + curve.count - 1
+    while first < last and ramps(state)[first].end + _STEP < block.youngest:
+        first += 1
+    while first < last and ramps(state)[last].start >= block.oldest:
+        last -= 1
+    return first, last
+
+
+@inline
+def progress(ramp: Ramp, fraction: f32) -> f32:
+    return min(max((fraction - ramp.start) * ramp.per_span, 0.0), 1.0)
+
+
+@vectorized
+def sample_curve(state: State, curve: CurveRows, block: Block) -> None:
+    """At each row's fraction, into its sample."""
+    work, (first, last) = block.work, ramps_in_reach(state, curve, block)
+    ramp = ramps(state)[first]
+    for i in padded(block.count):
+        work[i].sample = ramp.value.x + ramp.change.x * progress(ramp, work[i].fraction)
+    for row in range(first + 1, last + 1):
+        ramp = ramps(state)[row]
+        for i in padded(block.count):
+            work[i].sample += ramp.change.x * progress(ramp, work[i].fraction)
+
+
+@vectorized
+def sample_colors(state: State, curve: CurveRows, block: Block) -> None:
+    """The same of three channels, into its colour."""
+    rows, work, (first, last) = block.rows, block.work, ramps_in_reach(state, curve, block)
+    ramp = ramps(state)[first]
+    for i in padded(block.count):
+        rows[i].color = ramp.value + ramp.change * progress(ramp, work[i].fraction)
+    for row in range(first + 1, last + 1):
+        ramp = ramps(state)[row]
+        for i in padded(block.count):
+            rows[i].color += ramp.change * progress(ramp, work[i].fraction)

@@ -1,39 +1,26 @@
 """Motion under drag, in closed form."""
 
-from acecs.jit import Float4, Vec, inline, least
+from acecs.jit import f32, inline
 
-_AT_REST = 24.0  # After so many time constants, drag has left nothing that float32 can hold.
-_ROOT_8TH = 0.125**0.5
+_AT_REST = 16.0  # After so many time constants, drag has left nothing that float32 can hold.
 
 
 @inline
-def exp_tail(x: Float4) -> Vec:
-    """(exp(x) - 1 - x) / x**2: its series at an eighth of x, then doubled three times. No term is subtracted.
+def dragged(drag: f32, time: f32) -> tuple[f32, f32]:
+    """The `reach` and `fall` with which a particle has moved by `velocity * reach + pull * fall`, for a drag above 0.
 
-    A doubling takes t to t / 2 + (1 + x t)**2 / 4. With t scaled by 2 each time, that is two multiply-adds.
+    With x = drag * time, both follow from s = (exp(-x) - 1 + x) / x**2. That is found from its series at an eighth of
+    x, and then x is doubled three times, which takes s to s / 2 + (1 - x s)**2 / 4. Nothing cancels, however weak the
+    drag. Here s is scaled by 2 at each doubling, which saves a multiplication.
     """
-    x = least(x, _AT_REST) * 0.125
-    tail = 1 / 16 + x * (1 / 48 + x * (1 / 192 + x * (1 / 960 + x * (1 / 5760))))
-    root = 0.25 + x * 2.0 * tail
-    tail = tail + root * root
-    root = _ROOT_8TH + x * (8 * _ROOT_8TH) * tail
-    tail = tail + root * root
-    root = 0.5 + x * 4.0 * tail
-    return tail + root * root
-
-
-@inline
-def dragged(drags: Float4, ages: Float4) -> tuple[Vec, Vec]:
-    """The times `reach` and `lean` with which a particle has moved by `reach * (velocity + lean * pull)`.
-
-    Without drag both are its age. They are good to a millionth, however weak or strong the drag.
-    """
-    return dragged_with(exp_tail(drags * ages), drags, ages)
-
-
-@inline
-def dragged_with(tail: Float4, drags: Float4, ages: Float4) -> tuple[Vec, Vec]:
-    """The second half of `dragged`. In two loops, each is short enough for a processor to overlap its turns."""
-    x = drags * ages
-    slope = 1.0 + x * tail
-    return ages * (slope / (1.0 + x * slope)), (ages + ages) * (1.0 - tail / slope)
+    moving = min(time, _AT_REST / drag)
+    x = moving * (drag * 0.125)
+    s = 1 / 2 + x * (-1 / 6 + x * (1 / 24 + x * (-1 / 120 + x * (1 / 720 + x * (-1 / 5040 + x * (1 / 40320))))))
+    left = 1.0 - x * s
+    s += 0.5 * left * left
+    left = 1.0 - x * s
+    s += left * left
+    left = 1.0 - x * s
+    s += (left + left) * left
+    reach = moving - moving * (x * s)
+    return reach, moving * moving * (s * 0.25) + (time - moving) * (2.0 / drag)

@@ -7,7 +7,7 @@ from acecs.assets.base import Vec3
 from acecs.components import limits
 from acecs.components.tables.content import EmitterParams, Pacing, RandomVector, Shape
 from acecs.components.tables.state import TOLERANCE, State
-from acecs.systems.particles.curves import ramp_or_keys, write_keys
+from acecs.systems.particles.curves import ramp_or_keys
 from acecs.systems.particles.feature import Definition
 from acecs.systems.particles.features import FEATURES
 from acecs.systems.particles.pool_sets import pool_set
@@ -19,7 +19,6 @@ _SHORTEST = 1e-9  # Stands in for an interval of 0 where a rate is needed.
 
 def prepare(state: State) -> None:
     """Give a new State what every definition relies on."""
-    write_keys(state, [[]] * 6)
     for feature in FEATURES:
         for slot, row in (feature.parameter_tables | feature.other_tables).items():
             state.content.feature_params.add(slot, row)

@@ -2,12 +2,14 @@
 
 from acecs.components.tables.particles import Pool, Residence
 from acecs.components.tables.state import State
-from acecs.systems.particles.features import FEATURES, mirror, steering, strip, style, tail, trajectory
+from acecs.systems.particles.feature import Stage, mask_of
+from acecs.systems.particles.features import FEATURES, mirror, steering, strip, tail, tint, trajectory
 
 # What a play can add to any definition, by the field of `Pool` that leads to it.
 TINTED, RESIZED, MIRRORED = "tinted", "resized", "mirrored"
-_VARIANTS = {TINTED: style.FEATURE, RESIZED: trajectory.FEATURE, MIRRORED: mirror.FEATURE}
+_VARIANTS = {TINTED: tint.FEATURE, RESIZED: trajectory.FEATURE, MIRRORED: mirror.FEATURE}
 _KEPT = sum(feature.bit for feature in FEATURES if feature.needs_pools)
+_SHAPING = mask_of([feature for feature in FEATURES if not feature.keeps_shape], Stage.FORM)
 _NO_SPRITES = sum(feature.bit for feature in FEATURES if feature.hides_sprites)
 
 
@@ -61,14 +63,16 @@ def _list_pools(state: State) -> None:
 def _new_pool(features: int, residence: Residence, first: int) -> Pool:
     pool = Pool()
     pool.features, pool.residence, pool.first = features, residence, first
-    pool.is_steered = bool(features & steering.STEERED)
+    pool.is_steered, pool.is_mirrored = bool(features & steering.STEERED), bool(features & mirror.FEATURE.bit)
     pool.tinted = pool.resized = pool.mirrored = first
     for feature in FEATURES:
         if features & feature.bit:
             pool.has_styles |= feature.writes_styles
             pool.has_rotations |= feature.writes_rotations
+            pool.outputs |= feature.outputs
             for slot, row in feature.columns.items():
                 pool.columns.add(slot, row)
+    pool.is_shaped = features & _SHAPING != 0
     return pool
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from acecs.jit import Float3, Struct, Table, Vec, dot, i32, inline, joined, kernel, length, struct
-from acecs.systems.render.records import CHUNK, Collection, Kind, Record, first_extra, kind_of, look_of, scale_of
+from acecs.systems.render.records import Collection, Kind, Record, first_extra, kind_of, look_of, scale_of
 
 TILE = 64  # Pixels.
 
@@ -58,9 +58,9 @@ def _span(clip: Vec, center: Float3, radius: float, pixels: int) -> tuple[int, i
 @kernel
 def _mark(tiles: Tiles, collection: Collection) -> None:
     uniforms = collection.view.uniforms
-    for chunk in range(collection.chunk_counts.count):
-        for slot in range(chunk * CHUNK, chunk * CHUNK + collection.chunk_counts[chunk]):
-            center, radius = _bounds(collection, collection.records[slot])
+    for _ in range(1):
+        for slot in range(collection.claimed[0]):
+            center, radius = _bounds(collection, collection.slots.records[slot])
             if math.isfinite(radius + dot(center, center)):
                 left, right = _span(uniforms.clip_x, center, radius, tiles.width)
                 top, bottom = _span(uniforms.clip_y, center, radius, tiles.height)

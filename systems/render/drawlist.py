@@ -2,35 +2,38 @@
 
 import ctypes
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from acecs.components.buffers import Drawable
 from acecs.jit import Table
-from acecs.systems.core.jobs import expect_jobs, prepare_queue
+from acecs.systems.core.jobs import prepare_queue
 from acecs.systems.core.threads import share
-from acecs.systems.particles.sifting import ALL_LAYERS
 from acecs.systems.render.collecting import collect, new_collector
-from acecs.systems.render.gathering import Batch, gather
+from acecs.systems.render.levels import ALL_LAYERS
 from acecs.systems.render.library import GLLimits, Library
 from acecs.systems.render.records import (
     CHUNK,
     EXTRA_CHUNKS,
     MOST_EXTRAS,
     RECORD_BYTES,
-    RECORD_CHUNKS,
+    RECORD_SLOTS,
     TEXEL_BYTES,
     Collection,
+    Record,
     Run,
 )
+from acecs.systems.render.runs import Batch, cut_runs
 from acecs.systems.render.sorting import Sorter, add_scratch, sort
 from acecs.systems.render.tables import NEEDS, ORDER_MATTERS, PATCHES_SHIFT, Need
 from acecs.systems.render.viewpoint import Viewpoint
 
 _MOST_WORKERS = 64
-_RECORDS_PER_THREAD = 16_000  # To sort and copy. With fewer, waking a thread costs more than it saves.
+_RECORDS_PER_THREAD = 16_000  # To sort. With fewer, waking a thread costs more than it saves.
+_SPARE_SLOTS = 1 << 16
 _SPARE_DRAWS = 600  # After so many that use little of its memory, a list gives that back.
 
 
@@ -42,8 +45,19 @@ class Memory(NamedTuple):
 class Written(NamedTuple):
     runs: list[Run]
     has_list: bool  # Of the order of its records, which comes before them.
+    records: Memory
     extras: Memory
     starts: Memory
+
+
+class Canvas(Protocol):
+    """What a list is built for."""
+
+    def lend(self, size: int) -> int:
+        """The address of so many bytes for the records, in place of any lent before."""
+
+    def height(self) -> int:
+        """In pixels."""
 
 
 class DrawList:
@@ -53,7 +67,7 @@ class DrawList:
         self.view = Viewpoint()
         self.uniforms = ctypes.pointer(ctypes.c_float.from_buffer(self.view.uniforms))  # As GL takes them.
         self.count = self.needs = 0
-        self.has_solids = False  # Among the records written so far.
+        self.is_lent = False  # The records are in the canvas's memory.
         self.scrolls: NDArray[np.float32] | None = None  # By the library's number for a mesh, if any texture scrolls.
         self._limits = limits
         self._library: Library | None = None
@@ -70,9 +84,11 @@ class DrawList:
         self.collection.claimed.extend(EXTRA_CHUNKS + 1)
         for owner in self.collection, self._sorter, self._batch:
             prepare_queue(owner.queue, _MOST_WORKERS)
-        self._workers = self._spare_draws = self._extra_count = 0
+        self._own: Table[Record] = Table(Record)
+        self._workers = self._spare_draws = self._address = 0
+        self._is_too_large = False  # For one buffer texture.
 
-    def build(self, world: Drawable, *, layer: int | None = None, parts: bool = False) -> None:
+    def build(self, world: Drawable, canvas: Canvas, *, layer: int | None = None, parts: bool = False) -> None:
         """Cull, choose levels and sort, as seen from `view`. Meshes met for the first time are loaded."""
         if self._library is None or self._library.assets is not world.assets:
             self._library = Library(world.assets, self._limits)
@@ -82,13 +98,12 @@ class DrawList:
         collection.link("tables", library.tables)
         collection.layer = ALL_LAYERS if layer is None else layer
         library.follow(world)
-        world._lend_state(collect, collection, parts, self._begin)
-        while collection.incomplete:
+        begin = partial(self._begin, canvas)
+        world._lend_state(collect, collection, parts, begin)
+        while collection.incomplete or (self._measure() and self.is_lent):
             library.load_wanted(world)
-            world._lend_state(collect, collection, parts, self._begin)
-
-        collection.chunk_counts.count = collection.claimed[RECORD_CHUNKS]
-        self.count = sum(collection.chunk_counts.used.tolist())
+            world._lend_state(collect, collection, parts, begin)
+        self.count = collection.claimed[RECORD_SLOTS]
         needs = 0
         for collector in collection.collectors.members:
             needs |= collector.needs
@@ -100,9 +115,16 @@ class DrawList:
         batch.common_needs = 0 if self.scrolls is None else Need.GENERAL
         self.needs = batch.needs | batch.common_needs
         if batch.is_sorted:
-            self._sort()
+            sort(self._sorter, collection.slots, self.count, self._workers)
 
-    def _begin(self, expected: int, workers: int) -> int:
+    def _measure(self) -> bool:
+        """Whether it must be drawn in several batches, which are picked out of our own memory."""
+        claimed = self.collection.claimed
+        records = (self._sorter.first_row + claimed[RECORD_SLOTS]) * RECORD_BYTES // TEXEL_BYTES
+        self._is_too_large = max(records, claimed[EXTRA_CHUNKS] * CHUNK) > self._limits.texels
+        return self._is_too_large
+
+    def _begin(self, canvas: Canvas, expected: int, workers: int, has_strips: bool) -> int:
         """Make the collection empty, with room for what is expected and for what the last try claimed."""
         collection, claimed = self.collection, self.collection.claimed
         self.library.cover_meshes()
@@ -110,59 +132,57 @@ class DrawList:
         while collection.collectors.count < self._workers:
             add_scratch(self._sorter)
             collection.collectors.add_all([new_collector()])
-        chunks = max(expected * 16 // 15 // CHUNK + self._workers, claimed[RECORD_CHUNKS]) + 1
-        self._spare_draws = self._spare_draws + 1 if collection.chunk_counts.capacity > 4 * chunks + 16 else 0
-        if collection.records.count < chunks * CHUNK:
-            for table in collection.records, collection.needs, collection.keys, collection.ties:
-                _fill_out(table, chunks)
-            collection.chunk_counts.grow(collection.records.count // CHUNK)
-        chunks = claimed[EXTRA_CHUNKS] + self._workers + 1
+        self._spare_draws = (
+            self._spare_draws + 1
+            if collection.slots.needs.capacity > 4 * max(expected, claimed[RECORD_SLOTS]) + _SPARE_SLOTS
+            else 0
+        )
+        if expected:
+            self._reserve_records(canvas, max(expected, claimed[RECORD_SLOTS] * 9 // 8))
+        chunks = claimed[EXTRA_CHUNKS] * 9 // 8 + self._workers + 1
         if collection.extras.count < chunks * CHUNK:
-            _fill_out(collection.extras, chunks)
-        claimed[RECORD_CHUNKS] = claimed[EXTRA_CHUNKS] = collection.incomplete = False
+            collection.extras.grow(chunks * CHUNK)
+            collection.extras.count = collection.extras.capacity // CHUNK * CHUNK
+        collection.pixels = canvas.height() if has_strips else 0
+        claimed[RECORD_SLOTS] = claimed[EXTRA_CHUNKS] = collection.incomplete = False
         for collector in collection.collectors.members:
-            collector.sieve.link("radii", collection.tables.radii)
-            collector.slot = collector.slot_limit = collector.extra = collector.extra_limit = collector.needs = 0
+            collector.extra = collector.extra_limit = collector.needs = 0
         return self._workers
 
-    def _sort(self) -> None:
-        sorter = self._sorter
-        sorter.words.grow(self.count)
-        sorter.words.count, sorter.workers = self.count, self._workers
-        try:
-            expect_jobs(sorter.queue, True)
-            share(self._workers, sort, sorter, self.collection)
-        finally:
-            expect_jobs(sorter.queue, False)
+    def _reserve_records(self, canvas: Canvas, count: int) -> None:
+        slots, sorter = self.collection.slots, self._sorter
+        if slots.needs.capacity < count:
+            for table in slots.keys, slots.ties, slots.needs:
+                table.grow(count + count // 8)
+        sorter.first_row = -(-4 * count // RECORD_BYTES) * self.collection.tables.order_matters
+        size = (sorter.first_row + count) * RECORD_BYTES
+        self.is_lent = not self._is_too_large and size <= self._limits.texels * TEXEL_BYTES
+        if not self.is_lent:
+            self._own.grow(sorter.first_row + count)
+        self._address = sorter.order.data = canvas.lend(size) if self.is_lent else self._own.data
+        slots.records.data = self._address + sorter.first_row * RECORD_BYTES
+        slots.records.capacity = sorter.order.capacity = count
 
-    def batches(self) -> Iterator[int]:
-        """The bytes that each call of `write` needs, until all the records have been written."""
-        batch, collection, texels, left = self._batch, self.collection, self._limits.texels, self.count
-        collectors = collection.collectors.members
-        list_rows = -(-4 * left // RECORD_BYTES) * batch.is_sorted
-        rows = list_rows + max(each.slot for each in collectors) if list_rows else left
-        self._extra_count = max(each.extra for each in collectors)
-        batch.is_whole = max(rows * RECORD_BYTES // TEXEL_BYTES, self._extra_count) <= texels
-        batch.cursor, batch.list_rows, self.has_solids = 0, list_rows * batch.is_whole, False
-        while left:
-            batch.count = left if batch.is_whole else min(left, texels // MOST_EXTRAS)
-            batch.records.capacity, batch.order.capacity = rows if batch.is_whole else batch.count, left
-            yield batch.records.capacity * RECORD_BYTES
-            left -= batch.count
+    @property
+    def size(self) -> int:
+        """The bytes of the records, with the list before them."""
+        return (self._sorter.first_row + self.count) * RECORD_BYTES
 
-    def write(self, address: int) -> Written:
-        """Write the next batch there."""
+    def batches(self) -> Iterator[Written]:
+        """There is only one, unless the records are too many for a buffer texture. It may write to lent memory."""
         batch, collection = self._batch, self.collection
-        batch.records.data = batch.order.data = address
-        share(self._workers, gather, batch, self._sorter, collection)
-        extras, count = (collection.extras, self._extra_count) if batch.is_whole else (batch.extras, batch.extras.count)
-        runs = [batch.runs[row] for row in range(batch.runs.count)]
-        self.has_solids |= runs[0].solid
-        starts = Memory(batch.starts.data, 4 * batch.starts.count)
-        return Written(runs, batch.list_rows > 0, Memory(extras.data, TEXEL_BYTES * count), starts)
-
-
-def _fill_out(table: Table[Any], chunks: int) -> None:
-    """Put at least so many chunks in use, and as many more as there is room for."""
-    table.grow(chunks * CHUNK)
-    table.count = table.capacity // CHUNK * CHUNK
+        batch.is_whole = not self._is_too_large
+        most = self.count if batch.is_whole else self._limits.texels // MOST_EXTRAS
+        for first in range(0, self.count, most):
+            batch.first, batch.count = first, min(most, self.count - first)
+            share(self._workers if batch.needs or not batch.is_whole else 1, cut_runs, batch, self._sorter, collection)
+            runs = [batch.runs[row] for row in range(batch.runs.count)]
+            starts = Memory(batch.starts.data, 4 * batch.starts.count)
+            if batch.is_whole:
+                extras = Memory(
+                    collection.extras.data, TEXEL_BYTES * max(each.extra for each in collection.collectors.members)
+                )
+                yield Written(runs, self._sorter.first_row > 0, Memory(self._address, self.size), extras, starts)
+            else:
+                records = Memory(batch.records.data, RECORD_BYTES * batch.count)
+                yield Written(runs, False, records, Memory(batch.extras.data, TEXEL_BYTES * batch.extras.count), starts)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from acecs.jit import Float3, Vec, f32, float4, inline, most
+from acecs.jit import ZERO32, Float3, dot, f32, inline
 from acecs.jit.packing import bits_of
 from acecs.systems.render.blending import Pass
 from acecs.systems.render.viewpoint import Viewpoint
@@ -18,7 +18,8 @@ _BLENDED, _NEAREST = Pass.BLENDED.value << STAGE_SHIFT, (1 << _DEPTH_BITS) - 1 <
 # Between these, the low bits of a float32 count in 1/8192 s. The grid does not move, so neither does the order.
 _EARLIEST_BIRTH: Any = np.float32(1024.0)
 _LATEST_BIRTH = 2046
-_FLAT_DEPTH = 1024.0  # Added to depths along the view, so that they are positive and rounding does not part equal ones.
+# Added to depths along the view, so that they are positive and rounding does not part equal ones.
+_FLAT_DEPTH: Any = np.float32(1024.0)
 
 
 @inline
@@ -34,24 +35,15 @@ def precedence(order: int, shifted_birth: f32) -> int:
 
 
 @inline
-def depths_of(view: Viewpoint, x: Vec, y: Vec, z: Vec) -> Vec:
-    """Of four points: the squares of their distances, or how far they lie along an orthographic view."""
-    forward = view.uniforms.forward
-    if view.orthographic:
-        return most(x * forward.x + y * forward.y + z * forward.z + _FLAT_DEPTH, 0.0)
-    return x * x + y * y + z * z
-
-
-@inline
-def key_of(precedence: int, depth: f32) -> int:
-    """That of a blended surface."""
+def depth_key(precedence: int, sight: Float3, forward: Float3, is_flat: bool) -> int:
+    """That of a blended surface: by the square of its distance, or by how far it lies along an orthographic view."""
+    depth = max(dot(sight, forward) + _FLAT_DEPTH, ZERO32) if is_flat else dot(sight, sight)
     return precedence ^ bits_of(depth) >> 1 << _BIRTH_BITS & _NEAREST
 
 
 @inline
 def key_for(view: Viewpoint, precedence: int, sight: Float3) -> int:
-    x, y, z = float4(sight.x, 0.0, 0.0, 0.0), float4(sight.y, 0.0, 0.0, 0.0), float4(sight.z, 0.0, 0.0, 0.0)
-    return key_of(precedence, depths_of(view, x, y, z).x)
+    return depth_key(precedence, sight, view.uniforms.forward.xyz, view.orthographic)
 
 
 @inline

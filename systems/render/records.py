@@ -3,9 +3,14 @@
 import ctypes
 from enum import IntEnum
 
-from acecs.components.tables.particles import Block, Job, JobQueue, Target
+import numpy as np
+
+from acecs.components.tables.particles import Block, Job, JobQueue, Move
 from acecs.components.tables.state import State
+from acecs.components.tables.strips import Tracer
 from acecs.jit import (
+    BLOCK,
+    Columnar,
     Float3,
     Float4,
     Struct,
@@ -17,22 +22,25 @@ from acecs.jit import (
     inline,
     least,
     most,
+    routine,
     struct,
     u32,
 )
-from acecs.jit.packing import bits_of, from_bits, low_halves
-from acecs.systems.particles.sifting import Sieve
-from acecs.systems.render.tables import MeshTables
+from acecs.jit.packing import bits_of, copy_rows, from_bits
+from acecs.systems.render.keys import in_stage
+from acecs.systems.render.tables import PATCHES_SHIFT, MeshTables, Need
 from acecs.systems.render.viewpoint import Viewpoint
 
-CHUNK = 4096  # Threads claim slots for records, and texels for extras, this many at a time.
+CHUNK = 4096  # Threads claim texels for extras this many at a time.
 COLOR_STEPS = 4096  # From black to white. A tint may be brighter.
 MOST_EXTRAS = 4  # Texels, for one record.
 LOOK_BITS, _FRAME_BITS, _KIND_BITS = 20, 16, 3  # Of `Record.code`, from the lowest. The scale has the rest.
-RECORD_CHUNKS, EXTRA_CHUNKS = 0, 8  # Rows of `Collection.claimed`, a cache line apart.
-_KIND_SHIFT = LOOK_BITS + _FRAME_BITS
-_SCALE_MASK = -1 << (_KIND_SHIFT + _KIND_BITS)
+RECORD_SLOTS, EXTRA_CHUNKS = 0, 8  # Rows of `Collection.claimed`, a cache line apart.
+KIND_SHIFT = LOOK_BITS + _FRAME_BITS
+_SCALE_MASK = -1 << (KIND_SHIFT + _KIND_BITS)
 ROUNDER = float(1 << 23)  # Added to a float32, it leaves the nearest whole number in the low bits.
+_MOST_STEPS, _LAST_FRAME = 65535.0, 2e9
+GENERAL, _ONE_PATCH = int(Need.GENERAL), 1 << PATCHES_SHIFT
 
 
 class Kind(IntEnum):
@@ -84,46 +92,59 @@ class PartView(Struct):
 
 
 @struct
-class Collector(Struct):
-    """One thread's share of a collection."""
+class Packed(Columnar):
+    """A particle or a segment on its way to a record."""
 
-    fills_cache_lines = True
+    color: int
+    code: int
+    key: int
+    tie: u32
+    birth: f32  # As `precedence` takes it.
+    start_edge: Float3  # These two are a segment's.
+    end_edge: Float3
 
-    slot: int  # The next that is free, of the chunk that it is filling.
-    slot_limit: int
-    extra: int
-    extra_limit: int
-    needs: int  # Of all that it has collected, with ORDER_MATTERS.
-    is_blank: bool  # The target's styles and widths are the defaults.
-    sifts: bool  # Most particles of its last job were out of view.
-    part: PartView
-    sieve: Sieve
-    block: Block
-    target: Target  # A block of particles, for each of which the tables below have a row.
-    margins: Table[f32]  # Negative for those out of view.
-    depths: Table[f32]
-    precedences: Table[int]
+
+@struct
+class Slots(Struct):
+    """Records, and what sorting and drawing need to know of each."""
+
+    records: Table[Record]
+    needs: Table[u32]  # As a look's.
+    keys: Table[int]
     ties: Table[u32]
 
 
 @struct
+class Collector(Struct):
+    """One thread's share of a collection."""
+
+    packed: Packed
+    shown: Move  # The targets are 1 for the rows in view, until the sources list those.
+    extra: int  # The next that is free, of the chunk that it is filling.
+    extra_limit: int
+    needs: int  # Of all that it has collected, with ORDER_MATTERS.
+    waiting: int  # How many rows of `pending` are in use.
+    part: PartView
+    pending: Slots  # Records that are made one by one wait here, until there is a block of them.
+    block: Block
+    tracers: StructTable[Tracer]  # One, once there have been strips.
+
+
+@struct
 class Collection(Struct):
-    """All that is in view, in chunks of slots, in no particular order."""
+    """All that is in view, in no particular order."""
 
     state: State  # It is no argument of a kernel, or a thread that woke late might bring that of another world.
     view: Viewpoint
     tables: MeshTables
     layer: int
-    shift: Float4  # From the eye to the origin of the particles.
+    pixels: int  # The height of the picture; 0 asks for strips in full detail.
+    shift: Float3  # From the eye to the origin of the particles.
     birth_shift: f32  # Added to a time of birth for `precedence`.
     scrolls: bool  # Some texture has scrolled.
     incomplete: bool  # A mesh must be loaded, or a table grown, and then all collected again.
-    records: Table[Record]  # These four have a row for each slot. The last chunk takes what finds no room.
-    needs: Table[u32]  # As a look's.
-    keys: Table[int]
-    ties: Table[u32]
+    slots: Slots  # Its records may lie in the renderer's memory, which can be slow to read.
     extras: Table[Float4]
-    chunk_counts: Table[int]
     claimed: Table[int]
     collectors: StructTable[Collector]
     jobs: Table[Job]
@@ -131,28 +152,35 @@ class Collection(Struct):
 
 
 @inline
-def _claim_chunk(collection: Collection, counter: int, rows: int) -> int:
-    start = atomic_add(collection.claimed, counter, 1) * CHUNK
-    if start + 2 * CHUNK > rows:
+def claim_slots(collection: Collection, count: int) -> int:
+    """The first of so many, or -1 if there is no room."""
+    first = atomic_add(collection.claimed, RECORD_SLOTS, count)
+    if first + count > collection.slots.records.capacity:
         collection.incomplete = True
-    return min(start, rows - CHUNK)
+        return -1
+    return first
+
+
+@routine
+def flush(collection: Collection, collector: Collector) -> None:
+    """Move the pending records into the collection."""
+    count, pending, slots = collector.waiting, collector.pending, collection.slots
+    first, collector.waiting = claim_slots(collection, count) if count else -1, 0
+    if first >= 0:
+        copy_rows(slots.records, first, pending.records, 0, count)
+        copy_rows(slots.needs, first, pending.needs, 0, count)
+        copy_rows(slots.keys, first, pending.keys, 0, count)
+        copy_rows(slots.ties, first, pending.ties, 0, count)
 
 
 @inline
-def note_count(collection: Collection, collector: Collector) -> None:
-    """Tell the other threads how full its chunk is."""
-    if collector.slot_limit:
-        collection.chunk_counts[collector.slot_limit // CHUNK - 1] = collector.slot - collector.slot_limit + CHUNK
-
-
-@inline
-def make_room(collection: Collection, collector: Collector, slots: int, extras: int) -> None:
-    if collector.slot + slots > collector.slot_limit:
-        note_count(collection, collector)
-        collector.slot = _claim_chunk(collection, RECORD_CHUNKS, collection.records.count)
-        collector.slot_limit = collector.slot + CHUNK
-    if collector.extra + extras > collector.extra_limit:
-        collector.extra = _claim_chunk(collection, EXTRA_CHUNKS, collection.extras.count)
+def reserve_extras(collection: Collection, collector: Collector, count: int) -> None:
+    """The last chunk takes what finds no room."""
+    if collector.extra + count > collector.extra_limit:
+        start, rows = atomic_add(collection.claimed, EXTRA_CHUNKS, 1) * CHUNK, collection.extras.count
+        if start + 2 * CHUNK > rows:
+            collection.incomplete = True
+        collector.extra = min(start, rows - CHUNK)
         collector.extra_limit = collector.extra + CHUNK
 
 
@@ -165,11 +193,37 @@ def add_extra(collection: Collection, collector: Collector, texel: Float4) -> fl
 
 
 @inline
-def write_record(record: Record, place: Float4, color: Float4, scale: f32, frame: f32, kind: int, look: int) -> None:
-    """The colour is in steps, with ROUNDER added."""
-    record.place, record.color = place, low_halves(least(most(color, ROUNDER), ROUNDER + 0xFFFF))
-    cell = int(frame) & (1 << _FRAME_BITS) - 1
-    record.code = bits_of(scale) << 32 & _SCALE_MASK | kind << _KIND_SHIFT | cell << LOOK_BITS | look
+def color_word(color: Float4) -> int:
+    """Of a colour in steps."""
+    rounded = least(most(color + ROUNDER, ROUNDER), ROUNDER + _MOST_STEPS)
+    low = bits_of(rounded.x) & 0xFFFF | (bits_of(rounded.y) & 0xFFFF) << 16
+    return low | (bits_of(rounded.z) & 0xFFFF | (bits_of(rounded.w) & 0xFFFF) << 16) << 32
+
+
+@inline
+def code_word(scale: f32, frame: f32, kind: int, look: int) -> int:
+    cell = int(np.int32(min(frame, _LAST_FRAME))) & (1 << _FRAME_BITS) - 1
+    return bits_of(scale) << 32 & _SCALE_MASK | kind << KIND_SHIFT | cell << LOOK_BITS | look & (1 << LOOK_BITS) - 1
+
+
+@inline
+def add_record(
+    collection: Collection, collector: Collector, place: Float4, color: Float4, code: int, key: int, tie: int
+) -> None:
+    """One with any look, whose colour is still to be applied."""
+    pending, row, look = collector.pending, collector.waiting, collection.tables.looks[code & (1 << LOOK_BITS) - 1]
+    record, kind = pending.records[row], code >> KIND_SHIFT & (1 << _KIND_BITS) - 1
+    record.place, record.color, record.code = place, color_word(color * look.color), code
+    needs = look.needs & _ONE_PATCH - 1 | _ONE_PATCH if kind == Kind.STRIP.value else look.needs
+    pending.keys[row], pending.ties[row], pending.needs[row] = (
+        in_stage(key, look.stage),
+        tie,
+        needs | min(kind, GENERAL),
+    )
+    collector.needs |= pending.needs[row]
+    collector.waiting = row + 1
+    if row + 1 == BLOCK:
+        flush(collection, collector)
 
 
 @inline
@@ -179,7 +233,7 @@ def look_of(record: Record) -> int:
 
 @inline
 def kind_of(record: Record) -> int:
-    return record.code >> _KIND_SHIFT & (1 << _KIND_BITS) - 1
+    return record.code >> KIND_SHIFT & (1 << _KIND_BITS) - 1
 
 
 @inline

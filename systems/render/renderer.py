@@ -80,6 +80,4 @@ class Renderer(RendererBase):
         basis = world._basis
         aim(todo.view, view, projection, origin, basis, reversed_depth)
         light_up(todo.view.uniforms, ambient, light, fog, basis)
-        todo.build(world, layer=layer, parts=self.parts)
-        if todo.count:
-            device.draw(todo)
+        device.draw(todo, world, layer, self.parts)

@@ -66,6 +66,11 @@ def test_motion(case):
             assert getattr(particles, name)[0] == approx(sample[name], **CLOSE)
 
 
+def first_row(table):
+    """Of a table of columns."""
+    return table.array.view(np.uint32)[: table.row_size // 4 * 256 : 256].copy().view(table.array.dtype)[0]
+
+
 def born(case, draws, **changes):
     """The pool that holds the one particle of a birth case."""
     world = make_world(emitters=emitter_of(case, **changes))
@@ -79,11 +84,13 @@ def born(case, draws, **changes):
 def test_birth(case):
     expect, draws = case["expect"], case["draws"]
     pool = born(case, draws)
-    particle, trajectory = pool.particles.array[0], trajectories(pool).array[0]
-    assert 1 / particle["velocity"][3] == approx(expect["lifespan"], **CLOSE)
+    particle, trajectory = first_row(pool.particles), first_row(trajectories(pool))
+    assert 1 / particle["per_life"] == approx(expect["lifespan"], **CLOSE)
     assert particle["start"][:3] == approx(expect["offset"], **CLOSE)
-    assert trajectory["look"] == approx([expect["start_scale"], expect["start_trans"]], **CLOSE)
-    assert trajectory["look"] + trajectory["change"] == approx([expect["final_scale"], expect["final_trans"]], **CLOSE)
+    assert trajectory["look"] == approx([expect["start_scale"], 1 - expect["start_trans"]], **CLOSE)
+    assert trajectory["look"] + trajectory["change"] == approx(
+        [expect["final_scale"], 1 - expect["final_trans"]], **CLOSE
+    )
     a = np.array(expect["a"])
     if "direction" in expect:
         assert particle["velocity"][:3] == approx(a[0] * np.array(expect["direction"]) + (0, 0, a[2]), **CLOSE)
@@ -92,15 +99,15 @@ def test_birth(case):
         assert particle["velocity"][:3] == approx(a, **CLOSE)
         assert trajectory["pull"] * 2 == approx(expect["b"], **CLOSE)
     swarming = born(case, draws, particle_type=5)  # Swarm keeps c' as it was drawn.
-    assert waves(swarming).array[0]["amplitude"] == approx(expect["c"], **CLOSE)
+    assert first_row(waves(swarming))["amplitude"] == approx(expect["c"], **CLOSE)
 
 
 @cases("birth")
 def test_a_birth_uses_just_its_draws(case):
     draws = case["draws"][: case["expect"]["draws_used"]]
-    particle = born(case, draws).particles.array[0]
-    assert born(case, [*draws, 0.9, 0.9]).particles.array[0] == particle
-    assert born(case, [*draws[:-1], 0.011]).particles.array[0] != particle
+    particle = first_row(born(case, draws).particles)
+    assert first_row(born(case, [*draws, 0.9, 0.9]).particles) == particle
+    assert first_row(born(case, [*draws[:-1], 0.011]).particles) != particle
 
 
 @cases("scripts")

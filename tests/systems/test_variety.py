@@ -172,10 +172,6 @@ def test_width_follows_its_curve_and_leaves_the_scale(age, width):
     )
 
 
-def test_widths_are_not_among_the_five_items_of_the_buffers():
-    assert len(started(width_over_life=2).buffers()) == 5
-
-
 @pytest.mark.parametrize(
     ("curve", "age", "seconds_along"),
     [

@@ -1,5 +1,6 @@
 """One module a particle feature. `feature.py`, in the folder above, says what one declares."""
 
+from acecs.systems.particles import curves
 from acecs.systems.particles.features import (
     align,
     appearance,
@@ -29,6 +30,7 @@ from acecs.systems.particles.features import (
     strip,
     style,
     tail,
+    tint,
     trajectory,
     tumble,
     turbulence,
@@ -38,6 +40,7 @@ from acecs.systems.particles.features import (
 
 # In the order in which their stages run.
 FEATURES = (
+    curves.FEATURE,
     line_shape.FEATURE,
     mesh_shape.FEATURE,
     flat.FEATURE,
@@ -56,6 +59,7 @@ FEATURES = (
     children.FEATURE,
     stretch.FEATURE,
     precedence.FEATURE,
+    tint.FEATURE,
     opacity_jitter.FEATURE,
     colors.FEATURE,
     appearance.FEATURE,

@@ -3,9 +3,9 @@
 import math
 from enum import IntEnum
 
-from acecs.components.tables.particles import Block, Pool, Target
+from acecs.components.tables.particles import Block, Pool
 from acecs.components.tables.state import State
-from acecs.jit import float3, i32
+from acecs.jit import float3, i32, padded
 from acecs.systems.core.frames import turn_from_up
 from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.features import style
@@ -13,7 +13,7 @@ from acecs.systems.particles.features import style
 _TOO_SHORT_TO_SEE = 1e-7  # Seconds of stretch. It gives the style a heading.
 
 
-class Aim(IntEnum):
+class Pointing(IntEnum):
     """How a mesh of each facing is pointed."""
 
     STRETCH = 0  # The renderer turns it on the screen.
@@ -21,7 +21,7 @@ class Aim(IntEnum):
     ROTATION = 2
 
 
-_AIMS = {"screen": Aim.STRETCH, "viewer": Aim.STRETCH, "ground": Aim.ROLL}
+_AIMS = {"screen": Pointing.STRETCH, "viewer": Pointing.STRETCH, "ground": Pointing.ROLL}
 
 FEATURE = Feature("align", lambda source: source.emitter.align and not source.emitter.stretch, needs=[style.FEATURE])
 aims = FEATURE.parameters(i32)
@@ -30,17 +30,15 @@ aims = FEATURE.parameters(i32)
 @FEATURE.compiler
 def _compile(state: State, row: int, source: Definition) -> None:
     style.parameters(state)[row].stretch = _TOO_SHORT_TO_SEE
-    aims(state)[row] = _AIMS.get(source.mesh.nearest_facing, Aim.ROTATION)
+    aims(state)[row] = _AIMS.get(source.mesh.nearest_facing, Pointing.ROTATION)
 
 
-@FEATURE.stage(Stage.LOOK)
-def _aim(state: State, pool: Pool, block: Block, target: Target) -> None:
-    for i in range(block.count):
-        aim, look = aims(state)[state.groups[pool.groups[block.first + i]].params], target.styles[block.row + i]
-        if aim == Aim.STRETCH:
-            continue
-        if aim == Aim.ROLL:
-            look.roll += math.atan2(-look.stretch.x, look.stretch.y + 0.0)
-        else:
-            target.rotations[block.row + i].quaternion = turn_from_up(look.stretch)
-        look.stretch = float3(0.0, 0.0, 0.0)
+@FEATURE.stage(Stage.FORM)
+def _aim(state: State, pool: Pool, block: Block) -> None:
+    aim, rows = aims(state)[block.params], block.rows
+    for i in range(block.count if aim == Pointing.ROLL else 0):
+        rows[i].roll += math.atan2(-rows[i].stretch.x, rows[i].stretch.y + 0.0)
+    for i in range(block.count if aim == Pointing.ROTATION else 0):
+        rows[i].rotation = turn_from_up(rows[i].stretch)
+    for i in padded(0 if aim == Pointing.STRETCH else block.count):
+        rows[i].stretch = float3(0.0, 0.0, 0.0)

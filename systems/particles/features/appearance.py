@@ -4,9 +4,24 @@ import math
 from enum import IntEnum
 
 from acecs.assets import Appearance
-from acecs.components.tables.particles import Birth, Block, Pool, Target
+from acecs.components.tables.particles import Birth, Block, Pool
 from acecs.components.tables.state import State
-from acecs.jit import ONE32, ZERO32, Float2, Float4, Struct, Vec, float2, float4, inline, least, most, struct, u64
+from acecs.jit import (
+    ZERO32,
+    Columnar,
+    Float2,
+    Float4,
+    Struct,
+    Vec,
+    float2,
+    float4,
+    inline,
+    least,
+    most,
+    padded,
+    struct,
+    u64,
+)
 from acecs.systems.core.rng import uniform
 from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.features import style
@@ -36,7 +51,7 @@ class AppearanceParams(Struct):
 
 
 @struct
-class Run(Struct):
+class Run(Columnar):
     rgba: Float4
     rgba_change: Float4
     shape: Float2
@@ -47,8 +62,8 @@ FEATURE = Feature(
     "appearance",
     lambda source: source.emitter.at_birth or source.emitter.at_death,
     needs=[style.FEATURE],
-    only_tints=True,
     draws=Draws,
+    keeps_shape=True,
 )
 parameters, runs = FEATURE.parameters(AppearanceParams), FEATURE.column(Run)
 
@@ -88,13 +103,19 @@ def _draw(state: State, pool: Pool, birth: Birth, key: u64) -> None:
     run.shape_change = (shape - run.shape) * params.changes.shape
 
 
-@FEATURE.stage(Stage.LOOK)
-def _run(state: State, pool: Pool, block: Block, target: Target) -> None:
-    for i in range(block.count):
-        run, instance, look = runs(pool)[block.first + i], target.instances[block.row + i], target.styles[block.row + i]
-        rgba = run.rgba + run.rgba_change * block.fractions[i]
-        shape = run.shape + run.shape_change * block.fractions[i]
-        look.color *= rgba.xyz
-        look.roll += shape.y
-        instance.scale *= shape.x
-        instance.translucency = ONE32 - (ONE32 - instance.translucency) * rgba.w
+@FEATURE.stage(Stage.FORM)
+def _run_shape(state: State, pool: Pool, block: Block) -> None:
+    own, rows = runs(pool)[block.first], block.rows
+    for i in padded(block.count):
+        shape = own[i].shape + own[i].shape_change * block.work[i].fraction
+        rows[i].scale *= shape.x
+        rows[i].roll += shape.y
+
+
+@FEATURE.stage(Stage.COLOR)
+def _run_color(state: State, pool: Pool, block: Block) -> None:
+    own, rows = runs(pool)[block.first], block.rows
+    for i in padded(block.count):
+        rgba = own[i].rgba + own[i].rgba_change * block.work[i].fraction
+        rows[i].color *= rgba.xyz
+        rows[i].opacity *= rgba.w

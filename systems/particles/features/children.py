@@ -4,13 +4,13 @@ import math
 
 from acecs.components.tables.particles import Birth, Pool
 from acecs.components.tables.state import State
-from acecs.jit import Struct, f32, i32, struct, u64
+from acecs.jit import Columnar, f32, i32, struct, u64
 from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.features import steering
 
 
 @struct
-class Parent(Struct):
+class Parent(Columnar):
     key: u64  # From which its children's follow.
     hits: i32
     trailed: i32  # Births so far; -1 before its trail's burst.

@@ -2,11 +2,11 @@
 
 from math import inf
 
-from acecs.components.tables.fields import Contact, Flight, Flights, Landing
-from acecs.components.tables.particles import BLOCK, Birth, Block, Pool, Target
+from acecs.components.tables.fields import Aiming, Contact, Landing, Path
+from acecs.components.tables.particles import Birth, Block, Pool
 from acecs.components.tables.state import State
-from acecs.jit import ZERO32, Float3, Struct, dot, f32, inline, length, prefetch, routine, struct, u64
-from acecs.systems.collision.grid import find_contact
+from acecs.jit import Columnar, Float3, Struct, dot, f32, i32, inline, length, padded, routine, struct, u64
+from acecs.systems.collision.grid import find_contact, list_near
 from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.features import steering, style
 
@@ -24,17 +24,17 @@ class CollideParams(Struct):
 
 
 @struct
-class Hit(Struct):
+class Hit(Columnar):
     """The hit that ends a particle's present leg."""
 
     normal: Float3
     depth: f32
     kick: Float3  # What it adds to the particle's velocity, in the particle's own time.
-    is_felt: bool  # It is more than a resting particle's weight.
+    is_felt: i32  # It is more than a resting particle's weight.
     entity: int
 
 
-FEATURE = Feature("collide", lambda source: source.emitter.collide, needs=[steering.FEATURE], only_tints=True)
+FEATURE = Feature("collide", lambda source: source.emitter.collide, needs=[steering.FEATURE], keeps_shape=True)
 COLLIDES = FEATURE.bit
 parameters, hits = FEATURE.parameters(CollideParams), FEATURE.column(Hit)
 settled = FEATURE.column(f32)  # The age at which it first lay on something, and so stopped turning.
@@ -57,69 +57,71 @@ def _begin(state: State, pool: Pool, birth: Birth, key: u64) -> None:
     settled(pool)[birth.index] = inf
 
 
-@FEATURE.stage(Stage.LOOK)
-def _stop_spinning(state: State, pool: Pool, block: Block, target: Target) -> None:
-    for i in range(block.count if pool.has_styles else 0):
-        prefetch(settled(pool), block.first + i + BLOCK, 0)
-        lain = max(block.ages[i] - settled(pool)[block.first + i], ZERO32)
-        target.styles[block.row + i].roll -= style.sprites(pool)[block.first + i].roll_rate * lain
+@FEATURE.stage(Stage.FORM)
+def _stop_spinning(state: State, pool: Pool, block: Block) -> None:
+    if pool.features & style.STYLED:
+        sprites, rows = style.sprites(pool)[block.first], block.rows
+        for i in padded(block.count):
+            rows[i].roll -= sprites[i].roll_rate * max(block.work[i].age - settled(pool)[block.first + i], 0.0)
 
 
 @inline
-def _resting_speed(state: State, flight: Flight, contact: Contact) -> float:
+def _resting_speed(state: State, path: Path, contact: Contact) -> float:
     """A bounce any slower would be over within a tick."""
-    return max(-dot(flight.pull, contact.normal) * state.tick_length, _SLOWEST)
+    return max(-dot(path.pull, contact.normal) * state.tick_length, _SLOWEST)
 
 
 @inline
-def _end_on_hit(state: State, pool: Pool, flight: Flight, contact: Contact, params: CollideParams) -> None:
-    hit, time, normal = hits(pool)[flight.index], contact.time, contact.normal
-    velocity = flight.launch + flight.pull * (2 * time) - contact.velocity
+def _end_on_hit(state: State, pool: Pool, index: int, path: Path, contact: Contact, params: CollideParams) -> None:
+    hit, time, normal = hits(pool)[index], contact.time, contact.normal
+    velocity = path.launch + path.pull * (2 * time) - contact.velocity
     into = min(dot(velocity, normal), 0.0)
     hit.normal, hit.depth, hit.entity = normal, contact.depth, contact.entity
-    hit.is_felt = params.dies or -into > 2 * _resting_speed(state, flight, contact)
+    hit.is_felt = params.dies or -into > 2 * _resting_speed(state, path, contact)
     kick = normal * -into
     if hit.is_felt:
         kick = kick * (1.0 + params.bounce) - (velocity - normal * into) * params.friction
-    hit.kick = kick / max(flight.pace, _SLOWEST)
-    flight.lasts, flight.landing = time, Landing.HIT
+    hit.kick = kick / max(path.pace, _SLOWEST)
+    path.lasts, path.landing = time, Landing.HIT
 
 
 @inline
-def _slide(state: State, pool: Pool, flight: Flight, contact: Contact, friction: float) -> None:
+def _slide(state: State, pool: Pool, index: int, path: Path, contact: Contact, friction: float) -> None:
     """Take from a path whatever goes into the surface. Friction slows it by that share of its weight."""
-    normal, seconds, old_end = contact.normal, flight.seconds, flight.launch + flight.pull * (2 * flight.seconds)
-    flight.position += normal * contact.depth
-    velocity, weight = flight.launch - contact.velocity, max(-2 * dot(flight.pull, normal), 0.0)
-    if dot(velocity, normal) > _resting_speed(state, flight, contact):
+    normal, seconds, old_end = contact.normal, path.seconds, path.launch + path.pull * (2 * path.seconds)
+    path.position += normal * contact.depth
+    velocity, weight = path.launch - contact.velocity, max(-2 * dot(path.pull, normal), 0.0)
+    if dot(velocity, normal) > _resting_speed(state, path, contact):
         return  # It was only too deep.
     if weight > 0:
-        settled(pool)[flight.index] = min(settled(pool)[flight.index], steering.legs(pool)[flight.index].since)
+        settled(pool)[index] = min(settled(pool)[index], path.since)
     velocity -= normal * (dot(velocity, normal) if weight > 0 else min(dot(velocity, normal), 0.0))
-    end = velocity + (flight.pull * 2.0 + normal * weight) * seconds
+    end = velocity + (path.pull * 2.0 + normal * weight) * seconds
     speed = length(end)
     if speed > 0:
         end *= max(speed - friction * weight * seconds, min(speed, _CREEP)) / speed
-    flight.launch, flight.pull = velocity + contact.velocity, (end - velocity) / (2 * seconds)
-    flight.end_velocity += (end + contact.velocity - old_end) / max(flight.pace, _SLOWEST)
+    path.launch, path.pull = velocity + contact.velocity, (end - velocity) / (2 * seconds)
+    path.end_velocity += (end + contact.velocity - old_end) / max(path.pace, _SLOWEST)
 
 
 @routine
-def _respond(state: State, pool: Pool, flight: Flight, contact: Contact) -> None:
-    params = parameters(state)[flight.params]
+def _respond(state: State, pool: Pool, index: int, path: Path, contact: Contact, params: CollideParams) -> None:
+    if not find_contact(state, path, contact):
+        return
     for _ in range(_SURFACES_AT_ONCE):
-        into = dot(flight.launch - contact.velocity, contact.normal)
-        if contact.time > 0 or params.dies or -into > 2 * _resting_speed(state, flight, contact):
-            _end_on_hit(state, pool, flight, contact, params)
+        into = dot(path.launch - contact.velocity, contact.normal)
+        if contact.time > 0 or params.dies or -into > 2 * _resting_speed(state, path, contact):
+            _end_on_hit(state, pool, index, path, contact, params)
             return
-        _slide(state, pool, flight, contact, params.friction)
-        if not find_contact(state, flight, contact):
+        _slide(state, pool, index, path, contact, params.friction)
+        if not find_contact(state, path, contact):
             return
-    flight.launch = flight.pull = flight.end_velocity = flight.pull * 0.0
+    path.launch = path.pull = path.end_velocity = path.pull * 0.0
 
 
 @FEATURE.stage(Stage.PATH)
-def _collide(state: State, pool: Pool, flights: Flights, count: int) -> None:
-    for i in range(count if state.fields.colliders.count else 0):
-        if find_contact(state, flights.rows[i], flights.contact):
-            _respond(state, pool, flights.rows[i], flights.contact)
+def _collide(state: State, pool: Pool, aiming: Aiming) -> None:
+    paths, params = aiming.paths, parameters(state)[aiming.params]
+    for i in range(list_near(state, aiming) if state.fields.colliders.count else 0):
+        lane = aiming.near[i].source
+        _respond(state, pool, aiming.first + lane, paths[lane], aiming.contact, params)

@@ -3,9 +3,9 @@
 from enum import IntEnum
 
 from acecs.assets import parse_color
-from acecs.components.tables.particles import Birth, Block, Pool, Target
+from acecs.components.tables.particles import Birth, Block, Pool
 from acecs.components.tables.state import State
-from acecs.jit import ONE32, Float4, Struct, f32, float4, i32, joined, struct, u64
+from acecs.jit import Columnar, Float4, Struct, f32, float4, i32, joined, padded, struct, u64
 from acecs.systems.core.rng import signed, uniform
 from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.features import style
@@ -19,7 +19,12 @@ class Draws(IntEnum):
 
 
 @struct
-class Tint(Struct):
+class Choice(Struct):
+    rgba: Float4
+
+
+@struct
+class Tint(Columnar):
     rgba: Float4
 
 
@@ -35,9 +40,8 @@ FEATURE = Feature(
     lambda source: source.emitter.colors or source.emitter.color_jitter,
     needs=[style.FEATURE],
     draws=Draws,
-    only_tints=True,
 )
-palettes, choices, tints = FEATURE.parameters(Palette), FEATURE.table(Tint), FEATURE.column(Tint)
+palettes, choices, tints = FEATURE.parameters(Palette), FEATURE.table(Choice), FEATURE.column(Tint)
 
 
 @FEATURE.compiler
@@ -58,9 +62,9 @@ def _draw(state: State, pool: Pool, birth: Birth, key: u64) -> None:
         tints(pool)[birth.index].rgba *= joined(state.scratch.steering.places[birth.place].color, 1.0)
 
 
-@FEATURE.stage(Stage.LOOK)
-def _tint(state: State, pool: Pool, block: Block, target: Target) -> None:
-    for i in range(block.count):
-        rgba, instance = tints(pool)[block.first + i].rgba, target.instances[block.row + i]
-        target.styles[block.row + i].color *= rgba.xyz
-        instance.translucency = ONE32 - (ONE32 - instance.translucency) * rgba.w
+@FEATURE.stage(Stage.COLOR)
+def _tint(state: State, pool: Pool, block: Block) -> None:
+    own, rows = tints(pool)[block.first], block.rows
+    for i in padded(block.count):
+        rows[i].color *= own[i].rgba.xyz
+        rows[i].opacity *= own[i].rgba.w

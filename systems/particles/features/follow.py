@@ -1,29 +1,34 @@
 """`follow`: particles are stored in their parent's frame, so they move, turn and grow with it."""
 
-from acecs.components.tables.particles import Block, Pool, Target
+from acecs.components.tables.particles import Block, Pool
 from acecs.components.tables.state import State
-from acecs.jit import rotate
+from acecs.jit import dot, float3, padded, rotate
+from acecs.systems.core.frames import inverse
+from acecs.systems.emitters.groups import gather_frames
 from acecs.systems.particles.feature import Feature, Stage
 from acecs.systems.particles.features.steering import STEERED
-from acecs.systems.particles.features.trajectory import OWN_TRAJECTORY, trajectories
+from acecs.systems.particles.features.trajectory import trajectories_of
 
-FEATURE = Feature("follow", lambda source: source.emitter.follow)
+FEATURE = Feature("follow", lambda source: source.emitter.follow, keeps_shape=True)
+FOLLOWS = FEATURE.bit
 
 
 @FEATURE.stage(Stage.TIMING)
-def _keep_pull_upright(state: State, pool: Pool, block: Block, target: Target) -> None:
-    """Acceleration stays in world axes, so the group turns its own back. A particle's own copy must follow that."""
-    for i in range(block.count if pool.features & (OWN_TRAJECTORY | STEERED) == OWN_TRAJECTORY else 0):
-        trajectories(pool)[block.first + i].pull = state.groups[pool.groups[block.first + i]].trajectory.pull
+def _keep_pull_upright(state: State, pool: Pool, block: Block) -> None:
+    """Acceleration stays in world axes, so it is turned back into the parent's frame."""
+    gather_frames(state, pool, block)
+    pull, paths = state.content.params[block.params].pull.vector, trajectories_of(pool, block)
+    if dot(pull, pull) > 0 and not pool.features & STEERED:
+        pull *= float3(-0.5 if pool.is_mirrored else 0.5, 0.5, 0.5)
+        for i in padded(block.count):
+            paths[i].pull = rotate(inverse(block.work[i].carrier), pull)
 
 
-@FEATURE.stage(Stage.LOOK)
-def _carry(state: State, pool: Pool, block: Block, target: Target) -> None:
-    for i in range(block.count):
-        group, instance = state.groups[pool.groups[block.first + i]], target.instances[block.row + i]
-        home = group.position * target.group_weight
-        instance.position = home + rotate(group.carrier, instance.position - home) * group.zoom
-        instance.scale *= group.zoom
-        if pool.has_styles:
-            style = target.styles[block.row + i]
-            style.stretch = rotate(group.carrier, style.stretch) * group.zoom
+@FEATURE.stage(Stage.FORM)
+def _carry(state: State, pool: Pool, block: Block) -> None:
+    rows, work = block.rows, block.work
+    for i in padded(block.count):
+        rows[i].position = rotate(work[i].carrier, rows[i].position) * work[i].zoom
+        rows[i].scale *= work[i].zoom
+    for i in padded(block.count if pool.is_shaped else 0):
+        rows[i].stretch = rotate(work[i].carrier, rows[i].stretch) * work[i].zoom

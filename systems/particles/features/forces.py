@@ -2,21 +2,25 @@
 
 import math
 
-from acecs.components.tables.fields import FieldKind, FieldRow, Flight, Flights
+import numpy as np
+
+from acecs.components.tables.fields import Aiming, FieldKind, FieldRow
 from acecs.components.tables.particles import Birth, Pool
 from acecs.components.tables.state import State
-from acecs.jit import Float3, Struct, Vec, cross, dot, f32, float3, inline, length, rotate, struct, u64
+from acecs.jit import Columnar, Float3, cross, f32, float3, inline, length, narrowed, padded, rotate, struct, u64
+from acecs.systems.particles.drag import dragged
 from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.features import steering
 
 
 @struct
-class Push(Struct):
+class Push(Columnar):
     acceleration: Float3  # What the host's own functions gave at the latest tick.
 
 
 FEATURE = Feature("forces", lambda source: source.emitter.forces, needs=[steering.FEATURE])
 FORCED = FEATURE.bit
+_TINY = 1e-20
 strengths, pushes = FEATURE.parameters(f32), FEATURE.column(Push)
 
 
@@ -31,31 +35,40 @@ def _begin(state: State, pool: Pool, birth: Birth, key: u64) -> None:
 
 
 @inline
-def _pull(force: FieldRow, flight: Flight) -> Vec:
+def _pull(force: FieldRow, aiming: Aiming, strength: f32, is_vortex: bool) -> None:
     """Of an attractor or a vortex. It fades evenly to nothing at its radius."""
-    inward, radius = force.origin - flight.home - flight.middle, force.extent.x * force.scale
-    if dot(inward, inward) >= radius * radius:
-        return inward * 0.0
-    heading = inward if force.kind == FieldKind.ATTRACTOR else cross(inward, force.up)
-    size = length(heading)
-    return heading * (force.strength * (1 - length(inward) / radius) / size if size > 0 else 0.0)
+    per_radius, up = np.float32(1.0 / (force.extent.x * force.scale)), narrowed(force.up)
+    strength *= np.float32(force.strength)
+    for i in padded(aiming.count):
+        path = aiming.paths[i]
+        inward = narrowed(force.origin - path.home) - path.middle
+        heading = cross(inward, up) if is_vortex else inward
+        left = max(1.0 - length(inward) * per_radius, 0.0)
+        path.acceleration += heading * (strength * left / max(length(heading), _TINY))
+
+
+@inline
+def _blow(aiming: Aiming, wind: Float3, strength: f32) -> None:
+    """A particle takes up the wind's velocity at a rate of `forces` a second, and never overshoots."""
+    wind, rate = wind * math.copysign(1.0, strength), abs(strength)
+    for i in padded(aiming.count):
+        path = aiming.paths[i]
+        path.acceleration += (wind - path.velocity) * (rate * dragged(rate, path.seconds)[0] / path.seconds)
 
 
 @FEATURE.stage(Stage.FORCE)
-def _push(state: State, pool: Pool, flights: Flights, count: int) -> None:
-    fields, wind, is_windy = state.fields, float3(0.0, 0.0, 0.0), False
+def _push(state: State, pool: Pool, aiming: Aiming) -> None:
+    fields, wind, is_windy, strength = state.fields, float3(0.0, 0.0, 0.0), False, strengths(state)[aiming.params]
     for place in range(fields.forces.count):
         force = fields.rows[fields.forces[place]]
         if force.kind == FieldKind.WIND:
-            wind, is_windy = wind + rotate(force.rotation, force.extent), True
+            wind, is_windy = wind + narrowed(rotate(force.rotation, force.extent)), True
+        elif force.kind == FieldKind.VORTEX:
+            _pull(force, aiming, strength, True)
         else:
-            for i in range(count):
-                flights.rows[i].acceleration += _pull(force, flights.rows[i]) * strengths(state)[flights.rows[i].params]
-    for i in range(count if is_windy or fields.customs.count else 0):
-        flight = flights.rows[i]
-        strength = strengths(state)[flight.params]
-        if fields.customs.count:
-            flight.acceleration += pushes(pool)[flight.index].acceleration * strength
-        if is_windy:  # It takes up the wind's velocity at a rate of `forces` a second, and never overshoots.
-            rate = -math.expm1(-abs(strength) * flight.seconds) / flight.seconds
-            flight.acceleration += (wind * math.copysign(1.0, strength) - flight.velocity) * rate
+            _pull(force, aiming, strength, False)
+    given = pushes(pool)[aiming.first]
+    for i in padded(aiming.count if fields.customs.count else 0):
+        aiming.paths[i].acceleration += given[i].acceleration * strength
+    if is_windy:
+        _blow(aiming, wind, strength)

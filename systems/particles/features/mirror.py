@@ -1,8 +1,8 @@
 """A play's `mirror`: the image of an effect across its parent's X."""
 
-from acecs.components.tables.particles import Birth, Block, Pool, Target
+from acecs.components.tables.particles import Birth, Block, Pool
 from acecs.components.tables.state import State
-from acecs.jit import float3, float4, u64
+from acecs.jit import float3, float4, padded, u64
 from acecs.systems.emitters.trajectories import mirror_image
 from acecs.systems.particles.feature import Feature, Stage
 from acecs.systems.particles.features import spin, spiral, style, wave
@@ -26,7 +26,8 @@ def _reflect(state: State, pool: Pool, birth: Birth, key: u64) -> None:
         turning.x, turning.y = mirror_image(emitter, turning.x), mirror_image(emitter, turning.y)
 
 
-@FEATURE.stage(Stage.LOOK)
-def _flip(state: State, pool: Pool, block: Block, target: Target) -> None:
-    for row in range(block.row, block.row + block.count):
-        target.widths[row], target.styles[row].roll = -target.widths[row], -target.styles[row].roll
+@FEATURE.stage(Stage.FORM)
+def _flip(state: State, pool: Pool, block: Block) -> None:
+    for i in padded(block.count):
+        row = block.rows[i]
+        row.width, row.roll = -row.width, -row.roll

@@ -2,9 +2,9 @@
 
 from enum import IntEnum
 
-from acecs.components.tables.particles import Birth, Block, Pool, Target
+from acecs.components.tables.particles import Birth, Block, Pool
 from acecs.components.tables.state import State
-from acecs.jit import ONE32, ZERO32, f32, u64
+from acecs.jit import ONE32, f32, padded, u64
 from acecs.systems.core.rng import signed
 from acecs.systems.particles.feature import Definition, Feature, Stage
 
@@ -13,7 +13,7 @@ class Draws(IntEnum):
     FACTOR = 0
 
 
-FEATURE = Feature("opacity_jitter", lambda source: source.emitter.opacity_jitter, draws=Draws, only_tints=True)
+FEATURE = Feature("opacity_jitter", lambda source: source.emitter.opacity_jitter, draws=Draws)
 jitters, factors = FEATURE.parameters(f32), FEATURE.column(f32)
 
 
@@ -27,8 +27,7 @@ def _draw(state: State, pool: Pool, birth: Birth, key: u64) -> None:
     factors(pool)[birth.index] = ONE32 + signed(key, Draws.FACTOR) * jitters(state)[birth.params]
 
 
-@FEATURE.stage(Stage.LOOK)
-def _fade(state: State, pool: Pool, block: Block, target: Target) -> None:
-    for i in range(block.count):
-        instance = target.instances[block.row + i]
-        instance.translucency = max(ONE32 - (ONE32 - instance.translucency) * factors(pool)[block.first + i], ZERO32)
+@FEATURE.stage(Stage.COLOR)
+def _fade(state: State, pool: Pool, block: Block) -> None:
+    for i in padded(block.count):
+        block.rows[i].opacity = min(block.rows[i].opacity * factors(pool)[block.first + i], 1.0)

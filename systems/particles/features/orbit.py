@@ -3,29 +3,32 @@
 import math
 from enum import IntEnum
 
-from acecs.components.tables.fields import Flight, Flights
+from acecs.components.tables.fields import Aiming
 from acecs.components.tables.particles import Birth, Pool
 from acecs.components.tables.state import State
 from acecs.jit import (
+    Columnar,
     Float3,
     PaddedFloat3,
     Struct,
     Vec,
     cross,
     dot,
-    double3,
+    f32,
     float3,
     inline,
-    quaternion,
+    padded,
     rotate,
+    routine,
     struct,
     u64,
 )
-from acecs.systems.core.frames import unit
+from acecs.systems.core.frames import TURN, circle, unit
 from acecs.systems.core.interpolation import lag_at
 from acecs.systems.core.rng import signed
 from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.features import steering
+from acecs.systems.particles.features.follow import FOLLOWS
 
 _FIELDS = "orbit", "radial_acceleration", "tangential_acceleration"
 
@@ -44,7 +47,7 @@ class OrbitParams(Struct):
 
 
 @struct
-class Orbit(Struct):
+class Orbit(Columnar):
     rates: Float3
 
 
@@ -73,47 +76,51 @@ def _draw(state: State, pool: Pool, birth: Birth, key: u64) -> None:
     orbits(pool)[birth.index].rates = params.means + params.jitters * swings
 
 
-@inline
-def _axis(state: State, pool: Pool, flight: Flight) -> tuple[Vec, Vec]:
-    """A point on it, from the flight's home, and its direction."""
-    emitter, group = state.emitters[pool.owners[flight.index]], state.groups[pool.groups[flight.index]]
-    axis = parameters(state)[flight.params].axis * (
-        float3(1.0, -1.0, -1.0) if emitter.mirrored else float3(1.0, 1.0, 1.0)
+@routine
+def _find_axes(state: State, pool: Pool, aiming: Aiming) -> None:
+    """Give each path a point on its axis, from its home, and the axis's direction."""
+    axis = parameters(state)[aiming.params].axis * (
+        float3(1.0, -1.0, -1.0) if pool.is_mirrored else float3(1.0, 1.0, 1.0)
     )
-    if group.is_local:
-        return double3(0.0, 0.0, 0.0), rotate(group.carrier, axis)
-    anchor = emitter.anchor + lag_at(state, emitter, flight.time) if emitter.lagging else emitter.anchor
-    return anchor - flight.home, rotate(emitter.rotation, axis)
+    for i in range(aiming.count):
+        path, emitter = aiming.paths[i], state.emitters[pool.owners[aiming.first + i]]
+        if pool.features & FOLLOWS:
+            path.centre, path.axis = float3(0.0, 0.0, 0.0), rotate(aiming.block.work[i].carrier, axis)
+        else:
+            anchor = emitter.anchor + lag_at(state, emitter, path.time) if emitter.lagging else emitter.anchor
+            path.centre, path.axis = anchor - path.home, rotate(emitter.rotation, axis)
 
 
 @FEATURE.stage(Stage.FORCE)
-def _accelerate(state: State, pool: Pool, flights: Flights, count: int) -> None:
-    for i in range(count):
-        flight = flights.rows[i]
-        rates = orbits(pool)[flight.index].rates
-        if rates.y != 0 or rates.z != 0:
-            centre, axis = _axis(state, pool, flight)
-            arm = flight.middle - centre
-            outward = unit(arm - axis * dot(arm, axis))
-            flight.acceleration += (outward * rates.y + cross(axis, outward) * rates.z) * flight.size
+def _accelerate(state: State, pool: Pool, aiming: Aiming) -> None:
+    _find_axes(state, pool, aiming)
+    params, own = parameters(state)[aiming.params], orbits(pool)[aiming.first]
+    is_pushed = params.means.y != 0 or params.means.z != 0 or params.jitters.y != 0 or params.jitters.z != 0
+    for i in padded(aiming.count if is_pushed else 0):
+        path, rates = aiming.paths[i], own[i].rates
+        arm = path.middle - path.centre
+        outward = unit(arm - path.axis * dot(arm, path.axis))
+        path.acceleration += (outward * rates.y + cross(path.axis, outward) * rates.z) * path.size
+
+
+@inline
+def _swung(axis: Float3, turns: f32, vector: Float3) -> Vec:
+    """What a turn adds to a vector. Found apart from it, it is precise however small."""
+    half = circle(turns * 0.5)
+    twice = cross(axis, vector) * (half.y + half.y)
+    return twice * half.x + cross(axis, twice) * half.y
 
 
 @FEATURE.stage(Stage.PATH)
-def _swing(state: State, pool: Pool, flights: Flights, count: int) -> None:
+def _swing(state: State, pool: Pool, aiming: Aiming) -> None:
     """Turn the middle and the end of the path, and pass a parabola through them. A turn changes no radius."""
-    for i in range(count):
-        flight = flights.rows[i]
-        seconds = flight.seconds * 1.0
-        angle = orbits(pool)[flight.index].rates.x * flight.pace * seconds
-        if angle != 0:
-            centre, axis = _axis(state, pool, flight)
-            axis = double3(axis.x, axis.y, axis.z)
-            half = quaternion(math.cos(angle / 4), axis * (math.sin(angle / 4) / math.sqrt(dot(axis, axis))))
-            arm = flight.position - centre
-            middle = rotate(half, arm + (flight.launch + flight.pull * (seconds / 2)) * (seconds / 2)) - arm
-            end = rotate(half, rotate(half, arm + (flight.launch + flight.pull * seconds) * seconds)) - arm
-            flight.launch, flight.pull = (
-                (middle * 4.0 - end) / seconds,
-                (end - middle * 2.0) * (2 / (seconds * seconds)),
-            )
-            flight.end_velocity = rotate(half, rotate(half, flight.end_velocity))
+    params, own = parameters(state)[aiming.params], orbits(pool)[aiming.first]
+    for i in padded(aiming.count if params.means.x != 0 or params.jitters.x != 0 else 0):
+        path = aiming.paths[i]
+        seconds, arm, per_second = path.seconds, path.position - path.centre, 1.0 / path.seconds
+        turns = own[i].rates.x * path.pace * seconds * (1.0 / TURN)
+        middle = _swung(path.axis, turns * 0.5, arm + (path.launch + path.pull * (seconds * 0.5)) * (seconds * 0.5))
+        end = _swung(path.axis, turns, arm + (path.launch + path.pull * seconds) * seconds)
+        path.launch += (middle * 4.0 - end) * per_second
+        path.pull += (end - middle * 2.0) * (2.0 * per_second * per_second)
+        path.end_velocity += _swung(path.axis, turns, path.end_velocity)

@@ -1,10 +1,11 @@
 """A plain emitter's meshes that keep axes of their own are born at their parent's angle."""
 
-from acecs.components.tables.particles import Birth, Block, Pool, Rotation, Target
+from acecs.components.tables.particles import Birth, Block, Pool
 from acecs.components.tables.state import State
-from acecs.jit import compose, u64
+from acecs.jit import Columnar, Float4, choose, compose, padded, struct, u64
 from acecs.systems.core.interpolation import is_turning, turn_at
 from acecs.systems.particles.feature import Definition, Feature, Stage
+from acecs.systems.particles.features.follow import FOLLOWS
 
 
 def _keeps_axes(source: Definition) -> bool:
@@ -12,8 +13,13 @@ def _keeps_axes(source: Definition) -> bool:
     return not source.emitter.retail and bool(facings - {"screen", "viewer", "ground"})
 
 
+@struct
+class Orientation(Columnar):
+    quaternion: Float4
+
+
 FEATURE = Feature("orientation", _keeps_axes, writes_rotations=True)
-rotations = FEATURE.column(Rotation)
+rotations = FEATURE.column(Orientation)
 
 
 @FEATURE.stage(Stage.BIRTH)
@@ -27,10 +33,8 @@ def _take_angle(state: State, pool: Pool, birth: Birth, key: u64) -> None:
     )
 
 
-@FEATURE.stage(Stage.LOOK)
-def _orient(state: State, pool: Pool, block: Block, target: Target) -> None:
-    for i in range(block.count):
-        group, born = state.groups[pool.groups[block.first + i]], rotations(pool)[block.first + i].quaternion
-        target.rotations[block.row + i].quaternion = (
-            group.carrier if state.content.params[group.params].is_local else born
-        )
+@FEATURE.stage(Stage.FORM)
+def _orient(state: State, pool: Pool, block: Block) -> None:
+    born, follows = rotations(pool)[block.first], pool.features & FOLLOWS != 0
+    for i in padded(block.count):
+        block.rows[i].rotation = choose(follows, block.work[i].carrier, born[i].quaternion)

@@ -1,9 +1,11 @@
 """`seek`: a particle homes in on the target, and dies there."""
 
-from acecs.components.tables.fields import Flight, Flights, Landing
+import numpy as np
+
+from acecs.components.tables.fields import Aiming, Landing
 from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import State
-from acecs.jit import Vec, dot, f32, inline, length
+from acecs.jit import ZERO32, choose, dot, f32, float3, length, padded, routine
 from acecs.systems.core.roots import first_root
 from acecs.systems.emitters.targets import aims_at_entity
 from acecs.systems.particles.feature import Definition, Feature, Stage
@@ -21,40 +23,37 @@ def _compile(state: State, row: int, source: Definition) -> None:
     accelerations(state)[row] = source.emitter.seek
 
 
-@inline
-def _target(state: State, pool: Pool, flight: Flight) -> tuple[bool, Vec, Vec]:
-    """Whether there is one, the way to it, and its velocity."""
-    emitter = state.emitters[pool.owners[flight.index]]
-    way = emitter.aim.position - flight.home - flight.position
-    if not aims_at_entity(state, emitter.aim):
-        return emitter.aim.is_set, way, way * 0.0
-    since = min(max(flight.time - state.clock.tick * state.tick_length, 0.0), state.tick_length)
-    return True, way + emitter.aim.velocity * since, emitter.aim.velocity * 1.0
+@routine
+def _find_targets(state: State, pool: Pool, aiming: Aiming) -> None:
+    """Give each path the way to its target, and that one's velocity. With no target, its reach is negative."""
+    for i in range(aiming.count):
+        path, aim = aiming.paths[i], state.emitters[pool.owners[aiming.first + i]].aim
+        velocity = aim.velocity * (1.0 if aims_at_entity(state, aim) else 0.0)
+        since = min(max(path.time - state.clock.tick * state.tick_length, 0.0), state.tick_length)
+        path.way, path.target_velocity = aim.position - path.home - path.position + velocity * since, velocity
+        path.reach = _REACH * path.size if aim.is_set else -1.0
 
 
 @FEATURE.stage(Stage.FORCE)
-def _home_in(state: State, pool: Pool, flights: Flights, count: int) -> None:
-    for i in range(count):
-        flight = flights.rows[i]
-        found, way, target_velocity = _target(state, pool, flight)
-        distance, acceleration = length(way), accelerations(state)[flight.params] * flight.size
-        if found and distance > 0:
-            heading, velocity = way / distance, flight.velocity - target_velocity
-            closing = dot(velocity, heading)
-            time_left = max(first_root(distance, -closing, -acceleration / 2), _HOMING * state.tick_length)
-            flight.acceleration += heading * acceleration - (velocity - heading * closing) * (_HOMING / time_left)
+def _home_in(state: State, pool: Pool, aiming: Aiming) -> None:
+    _find_targets(state, pool, aiming)
+    strength, least_time = accelerations(state)[aiming.params], np.float32(_HOMING * state.tick_length)
+    for i in padded(aiming.count):
+        path = aiming.paths[i]
+        distance, acceleration = length(path.way), strength * path.size
+        heading, velocity = path.way * (1.0 / distance), path.velocity - path.target_velocity
+        closing = dot(velocity, heading)
+        time_left = max(np.float32(first_root(distance, -closing, acceleration * -0.5)), least_time)
+        push = heading * acceleration - (velocity - heading * closing) * (_HOMING / time_left)
+        path.acceleration += choose((path.reach >= 0.0) & (distance > 0.0), push, float3(0.0, 0.0, 0.0))
 
 
 @FEATURE.stage(Stage.PATH)
-def _arrive(state: State, pool: Pool, flights: Flights, count: int) -> None:
-    for i in range(count):
-        flight = flights.rows[i]
-        found, way, target_velocity = _target(state, pool, flight)
-        distance, launch = length(way), flight.launch - target_velocity
-        time = first_root(distance * distance, -dot(launch, way), -dot(flight.pull, way)) if distance > 0 else 0.0
-        if (
-            found
-            and time <= flight.lasts
-            and length(way - (launch + flight.pull * time) * time) <= _REACH * flight.size
-        ):
-            flight.lasts, flight.landing = time, Landing.ARRIVAL
+def _arrive(state: State, pool: Pool, aiming: Aiming) -> None:
+    for i in padded(aiming.count):
+        path = aiming.paths[i]
+        way, launch, pull, square = path.way, path.launch - path.target_velocity, path.pull, dot(path.way, path.way)
+        time = np.float32(first_root(square, -dot(launch, way), -dot(pull, way))) if square > 0.0 else ZERO32
+        arrives = (time <= path.lasts) & (length(way - (launch + pull * time) * time) <= path.reach)
+        lasts, landing = path.lasts, path.landing
+        path.lasts, path.landing = time if arrives else lasts, Landing.ARRIVAL.value if arrives else landing

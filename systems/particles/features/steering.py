@@ -5,23 +5,23 @@ it is aimed; `particles/steering/` does the aiming.
 """
 
 from acecs.components.tables.fields import Landing
-from acecs.components.tables.particles import BLOCK, Birth, Block, Pool, Target
+from acecs.components.tables.particles import Birth, Block, Particle, Pool, Trajectory
 from acecs.components.tables.state import State
-from acecs.jit import ZERO32, Float3, Struct, Vec, f32, i32, inline, prefetch, struct, u64
+from acecs.jit import Columnar, Float3, Vec, f32, i32, inline, padded, struct, u64
 from acecs.systems.emitters.groups import to_world
 from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.features import style, trajectory
 
 
 @struct
-class Leg(Struct):
+class Leg(Columnar):
     """The stretch of path that a particle's start, velocity and pull describe. Times are ages."""
 
     since: f32
     until: f32
     due: f32  # When something next happens to it.
     landing: i32
-    end_velocity: Float3  # In world axes; see `Flight.velocity`.
+    end_velocity: Float3  # In world axes; see `Path.velocity`.
     size: f32  # Of the effect at its birth; negative until its first leg.
 
 
@@ -45,17 +45,23 @@ def _begin(state: State, pool: Pool, birth: Birth, key: u64) -> None:
 
 
 @FEATURE.stage(Stage.TIMING)
-def _time_legs(state: State, pool: Pool, block: Block, target: Target) -> None:
-    for i in range(block.count):
-        prefetch(legs(pool), block.first + i + BLOCK, 0)
-        leg = legs(pool)[block.first + i]
-        block.reaches[i] = block.leans[i] = max(min(block.ages[i], leg.until) - leg.since, ZERO32)
+def _time_legs(state: State, pool: Pool, block: Block) -> None:
+    own, work = legs(pool)[block.first], block.work
+    for i in padded(block.count):
+        reach = max(min(work[i].age, own[i].until) - own[i].since, 0.0)
+        work[i].reach, work[i].fall = reach, reach * reach
+
+
+@inline
+def stored_motion(particle: Particle, path: Trajectory, elapsed: f32) -> tuple[Vec, Vec]:
+    """Its offset and velocity so long into its leg, in the frame that it is stored in."""
+    offset = particle.start + (particle.velocity + path.pull * elapsed) * elapsed
+    return offset, particle.velocity + path.pull * (elapsed + elapsed)
 
 
 @inline
 def motion_at(state: State, pool: Pool, index: int, age: f32) -> tuple[Vec, Vec]:
     """A particle's offset from its group's home, and its velocity, at an age on its present leg."""
-    particle, group = pool.particles[index], state.groups[pool.groups[index]]
-    elapsed, pull = age - legs(pool)[index].since, trajectory.trajectories(pool)[index].pull
-    offset = particle.start.xyz + (particle.velocity.xyz + pull * elapsed) * elapsed
-    return to_world(group, offset), to_world(group, particle.velocity.xyz + pull * (elapsed + elapsed))
+    group, elapsed = state.groups[pool.groups[index]], age - legs(pool)[index].since
+    offset, velocity = stored_motion(pool.particles[index], trajectory.trajectories(pool)[index], elapsed)
+    return to_world(group, offset), to_world(group, velocity)

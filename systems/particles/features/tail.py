@@ -2,7 +2,7 @@
 
 from acecs.components.tables.particles import Birth, Pool
 from acecs.components.tables.state import State
-from acecs.jit import Double3, Float3, Struct, f32, inline, nth, struct, u64
+from acecs.jit import Columnar, Double3, Float3, f32, i32, inline, nth, struct, u64
 from acecs.systems.emitters.groups import resting_home
 from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.features import spiral, strip
@@ -11,20 +11,20 @@ MARKS = 32
 
 
 @struct
-class Mark(Struct):
+class Mark(Columnar):
     place: Float3  # From the history's origin.
     age: f32
 
 
 @struct
-class Marks(Struct):
+class Marks(Columnar):
     __annotations__ = {f"mark_{number}": Mark for number in range(MARKS)}
 
 
 @struct
-class History(Struct):
+class History(Columnar):
     origin: Double3  # Unlike the particle's group, it never changes.
-    count: int  # Of all the marks that it has made. The latest MARKS are kept, in a ring.
+    count: i32  # Of all the marks that it has made. The latest MARKS are kept, in a ring.
     marks: Marks
 
 
@@ -41,7 +41,7 @@ def _compile(state: State, row: int, source: Definition) -> None:
 @inline
 def mark_at(history: History, number: int) -> Mark:
     first: Mark = history.marks.mark_0
-    mark: Mark = nth(first, number % MARKS)
+    mark: Mark = nth(first, number & MARKS - 1)
     return mark
 
 
@@ -57,4 +57,4 @@ def _begin(state: State, pool: Pool, birth: Birth, key: u64) -> None:
     history = histories(pool)[birth.index]
     history.origin, history.count = resting_home(state, state.groups[pool.groups[birth.index]]), 0
     if not pool.features & _SPIRAL:  # A spiral's start is on its axis, where the particle never is.
-        add_mark(history, pool.particles[birth.index].start.xyz, 0.0)
+        add_mark(history, pool.particles[birth.index].start, 0.0)

@@ -2,7 +2,7 @@
 
 from acecs.assets import Motion
 from acecs.components.tables.content import RandomVector
-from acecs.components.tables.particles import Birth, ParticleGroup, Pool, Trajectory
+from acecs.components.tables.particles import Birth, Block, Pool, Trajectory
 from acecs.components.tables.state import State
 from acecs.jit import inline, u64
 from acecs.systems.emitters.trajectories import draw_trajectory
@@ -31,5 +31,5 @@ def _draw(state: State, pool: Pool, birth: Birth, key: u64) -> None:
 
 
 @inline
-def trajectory_of(pool: Pool, index: int, group: ParticleGroup, features: int) -> Trajectory:
-    return trajectories(pool)[index] if features & OWN_TRAJECTORY else group.trajectory
+def trajectories_of(pool: Pool, block: Block) -> Trajectory:
+    return trajectories(pool)[block.first] if pool.features & OWN_TRAJECTORY else block.shared

@@ -3,9 +3,9 @@
 import math
 from enum import IntEnum
 
-from acecs.components.tables.particles import Birth, Block, Pool, Target
+from acecs.components.tables.particles import Birth, Block, Pool
 from acecs.components.tables.state import State
-from acecs.jit import ONE32, Float3, Struct, compose, f32, float3, quaternion, struct, u64
+from acecs.jit import ONE32, Columnar, Float3, Struct, compose, f32, float3, padded, quaternion, struct, u64
 from acecs.systems.core.frames import TURN, circle
 from acecs.systems.core.rng import signed, uniform
 from acecs.systems.particles.feature import Definition, Feature, Stage
@@ -25,7 +25,7 @@ class TumbleParams(Struct):
 
 
 @struct
-class Tumble(Struct):
+class Tumble(Columnar):
     axis: Float3
 
 
@@ -47,16 +47,18 @@ def _draw(state: State, pool: Pool, birth: Birth, key: u64) -> None:
     tumbles(pool)[birth.index].axis = around + float3(0.0, 0.0, height)
 
 
-@FEATURE.stage(Stage.LOOK)
-def _tumble(state: State, pool: Pool, block: Block, target: Target) -> None:
-    for i in range(block.count):
-        index, row = block.first + i, block.row + i
-        params, axis = parameters(state)[state.groups[pool.groups[index]].params], tumbles(pool)[index].axis
-        age = min(block.ages[i], settled(pool)[index]) if pool.features & COLLIDES else block.ages[i]
-        turns = params.rate * age
-        if params.is_sprite:  # The share of the turn about its normal rolls it, and the rest flips it over.
-            target.styles[row].roll += turns * axis.z * TURN
-            target.widths[row] *= circle(turns * math.sqrt(ONE32 - axis.z * axis.z)).x
-        else:
-            half, rotation = circle(turns * 0.5), target.rotations[row]
-            rotation.quaternion = compose(quaternion(half.x, axis * half.y), rotation.quaternion)
+@FEATURE.stage(Stage.FORM)
+def _tumble(state: State, pool: Pool, block: Block) -> None:
+    params, own, rows, work = parameters(state)[block.params], tumbles(pool)[block.first], block.rows, block.work
+    for i in padded(block.count):
+        work[i].sample = work[i].age
+    for i in padded(block.count if pool.features & COLLIDES else 0):
+        work[i].sample = min(work[i].age, settled(pool)[block.first + i])
+    # For a sprite, the share of the turn about its normal rolls it, and the rest flips it over.
+    for i in padded(block.count if params.is_sprite else 0):
+        turns, along = params.rate * work[i].sample, own[i].axis.z
+        rows[i].roll += turns * along * TURN
+        rows[i].width *= circle(turns * math.sqrt(1.0 - along * along)).x
+    for i in padded(0 if params.is_sprite else block.count):
+        half = circle(params.rate * work[i].sample * 0.5)
+        rows[i].rotation = compose(quaternion(half.x, own[i].axis * half.y), rows[i].rotation)

@@ -2,40 +2,33 @@
 
 import math
 import random
+from typing import Any
 
 import numpy as np
 
-from acecs.components.tables.fields import Flights
+from acecs.components.tables.fields import Aiming
 from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import State
-from acecs.jit import Double3, Double4, Float4, PaddedFloat3, Struct, Vec, inline, struct
+from acecs.jit import Double3, Float3, Struct, Vec, floored, inline, nth, padded, struct
 from acecs.systems.core.frames import sines
 from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.features import steering
 
-_ROUNDER = 1.5 * 2.0**52  # Adding and subtracting it rounds a float64 to a whole number.
 _WAVES = 8
+_SMALLEST = 1e-9  # Size of an effect.
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
 
 @struct
-class Waves(Struct):
-    """Four waves. The first four fields have one in each lane."""
-
-    along_x: Double4  # Turns a metre.
-    along_y: Double4
-    along_z: Double4
-    drift: Double4  # Turns a second.
-    first: PaddedFloat3  # The greatest acceleration of each.
-    second: PaddedFloat3
-    third: PaddedFloat3
-    fourth: PaddedFloat3
+class Wave(Struct):
+    along: Double3  # Turns a metre.
+    drift: float  # Turns a second.
+    push: Float3  # The greatest acceleration.
 
 
 @struct
 class Noise(Struct):
-    coarse: Waves
-    fine: Waves
+    __annotations__ = {f"wave_{number}": Wave for number in range(_WAVES)}
 
 
 FEATURE = Feature("turbulence", lambda source: source.emitter.turbulence, needs=[steering.FEATURE])
@@ -61,36 +54,31 @@ def _compile(state: State, row: int, source: Definition) -> None:
     pushes *= turbulence.strength * math.sqrt(2) / np.linalg.norm(pushes)
     along = headings * frequencies[:, None] / turbulence.size
     drifts = np.array([chance.choice((-1, 1)) * chance.uniform(0.05, 0.2) for _ in range(_WAVES)])
-    for waves, lanes in ((noise.coarse, slice(4)), (noise.fine, slice(4, _WAVES))):
-        waves.along_x[:], waves.along_y[:], waves.along_z[:] = along[lanes].T
-        waves.drift[:], (waves.first[:], waves.second[:], waves.third[:], waves.fourth[:]) = (
-            drifts[lanes],
-            pushes[lanes],
-        )
+    for each in range(_WAVES):
+        wave = getattr(noise, f"wave_{each}")
+        wave.along[:], wave.drift, wave.push[:] = along[each], drifts[each], pushes[each]
 
 
 @inline
-def _phases(waves: Waves, point: Double3, time: float) -> Vec:
-    turns = waves.along_x * point.x + waves.along_y * point.y + waves.along_z * point.z + waves.drift * time
-    return turns - ((turns + _ROUNDER) - _ROUNDER)
+def _push(noise: Any, number: int, point: Double3, time: float) -> Vec:
+    wave: Wave = nth(noise.wave_0, number)
+    turns = wave.drift * time + wave.along.x * point.x + wave.along.y * point.y + wave.along.z * point.z
+    return wave.push * sines(np.float32(turns - floored(turns)))
 
 
 @inline
-def _push(waves: Waves, phases: Float4) -> Vec:
-    heights = sines(phases)
-    return waves.first * heights.x + waves.second * heights.y + (waves.third * heights.z + waves.fourth * heights.w)
+def _stir_four(noise: Noise, first: int, aiming: Aiming) -> None:
+    """More at once would not fit the registers."""
+    for i in padded(aiming.count):
+        path = aiming.paths[i]
+        point = (path.home + path.middle) * (1.0 / max(path.size, _SMALLEST))
+        time = path.time + 100.0  # At 0 all waves would be in step.
+        push = _push(noise, first, point, time) + _push(noise, first + 1, point, time)
+        push += _push(noise, first + 2, point, time) + _push(noise, first + 3, point, time)
+        path.acceleration += push * path.size
 
 
 @FEATURE.stage(Stage.FORCE)
-def _stir(state: State, pool: Pool, flights: Flights, count: int) -> None:
-    """In two loops, each short enough for a processor to have several flights under way."""
-    for i in range(count):
-        flight = flights.rows[i]
-        noise, time = noises(state)[flight.params], flight.time + 100.0  # At 0 all waves would be in step.
-        point = (flight.home + flight.middle) * (1.0 / flight.size if flight.size > 0 else 0.0)
-        flight.coarse_phases, flight.fine_phases = _phases(noise.coarse, point, time), _phases(noise.fine, point, time)
-    for i in range(count):
-        flight = flights.rows[i]
-        noise = noises(state)[flight.params]
-        push = _push(noise.coarse, flight.coarse_phases) + _push(noise.fine, flight.fine_phases)
-        flight.acceleration += push * flight.size
+def _stir(state: State, pool: Pool, aiming: Aiming) -> None:
+    for first in range(0, _WAVES, 4):
+        _stir_four(noises(state)[aiming.params], first, aiming)

@@ -2,9 +2,9 @@
 
 from acecs.assets import Motion
 from acecs.components.tables.content import RandomVector
-from acecs.components.tables.particles import BLOCK, Birth, Block, Pool, Target
+from acecs.components.tables.particles import Birth, Block, Pool
 from acecs.components.tables.state import State
-from acecs.jit import Float4, PaddedFloat3, Struct, float3, joined, prefetch, struct, u64
+from acecs.jit import Columnar, Float3, Float4, Struct, float3, joined, padded, struct, u64
 from acecs.systems.core.frames import TURN, sines
 from acecs.systems.core.rng import Draw
 from acecs.systems.emitters.trajectories import draw_vector
@@ -20,12 +20,12 @@ class WaveParams(Struct):
 
 
 @struct
-class Wave(Struct):
-    amplitude: PaddedFloat3
+class Wave(Columnar):
+    amplitude: Float3
     frequency: Float4  # Turns a second. The fourth lane is the phase of y, in turns.
 
 
-FEATURE = Feature("wave", lambda source: law_of(source.emitter) in (Motion.Swarm, Motion.Implode))
+FEATURE = Feature("wave", lambda source: law_of(source.emitter) in (Motion.Swarm, Motion.Implode), keeps_shape=True)
 parameters, waves = FEATURE.parameters(WaveParams), FEATURE.column(Wave)
 
 
@@ -51,10 +51,10 @@ def _draw(state: State, pool: Pool, birth: Birth, key: u64) -> None:
         wave.frequency = joined(draw_vector(params.b, emitter, key, Draw.B, params.b.vector) * (1 / TURN), 0.0)
 
 
-@FEATURE.stage(Stage.LOOK)
-def _oscillate(state: State, pool: Pool, block: Block, target: Target) -> None:
-    for i in range(block.count):
-        prefetch(waves(pool), block.first + i + BLOCK, 0)
-        wave = waves(pool)[block.first + i]
-        swing = sines(wave.frequency.xyz * block.ages[i] + float3(0.25, wave.frequency.w, 0.25))
-        target.instances[block.row + i].position += wave.amplitude * swing
+@FEATURE.stage(Stage.FORM)
+def _oscillate(state: State, pool: Pool, block: Block) -> None:
+    own = waves(pool)[block.first]
+    for i in padded(block.count):
+        frequency = own[i].frequency
+        swing = sines(frequency.xyz * block.work[i].age + float3(0.25, frequency.w, 0.25))
+        block.rows[i].position += own[i].amplitude * swing

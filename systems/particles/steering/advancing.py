@@ -2,26 +2,28 @@
 
 from math import inf
 
+import numpy as np
+
 from acecs.components.tables.content import Pacing
-from acecs.components.tables.fields import Flights, Landing
-from acecs.components.tables.particles import BLOCK, Job, Pool
+from acecs.components.tables.fields import Advance, Aiming, Landing
+from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import EventType, State
-from acecs.jit import Vec, f32, inline, joined, length, prefetch, routine
-from acecs.jit.packing import bit_length
+from acecs.jit import BLOCK, BLOCK_BITS, Vec, f32, inline, length, padded, routine, vectorized
 from acecs.systems.core.event_queue import post
 from acecs.systems.core.frames import turn_from_up
 from acecs.systems.core.rng import branch
+from acecs.systems.core.selection import list_chosen
 from acecs.systems.emitters.children import add_place, has_room, queue_child, start_child
 from acecs.systems.emitters.groups import to_stored
 from acecs.systems.emitters.pacing import burst_of
-from acecs.systems.emitters.pools import drop_births, remove_particle
-from acecs.systems.particles.features import collide, seek
+from acecs.systems.emitters.pools import drop_births
+from acecs.systems.particles.features import collide
 from acecs.systems.particles.features.children import PARENT, parents
 from acecs.systems.particles.features.steering import legs, motion_at
 from acecs.systems.particles.features.trajectory import trajectories
 from acecs.systems.particles.steering.aiming import (
     SHORTEST,
-    aim,
+    aim_pending,
     birth_time,
     horizon_at,
     life_of,
@@ -30,9 +32,7 @@ from acecs.systems.particles.steering.aiming import (
     update_due,
 )
 
-JOB_WORDS, _WORD_BITS = 64, 32
-JOB_SIZE = JOB_WORDS * _WORD_BITS
-_COLLIDES, _SEEKS = collide.COLLIDES, seek.FEATURE.bit
+GONE = -(2**31)  # The tick of death of one that waits to be removed.
 _MOST_HITS = 32  # In a row with no tick between. After them it waits for the next.
 _TRAIL, _DEATH = 1 << 40, 1 << 41  # The branches of a parent's key. Those of its hits count from 0.
 
@@ -98,7 +98,7 @@ def _hit(state: State, pool: Pool, index: int) -> bool:
     """Bounce a particle at the end of its leg. False if it dies of that. Most need not fetch their emitter's row."""
     leg, hit, group = legs(pool)[index], collide.hits(pool)[index], state.groups[pool.groups[index]]
     params = collide.parameters(state)[group.params]
-    pool.particles[index].start += joined(to_stored(group, hit.normal * hit.depth), 0.0)
+    pool.particles[index].start += to_stored(group, hit.normal * hit.depth)
     if hit.is_felt and (params.posts or pool.features & PARENT != 0):
         _announce_hit(state, pool, index, params.posts)
     leg.landing = Landing.TICK
@@ -114,82 +114,74 @@ def _die(state: State, pool: Pool, index: int, age: f32) -> None:
         key, time = branch(parents(pool)[index].key, _DEATH), birth_time(state, pool, index) + age
         child = state.emitters[owner].child_rows.on_death
         start_child(state, child, position, _frame_of(state, pool, index), velocity, key, time)
-    state.populations[owner].live -= 1
-    state.counts.particles -= 1
-    remove_particle(pool, index)
+    leg = legs(pool)[index]
+    leg.landing, pool.deaths[index], pool.blocks[index >> BLOCK_BITS].has_dead = Landing.DEATH, GONE, True
 
 
 @inline
 def _stand_still(state: State, pool: Pool, index: int, horizon: float) -> None:
     leg, particle = legs(pool)[index], pool.particles[index]
     offset = to_stored(state.groups[pool.groups[index]], motion_at(state, pool, index, leg.until)[0])
-    particle.start, particle.velocity = joined(offset, particle.start.w), joined(offset * 0.0, particle.velocity.w)
+    particle.start, particle.velocity = offset, offset * 0.0
     trajectories(pool)[index].pull = offset * 0.0
     leg.since, leg.until = leg.until, max(horizon - birth_time(state, pool, index), leg.until)
 
 
 @inline
-def _concerns_others(state: State, pool: Pool, index: int, now: f32) -> bool:
-    """Whether what befalls a particle up to an age may write to more than its own rows."""
-    if pool.features & (PARENT | _SEEKS) or life_of(pool, index) <= now:
-        return True
-    if not pool.features & _COLLIDES:
-        return False
-    params = collide.parameters(state)[state.groups[pool.groups[index]].params]
-    return params.posts or params.dies
+def concerns_others(state: State, pool: Pool, number: int) -> bool:
+    """Whether what befalls a block's particles may write to more than its own rows."""
+    return pool.features & PARENT != 0 or collide.parameters(state)[pool.blocks[number].params].posts
 
 
-@routine
-def _advance(state: State, pool: Pool, index: int, now: f32, horizon: float, flights: Flights) -> None:
-    """Carry out, in order, all that befalls a particle up to an age."""
-    leg, life, hits = legs(pool)[index], life_of(pool, index), 0
+@inline
+def _advance(state: State, pool: Pool, index: int, progress: Advance, horizon: float) -> bool:
+    """Carry out, in order, what befalls a particle up to now. True if it needs another leg first."""
+    leg, now = legs(pool)[index], progress.age
     while leg.due <= now:
         age = leg.due
         if pool.features & PARENT and parents(pool)[index].trail_due <= age:
             _trail(state, pool, index, now)
         elif (
-            life <= age
+            life_of(pool, index) <= age
             or leg.landing == Landing.ARRIVAL
             or (leg.landing == Landing.HIT and not _hit(state, pool, index))
         ):
             _die(state, pool, index, age)
-            return
+            return False
         else:
-            hits = hits + 1 if leg.until - leg.since < state.tick_length / _MOST_HITS else 0
-            if hits > _MOST_HITS:
-                _stand_still(state, pool, index, horizon)
-                hits = 0
-            elif not aim(state, pool, index, index + 1, horizon, flights):
-                return  # It has reached the tick, which will aim it.
+            is_quick = leg.until - leg.since < state.tick_length / _MOST_HITS
+            progress.quick_hits = progress.quick_hits + 1 if is_quick else 0
+            if progress.quick_hits <= _MOST_HITS:
+                return True
+            _stand_still(state, pool, index, horizon)
+            progress.quick_hits = 0
         update_due(pool, index)
+    return False
+
+
+@vectorized
+def _list_due(state: State, pool: Pool, number: int, at_tick: bool, aiming: Aiming) -> int:
+    """At a tick, those whose legs end there wait to be aimed together."""
+    own, particles, count = legs(pool)[number * BLOCK], pool.particles[number * BLOCK], pool.blocks[number].count
+    now, total = state.clock.now - state.clock.epoch, np.int32(0)
+    for i in padded(count):
+        age, advance = np.float32(now - particles[i].born), aiming.advances[i]
+        waits = at_tick & needs_leg(own[i], age) & (own[i].until > age - slack_at(age))
+        advance.age, advance.quick_hits = age + SHORTEST / 2.0, 0
+        aiming.pending[i].target = (own[i].due <= advance.age) & (not waits)
+        total = np.int32(total | aiming.pending[i].target)
+    return list_chosen(aiming.pending, count) if total else 0
 
 
 @routine
-def advance_apart(state: State, job: Job, ticks_ahead: int, left: int, flights: Flights) -> None:
-    """Bring up to now those of a job that concern no others. The rest get a bit in the words from `left` on."""
-    pool, words, now = state.pools[job.pool], state.scratch.steering.left, state.clock.now - state.clock.epoch
-    for word in range(left, left + JOB_WORDS):
-        words[word] = 0
-    for index in range(job.start, job.stop):
-        prefetch(pool.particles, index + BLOCK, 0)
-        prefetch(legs(pool), index + BLOCK, 0)
-        leg, age = legs(pool)[index], now - pool.particles[index].start.w
-        waits = ticks_ahead == 0 and needs_leg(leg, age) and leg.until > age - slack_at(age)
-        if not waits and leg.due <= age + SHORTEST / 2:
-            if _concerns_others(state, pool, index, age + SHORTEST / 2):
-                words[left + (index - job.start) // _WORD_BITS] |= 1 << (index - job.start) % _WORD_BITS
-            else:
-                _advance(state, pool, index, age + SHORTEST / 2, horizon_at(state, ticks_ahead), flights)
-
-
-@inline
-def advance_rest(state: State, job: Job, ticks_ahead: int, left: int, flights: Flights) -> None:
-    """On one thread, and from the last, since a death moves the last particle of the pool."""
-    pool, now = state.pools[job.pool], state.clock.now - state.clock.epoch
-    for word in range(JOB_WORDS - 1, -1, -1):
-        bits = state.scratch.steering.left[left + word]
-        while bits:
-            bit = bit_length(bits) - 1
-            bits, index = bits ^ 1 << bit, job.start + word * _WORD_BITS + bit
-            age = now - pool.particles[index].start.w
-            _advance(state, pool, index, age + SHORTEST / 2, horizon_at(state, ticks_ahead), flights)
+def advance_block(state: State, pool: Pool, number: int, ticks_ahead: int, aiming: Aiming) -> None:
+    """Bring its particles up to now. Those that die are only marked."""
+    pending, horizon = aiming.pending, horizon_at(state, ticks_ahead)
+    count = _list_due(state, pool, number, ticks_ahead == 0, aiming)
+    pool.blocks[number].has_newborn = False
+    while count:
+        waiting = 0
+        for i in range(count):
+            lane = pending[waiting].source = pending[i].source
+            waiting += _advance(state, pool, number * BLOCK + lane, aiming.advances[lane], horizon)
+        count = aim_pending(state, pool, number, waiting, horizon, aiming) if waiting else 0

@@ -1,19 +1,28 @@
 """Aiming: gives a steered particle its next leg, from the forces on it and what lies in its way."""
 
-from acecs.components.tables.fields import Flight, Flights, Landing
-from acecs.components.tables.particles import BLOCK, Pool
+from acecs.components.tables.fields import Aiming, Landing, Path
+from acecs.components.tables.particles import GROUPS_SLOT, OWNERS_SLOT, PARTICLES_SLOT, Pool
 from acecs.components.tables.state import State
-from acecs.jit import ONE32, f32, float3, float4, inline, joined, prefetch, routine
-from acecs.systems.emitters.groups import to_stored
+from acecs.jit import BLOCK, ONE32, choose, f32, float3, floored, inline, padded, pick, rotate, routine, vectorized
+from acecs.systems.core.frames import inverse
+from acecs.systems.emitters.blocks import move_particles
+from acecs.systems.emitters.groups import gather_frames
+from acecs.systems.particles.curves import note_fractions, sample_curve
 from acecs.systems.particles.drag import dragged
 from acecs.systems.particles.feature import Stage, block_stage
-from acecs.systems.particles.features import FEATURES, speed
+from acecs.systems.particles.features import FEATURES, children, speed, steering, trajectory
 from acecs.systems.particles.features.children import PARENT, parents
-from acecs.systems.particles.features.steering import Leg, drags, legs, motion_at
+from acecs.systems.particles.features.follow import FOLLOWS
+from acecs.systems.particles.features.steering import Leg, drags, legs, stored_motion
 from acecs.systems.particles.features.trajectory import trajectories
+from acecs.systems.particles.staging import prepare_stand_in, slots_of, stand_in_for
 
 _run_force_stages, _run_path_stages = block_stage(FEATURES, Stage.FORCE), block_stage(FEATURES, Stage.PATH)
 _RETIMED = speed.FEATURE.bit
+_OWN = (steering.FEATURE, trajectory.FEATURE, children.FEATURE)
+_STEERING = (feature for feature in FEATURES if feature.stages.keys() & {Stage.FORCE, Stage.PATH})
+_WRITTEN_SLOTS = PARTICLES_SLOT | slots_of(*_OWN, *_STEERING)
+_READ_SLOTS = _WRITTEN_SLOTS | GROUPS_SLOT | OWNERS_SLOT
 SHORTEST = 1e-5  # Seconds.
 
 
@@ -24,64 +33,26 @@ def horizon_at(state: State, ticks_ahead: int) -> float:
 
 
 @inline
-def slack_at(age: float) -> float:
+def slack_at(age: f32) -> float:
     """Ages are float32, so those this close are the same."""
     return SHORTEST + 4e-7 * age
 
 
 @inline
 def birth_time(state: State, pool: Pool, index: int) -> float:
-    return state.clock.epoch + pool.particles[index].start.w
+    return state.clock.epoch + pool.particles[index].born
 
 
 @inline
 def life_of(pool: Pool, index: int) -> f32:
-    life: f32 = ONE32 / pool.particles[index].velocity.w
+    life: f32 = ONE32 / pool.particles[index].per_life
     return life
 
 
 @inline
-def _take_off(state: State, pool: Pool, index: int, horizon: float, flight: Flight) -> bool:
-    """Begin a flight where the particle's last leg ends. False if that leaves it no time."""
-    leg, group, born = legs(pool)[index], state.groups[pool.groups[index]], birth_time(state, pool, index)
-    age = leg.until
-    seconds = horizon - born - age
-    if seconds < slack_at(age):
-        return False
-    if seconds > state.tick_length + slack_at(age):  # It is catching up, and keeps to the ticks that it missed.
-        seconds -= (seconds - slack_at(age)) // state.tick_length * state.tick_length
-    flight.position, velocity = motion_at(state, pool, index, age)
-    if leg.size < 0:
-        leg.end_velocity, leg.size = velocity, -1.0 - leg.size
-    flight.index, flight.params, flight.home, flight.time = index, group.params, group.home, born + age
-    flight.size = group.zoom if group.is_local else leg.size
-    leg.since, leg.until = age, age + seconds
-    flight.seconds = flight.lasts = max(leg.until - age, SHORTEST)
-    flight.landing, flight.pace, flight.velocity = Landing.TICK, 1.0, leg.end_velocity
-    if pool.features & _RETIMED:
-        fraction = min((age + flight.seconds * 0.5) * pool.particles[index].velocity.w, ONE32)
-        flight.pace = speed.speed_factor(state, group.params, fraction)
-    flight.middle = flight.position + flight.velocity * (flight.seconds * flight.pace * 0.5)
-    gravity = state.content.params[group.params].pull.vector * flight.size
-    flight.acceleration = gravity * float3(-1.0, 1.0, 1.0) if group.mirrored else gravity
-    return True
-
-
-@inline
-def _draw_path(state: State, flight: Flight) -> None:
-    """The parabola that ends where steady acceleration and drag would take it."""
-    drag, pace, seconds = drags(state)[flight.params], flight.pace, flight.seconds
-    velocity, acceleration, span = flight.velocity, flight.acceleration, seconds * pace
-    flight.launch = velocity * pace
-    if drag == 0 or pace <= 0:
-        flight.pull, flight.end_velocity = acceleration * (pace * pace * 0.5), velocity + acceleration * span
-    else:
-        reaches, leans = dragged(float4(drag, 0.0, 0.0, 0.0), float4(span, 0.0, 0.0, 0.0))
-        way = (velocity + acceleration * (leans.x * 0.5)) * reaches.x
-        if drag * span > 2:  # It stops within the tick, and a parabola that set off so fast would overshoot.
-            flight.launch = way * (2.0 / seconds)
-        flight.pull = (way / seconds - flight.launch) / seconds
-        flight.end_velocity = velocity + (acceleration - velocity * drag) * reaches.x
+def needs_leg(leg: Leg, age: f32) -> bool:
+    """Whether it has come to the end of one, with nothing on it left to carry out."""
+    return (leg.landing == Landing.TICK.value) & (leg.due >= leg.until) & (leg.until <= age + slack_at(age))
 
 
 @inline
@@ -92,45 +63,159 @@ def update_due(pool: Pool, index: int) -> None:
         leg.due = min(leg.due, parents(pool)[index].trail_due)
 
 
-@inline
-def _store(state: State, pool: Pool, flight: Flight) -> None:
-    index = flight.index
-    leg, particle, group = legs(pool)[index], pool.particles[index], state.groups[pool.groups[index]]
-    particle.start = joined(to_stored(group, flight.position), particle.start.w)
-    particle.velocity = joined(to_stored(group, flight.launch), particle.velocity.w)
-    trajectories(pool)[index].pull = to_stored(group, flight.pull)
-    leg.landing, leg.end_velocity = flight.landing, flight.end_velocity
-    if flight.landing != Landing.TICK:
-        leg.until = leg.since + flight.lasts
-        leg.end_velocity = flight.velocity + (flight.end_velocity - flight.velocity) * (flight.lasts / flight.seconds)
-    update_due(pool, index)
+@vectorized
+def _time_paths(state: State, pool: Pool, aiming: Aiming, horizon: float) -> None:
+    """Each begins where the particle's last leg ends. One that is catching up keeps to the ticks that it missed."""
+    own, particles, epoch, now = (
+        legs(pool)[aiming.first],
+        pool.particles[aiming.first],
+        state.clock.epoch,
+        state.clock.now,
+    )
+    for i in padded(aiming.count):
+        path, born, since = aiming.paths[i], epoch + particles[i].born, own[i].until
+        spare = horizon - born - since - slack_at(since)
+        path.is_due = needs_leg(own[i], now - born) & (spare >= 0.0)
+        seconds = spare - floored(spare * state.ticks_per_second) * state.tick_length + slack_at(since)
+        path.time, path.since, path.until = born + since, since, since + seconds
+        path.seconds = path.lasts = max(path.until - since, SHORTEST)
+        path.landing, path.pace = Landing.TICK.value, 1.0
+
+
+@vectorized
+def _take_off(state: State, pool: Pool, aiming: Aiming) -> None:
+    first, paths, work = aiming.first, aiming.paths, aiming.block.work
+    own, particles, curves = legs(pool)[first], pool.particles[first], trajectories(pool)[first]
+    for i in range(aiming.count):
+        paths[i].home = state.groups[pool.groups[first + i]].home
+    for i in padded(aiming.count):
+        paths[i].position, velocity = stored_motion(particles[i], curves[i], own[i].until - own[i].since)
+        paths[i].velocity = choose(own[i].size < 0.0, velocity, own[i].end_velocity)
+        paths[i].size = max(own[i].size, -1.0 - own[i].size)
+    if pool.features & FOLLOWS:
+        gather_frames(state, pool, aiming.block)
+        for i in padded(aiming.count):
+            path, carrier, zoom = paths[i], work[i].carrier, work[i].zoom
+            path.position, path.size = rotate(carrier, path.position) * zoom, zoom
+            path.velocity = choose(own[i].size < 0.0, rotate(carrier, path.velocity) * zoom, path.velocity)
+
+
+@vectorized
+def _set_paces(state: State, pool: Pool, aiming: Aiming) -> None:
+    paths, work, particles = aiming.paths, aiming.block.work, pool.particles[aiming.first]
+    for i in padded(aiming.count):
+        work[i].fraction = min(max((paths[i].since + paths[i].seconds * 0.5) * particles[i].per_life, 0.0), 1.0)
+    note_fractions(aiming.block)
+    sample_curve(state, speed.curves(state)[aiming.params], aiming.block)
+    for i in padded(aiming.count):
+        paths[i].pace = work[i].sample
+
+
+@vectorized
+def _apply_gravity(state: State, pool: Pool, aiming: Aiming) -> None:
+    gravity = state.content.params[aiming.params].pull.vector * float3(-1.0 if pool.is_mirrored else 1.0, 1.0, 1.0)
+    for i in padded(aiming.count):
+        path = aiming.paths[i]
+        path.middle = path.position + path.velocity * (path.seconds * path.pace * 0.5)
+        path.acceleration = gravity * path.size
+
+
+@vectorized
+def _draw_paths(state: State, aiming: Aiming) -> None:
+    """The parabola that ends where steady acceleration and drag would take each."""
+    drag = drags(state)[aiming.params]
+    for i in padded(0 if drag > 0 else aiming.count):
+        path = aiming.paths[i]
+        path.launch, path.pull = path.velocity * path.pace, path.acceleration * (path.pace * path.pace * 0.5)
+        path.end_velocity = path.velocity + path.acceleration * (path.seconds * path.pace)
+    for i in padded(aiming.count if drag > 0 else 0):
+        path = aiming.paths[i]
+        velocity, pace, per_second = path.velocity, max(path.pace, 0.0), 1.0 / path.seconds
+        span, slowing = path.seconds * pace, path.acceleration - velocity * drag
+        reach, fall = dragged(drag, span)
+        bend = slowing * (fall * 0.5 * per_second * per_second)
+        # If it stops within the tick, a parabola that set off so fast would overshoot.
+        mean, stops = velocity * pace + bend * path.seconds, drag * span > 2.0
+        path.launch, path.pull = choose(stops, mean + mean, velocity * pace), choose(stops, mean * -per_second, bend)
+        path.end_velocity = velocity + slowing * reach
+
+
+@vectorized
+def _store(pool: Pool, aiming: Aiming) -> None:
+    first, paths, work = aiming.first, aiming.paths, aiming.block.work
+    own, particles, curves = legs(pool)[first], pool.particles[first], trajectories(pool)[first]
+    for i in padded(aiming.count if pool.features & FOLLOWS else 0):
+        path, back, shrink = paths[i], inverse(work[i].carrier), 1.0 / work[i].zoom if work[i].zoom > 0.0 else 0.0
+        path.position, path.launch = rotate(back, path.position) * shrink, rotate(back, path.launch) * shrink
+        path.pull = rotate(back, path.pull) * shrink
+    for i in padded(aiming.count):
+        path, particle, is_due = paths[i], particles[i], paths[i].is_due != 0
+        particle.start = choose(is_due, path.position, particle.start)
+        particle.velocity = choose(is_due, path.launch, particle.velocity)
+        curves[i].pull = choose(is_due, path.pull, curves[i].pull)
+    for i in padded(aiming.count):
+        _store_leg(own[i], paths[i], 1.0 / particles[i].per_life)
+    if pool.features & PARENT:
+        trails = parents(pool)[first]
+        for i in padded(aiming.count):
+            own[i].due = pick(paths[i].is_due != 0, min(own[i].due, trails[i].trail_due), own[i].due)
 
 
 @inline
-def _fetch(pool: Pool, index: int) -> None:
-    prefetch(pool.particles, index, 0)
-    prefetch(legs(pool), index, 0)
-    prefetch(trajectories(pool), index, 0)
+def _store_leg(leg: Leg, path: Path, life: f32) -> None:
+    is_due, is_whole = path.is_due != 0, path.landing == Landing.TICK.value
+    until = pick(is_whole, path.until, path.since + path.lasts)
+    early = path.velocity + (path.end_velocity - path.velocity) * (path.lasts / path.seconds)
+    leg.end_velocity = choose(is_due, choose(is_whole, path.end_velocity, early), leg.end_velocity)
+    leg.since, leg.until = pick(is_due, path.since, leg.since), pick(is_due, until, leg.until)
+    leg.due, leg.landing = pick(is_due, min(until, life), leg.due), pick(is_due, path.landing, leg.landing)
+    leg.size = pick(is_due, max(leg.size, -1.0 - leg.size), leg.size)
 
 
 @routine
-def aim(state: State, pool: Pool, first: int, stop: int, horizon: float, flights: Flights) -> int:
-    """Give a new leg to those of at most BLOCK particles that have come to the end of one, and count them."""
-    count = 0
-    for index in range(first, stop):
-        if needs_leg(legs(pool)[index], state.clock.now - birth_time(state, pool, index)):
-            count += _take_off(state, pool, index, horizon, flights.rows[count])
-    _run_force_stages(state, pool, flights, count)
-    for i in range(count):
-        _fetch(pool, flights.rows[i].index + BLOCK)
-        _draw_path(state, flights.rows[i])
-    _run_path_stages(state, pool, flights, count)
-    for i in range(count):
-        _store(state, pool, flights.rows[i])
-    return count
+def _aim_rows(state: State, pool: Pool, aiming: Aiming, first: int, count: int, params: int, horizon: float) -> None:
+    aiming.first, aiming.count, aiming.params = first, count, params
+    aiming.block.first, aiming.block.count = first, count
+    _time_paths(state, pool, aiming, horizon)
+    _take_off(state, pool, aiming)
+    if pool.features & _RETIMED:
+        _set_paces(state, pool, aiming)
+    _apply_gravity(state, pool, aiming)
+    _run_force_stages(state, pool, aiming)
+    _draw_paths(state, aiming)
+    _run_path_stages(state, pool, aiming)
+    _store(pool, aiming)
 
 
 @inline
-def needs_leg(leg: Leg, age: float) -> bool:
-    """Whether it has come to the end of one, with nothing on it left to carry out."""
-    return (leg.landing == Landing.TICK) & (leg.due >= leg.until) & (leg.until <= age + slack_at(age))
+def aim_block(state: State, pool: Pool, number: int, horizon: float, aiming: Aiming) -> None:
+    """Give a new leg to those of a block that have come to the end of one."""
+    header = pool.blocks[number]
+    _aim_rows(state, pool, aiming, number * BLOCK, header.count, header.params, horizon)
+
+
+@routine
+def aim_pending(state: State, pool: Pool, number: int, count: int, horizon: float, aiming: Aiming) -> int:
+    """The same for the sources of so many pending moves. Those that get a leg stay pending, and are counted."""
+    header, pending, returning, copies = pool.blocks[number], aiming.pending, aiming.returning, aiming.copies
+    is_most, aimed = 2 * count > header.count, 0
+    for i in range(count):
+        pending[i].target = pending[i].source if is_most else i
+        returning[i].source, returning[i].target = i, pending[i].source
+    if is_most:
+        aim_block(state, pool, number, horizon, aiming)
+    else:
+        slots = stand_in_for(copies, pool)
+        move_particles(copies, 0, pool, number * BLOCK, pending, count, slots & _READ_SLOTS)
+        _aim_rows(state, copies, aiming, 0, count, header.params, horizon)
+        move_particles(pool, number * BLOCK, copies, 0, returning, count, _WRITTEN_SLOTS)
+    for i in range(count):
+        pending[aimed].source = pending[i].source
+        aimed += aiming.paths[pending[i].target].is_due
+    return aimed
+
+
+def new_aiming() -> Aiming:
+    aiming = Aiming()
+    prepare_stand_in(aiming.copies, _READ_SLOTS)
+    return aiming

@@ -1,83 +1,104 @@
-"""Ribbons, tails and beams as segments to draw. Each kind traces its points, which `points.py` styles and joins."""
+"""Ribbons, tails and beams. Each kind gives knots, which become points, which take the looks of particles."""
 
-from acecs.components.tables.particles import BLOCK, Pool, Residence
+from acecs.assets.limits import MAX_BEAM_SEGMENTS
+from acecs.components.tables.particles import Job, Pool
 from acecs.components.tables.state import State
-from acecs.jit import inline, kernel, try_reserve
+from acecs.components.tables.strips import Tracer
+from acecs.jit import inline, kernel, routine
 from acecs.systems.core.event_queue import note_cut
-from acecs.systems.emitters.groups import snapped
-from acecs.systems.emitters.pools import ages_here, make_room
-from acecs.systems.particles.evaluation import evaluate_block
+from acecs.systems.core.jobs import add_job
+from acecs.systems.emitters.blocks import block_count
+from acecs.systems.particles.evaluation import evaluate_forms, forget_definition, open_block
 from acecs.systems.particles.features import beam, ribbon
-from acecs.systems.particles.strips.beams import trace_beam
-from acecs.systems.particles.strips.points import join_points
-from acecs.systems.particles.strips.ribbons import trace_ribbons
-from acecs.systems.particles.strips.tails import mark_place, trace_tail
+from acecs.systems.particles.features.tail import MARKS
+from acecs.systems.particles.staging import prepare_stand_in
+from acecs.systems.particles.strips.beams import load_beam, trace_piece
+from acecs.systems.particles.strips.points import LOOK_SLOTS, MOST_POINTS, carry_over, evaluate_points
+from acecs.systems.particles.strips.ribbon_order import plan_ribbons
+from acecs.systems.particles.strips.ribbons import load_strand
+from acecs.systems.particles.strips.splines import MOST_PIECES, trace_span
+from acecs.systems.particles.strips.tails import load_tail
 
 _RIBBON, _BEAM = ribbon.FEATURE.bit, beam.FEATURE.bit
-
-
-def build_strips(state: State) -> None:
-    """Fill `scratch.strips` with the strips that are in range. The State must be settled."""
-    if state.content.strip_pools.count:
-        run_strips(state, False)
-
-
-@inline
-def _locate(state: State, pool: Pool) -> bool:
-    """Fill `places`. False if memory has run out."""
-    work = state.scratch.strip_work
-    if not try_reserve(work.places, pool.count):
-        return False
-    for first in range(0, pool.count, BLOCK):
-        work.block.first, work.block.count = first, min(BLOCK, pool.count - first)
-        evaluate_block(state, pool, work.block, work.target)
-        for i in range(work.block.count):
-            work.places[first + i].position = work.target.instances[i].position
-    return True
-
-
-@inline
-def _mark_tails(state: State) -> None:
-    for place in range(state.content.tail_pools.count):
-        pool = state.pools[state.content.tail_pools[place]]
-        if ages_here(state, pool) and _locate(state, pool):
-            for index in range(pool.count):
-                mark_place(state, pool, index)
-
-
-@inline
-def _trace_pool(state: State, pool: Pool) -> None:
-    if pool.features & _RIBBON:
-        trace_ribbons(state, pool)
-    else:
-        for index in range(pool.count):
-            if state.scratch.strip_work.is_full:
-                break
-            if pool.features & _BEAM:
-                trace_beam(state, pool, index)
-            else:
-                trace_tail(state, pool, index)
-    join_points(state, pool)
-
-
-@inline
-def _trace_all(state: State) -> None:
-    work, view = state.scratch.strip_work, state.view
-    work.origin, state.scratch.strips.count, work.is_full = view.origin, 0, False
-    for place in range(state.content.strip_pools.count):
-        pool = state.pools[state.content.strip_pools[place]]
-        if pool.count and _locate(state, pool) and make_room(state.pools[pool.first + Residence.PREWARMING], BLOCK):
-            if not view.has_focus and state.scratch.strips.count == 0:
-                work.origin = snapped(view.viewer if view.has_viewer else state.groups[pool.groups[0]].home)
-            _trace_pool(state, pool)
-    if work.is_full:
-        note_cut(state)
+_FEWEST_KNOTS = max(MAX_BEAM_SEGMENTS, MARKS) + 2
+_POINTS_A_STRIP = 8  # A guess, for a tail or a beam.
 
 
 @kernel
-def run_strips(state: State, at_tick: bool) -> None:
-    """At a tick, have tails mark their places; else trace every strip. As one kernel, they compile evaluation once."""
-    if at_tick:
-        _mark_tails(state)
+def plan_strips(state: State) -> int:
+    """Cut the strips in range into jobs, and guess how many segments they have. The State must be settled."""
+    work, total = state.scratch.strip_work, 0
+    work.jobs.count = work.ribbons.count = work.slots.count = 0
+    work.longest = _FEWEST_KNOTS
+    for place in range(state.content.strip_pools.count):
+        number = state.content.strip_pools[place]
+        pool = state.pools[number]
+        if pool.features & _RIBBON:
+            total += pool.count
+            if pool.count and not plan_ribbons(state, number):
+                note_cut(state)
+        else:
+            total += pool.count * _POINTS_A_STRIP
+            for block in range(block_count(pool)):
+                add_job(work.jobs, number, block, block + 1, 0)
+    return total
+
+
+def fit_tracer(tracer: Tracer, state: State) -> None:
+    """Give it room for what has been planned, since a thread cannot make any."""
+    if not tracer.copies.count:
+        prepare_stand_in(tracer.copies, LOOK_SLOTS)
+    tracer.knots.grow(state.scratch.strip_work.longest)
+
+
+@routine
+def begin_job(state: State, tracer: Tracer, job: Job) -> None:
+    pool = state.pools[job.pool]
+    tracer.pool, tracer.count, tracer.span, tracer.knots.count = job.pool, 0, 0, 0
+    if pool.features & _RIBBON:
+        tracer.next, tracer.stop, tracer.slot, tracer.last_slot = job.start, job.stop, 0, -1
+        tracer.params = state.emitters[state.scratch.strip_work.ribbons[job.start].owner].params
     else:
-        _trace_all(state)
+        forget_definition(tracer.heads)
+        open_block(tracer.heads, pool, job.start)
+        evaluate_forms(state, pool, tracer.heads)
+        tracer.next, tracer.stop, tracer.params = 0, tracer.heads.count, tracer.heads.params
+    forget_definition(tracer.looks)
+
+
+@inline
+def _load_strip(state: State, pool: Pool, tracer: Tracer) -> bool:
+    """Fill the knots, which stay empty for a strip that is not wanted. False if the job has no more."""
+    tracer.span = tracer.knots.count = 0
+    if pool.features & _RIBBON:
+        return load_strand(state, pool, tracer)
+    if tracer.next == tracer.stop:
+        return False
+    if pool.features & _BEAM:
+        load_beam(state, pool, tracer, tracer.next)
+    else:
+        load_tail(state, pool, tracer, tracer.next)
+    tracer.next += 1
+    return True
+
+
+@routine
+def next_points(state: State, tracer: Tracer) -> bool:
+    """Trace the job's next block of points. False once there are none."""
+    pool = state.pools[tracer.pool]
+    if tracer.span + 1 < tracer.knots.count and tracer.span:
+        carry_over(tracer)
+    else:
+        tracer.count = 0
+    while tracer.count + MOST_PIECES < MOST_POINTS:
+        if tracer.span + 1 < tracer.knots.count:
+            if pool.features & _BEAM:
+                trace_piece(state, tracer)
+            else:
+                trace_span(state, tracer)
+            tracer.span += 1
+        elif not _load_strip(state, pool, tracer):
+            break
+    if tracer.count:
+        evaluate_points(state, pool, tracer)
+    return tracer.count > 0

@@ -6,13 +6,15 @@ import numpy as np
 
 from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import State
-from acecs.jit import Float3, Vec, cross, float3, inline, joined, length, u64
+from acecs.components.tables.strips import Tracer
+from acecs.jit import ONE32, Float3, Vec, cross, float3, floored, inline, least, length, most, narrowed, routine, u64
 from acecs.systems.core.frames import circle
 from acecs.systems.core.rng import branch, uniform
 from acecs.systems.emitters.targets import target_of
-from acecs.systems.particles.curves import key_at
 from acecs.systems.particles.features import beam, strip
-from acecs.systems.particles.strips.points import add_point, fraction_of, size_of
+from acecs.systems.particles.features.beam import BeamParams
+from acecs.systems.particles.strips.knots import PIXELS_A_SEGMENT, begin_strip, can_be_seen, pixel_at, put_knot
+from acecs.systems.particles.strips.points import add_point
 
 _BENDS, _BEND_SHARE = 4, 0.65  # Lightning has a few wide bends, and smaller kinks along them.
 
@@ -25,15 +27,6 @@ def _in_disc(key: u64, number: int, last: int) -> Vec:
 
 
 @inline
-def _stray(key: u64, joint: int, segments: int) -> Vec:
-    """How far a joint leaves the line, within the unit disc."""
-    bend, rest = divmod(joint * _BENDS, segments)
-    before, after = _in_disc(~key, bend, _BENDS), _in_disc(~key, bend + 1, _BENDS)
-    wide = before + (after - before) * (rest / segments)
-    return wide * _BEND_SHARE + _in_disc(key, joint, segments) * (1 - _BEND_SHARE)
-
-
-@inline
 def _sideways(line: Float3, flat: bool) -> tuple[Vec, Vec]:
     """Two unit vectors square to the line. The first is in the XZ plane, and with `flat` the second is zero."""
     side = cross(line, float3(0.0, 1.0, 0.0))
@@ -42,22 +35,51 @@ def _sideways(line: Float3, flat: bool) -> tuple[Vec, Vec]:
 
 
 @inline
-def trace_beam(state: State, pool: Pool, index: int) -> None:
-    group, start = state.groups[pool.groups[index]], state.scratch.strip_work.places[index].position
-    found, target = target_of(state, state.emitters[pool.owners[index]])
-    far = target - group.home - start
-    line, params, key = float3(far.x, far.y, far.z), beam.parameters(state)[group.params], strip.keys(pool)[index]
-    if not found or length(line) < 1e-6:
+def _place_joints(tracer: Tracer, params: BeamParams, key: u64, line: Float3, pieces: int) -> None:
+    """Move the knots off the line, each as its joint of the whole beam would be."""
+    (x, y), reach, segments = _sideways(line, params.flat), params.jitter * tracer.size, params.segments
+    bend, before, after = 0, _in_disc(~key, 0, _BENDS), _in_disc(~key, 1, _BENDS)
+    for row in range(1, pieces):
+        knot = tracer.knots[row]
+        joint = int(knot.along * segments + 0.5)
+        while (bend + 1) * segments <= joint * _BENDS:
+            bend, before, after = bend + 1, after, _in_disc(~key, bend + 2, _BENDS)
+        wide = before + (after - before) * (knot.along * _BENDS - bend)
+        stray = (wide * _BEND_SHARE + _in_disc(key, joint, segments) * (1 - _BEND_SHARE)) * reach
+        knot.place += x * stray.x + y * stray.y
+
+
+@routine
+def load_beam(state: State, pool: Pool, tracer: Tracer, row: int) -> None:
+    index, params, heads = tracer.heads.first + row, beam.parameters(state)[tracer.params], tracer.heads
+    (found, target), key = target_of(state, state.emitters[pool.owners[index]]), strip.keys(pool)[index].key
+    if not (found and begin_strip(state, tracer, pool.owners[index], key, heads.work[row].fraction)):
         return
-    x, y = _sideways(line, params.flat)
-    fraction, before, place = min(fraction_of(state, pool, index), 1.0), start, start
-    for joint in range(params.segments + 1):
-        following, along = min(joint + 1, params.segments), joint / params.segments
-        stray = _stray(key, following, params.segments) * (params.jitter * size_of(state, pool, index))
-        after = start + line * (following / params.segments) + x * stray.x + y * stray.y
-        point = add_point(state, pool, index, place, after - before, along, fraction, joint == 0)
-        point.is_head = joint == 0
-        curves = key_at(state, params.first_guide, point.along)
-        look = curves.look + curves.look_slope * along
-        point.color, point.width = joined(curves.color + curves.color_slope * along, look.y), look.x
-        before, place = place, after
+    start = tracer.home + heads.rows[row].position
+    line, reach = narrowed(target - tracer.origin - start), params.jitter * tracer.size
+    end = start + line
+    if length(line) < 1e-6 or not can_be_seen(tracer, least(start, end) - reach, most(start, end) + reach):
+        return
+    pixel = min(pixel_at(tracer, start), pixel_at(tracer, end), pixel_at(tracer, start + line * 0.5))
+    needed = (length(line) + reach * _BENDS) / (pixel * PIXELS_A_SEGMENT)
+    pieces, particle = int(needed) + 1 if needed < params.segments else params.segments, pool.particles[index]
+    joints_a_piece, per_joint = np.float32(params.segments / pieces), np.float32(1 / params.segments)
+    for piece in range(pieces + 1):
+        along = floored(np.float32(piece) * joints_a_piece + np.float32(0.5)) * per_joint if piece < pieces else ONE32
+        put_knot(tracer, piece, start + line * along, along, index, particle.born, particle.per_life)
+    if reach > 0 and pieces > 1:
+        _place_joints(tracer, params, key, line, pieces)
+
+
+@inline
+def _add_joint(state: State, tracer: Tracer, row: int) -> None:
+    knots = tracer.knots
+    knot, tangent = knots[row], knots[min(row + 1, knots.count - 1)].place - knots[max(row - 1, 0)].place
+    add_point(state, tracer, knot, knot.place, tangent, knot.along, tracer.head_fraction, row == 0)
+
+
+@inline
+def trace_piece(state: State, tracer: Tracer) -> None:
+    if tracer.span == 0:
+        _add_joint(state, tracer, 0)
+    _add_joint(state, tracer, tracer.span + 1)

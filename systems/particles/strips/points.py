@@ -1,113 +1,96 @@
-"""Gives traced points the looks of their particles, and joins them into segments."""
+"""The points of strips, and the looks that their particles give them."""
 
 import numpy as np
 
-from acecs.components import limits
-from acecs.components.tables.particles import BLOCK, Pool, Residence
+from acecs.components.tables.particles import Pool, Residence
 from acecs.components.tables.state import State
-from acecs.components.tables.strips import StripPoint, StripWork
-from acecs.jit import ONE32, Float3, copy, copy_row, float4, inline, joined, length, routine, table_at, try_reserve
-from acecs.systems.emitters.pools import pool_time
-from acecs.systems.particles.evaluation import evaluate_block
-from acecs.systems.particles.features import ribbon, strip, tail
+from acecs.components.tables.strips import Knot, Tracer
+from acecs.jit import BLOCK, Float3, f32, float4, inline, joined, length, padded, table_at, vectorized, word_at
+from acecs.systems.particles.curves import note_fractions, sample_colors, sample_curve
+from acecs.systems.particles.evaluation import evaluate_colors, evaluate_forms
+from acecs.systems.particles.features import FEATURES, beam, children, precedence, ribbon, strip, tail
+from acecs.systems.particles.staging import slots_of, stand_in_for
 
-# A mask of the slots that have no bearing on looks.
-_OWN_COLUMNS = sum(1 << slot for each in (strip, ribbon, tail) for slot in each.FEATURE.columns)
-
-
-@inline
-def age_of(state: State, pool: Pool, index: int) -> float:
-    return max(pool_time(state, pool) - pool.particles[index].start.w, 0.0)
-
-
-@inline
-def fraction_of(state: State, pool: Pool, index: int) -> float:
-    """Of its life. It is past 1 from its death until the next tick."""
-    return age_of(state, pool, index) * pool.particles[index].velocity.w
-
-
-@inline
-def size_of(state: State, pool: Pool, index: int) -> float:
-    """That of its whole effect."""
-    emitter = state.emitters[pool.owners[index]]
-    return emitter.given_size * state.objects[emitter.object].scale
+MOST_POINTS = BLOCK - 8  # Loops over segments read the point after, and are padded.
+_UNSEEN = slots_of(strip.FEATURE, ribbon.FEATURE, tail.FEATURE, precedence.FEATURE, children.FEATURE)
+LOOK_SLOTS = slots_of(*FEATURES) & ~_UNSEEN
+_BEAM = beam.FEATURE.bit
 
 
 @inline
 def add_point(
-    state: State, pool: Pool, index: int, place: Float3, tangent: Float3, along: float, fraction: float, begins: bool
-) -> StripPoint:
-    """A point of a strip, which looks as a particle does at a fraction of its life."""
-    points = state.scratch.strip_work.points
-    if points.count == BLOCK:
-        join_points(state, pool)
-    point = points[points.count]
-    points.count += 1
-    point.index, point.place, point.tangent, point.along = index, place, tangent, along
-    point.fraction, point.begins, point.width, point.color = fraction, begins, 1.0, float4(1.0, 1.0, 1.0, 1.0)
-    point.is_head = False
-    return point
+    state: State, tracer: Tracer, knot: Knot, place: Float3, tangent: Float3, along: f32, fraction: f32, begins: bool
+) -> None:
+    """It looks as the knot's particle does at a fraction of its life."""
+    point, params = tracer.points[tracer.count], strip.parameters(state)[tracer.params]
+    point.u = params.first_u + params.u_per_strip * along
+    if params.u_per_metre != 0 and not (begins and tracer.span == 0):
+        before = tracer.points[tracer.count - 1]
+        point.u = before.u + params.u_per_metre * length(place - before.position) / max(tracer.size, np.float32(1e-9))
+    point.index, point.group, point.born, point.per_life = knot.index, tracer.group, knot.born, knot.per_life
+    point.position, point.tangent, point.along, point.fraction = place, tangent, along, fraction
+    point.begins, point.tie = begins, tracer.tie + np.int32(along * np.float32(65536.0))  # type: ignore[assignment]
+    tracer.count += 1
 
 
 @inline
-def _evaluate_looks(state: State, pool: Pool, work: StripWork) -> None:
-    """Evaluate copies that have been given the ages wanted, so that every feature applies to strips."""
-    copies = state.pools[pool.first + Residence.PREWARMING]  # It is empty whenever the host can read.
-    now = pool_time(state, copies)
-    for i in range(work.points.count):
-        index = work.points[i].index
-        particle = pool.particles[index]
-        copies.particles[i].start = joined(particle.start.xyz, now - work.points[i].fraction / particle.velocity.w)
-        copies.particles[i].velocity = particle.velocity
-        copies.groups[i], copies.owners[i] = pool.groups[index], pool.owners[index]
+def carry_over(tracer: Tracer) -> None:
+    """Begin the next block with the last point of this one."""
+    point, last = tracer.points[0], tracer.points[tracer.count - 1]
+    point.index, point.group, point.born, point.per_life = last.index, last.group, last.born, last.per_life
+    point.position, point.tangent, point.along, point.fraction = last.position, last.tangent, last.along, last.fraction
+    point.u, point.tie, point.begins, tracer.count = last.u, last.tie, True, 1
+
+
+@vectorized
+def _copy_particles(state: State, pool: Pool, tracer: Tracer) -> None:
+    """With the ages wanted, so that every feature applies to strips."""
+    copies, points, slots = tracer.copies, tracer.points, stand_in_for(tracer.copies, pool) & LOOK_SLOTS
+    copies.residence, particles, is_sized = Residence.PAUSED, copies.particles[0], False  # Its time is then 0.
+    for i in padded(tracer.count):
+        particles[i].born, particles[i].per_life = -points[i].fraction / points[i].per_life, points[i].per_life
+    for i in range(tracer.count):
+        copies.groups[i] = points[i].group
+        is_sized |= state.groups[points[i].group].size != 1.0
     for slot in range(pool.columns.count):
-        for i in range(work.points.count if pool.columns[slot] and not _OWN_COLUMNS >> slot & 1 else 0):
-            copy_row(table_at(copies.columns[slot]), i, table_at(pool.columns[slot]), work.points[i].index)
-    work.block.first, work.block.count = 0, work.points.count
-    evaluate_block(state, copies, work.block, work.target)
+        if slots >> slot & 1:
+            source, target = table_at(pool.columns[slot]), table_at(copies.columns[slot])
+            for word in range(source.row_size >> 2):
+                words = word_at(target, 0, word)
+                for i in range(tracer.count):
+                    words[i].bits = word_at(source, points[i].index, word).bits
+    block = tracer.looks
+    block.first, block.count, block.params, block.is_sized = 0, tracer.count, tracer.params, is_sized
 
 
-@inline
-def _move_end(state: State, pool: Pool, work: StripWork, i: int) -> None:
-    """Make `end` that of point `i`."""
-    point, end, group = work.points[i], work.end, state.groups[pool.groups[work.points[i].index]]
-    params = strip.parameters(state)[group.params]
-    instance, position = work.target.instances[i], group.home - work.origin + point.place
-    if params.u_per_metre == 0:
-        end.u = params.first_u + params.u_per_strip * point.along
-    elif point.is_head:
-        end.u = 0.0
-    else:
-        end.u += params.u_per_metre * length(position - end.position) / max(size_of(state, pool, point.index), 1e-9)
-    end.position, end.tangent = position, point.tangent
-    end.width = abs(params.width * point.width * instance.scale * work.target.widths[i])
-    end.color = point.color * joined(work.target.styles[i].color, ONE32 - instance.translucency)
+@vectorized
+def _run_along_beam(state: State, tracer: Tracer) -> None:
+    params, block, points = beam.parameters(state)[tracer.params], tracer.looks, tracer.points
+    for i in padded(tracer.count):
+        block.work[i].fraction = points[i].along
+    note_fractions(block)
+    if params.colors.count:
+        sample_colors(state, params.colors, block)
+        for i in padded(tracer.count):
+            points[i].color *= joined(block.rows[i].color, 1.0)
+    if params.alpha.count:
+        sample_curve(state, params.alpha, block)
+        for i in padded(tracer.count):
+            points[i].color *= float4(1.0, 1.0, 1.0, block.work[i].sample)
+    if params.width.count:
+        sample_curve(state, params.width, block)
+        for i in padded(tracer.count):
+            points[i].width *= abs(block.work[i].sample)
 
 
-@inline
-def _add_segment(state: State, pool: Pool, work: StripWork, i: int) -> None:
-    index, segment = work.points[i].index, state.scratch.strips[state.scratch.strips.count]
-    group = state.groups[pool.groups[index]]
-    state.scratch.strips.count += 1
-    copy(segment.start, work.end)
-    _move_end(state, pool, work, i)
-    copy(segment.end, work.end)
-    segment.mesh, segment.layer, segment.order = group.mesh, group.layer, state.content.params[group.params].order
-    segment.birth, segment.frame = pool.particles[index].start.w, work.target.styles[i].frame
-    segment.tie = np.uint32(strip.keys(pool)[index]) + np.uint32(work.points[i].along * 65536.0)  # type: ignore[assignment]
-
-
-@routine
-def join_points(state: State, pool: Pool) -> None:
-    """Turn the waiting points, which all come from this pool, into segments."""
-    work = state.scratch.strip_work
-    work.is_full |= not try_reserve(state.scratch.strips, state.scratch.strips.count + work.points.count)
-    _evaluate_looks(state, pool, work)
-    for i in range(work.points.count):
-        if work.points[i].begins:
-            _move_end(state, pool, work, i)
-        elif work.is_full or state.scratch.strips.count == limits.STRIP_SEGMENTS:
-            work.is_full = True
-        else:
-            _add_segment(state, pool, work, i)
-    work.points.count = 0
+@vectorized
+def evaluate_points(state: State, pool: Pool, tracer: Tracer) -> None:
+    _copy_particles(state, pool, tracer)
+    evaluate_forms(state, tracer.copies, tracer.looks)
+    evaluate_colors(state, tracer.copies, tracer.looks)
+    width, points, rows = strip.parameters(state)[tracer.params].width, tracer.points, tracer.looks.rows
+    for i in padded(tracer.count):
+        points[i].width = abs(width * rows[i].scale * rows[i].width)
+        points[i].color = joined(rows[i].color, rows[i].opacity)
+    if pool.features & _BEAM:
+        _run_along_beam(state, tracer)

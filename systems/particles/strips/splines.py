@@ -5,28 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import State
-from acecs.components.tables.strips import Knot
-from acecs.jit import ONE32, Float3, Table, Vec, append, cross, dot, inline, length, routine
+from acecs.components.tables.strips import Knot, Tracer
+from acecs.jit import ONE32, ZERO32, Float3, Table, Vec, cross, dot, f32, inline, length
+from acecs.systems.particles.strips.knots import PIXELS_A_SEGMENT, can_be_seen
 from acecs.systems.particles.strips.points import add_point
 
-_SAME_PLACE = 5e-4  # Metres. Nearer than this, rounding would decide the direction.
+MOST_PIECES = 32  # Of one span.
 _TINY: Any = np.float32(1e-30)
 _BEND = 0.14  # Radians: about the most that a segment turns.
 _STRETCH = 0.126  # The most of a strip that one segment covers, so that the emitter's curves show.
+_STRAY = 0.25  # Pixels by which a segment may leave its curve.
 _CORNER = 0.7  # The cosine between a chord and a tangent, below which the curve is drawn ever tighter.
-
-
-@inline
-def add_knot(knots: Table[Knot], index: int, place: Float3, along: float) -> None:
-    """They go from the head, where `along` is 0. The strip is cut off where that reaches 1."""
-    if knots.count and length(place - knots[knots.count - 1].place) < _SAME_PLACE:
-        knots[knots.count - 1].leaving = along  # The emitter rested here.
-        return
-    row = append(knots)
-    knot = knots[row]
-    knot.index, knot.place, knot.along, knot.leaving = index, place, along, along
 
 
 @inline
@@ -67,39 +57,53 @@ def _spread_to_end(knots: Table[Knot]) -> None:
 
 
 @inline
-def _handle(tangent: Float3, chord: Float3) -> Vec:
+def _handle(tangent: Float3, chord: Float3, size: f32) -> Vec:
     """As long as makes a cubic follow an arc; but a sharp corner stays one, and the curve never overshoots it."""
-    cosine = max(dot(tangent, _direction(chord)), 0.0)
-    return tangent * (length(chord) * 2.0 / (1.0 + cosine) * min(cosine / _CORNER, 1.0) ** 4)
+    cosine = max(dot(tangent, chord) / size, ZERO32)
+    tight = min(cosine * np.float32(1 / _CORNER), ONE32)
+    return tangent * ((size + size) / (ONE32 + cosine) * (tight * tight) * (tight * tight))
 
 
 @inline
-def _trace_span(state: State, pool: Pool, near: Knot, far: Knot, head_fraction: float, is_first: bool) -> None:
-    chord, span = far.place - near.place, far.along - near.leaving
-    leaving, arriving = _handle(near.tangent, chord), _handle(far.tangent, chord)
-    square, cube = chord * 3.0 - leaving * 2.0 - arriving, leaving + arriving - chord * 2.0
-    bend = (length(cross(leaving, chord)) + length(cross(arriving, chord))) / dot(chord, chord)
-    pieces = max(math.ceil(max(bend / _BEND, min(span, 1.0) / _STRETCH)), 1)
-    shown = (1.0 - near.leaving) / span if far.along > 1 else 1.0
-    for piece in range(0 if is_first or near.leaving != near.along else 1, pieces + 1):
-        t = piece / pieces * shown
-        place, along = near.place + (leaving + (square + cube * t) * t) * t, near.leaving + span * t
-        tangent = leaving + (square * 2.0 + cube * (3.0 * t)) * t
-        fraction = head_fraction + along * (1.0 - head_fraction)
-        index = near.index if t < 0.5 else far.index
-        add_point(state, pool, index, place, tangent, along, fraction, piece == 0).is_head = is_first and piece == 0
-
-
-@routine
-def trace_spline(state: State, pool: Pool, head_fraction: float) -> None:
-    """Use up the knots. The looks run from a fraction of life at the head to the end of life at the far end."""
-    knots = state.scratch.strip_work.knots
-    if knots.count > 1:
-        _find_tangents(knots)
-        _spread_to_end(knots)
+def fit_spline(tracer: Tracer) -> None:
+    """Make the knots ready for `trace_span`, or drop them if the strip cannot be seen."""
+    knots = tracer.knots
+    if knots.count < 2 or not can_be_seen(tracer, tracer.low, tracer.high):
+        knots.count = 0
+        return
+    _find_tangents(knots)
+    _spread_to_end(knots)
     for row in range(knots.count - 1):
-        near = knots[row]
-        if near.leaving >= 1 and knots[row + 1].along > 1:
+        if knots[row].leaving >= 1 and knots[row + 1].along > 1:
+            knots.count = row + 1
             break
-        _trace_span(state, pool, near, knots[row + 1], head_fraction, row == 0)
-    knots.count = 0
+
+
+@inline
+def _count_pieces(tracer: Tracer, size: f32, bend: f32, span: f32, pixel: f32) -> int:
+    """Enough for its bend and for the emitter's curves, but no more than its outer edge has pixels for."""
+    for_bend, wanted = bend * np.float32(1 / _BEND), min(span, ONE32) * np.float32(1 / _STRETCH)
+    if pixel > 0:
+        pixels = (size + tracer.widest * bend * np.float32(0.5)) / pixel
+        for_bend = min(for_bend, math.sqrt(pixels * bend * np.float32(1 / (8 * _STRAY))))
+        wanted = min(wanted, pixels * np.float32(1 / PIXELS_A_SEGMENT))
+    wanted = max(for_bend, wanted)
+    return max(math.ceil(min(wanted, MOST_PIECES)), 1) if wanted > 1 else 1  # A NaN gives 1.
+
+
+@inline
+def trace_span(state: State, tracer: Tracer) -> None:
+    near, far, is_first = tracer.knots[tracer.span], tracer.knots[tracer.span + 1], tracer.span == 0
+    chord, span = far.place - near.place, far.along - near.leaving
+    size = max(length(chord), _TINY)
+    leaving, arriving = _handle(near.tangent, chord, size), _handle(far.tangent, chord, size)
+    square, cube = chord * 3.0 - leaving * 2.0 - arriving, leaving + arriving - chord * 2.0
+    bend = (length(cross(leaving, chord)) + length(cross(arriving, chord))) / (size * size)
+    pieces = _count_pieces(tracer, size, bend, span, min(near.pixel, far.pixel))
+    step = ((ONE32 - near.leaving) / span if far.along > 1 else ONE32) / np.float32(pieces)
+    for piece in range(0 if is_first or near.leaving != near.along else 1, pieces + 1):
+        t = np.float32(piece) * step
+        place, along = near.place + (leaving + (square + cube * t) * t) * t, near.leaving + span * t
+        tangent = leaving + (square * 2.0 + cube * t * 3.0) * t
+        fraction = tracer.head_fraction + along * (ONE32 - tracer.head_fraction)
+        add_point(state, tracer, near if t < 0.5 else far, place, tangent, along, fraction, piece == 0)

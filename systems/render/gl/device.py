@@ -1,10 +1,14 @@
 """A renderer's GL objects, and the calls that draw a list with them."""
 
+from functools import partial
+
 import numpy as np
 
+from acecs.components.buffers import Drawable
 from acecs.systems.render.drawlist import DrawList
 from acecs.systems.render.geometry import PATCH_INDICES, PATCH_VERTICES
 from acecs.systems.render.gl import api as gl
+from acecs.systems.render.gl.canvas import MappedCanvas
 from acecs.systems.render.gl.context import context_version, extensions
 from acecs.systems.render.gl.objects import Objects
 from acecs.systems.render.gl.programs import PATCHES_PER_INSTANCE, UNIFORM_VECTORS, Program, link
@@ -60,30 +64,35 @@ class Device:
         gl.glVertexAttribIPointer(0, 1, gl.GL_INT, 0, None)
         gl.glEnableVertexAttribArray(0)
 
-    def draw(self, todo: DrawList) -> None:
-        """Most of the host's state is read before the uploads, which a threaded driver would have to finish first."""
-        with Borrowed() as state:
-            self._borrow_bindings(state)
-            self._send_library(todo.library)
-            self._borrow_for_drawing(state, todo)
-            if todo.scrolls is not None:
-                self._scrolls.replace(todo.scrolls.ctypes.data, todo.scrolls.nbytes)
-            has_depth = None
-            for size in todo.batches():
-                with self._records.mapped(size) as address:
-                    runs, has_list, extras, starts = todo.write(address)
-                if extras.size:
-                    self._extras.replace(*extras)
-                if starts.size:
-                    self._starts.replace(*starts)
-                if not self._records.is_intact:
-                    continue
-                with Borrowed() as tables:  # They must be unbound for the next batch's uploads.
-                    self._bind_tables(tables, todo.needs)
-                    for run in runs:
-                        if run.needs & _SOFT and has_depth is None:  # By now, all that writes depth has been drawn.
-                            has_depth = self._copy_depth(state, todo)
-                        self._draw_run(todo, run, has_list, run.needs if has_depth else run.needs & ~_SOFT)
+    def draw(self, todo: DrawList, world: Drawable, layer: int | None, parts: bool) -> None:
+        """Build a list, with its records straight in GL's memory, and draw it."""
+        with Borrowed() as state, MappedCanvas(self._records, partial(self._borrow_bindings, state)) as canvas:
+            todo.build(world, canvas, layer=layer, parts=parts)
+            if todo.count:
+                self._draw_list(state, todo, canvas)
+
+    def _draw_list(self, state: Borrowed, todo: DrawList, canvas: MappedCanvas) -> None:
+        canvas.borrow()
+        self._send_library(todo.library)
+        self._borrow_for_drawing(state, todo)
+        if todo.scrolls is not None:
+            self._scrolls.replace(todo.scrolls.ctypes.data, todo.scrolls.nbytes)
+        has_depth = None
+        for runs, has_list, records, extras, starts in todo.batches():
+            if not canvas.unmap(records.size if todo.is_lent else 0):
+                return
+            if not todo.is_lent:
+                self._records.replace(*records)
+            if extras.size:
+                self._extras.replace(*extras)
+            if starts.size:
+                self._starts.replace(*starts)
+            with Borrowed() as tables:  # They must be unbound for the next batch's uploads.
+                self._bind_tables(tables, todo.needs)
+                for run in runs:
+                    if run.needs & _SOFT and has_depth is None:  # By now, all that writes depth has been drawn.
+                        has_depth = self._copy_depth(state, todo)
+                    self._draw_run(todo, run, has_list, run.needs if has_depth else run.needs & ~_SOFT)
 
     def _bind_tables(self, state: Borrowed, needs: int) -> None:
         self._records.bind(state)

@@ -15,6 +15,13 @@ def query(name: int) -> int:
     return values[0]
 
 
+def viewport() -> list[int]:
+    """Its left, bottom, width and height."""
+    values = _Answer()
+    gl.glGetIntegerv(gl.GL_VIEWPORT, values)
+    return values[:]
+
+
 class Borrowed:
     """Each method changes one piece of state. Leaving the `with` block restores them all, last first."""
 

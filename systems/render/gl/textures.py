@@ -1,7 +1,5 @@
 """What the shaders read: tables in buffer textures, the atlas, and a copy of the host's depth buffer."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from numpy.typing import NDArray
@@ -11,7 +9,7 @@ from acecs.systems.render.gl import api as gl
 from acecs.systems.render.gl.errors import GLError
 from acecs.systems.render.gl.objects import Objects
 from acecs.systems.render.gl.programs import UNITS
-from acecs.systems.render.gl.state import Borrowed, query
+from acecs.systems.render.gl.state import Borrowed, query, viewport
 
 
 class BufferTexture:
@@ -23,7 +21,6 @@ class BufferTexture:
     def __init__(self, objects: Objects, name: str, texel_format: int) -> None:
         self._unit, self._buffer, self._texture = UNITS[name], objects.make("Buffers"), objects.make("Textures")
         self._format, self._capacity, self._sent, self._is_attached = texel_format, 0, 0, False
-        self.is_intact = True  # A change of screen mode can lose what was written through `mapped`.
         gl.glBindBuffer(gl.GL_COPY_WRITE_BUFFER, self._buffer)
         self._allocate(16, None, gl.GL_STREAM_DRAW)
 
@@ -43,23 +40,25 @@ class BufferTexture:
         if not size <= self._capacity <= 4 * size + (1 << 20):
             self._allocate(size + size // 4, None, usage)
 
-    @contextmanager
-    def mapped(self, size: int) -> Iterator[int]:
+    def map(self, size: int) -> int:
         """The address at which to write new contents. Giving up the old spares a wait for the last frame's draw.
 
-        The memory is only for writing, and need not be aligned. Other tables may be written to within the block.
+        The memory is only for writing, and need not be aligned. Other tables may be written to before `unmap`.
         """
         self._make_room(size, gl.GL_STREAM_DRAW)
-        access = gl.GL_MAP_WRITE_BIT | gl.GL_MAP_INVALIDATE_BUFFER_BIT
-        address = gl.glMapBufferRange(gl.GL_COPY_WRITE_BUFFER, 0, size, access)
+        access = gl.GL_MAP_WRITE_BIT | gl.GL_MAP_INVALIDATE_BUFFER_BIT | gl.GL_MAP_FLUSH_EXPLICIT_BIT
+        address: int = gl.glMapBufferRange(gl.GL_COPY_WRITE_BUFFER, 0, size, access)
         if not address:
             self._capacity = 0
             raise GLError(f"OpenGL has no room for {size:,} bytes of particles")
-        try:
-            yield address
-        finally:
-            gl.glBindBuffer(gl.GL_COPY_WRITE_BUFFER, self._buffer)
-            self.is_intact = bool(gl.glUnmapBuffer(gl.GL_COPY_WRITE_BUFFER))
+        return address
+
+    def unmap(self, written: int) -> bool:
+        """Only so many of its first bytes are sent."""
+        gl.glBindBuffer(gl.GL_COPY_WRITE_BUFFER, self._buffer)
+        if written:
+            gl.glFlushMappedBufferRange(gl.GL_COPY_WRITE_BUFFER, 0, written)
+        return bool(gl.glUnmapBuffer(gl.GL_COPY_WRITE_BUFFER))
 
     def replace(self, address: int, size: int) -> None:
         gl.glBindBuffer(gl.GL_COPY_WRITE_BUFFER, self._buffer)
@@ -121,11 +120,10 @@ class DepthCopy:
 
     def take(self, state: Borrowed) -> bool:
         """Copy and bind it. False if the framebuffer has no depth."""
-        source, viewport = query(gl.GL_DRAW_FRAMEBUFFER_BINDING), (gl.GLint * 4)()
+        source = query(gl.GL_DRAW_FRAMEBUFFER_BINDING)
         layout = _depth_layout(source)
         state.texture(UNITS["scene_depth"], gl.GL_TEXTURE_2D, gl.GL_TEXTURE_BINDING_2D, self._texture)
-        gl.glGetIntegerv(gl.GL_VIEWPORT, viewport)
-        left, bottom, width, height = viewport
+        left, bottom, width, height = viewport()
         right, top = min(left + width, self._longest_side), min(bottom + height, self._longest_side)
         area = max(left, 0), max(bottom, 0), right, top
         if layout is None or right <= area[0] or top <= area[1]:

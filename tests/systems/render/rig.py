@@ -11,14 +11,16 @@ import pytest
 from pyglet.math import Mat4, Vec3
 
 from acecs.assets import Mesh, Pack, Surface, load
-from acecs.components.tables.particles import BLOCK, Target
-from acecs.components.tables.strips import StripSegment
-from acecs.jit import Struct, Table, copy, kernel, struct
+from acecs.components.tables.particles import Instance, Style
+from acecs.components.tables.strips import StripSegment, Tracer
+from acecs.jit import Float4, Struct, Table, kernel, struct
 from acecs.systems.render import Renderer
-from acecs.systems.render.culling import collect_part, collect_particles, collect_strip
 from acecs.systems.render.gl import api
-from acecs.systems.render.keys import precedence
-from acecs.systems.render.records import Collection, PartView, note_count
+from acecs.systems.render.levels import on_layer
+from acecs.systems.render.particles import cull_block, record_block
+from acecs.systems.render.parts import record_part
+from acecs.systems.render.records import Collection, PartView, flush
+from acecs.systems.render.strips import record_segments
 
 DATA = Path(__file__).parents[2] / "data"
 VECTORS = json.loads((DATA / "vectors.json").read_text())
@@ -51,29 +53,43 @@ def square(y=0.0, half=1.0, **more):
 
 
 @struct
+class Given(Struct):
+    instance: Instance
+    style: Style
+    rotation: Float4
+
+
+@struct
 class Rows(Struct):
-    target: Target
+    particles: Table[Given]
     parts: Table[PartView]
     strips: Table[StripSegment]
+    tracer: Tracer
 
 
 @kernel
 def collect_rows(rows: Rows, collection: Collection) -> None:
-    collector, source = collection.collectors[0], rows.target
-    target = collector.target
-    for first in range(0, source.instances.count, BLOCK):
-        count = min(BLOCK, source.instances.count - first)
-        for i in range(count):
-            copy(target.instances[i], source.instances[first + i])
-            copy(target.styles[i], source.styles[first + i])
-            copy(target.rotations[i], source.rotations[first + i])
-            target.widths[i], collector.precedences[i], collector.ties[i] = 1, precedence(0, 2000), first + i
-        collect_particles(collection, collector, count, True)
-    for row in range(rows.parts.count):
-        collect_part(collection, collector, rows.parts[row])
-    for row in range(rows.strips.count):
-        collect_strip(collection, collector, rows.strips[row])
-    note_count(collection, collector)
+    collector, tracer = collection.collectors[0], rows.tracer
+    row, collector.block.count, tracer.count = collector.block.rows, 1, 2
+    for number in range(rows.particles.count):
+        given = rows.particles[number]
+        instance, style = given.instance, given.style
+        row.position, row.scale, row.opacity = instance.position, instance.scale, 1 - instance.translucency
+        row.color, row.frame, row.stretch, row.roll = style.color, style.frame, style.stretch, style.roll
+        row.rotation, row.width, collector.packed.birth, collector.packed.tie = given.rotation, 1, 2000, number
+        if on_layer(collection, instance.layer) and cull_block(collection, collector, instance.mesh, True):
+            record_block(collection, collector, instance.mesh, 0, True)
+    for number in range(rows.parts.count):
+        record_part(collection, collector, rows.parts[number])
+    for number in range(rows.strips.count):
+        segment = rows.strips[number]
+        for lane in range(2):
+            point, end = tracer.points[lane], segment.end if lane else segment.start
+            point.position, point.tangent, point.u = end.position + collection.shift, end.tangent, end.u
+            point.width, point.color, point.born = abs(end.width), end.color, segment.birth
+        if on_layer(collection, segment.layer):
+            record_segments(collection, collector, tracer, segment.mesh, segment.order)
+    flush(collection, collector)
 
 
 class Still:
@@ -131,13 +147,13 @@ class Still:
         rows, eye, count = Rows(), np.array(collection.view.eye), len(self._instances)
         styles = self._styles + [tuple(PLAIN_STYLE.values())] * (count - len(self._styles))
         rotations = self._rotations + [(1, 0, 0, 0)] * (count - len(self._rotations))
-        for table, array in (
-            (rows.target.instances, np.array(self._instances, INSTANCE)),
-            (rows.target.styles, np.array(styles, STYLE)),
-            (rows.target.rotations, np.array(rotations, np.float32)),
+        rows.particles.extend(count)
+        for name, array in (
+            ("instance", np.array(self._instances, INSTANCE)),
+            ("style", np.array(styles, STYLE)),
+            ("rotation", np.array(rotations, np.float32).reshape(-1, 4)),
         ):
-            table.extend(count)
-            table.used.view(np.uint8)[:] = array.view(np.uint8).ravel()
+            rows.particles.used[name] = array
         for part in self._parts if parts else ():
             if not part["no_draw"] and collection.layer in (-1, part["layer"]):
                 row = rows.parts.extend()
@@ -148,7 +164,7 @@ class Still:
             rows.strips[rows.strips.extend()] = segment
         collection.shift[:3], collection.birth_shift = (self.origin - eye).tolist(), 2000
         collection.scrolls = bool(self.scrolls)
-        begin(count, 1)
+        begin(count + len(self._parts) + len(self.strips), 1, False)
         collect_rows(rows, collection)
 
     def uv_offsets(self):

@@ -52,7 +52,7 @@ def test_no_buffer_is_changed_while_a_buffer_texture_is_bound(screen, gl, monkey
     answer(monkeypatch, gl.GL_MAX_TEXTURE_BUFFER_SIZE, 65_536)
     counter = CountingGL(monkeypatch)
     assert screen.show(crowd(33_000)).any()
-    assert counter.calls["glMapBufferRange"] > 1
+    assert counter.calls["glDrawElementsInstanced"] > 1
     assert not any(seen)
 
 

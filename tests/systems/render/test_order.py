@@ -1,4 +1,5 @@
 import itertools
+from types import SimpleNamespace
 
 import msgspec
 import numpy as np
@@ -9,7 +10,7 @@ from acecs.assets import Level, Mesh
 from acecs.systems.render.drawlist import DrawList
 from acecs.systems.render.gl import device
 from acecs.systems.render.library import GLLimits
-from acecs.systems.render.records import RECORD_BYTES, Record
+from acecs.systems.render.records import MOST_EXTRAS, Record
 from acecs.systems.render.viewpoint import aim
 from tests.systems.render.rig import PROJECTION, VECTORS, VIEW, CountingGL, Still, card, extent, near, solid, square
 
@@ -75,11 +76,10 @@ def listed(world):
     """The positions that are sent to the GPU, in their order."""
     todo = DrawList(GLLimits())
     aim(todo.view, VIEW, PROJECTION, (0, 0, 0), np.eye(3), False)
-    todo.build(world)
-    for size in todo.batches():
-        records = np.zeros(size // RECORD_BYTES, np.dtype(Record))
-        if todo.write(records.ctypes.data).has_list:
-            records = records[records.view(np.int32)[: todo.count]]
+    memory = np.zeros(64, np.dtype(Record))
+    todo.build(world, SimpleNamespace(lend=lambda size: memory.ctypes.data))
+    (written,) = todo.batches()
+    records = memory[memory.view(np.int32)[: todo.count]] if written.has_list else memory[: todo.count]
     return np.add(records["place"][:, :3], [0.0, -4.0, 0.0]).round(3).tolist()
 
 
@@ -105,8 +105,9 @@ def test_more_than_a_buffer_texture_holds_is_drawn_the_same(screen, monkeypatch,
     monkeypatch.setattr(device, "GLLimits", lambda side, texels: GLLimits(side, 65_536))
     counter = CountingGL(monkeypatch)
     assert np.array_equal(screen.show(world), expected)
-    assert counter.calls["glMapBufferRange"] == 3
-    assert max(size for _, _, size, _ in counter.arguments["glMapBufferRange"]) <= 16 * 65_536
+    sizes = [size for _, size, address, _ in counter.arguments["glBufferData"] if address]
+    assert sizes.count(32 * 65_536 // MOST_EXTRAS) == 40_000 * MOST_EXTRAS // 65_536
+    assert max(sizes) <= 16 * 65_536
 
 
 def test_a_large_mesh_leaves_the_other_records_to_the_simple_shaders(screen, monkeypatch):

@@ -1,6 +1,6 @@
-"""Copies a collection into GL's memory, and cuts it into draw calls.
+"""Cuts a sorted collection into draw calls.
 
-Sorted records are sent as they lie, after a list of their order: a GPU fetches at random far faster than a CPU.
+Records are sent as they lie, after a list of their order: a GPU fetches at random far faster than a CPU.
 """
 
 from acecs.components.tables.particles import JobQueue
@@ -9,9 +9,11 @@ from acecs.jit.packing import copy_rows, from_bits
 from acecs.systems.core.jobs import NO_JOB, claim, next_job, offer, wait_for
 from acecs.systems.render.blending import Pass
 from acecs.systems.render.keys import STAGE_SHIFT
-from acecs.systems.render.records import CHUNK, MOST_EXTRAS, Collection, Record, Run, first_extra, kind_of
+from acecs.systems.render.records import MOST_EXTRAS, Collection, Record, Run, Slots, first_extra, kind_of
 from acecs.systems.render.sorting import Sorter
 from acecs.systems.render.tables import NEEDS, PATCHES_SHIFT
+
+_RUN = 4096  # Records. Finding what so many need is a job.
 
 
 @struct
@@ -23,11 +25,9 @@ class Batch(Struct):
     needs: int  # Of the whole collection.
     has_meshes: bool  # Of several patches.
     common_needs: int  # Of every run.
-    cursor: int  # The next place in the sorted order, or else the next chunk.
-    count: int  # The limit, and then how many it has.
-    list_rows: int  # How many rows of `records` the list takes; 0 where there is none.
-    records: Table[Record]  # These two borrow the same memory from GL, which is slow to read.
-    order: Table[i32]
+    first: int  # A place in the order.
+    count: int
+    records: Table[Record]  # These two hold what is picked out.
     extras: Table[Float4]
     starts: Table[i32]  # For each record, its first patch within its run.
     runs: Table[Run]
@@ -35,38 +35,30 @@ class Batch(Struct):
 
 
 @inline
-def _solid_count(sorter: Sorter, collection: Collection) -> int:
+def _solid_count(sorter: Sorter, slots: Slots) -> int:
     low, high = 0, sorter.words.count
     while low < high:
         middle = (low + high) // 2
-        is_solid = collection.keys[sorter.words[middle] & sorter.slot_mask] >> STAGE_SHIFT != Pass.BLENDED.value
+        is_solid = slots.keys[sorter.words[middle] & sorter.slot_mask] >> STAGE_SHIFT != Pass.BLENDED.value
         low, high = (middle + 1, high) if is_solid else (low, middle)
     return low
 
 
 @inline
-def _cut(batch: Batch, sorter: Sorter, collection: Collection) -> None:
-    """Into runs of up to a chunk, each of which is a job."""
-    solid = _solid_count(sorter, collection) if batch.is_sorted else 0
-    total = batch.runs.count = 0
-    while batch.cursor < (sorter.words.count if batch.is_sorted else collection.chunk_counts.count):
-        if batch.is_sorted:
-            source = batch.cursor
-            count = min(CHUNK, (solid if source < solid else sorter.words.count) - source)
-        else:
-            source, count = batch.cursor * CHUNK, collection.chunk_counts[batch.cursor]
-        if total + count > batch.count:
-            break
-        if count:
-            row = append(batch.runs)
-            run = batch.runs[row]
-            run.first, run.count, run.patches, run.source = total, count, count, source
-            run.solid, run.needs = source < solid, batch.common_needs
-        batch.cursor += count if batch.is_sorted else 1
-        total += count
-    batch.count, batch.extras.count = total, 0 if batch.is_whole else MOST_EXTRAS * total
+def _cut(batch: Batch, sorter: Sorter, slots: Slots) -> None:
+    solid = _solid_count(sorter, slots) if batch.is_sorted else 0
+    source, stop, batch.runs.count = batch.first, batch.first + batch.count, 0
+    while source < stop:
+        count, row = min(_RUN, min(solid if source < solid else stop, stop) - source), append(batch.runs)
+        run = batch.runs[row]
+        run.first, run.count, run.patches, run.source = source - batch.first, count, count, source
+        run.solid, run.needs = source < solid, batch.common_needs
+        source += count
+    batch.records.count = 0 if batch.is_whole else batch.count
+    batch.extras.count = MOST_EXTRAS * batch.records.count
+    reserve(batch.records, batch.records.count)
     reserve(batch.extras, batch.extras.count)
-    reserve(batch.starts, total if batch.needs else 0)
+    reserve(batch.starts, batch.count if batch.needs else 0)
 
 
 @inline
@@ -77,7 +69,7 @@ def _slot(batch: Batch, sorter: Sorter, place: int) -> int:
 @inline
 def _pick_out(batch: Batch, sorter: Sorter, collection: Collection, run: Run) -> None:
     for i in range(run.count):
-        record, copied = collection.records[_slot(batch, sorter, run.source + i)], batch.records[run.first + i]
+        record, copied = collection.slots.records[_slot(batch, sorter, run.source + i)], batch.records[run.first + i]
         first = MOST_EXTRAS * (run.first + i)
         copied.place = joined(record.place.xyz, from_bits(first)) if kind_of(record) else record.place
         copied.color, copied.code = record.color, record.code
@@ -86,11 +78,11 @@ def _pick_out(batch: Batch, sorter: Sorter, collection: Collection, run: Run) ->
 
 
 @inline
-def _number_patches(batch: Batch, sorter: Sorter, collection: Collection, run: Run) -> None:
-    """Find what a run needs, and number its patches."""
+def _number_patches(batch: Batch, sorter: Sorter, slots: Slots, run: Run) -> None:
+    """And find what the run needs."""
     patches, needs = 0, run.needs
     for i in range(run.count):
-        own = collection.needs[_slot(batch, sorter, run.source + i)]
+        own = slots.needs[_slot(batch, sorter, run.source + i)]
         batch.starts[run.first + i] = patches
         patches += own >> PATCHES_SHIFT
         needs |= own
@@ -104,13 +96,11 @@ def _number_patches(batch: Batch, sorter: Sorter, collection: Collection, run: R
 def _do_run(batch: Batch, sorter: Sorter, collection: Collection, run: Run) -> None:
     if not batch.is_whole:
         _pick_out(batch, sorter, collection, run)
-    elif batch.is_sorted:
-        for i in range(run.count):
-            batch.order[run.first + i] = (sorter.words[run.source + i] & sorter.slot_mask) + batch.list_rows
-    else:
-        copy_rows(batch.records, run.first, collection.records, run.source, run.count)
+    elif sorter.first_row and not batch.is_sorted:
+        for place in range(run.source, run.source + run.count):
+            sorter.order[place] = sorter.first_row + place
     if batch.needs:
-        _number_patches(batch, sorter, collection, run)
+        _number_patches(batch, sorter, collection.slots, run)
 
 
 @inline
@@ -132,19 +122,13 @@ def _join_runs(batch: Batch) -> None:
 
 
 @parallel_kernel
-def gather(batch: Batch, sorter: Sorter, collection: Collection, worker: int) -> None:
-    """Fill the next batch. Its jobs are its runs and then, if it has a list, the chunks."""
+def cut_runs(batch: Batch, sorter: Sorter, collection: Collection, worker: int) -> None:
     if worker == 0:
-        _cut(batch, sorter, collection)
-        offer(batch.queue, batch.runs.count + (collection.chunk_counts.count if batch.list_rows else 0))
+        _cut(batch, sorter, collection.slots)
+        offer(batch.queue, batch.runs.count)
     job = claim(batch.queue)
     while job != NO_JOB:
-        chunk = job - batch.runs.count
-        if chunk < 0:
-            _do_run(batch, sorter, collection, batch.runs[job])
-        else:
-            first = chunk * CHUNK
-            copy_rows(batch.records, batch.list_rows + first, collection.records, first, collection.chunk_counts[chunk])
+        _do_run(batch, sorter, collection, batch.runs[job])
         job = next_job(batch.queue)
     if worker == 0:
         wait_for(batch.queue)

@@ -1,0 +1,14 @@
+"""A play's `tint`, which multiplies the colours of its particles."""
+
+from acecs.components.tables.particles import Block, Pool
+from acecs.components.tables.state import State
+from acecs.systems.particles.feature import Feature, Stage
+from acecs.systems.particles.features import style
+
+FEATURE = Feature("tint", lambda source: False, needs=[style.FEATURE])
+
+
+@FEATURE.stage(Stage.COLOR)
+def _tint(state: State, pool: Pool, block: Block) -> None:
+    for i in range(block.count):
+        block.rows[i].color *= state.groups[pool.groups[block.first + i]].tint

@@ -1,0 +1,156 @@
+"""Culls a block of particles (rule E14), and writes records for those in view."""
+
+import math
+
+import numpy as np
+
+from acecs.components.tables.particles import Evaluated
+from acecs.jit import f32, float3, float4, inline, joined, padded, rotate, routine, vectorized
+from acecs.systems.core.bounds import bounding_radius, in_view
+from acecs.systems.core.selection import list_chosen
+from acecs.systems.render.keys import depth_key, key_for, precedence
+from acecs.systems.render.levels import can_draw, level_of
+from acecs.systems.render.records import (
+    GENERAL,
+    KIND_SHIFT,
+    MOST_EXTRAS,
+    Collection,
+    Collector,
+    Kind,
+    add_extra,
+    add_record,
+    claim_slots,
+    code_word,
+    color_word,
+    reserve_extras,
+)
+from acecs.systems.render.tables import COMPLEX, MeshRow
+
+_NOWHERE = math.nan  # Of the rows that pad a block.
+
+
+@inline
+def _cull(collection: Collection, collector: Collector, mesh_radius: f32, is_shaped: bool) -> bool:
+    block, planes, shift, seen = collector.block, collection.view.planes, collection.shift, np.int32(0)
+    for i in padded(block.count):
+        row = block.rows[i]
+        position = row.position = block.work[i].home + shift + row.position
+        if is_shaped:
+            radius = bounding_radius(mesh_radius, row.scale, row.width, row.stretch)
+        else:
+            radius = mesh_radius * abs(row.scale)
+        collector.shown[i].target = in_view(planes, position, radius)
+        seen = np.int32(seen | collector.shown[i].target)
+    return bool(seen)
+
+
+@vectorized
+def cull_block(collection: Collection, collector: Collector, mesh: int, is_shaped: bool) -> bool:
+    """Measure the block's positions from the eye, and mark those in view. False if there are none."""
+    block, radius = collector.block, collection.tables.radii[mesh]
+    for i in range(block.count, padded(block.count).stop):
+        block.work[i].home = float3(_NOWHERE, _NOWHERE, _NOWHERE)
+    return _cull(collection, collector, radius, True) if is_shaped else _cull(collection, collector, radius, False)
+
+
+@vectorized
+def _count_shown(collector: Collector) -> int:
+    shown, total = collector.shown, np.int32(0)
+    for i in padded(collector.block.count):
+        shown[i].target &= collector.block.rows[i].opacity > 0.0
+        total = np.int32(total + shown[i].target)
+    return int(total)
+
+
+@vectorized
+def _pack(collection: Collection, collector: Collector, row: int, order: int) -> None:
+    rows, packed, view, count = collector.block.rows, collector.packed, collection.view, collector.block.count
+    color, forward, is_flat = collection.tables.looks[row].color, view.uniforms.forward.xyz, view.orthographic
+    for i in padded(count):
+        packed[i].color = color_word(joined(rows[i].color, rows[i].opacity) * color)
+        packed[i].code = code_word(rows[i].scale, rows[i].frame, 0, row)
+    for i in padded(count if collection.tables.order_matters else 0):
+        packed[i].key = depth_key(precedence(order, packed[i].birth), rows[i].position, forward, is_flat)
+
+
+@inline
+def _shape(collection: Collection, collector: Collector, row: Evaluated) -> tuple[int, float]:
+    """A particle's kind, and the last lane of its record."""
+    stretch, width, rotation = row.stretch, row.width, row.rotation
+    if stretch.x != 0 or stretch.y != 0 or stretch.z != 0:
+        return Kind.STRETCHED.value, add_extra(collection, collector, joined(stretch, width))
+    if width == 1 and rotation.y == 0 and rotation.z == 0 and rotation.w == 0:
+        return Kind.PLAIN.value, row.roll
+    first = add_extra(collection, collector, rotation)
+    add_extra(collection, collector, float4(row.roll, width, 0.0, 0.0))
+    return Kind.TURNED.value, first
+
+
+@vectorized
+def _add_shapes(collection: Collection, collector: Collector, first: int, count: int) -> None:
+    reserve_extras(collection, collector, MOST_EXTRAS * count)
+    for i in range(count):
+        lane = collector.shown[i].source
+        row = collector.block.rows[lane]
+        kind, row.roll = _shape(collection, collector, row)
+        collector.packed[lane].code |= kind << KIND_SHIFT
+        collection.slots.needs[first + i] |= min(kind, GENERAL)
+        collector.needs |= min(kind, GENERAL)
+
+
+@inline
+def _write(collection: Collection, collector: Collector, first: int, count: int, is_all: bool) -> None:
+    rows, packed, slots = collector.block.rows, collector.packed, collection.slots
+    for i in range(count):
+        lane, record = i if is_all else collector.shown[i].source, slots.records[first + i]
+        record.place = joined(rows[lane].position, rows[lane].roll)
+        record.color, record.code = packed[lane].color, packed[lane].code
+    for i in range(count if collection.tables.order_matters else 0):
+        lane = i if is_all else collector.shown[i].source
+        slots.keys[first + i], slots.ties[first + i] = packed[lane].key, packed[lane].tie
+
+
+@vectorized
+def _record_simple(collection: Collection, collector: Collector, mesh: MeshRow, count: int, is_shaped: bool) -> None:
+    first, is_all, needs = claim_slots(collection, count), count == collector.block.count, mesh.needs
+    if first < 0:
+        return
+    collector.needs |= needs
+    for i in range(count):
+        collection.slots.needs[first + i] = needs
+    if is_shaped or not is_all:
+        list_chosen(collector.shown, collector.block.count)
+    if is_shaped:
+        _add_shapes(collection, collector, first, count)
+    if is_all:
+        _write(collection, collector, first, count, True)
+    else:
+        _write(collection, collector, first, count, False)
+
+
+@routine
+def _record_complex(collection: Collection, collector: Collector, mesh: MeshRow, order: int, is_shaped: bool) -> None:
+    """Each particle has its own level of detail, and a record for each surface of that."""
+    for i in range(list_chosen(collector.shown, collector.block.count)):
+        row, packed = collector.block.rows[collector.shown[i].source], collector.packed[collector.shown[i].source]
+        position, center = row.position, mesh.sort_center * row.scale
+        sight = position + (rotate(row.rotation, center) if is_shaped else center)
+        level, color = level_of(collection, mesh, sight, row.scale), joined(row.color, row.opacity)
+        key = key_for(collection.view, precedence(order, packed.birth), sight)
+        reserve_extras(collection, collector, MOST_EXTRAS)
+        kind, last = _shape(collection, collector, row) if is_shaped else (0, row.roll)
+        for look in range(level.first_look + (row.opacity < 1), level.end_look, 2):
+            code = code_word(row.scale, row.frame, kind, look)
+            add_record(collection, collector, joined(position, last), color, code, key, packed.tie)
+
+
+@routine
+def record_block(collection: Collection, collector: Collector, mesh_number: int, order: int, is_shaped: bool) -> None:
+    """Of one that has been culled, and given its colours, births and ties."""
+    mesh, count = collection.tables.meshes[mesh_number], _count_shown(collector)
+    if count and can_draw(collection, mesh):
+        if mesh.needs == COMPLEX:
+            _record_complex(collection, collector, mesh, order, is_shaped)
+        else:
+            _pack(collection, collector, mesh.first_look, order)
+            _record_simple(collection, collector, mesh, count, is_shaped)
