@@ -93,6 +93,14 @@ def print_calls(timings: list[Result]) -> None:
     _console().print(table)
 
 
+def print_features(timings: list[Result]) -> None:
+    table = _table("", "particles", "step, ns each", "frame, ns each", "x plain")
+    for each in timings:
+        figures = each["particles"], each["step_ns"], each["frame_ns"], each["frame_ns"] / timings[0]["frame_ns"]
+        table.add_row(each["feature"], *map(_figure, figures))
+    _console().print(table)
+
+
 def check_plot(path: Path) -> None:
     """Raise now, not after the benchmark has run."""
     if find_spec("matplotlib") is None:

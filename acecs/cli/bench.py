@@ -28,6 +28,7 @@ def bench(
     render: Annotated[bool, typer.Option("--render", help="Also time frames with the shaders running.")] = False,
     surface: Annotated[bool, typer.Option("--surface", help="Time SurfaceRenderer beside pygame instead.")] = False,
     calls: Annotated[bool, typer.Option("--calls", help="Time the other calls of the API instead.")] = False,
+    features: Annotated[bool, typer.Option("--features", help="Time each emitter feature alone instead.")] = False,
     seconds: Annotated[float, typer.Option(min=0.01, max=600, help="Spent timing each engine.")] = 2.0,
     plot: Annotated[Path | None, typer.Option(help="Write a bar chart to this picture file.")] = None,
     as_json: AsJson = False,
@@ -38,6 +39,12 @@ def bench(
     from acecs.bench.fountain import Look
     from acecs.bench.workloads import choose_workloads
 
+    if features:
+        from acecs.bench.features import time_features
+
+        rows = list(time_features(threads, seconds))
+        print_json({"machine": report.machine(), "features": rows}) if as_json else report.print_features(rows)
+        return
     if calls or surface:
         from acecs.bench.calls import time_calls
         from acecs.bench.surfaces import time_surfaces

@@ -56,7 +56,8 @@ def emit(translation: Translation, processor: Processor) -> bytes:
     return marshal.dumps(objects + [_shared_object(unit, unit.exports, processor) for unit in routines])
 
 
-def _object(unit: Unit, names: tuple[str, ...], processor: Processor) -> bytes:
+def optimized(unit: Unit, names: tuple[str, ...], processor: Processor) -> Any:
+    """A unit as one module, whose exports have these names."""
     module = llvm.parse_assembly(unit.modules[0])
     for text in unit.modules[1:]:
         module.link_in(llvm.parse_assembly(text))
@@ -73,8 +74,14 @@ def _object(unit: Unit, names: tuple[str, ...], processor: Processor) -> bytes:
         tuning.loop_vectorization, tuning.slp_vectorization = True, False
         builder = llvm.create_pass_builder(machine, tuning)
         builder.getModulePassManager().run(module, builder)
-        if any(value.name.startswith(_ADDRESSES) for value in module.global_variables):
-            raise TypeError("a kernel cannot use a global array of over 1 MB, a C function or mutual recursion")
+    return module
+
+
+def _object(unit: Unit, names: tuple[str, ...], processor: Processor) -> bytes:
+    module = optimized(unit, names, processor)
+    if any(value.name.startswith(_ADDRESSES) for value in module.global_variables):
+        raise TypeError("a kernel cannot use a global array of over 1 MB, a C function or mutual recursion")
+    with _machine(processor) as machine:
         return bytes(machine.emit_object(module))
 
 

@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 
 from acecs import Collide, Collider, Emitter, EmitterDef, ParticleHit, Transform, Turbulence
-from acecs.systems.core import threads
+from acecs.components.tables.particles import JobQueue
+from acecs.jit import KERNELS, kernel, parallel_kernel
+from acecs.systems.core import jobs, threads
 from tests.kit import NAMES, PORTAL_DAT, make_world, run
 
 CORES = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else set()
@@ -22,7 +24,8 @@ def large_world(threads):
 
 def test_threads_change_nothing():
     one, four = large_world(1), large_world(4)
-    for left, right in zip(one.buffers()[:3], four.buffers()[:3], strict=True):
+    for name in "instances", "rotations", "styles":
+        left, right = getattr(one.buffers(), name), getattr(four.buffers(), name)
         assert len(left) >= 200_000
         assert left.tobytes() == right.tobytes()
 
@@ -71,3 +74,33 @@ def test_helpers_keep_off_the_core_of_a_host_thread_that_is_left_free(monkeypatc
         helpers = [thread.native_id for thread in threading.enumerate() if thread.name == "acecs"]
         assert helpers and all(os.sched_getaffinity(helper) == CORES - {core} for helper in helpers)
         assert os.sched_getaffinity(0) == CORES
+
+
+def test_a_wait_for_a_thread_that_has_stalled_sleeps_until_its_job_is_done():
+    queue = JobQueue()
+    jobs.prepare_queue(queue, 2)
+
+    @kernel
+    def take_the_only_job(queue: JobQueue) -> int:
+        jobs.offer(queue, 1)
+        return jobs.claim(queue)
+
+    @kernel
+    def finish(queue: JobQueue) -> int:
+        return jobs.next_job(queue)
+
+    @parallel_kernel
+    def wait(queue: JobQueue) -> None:
+        jobs.wait_for(queue)
+
+    for _ in range(2):
+        assert take_the_only_job(queue) == 0
+        waiter = threading.Thread(target=wait.compiled, args=(queue,), daemon=True)
+        waiter.start()
+        while queue.counters[jobs._UNFINISHED] < jobs._ASLEEP:
+            assert waiter.is_alive()
+        assert finish(queue) == jobs.NO_JOB
+        waiter.join(60)
+        assert not waiter.is_alive()
+    for each in take_the_only_job, finish, wait:
+        KERNELS.remove(each)

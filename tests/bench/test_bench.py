@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
+from acecs.bench import features
 from acecs.bench.drawing import Frames, shaders_skipped
 from acecs.bench.fountain import Look, WrongWorkError, verify
 from acecs.bench.peers import PLAIN_PEERS, is_installed, make_peer, peers_for
@@ -91,3 +92,10 @@ def test_a_users_effect_can_be_timed_and_drawn(gl):
 def test_surfaces_are_timed_beside_pygame(gl):
     calls = [each["call"] for each in json.loads(bench("--surface", "--json"))["calls"]]
     assert sum("fblits" in call for call in calls) == sum("SurfaceRenderer" in call for call in calls) == 5
+
+
+def test_each_feature_is_timed_alone(gl, monkeypatch):
+    monkeypatch.setattr(features, "EMITTERS", 30)
+    rows = json.loads(bench("--features", "--json"))["features"]
+    assert [each["feature"] for each in rows] == list(features.FEATURES)
+    assert all(each["particles"] == pytest.approx(900, rel=0.05) and each["frame_ns"] > 0 for each in rows)

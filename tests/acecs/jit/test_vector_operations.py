@@ -27,7 +27,7 @@ def evaluate(function, kind, lanes, a=A, b=B):
     def call(a: kind, b: kind):
         return read(compiled(a, b))
 
-    count = kind.__metadata__[0].lanes
+    count = kind.__value__.__metadata__[0].lanes
     return np.array(call(tuple(a[:count]), tuple(b[:count])))
 
 

@@ -336,3 +336,11 @@ def test_segments_past_the_limit_are_left_out_and_counted():
     world, _ = start(ARC | {"burst": 70_000})
     world.step(0.6)
     assert (len(world.strips().segments), world.stats.cut) == (limits.STRIP_SEGMENTS, 1)
+
+
+def test_a_path_that_numbers_cannot_hold_still_gives_few_segments():
+    wild = {"orbit": 1e6, "radial_acceleration": 1e6, "tangential_acceleration": 1e6}
+    world = make_world(emitters={"it": {"rate": 20, "lifespan": 5, "radius": 1, "tail": 0.1} | wild})
+    world.create(Emitter("it", size=1000))
+    world.step(4)
+    assert 0 < len(world.strips().segments) <= 80 * 32 * 6

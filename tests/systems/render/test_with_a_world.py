@@ -147,7 +147,7 @@ def test_neither_threads_nor_culling_change_the_picture(screen):
 
     world = crowd(1)
     culled = third_picture(world)
-    assert np.array_equal(third_picture(crowd(4))[0], culled)
+    assert np.array_equal(third_picture(crowd(4)), culled)
     # Under a camera that sees them all, none is culled. The same scale, with a viewport that is mostly off the screen.
     screen.gl.glViewport(-15 * MIDDLE, -15 * MIDDLE, 16 * SIDE, 16 * SIDE)
     whole = screen.show(world, Mat4(), Mat4.orthogonal_projection(-1024, 1024, -1024, 1024, -100, 100))
