@@ -2,6 +2,7 @@
 
 import io
 import os
+import sys
 import warnings
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
@@ -41,17 +42,19 @@ def decode_image(data: bytes, formats: tuple[str, ...]) -> Pixels:
 
 
 def pixels_of(image: Any) -> Pixels:
-    """Copy a Pillow image or an RGBA array, or raise `Fault`."""
+    """Copy a Pillow image, a pygame Surface or an RGBA array, or raise `Fault`."""
     if isinstance(image, np.ndarray):
         if image.dtype != np.uint8 or image.ndim != 3 or image.shape[2] != 4:
             raise Fault(f"expected uint8 of shape (height, width, 4), not {image.dtype} of shape {image.shape}")
         check_size(image.shape[1], image.shape[0])
         return np.array(image, order="C")
+    if (pygame := sys.modules.get("pygame")) and isinstance(image, pygame.Surface):
+        return _surface_pixels(pygame, image)
 
     from PIL import Image, ImageOps
 
     if not isinstance(image, Image.Image):
-        raise expected("a file name, a Pillow image or an RGBA array", image)
+        raise expected("a file name, a Pillow image, a pygame Surface or an RGBA array", image)
     check_size(*image.size)
     image = image.copy()
     with suppress(Exception):  # Damaged EXIF data raises many types, and does not spoil the picture.
@@ -59,6 +62,15 @@ def pixels_of(image: Any) -> Pixels:
     if image.mode.startswith("I;16"):  # Pillow would clip it to 255 instead of scaling it.
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     return np.array(image.convert("RGBA"))
+
+
+def _surface_pixels(pygame: Any, surface: Any) -> Pixels:
+    """As a blit would show it: with its colour key, and the alpha of the whole."""
+    check_size(*surface.get_size())
+    arrays, opacity = pygame.surfarray, surface.get_alpha()
+    shown = (arrays.array_colorkey(surface) > 0) * (1.0 if opacity is None else opacity / 255)
+    alpha = np.rint(arrays.array_alpha(surface) * shown).astype(np.uint8)
+    return np.ascontiguousarray(np.dstack([arrays.array3d(surface), alpha]).swapaxes(0, 1))
 
 
 def texture_file(folder: Path, name: str) -> Path:

@@ -2,6 +2,8 @@
 
 # mypy: disable-error-code="assignment"
 
+import math
+from collections.abc import Collection
 from enum import IntFlag
 from typing import Annotated, Literal
 
@@ -15,6 +17,7 @@ from acecs.assets.base import (
     Color,
     Count,
     Definition,
+    Fault,
     Fraction,
     Real,
     Spelling,
@@ -26,6 +29,10 @@ from acecs.assets.definitions.spellings import AnyList, OrNumber, Vector
 
 Distance = Annotated[float, Meta(ge=0, le=limits.MAX_FLOAT32)]
 FlipbookSide = Annotated[int, Meta(ge=1, le=limits.MAX_FLIPBOOK_SIDE)]
+Texel = Annotated[int, Meta(ge=0, le=limits.MAX_IMAGE_SIDE)]
+Texels = Annotated[int, Meta(ge=1, le=limits.MAX_IMAGE_SIDE)]
+Density = Annotated[float, Meta(ge=0.01, le=limits.MAX_NUMBER)]
+MIDDLE = (0.5, 0.5)
 # From "fixed" to "keep_z", these are the retail modes 1 to 5.
 Facing = Literal["screen", "fixed", "viewer", "keep_x", "keep_y", "keep_z", "ground"]
 Blend = Literal["additive", "alpha", "inverse_alpha", "clip", "opaque", "premultiplied", "screen"]
@@ -78,13 +85,23 @@ class Level(Definition, frozen=True, kw_only=True):
 
 
 class Mesh(Material, frozen=True, kw_only=True):
-    """A centred two-sided quad in the XZ plane, by default a soft dot; or, with `surfaces`, any shape."""
+    """A two-sided quad in the XZ plane, by default a soft dot; or, with `surfaces`, any shape."""
 
     size: Annotated[OrNumber[tuple[Amount, Amount]], Spelling.ONE_OR_MANY, "Of the quad, in metres."] = (0.25, 0.25)
+    pixels_per_meter: Annotated[Density | None, "In place of `size`: the quad is as large as its texture's cell."] = (
+        None
+    )
+    pivot: Annotated[
+        AnyList[Vec2], "The point of the quad that stays put: [0, 0] is its top left and [1, 1] its bottom right."
+    ] = MIDDLE
     facing: Annotated[Facing, "How it turns towards the viewer."] = "screen"
+    region: Annotated[
+        AnyList[tuple[Texel, Texel, Texels, Texels] | None], "The part of the texture to use: [x, y, width, height]."
+    ] = None
     flipbook: Annotated[
         AnyList[tuple[FlipbookSide, FlipbookSide]], "Columns and rows of frames in the texture, read from the top left."
     ] = (1, 1)
+    frames: Annotated[Count, "How many of the flipbook's cells are used; 0 is all of them."] = 0
     surfaces: Annotated[AnyList[tuple[Surface, ...] | None], "In place of the quad and its material."] = None
     sort_center: Annotated[Vector, "The point whose distance decides drawing order."] = ZERO
     levels: Annotated[
@@ -93,6 +110,10 @@ class Mesh(Material, frozen=True, kw_only=True):
         "Nearest first; they replace `facing` and `range`.",
     ] = ()
     range: Annotated[Distance, "Metres from the viewer within which its emitters run."] = 100.0
+
+    @property
+    def frame_count(self) -> int:
+        return self.frames or math.prod(self.flipbook)
 
     @property
     def emitter_range(self) -> float:
@@ -105,14 +126,26 @@ class Mesh(Material, frozen=True, kw_only=True):
         return self.levels[0].facing if self.levels else self.facing
 
 
+def check_sheet(mesh: Mesh, given: Collection[str]) -> None:
+    """Raise `Fault` if the fields that cut up its texture disagree. `given` names those that the author wrote."""
+    for name in "pixels_per_meter", "region":
+        if getattr(mesh, name) and not mesh.texture:
+            raise Fault("needs a `texture`", name)
+    if mesh.pixels_per_meter and "size" in given:
+        raise Fault("cannot be given with `pixels_per_meter`", "size")
+    if mesh.frames > (cells := math.prod(mesh.flipbook)):
+        raise Fault(f"cannot exceed the cells of the `flipbook`, which has {cells}", "frames")
+
+
 def surfaces_of(mesh: Mesh) -> tuple[Surface, ...]:
     """The mesh's own surfaces, or its quad as one."""
     if mesh.surfaces is not None:
         return tuple(surface for surface in mesh.surfaces if surface.triangles)
-    x, z = mesh.size[0] / 2, mesh.size[1] / 2
+    (width, height), (x, y) = mesh.size, mesh.pivot
+    left, right, bottom, top = -x * width, (1 - x) * width, (y - 1) * height, y * height
     material = {name: getattr(mesh, name) for name in Material.__struct_fields__}
     quad = Surface(
-        vertices=((-x, 0.0, -z), (x, 0.0, -z), (x, 0.0, z), (-x, 0.0, z)),
+        vertices=((left, 0.0, bottom), (right, 0.0, bottom), (right, 0.0, top), (left, 0.0, top)),
         uvs=((0.0, 1.0), (1.0, 1.0), (1.0, 0.0), (0.0, 0.0)),
         triangles=((0, 1, 2), (0, 2, 3)),
         two_sided=True,

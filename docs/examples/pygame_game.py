@@ -11,6 +11,7 @@ clock = pygame.time.Clock()
 acecs.warm_up()
 world = acecs.World(up="-y", units_per_meter=100)
 effects = acecs.SurfaceRenderer(world)
+effects.preload("torch", "smoke", "explosion")
 for x in range(-2000, 2000, 400):
     world.play_at("torch", (x, 0))
 player = pygame.Vector2(100, -60)

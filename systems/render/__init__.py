@@ -1,4 +1,4 @@
-"""Drawing with OpenGL 3.3. Importing this needs no display: pyglet is loaded by the first renderer."""
+"""Drawing, with OpenGL 3.3 or on a pygame Surface. Importing this needs no display: the first Renderer loads pyglet."""
 
 from acecs.systems.render.gl.errors import GLError
 from acecs.systems.render.lighting import Fog, Light

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acecs.assets import parse_color
+from acecs.assets.colors import as_hex
 
 
 class Numbers(Protocol):
@@ -18,7 +19,7 @@ class Numbers(Protocol):
     def __getitem__(self, index: int, /) -> Any: ...
 
 
-type Shade = float | Numbers | str  # A grey level, or red, green and blue, up to 1; or "#rrggbb".
+type Shade = float | Numbers | str  # A grey level, or red, green and blue, up to 1; "#rrggbb"; or a Color.
 
 
 class Light(NamedTuple):
@@ -52,7 +53,7 @@ def point(name: str, value: Any) -> list[float]:
 
 
 def rgb(name: str, shade: Shade) -> Sequence[float]:
-    if isinstance(shade, str):
+    if isinstance(shade := as_hex(shade), str):
         return parse_color(shade)[:3]
     return finite(name, (shade,) * 3 if isinstance(shade, float | Real) else shade, 3)
 

@@ -1,36 +1,51 @@
 """The renderer that a host calls."""
 
+from abc import ABC, abstractmethod
 from numbers import Integral
 from typing import Self
 
+from acecs.assets import AssetId
 from acecs.components.buffers import Drawable
 from acecs.systems.render.drawlist import DrawList
+from acecs.systems.render.gl import api as gl
 from acecs.systems.render.gl.device import Device
 from acecs.systems.render.gl.errors import GLError
 from acecs.systems.render.lighting import Fog, Light, Numbers, Shade, light_up
+from acecs.systems.render.preloading import meshes_of
 from acecs.systems.render.viewpoint import aim
 
 
-class RendererBase:
+class RendererBase[Backend](ABC):
     """What the two renderers have in common. `world` and `parts` may be assigned later."""
 
-    def __init__(self, world: Drawable, parts: bool, device: Device) -> None:
+    def __init__(self, world: Drawable, parts: bool, backend: Backend, todo: DrawList) -> None:
         self.world = world
         self.parts = parts
-        self._open: tuple[Device, DrawList] | None = device, DrawList(device.limits)
+        self._open: tuple[Backend, DrawList] | None = backend, todo
 
-    def _opened(self, layer: int | None) -> tuple[Device, DrawList]:
+    def _opened(self, layer: int | None) -> tuple[Backend, DrawList]:
         if self._open is None:
             raise GLError(f"this {type(self).__name__} is closed")
         if layer is not None and not (isinstance(layer, int | Integral) and 0 <= int(layer) <= 0xFFFF):
             raise ValueError(f"layer must be None or from 0 to 65535, not {layer!r}")
         return self._open
 
-    def close(self) -> None:
-        """Free its memory and GL objects. Closing twice is harmless."""
-        if self._open is not None:
-            self._open[0].objects.close()
-        self._open = None
+    def preload(self, *names: AssetId) -> None:
+        """Load meshes, textures and any shaders now, so that no effect holds up the frame that first shows it.
+
+        `names` are effects, setups, scenes or meshes. With none, it loads every mesh of the world's packs, and those
+        of DAT files that the world has met. Raises MissingAsset for an unknown name, and GLError as `draw` does.
+        """
+        (backend, todo), world = self._opened(None), self.world
+        todo.library_for(world).preload([*meshes_of(world.assets, names), *(() if names else world.meshes)])
+        self._prepare(backend, todo)
+
+    @abstractmethod
+    def _prepare(self, backend: Backend, todo: DrawList) -> None:
+        """Get ready to draw all that the library holds."""
+
+    @abstractmethod
+    def close(self) -> None: ...
 
     def __enter__(self) -> Self:
         return self
@@ -44,7 +59,7 @@ def check_world(world: object) -> None:
         raise TypeError(f"a renderer draws a World, not a {type(world).__name__}")
 
 
-class Renderer(RendererBase):
+class Renderer(RendererBase[Device]):
     """Draws a world's particles, and with `parts` its entities' own meshes, as a guest in the host's frame.
 
     It belongs to the OpenGL context that is current when it is made, whichever library made that; GLError is raised
@@ -53,7 +68,9 @@ class Renderer(RendererBase):
 
     def __init__(self, world: Drawable, parts: bool = False) -> None:
         check_world(world)
-        super().__init__(world, parts, Device())
+        device = Device()
+        super().__init__(world, parts, device, DrawList(device.limits))
+        self._viewport = (gl.GLint * 4)()
 
     def draw(
         self,
@@ -82,4 +99,17 @@ class Renderer(RendererBase):
         light_up(todo.view.uniforms, ambient, light, fog, basis)
         todo.build(world, layer=layer, parts=self.parts)
         if todo.count:
+            if todo.view.orthographic:
+                gl.glGetIntegerv(gl.GL_VIEWPORT, self._viewport)
+                todo.view.uniforms.viewport[:] = self._viewport
             device.draw(todo)
+
+    def _prepare(self, device: Device, todo: DrawList) -> None:
+        device.objects.check_current()
+        device.prepare(todo)
+
+    def close(self) -> None:
+        """Free its memory and GL objects. Closing twice is harmless."""
+        if self._open is not None:
+            self._open[0].objects.close()
+        self._open = None

@@ -45,6 +45,7 @@ class Uniforms(Struct):
     fog_color: Float4
     fog_ramp: Float4  # Its start, and its thickening in a metre.
     depths: Float4  # The z in clip space of a depth of 0, and the depth of a cleared buffer.
+    viewport: Float4  # Its left, bottom, width and height; only for an orthographic view.
 
 
 @struct

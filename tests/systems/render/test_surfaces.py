@@ -1,12 +1,17 @@
+import subprocess
+import sys
+
 import numpy as np
 import pygame
 import pytest
 from pyglet.math import Mat4
 
+import acecs
 from acecs.assets import Mesh
 from acecs.systems.render import GLError, SurfaceRenderer
-from acecs.systems.render.gl.context import current_context
-from tests.systems.render.rig import SIDE, Y_DOWN, Y_UP, CountingGL, Still, card, extent, square
+from acecs.systems.render.library import FACINGS
+from tests.kit import ROOT
+from tests.systems.render.rig import SIDE, Y_DOWN, Y_UP, Still, card, extent, square
 from tests.systems.render.test_facing import QUARTERS
 
 BACKGROUND = (40, 90, 20)
@@ -34,7 +39,7 @@ def pixels_of(surface):
 
 
 def drawn(world, surface, *arguments, **options):
-    with SurfaceRenderer(world, parts=bool(world._parts)) as renderer:
+    with SurfaceRenderer(world, parts=True) as renderer:
         renderer.draw(surface, *arguments, **options)
     return pixels_of(surface)
 
@@ -49,11 +54,11 @@ def expected(screen):
     "layout", [(0, 32), (0, 24), (pygame.SRCALPHA, 32), (0, 32, (0xFF, 0xFF00, 0xFF0000, 0))], ids=str
 )
 def test_the_picture_is_the_renderers_on_any_kind_of_surface(expected, layout):
-    assert np.abs(drawn(medley(), filled((SIDE, SIDE), *layout), (-64, -64)) - expected).max() <= 2
+    assert np.abs(drawn(medley(), filled((SIDE, SIDE), *layout), (-64, -64)) - expected).max() <= 4
 
 
 def test_a_world_with_y_up_is_the_same_way_up(expected):
-    assert np.abs(drawn(medley(Y_UP), filled(), pygame.Vector2(-64, 64)) - expected).max() <= 2
+    assert np.abs(drawn(medley(Y_UP), filled(), pygame.Vector2(-64, 64)) - expected).max() <= 4
 
 
 def test_a_clear_surface_takes_light_and_coverage_and_keeps_its_other_pixels(expected):
@@ -66,7 +71,7 @@ def test_a_clear_surface_takes_light_and_coverage_and_keeps_its_other_pixels(exp
     assert np.abs(pixels_of(black) - drawn(medley(), pygame.Surface((SIDE, SIDE)), (-64, -64))).max() <= 3
 
 
-def test_it_scrolls_zooms_clips_and_follows_a_change_of_size(gl):
+def test_it_scrolls_zooms_clips_and_follows_a_change_of_size():
     world = Still({"m": card(size=(1, 1))}, basis=10 * Y_DOWN).add("m", (100, 0, -50))
     with SurfaceRenderer(world) as renderer:
         for size, camera, zoom, clip, edges in (
@@ -81,26 +86,94 @@ def test_it_scrolls_zooms_clips_and_follows_a_change_of_size(gl):
             assert extent(pixels_of(surface)) == pytest.approx(edges, abs=0.5)
 
 
-def test_its_work_is_the_area_that_particles_cover_and_none_without_them(gl, monkeypatch):
-    world = Still({"m": card(size=(1, 1))}, basis=10 * Y_DOWN).add("m", (3, 0, -3)).add("m", (186, 0, -105))
-    surface = pygame.Surface((1920, 1080))
-    with SurfaceRenderer(world) as renderer:
-        renderer.draw(surface)
-        counter = CountingGL(monkeypatch)
-        renderer.draw(surface, (5000, 0))
-        assert counter.calls.total() == 0
-        renderer.draw(surface)
-    assert sum(width * height for _, _, width, height, *_ in counter.arguments["glReadPixels"]) <= 3 * 64 * 64
-    assert np.count_nonzero(pixels_of(surface)[..., 0]) == 200
+@pytest.mark.parametrize(("depth", "flags", "tolerance"), [(16, 0, 9), (15, 0, 9), (16, pygame.SRCALPHA, 26)])
+def test_a_surface_of_few_colours_gets_the_nearest(depth, flags, tolerance):
+    surface = filled((SIDE, SIDE), flags, depth)
+    wanted = pygame.Surface((SIDE, SIDE), 0, 32)
+    wanted.fill(surface.get_at((0, 0)))
+    assert np.abs(drawn(medley(), surface, (-64, -64)) - drawn(medley(), wanted, (-64, -64))).max() <= tolerance
 
 
-def test_the_context_that_was_current_is_current_again(gl):
-    before = current_context(), gl.current_context
-    drawn(medley(), filled())
-    assert (current_context(), gl.current_context) == before
+def test_a_palette_gives_its_nearest_colour_and_other_pixels_keep_their_index():
+    surface = pygame.Surface((8, 8), 0, 8)
+    surface.set_palette([(0, 0, 0), (0, 0, 0), (250, 10, 0), *[(0, 0, 255)] * 253])
+    surface.fill(1)
+    drawn(Still({"m": card("#ff0000")}, basis=Y_DOWN).add("m", (4, 0, -4)), surface)
+    assert pygame.surfarray.array2d(surface).tolist() == np.pad(np.full((2, 2), 2), 3, constant_values=1).tolist()
 
 
-def test_mistakes_are_named(gl):
+def test_the_picture_does_not_depend_on_the_threads():
+    pictures = []
+    for threads in 1, 3:
+        world = acecs.World(up="-y", units_per_meter=60, threads=threads, seed=1)
+        for number, name in enumerate(("explosion", "debris", "smoke", "lightning", "torch") * 3):
+            world.play_at(name, (30 * number, 200), target=(200, 20))
+        world.step(0.3)
+        pictures.append(drawn(world, filled((450, 300))))
+    assert (pictures[0] != BACKGROUND).any(axis=2).sum() > 20_000
+    assert np.array_equal(*pictures)
+
+
+def test_it_loads_neither_opengl_nor_pyglet():
+    code = """
+import pathlib, sys
+sys.modules["pyglet"] = None
+import acecs, pygame
+world, surface = acecs.World(up="-y", units_per_meter=100), pygame.Surface((64, 64))
+world.play_at("torch", (32, 60))
+world.step(0.5)
+renderer = acecs.SurfaceRenderer(world)
+renderer.preload("torch")
+renderer.draw(surface)
+assert pygame.surfarray.array3d(surface).any()
+assert not any("libGL" in maps.read_text() for maps in pathlib.Path("/proc/self").glob("maps"))
+"""
+    subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=True)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_nothing_is_written_outside_the_clipping_area_whatever_the_numbers():
+    """With NUMBA_BOUNDSCHECK=1, no read strays either."""
+    random = np.random.default_rng(0)
+    wild = [np.nan, np.inf, -np.inf, 0, 1e-38, -1e-9, 3e4, -1e7, 1e13, 3e38]
+
+    def numbers(count, size=3):
+        chances = random.random(count) < 0.08
+        return np.where(chances, random.choice(wild, count), random.normal(0, size, count)).tolist()
+
+    meshes = {name: card(facing=name, filter="nearest", flipbook=(2, 3)) for name in FACINGS}
+    meshes |= {"dot": Mesh(size=(2, 2)), "clip": card(blend="clip"), "soft": card(blend="screen", soft=1, repeat=True)}
+    meshes |= {"art": Mesh(texture="q", pixels_per_meter=8, filter="nearest"), "wall": Mesh(surfaces=(square(),))}
+    layouts = [(0, 32), (pygame.SRCALPHA, 32), (0, 24), (0, 16), (0, 8), (0, 32, (0xFF, 0xFF00, 0xFF0000, 0))]
+    changed = 0
+    for _ in range(12):
+        world = Still(meshes, {"q": QUARTERS}, basis=8 * Y_DOWN)
+        for name in random.choice(list(meshes), 40).tolist():
+            style = {"color": numbers(3, 0.6), "frame": numbers(1, 99)[0], "roll": numbers(1)[0]}
+            style["stretch"] = numbers(3) if random.random() < 0.2 else (0, 0, 0)
+            world.add(
+                name, numbers(3), *numbers(2, 1), rotation=numbers(4) if style["roll"] > 0 else (1, 0, 0, 0), **style
+            )
+            world.add_part(name, position=numbers(3), rotation=numbers(4, 0.5), scale=numbers(3, 1))
+            world.add_strip(name, *[(numbers(3), numbers(3), *numbers(1), numbers(4), *numbers(1)) for _ in range(2)])
+        for name in "art", "dot":
+            world.add(name, numbers(3)).add(name, numbers(3))
+        world.scrolls = {"dot": numbers(2)} if random.random() < 0.3 else {}
+        with SurfaceRenderer(world, parts=True) as renderer:
+            for layout in layouts * 2:
+                whole = filled((90, 90), *layout)
+                before = pixels_of(whole)
+                surface = whole.subsurface(7, 5, *random.choice([1, 2, 3, 5, 33, 70], 2).tolist())
+                surface.set_clip(None if random.random() < 0.5 else random.integers(-5, 50, 4).tolist())
+                camera = random.choice([-30.5, -2, 0, 1e30], 2, p=[0.4, 0.3, 0.25, 0.05])
+                renderer.draw(surface, camera, random.choice([1, 1, 1, 2, 0.3, 1e-6, 1e3, 1e9]))
+                differs, clip = (pixels_of(whole) != before).any(axis=2), surface.get_clip().move(7, 5)
+                assert differs.sum() == differs[clip.top : clip.bottom, clip.left : clip.right].sum()
+                changed += differs.any()
+    assert changed > 40
+
+
+def test_mistakes_are_named():
     with pytest.raises(ValueError, match='up="-y"'):
         SurfaceRenderer(Still({}))
     with SurfaceRenderer(medley()) as renderer:

@@ -22,6 +22,20 @@ ivec2 halves(int word) {
     return ivec2(word & 0xFFFF, (word >> 16) & 0xFFFF);
 }
 
+vec2 nudge = vec2(0.0);  // In clip space.
+
+// Rule D10, for a quad with this middle and these sides. Pixels count from the top left, as a Surface's do.
+void snap(vec3 middle, vec3 across, vec3 down) {
+    const float WHOLE = 0.05, ROUNDING = 0.5 + 1.0 / 64.0;
+    if (FORWARD.w == 0.0 || (material.z & NEAREST) == 0) return;
+    vec2 scale = VIEWPORT.zw * vec2(0.5, -0.5) / CLIP_W.w;
+    mat2x4 rows = mat2x4(CLIP_X * scale.x, CLIP_Y * scale.y);
+    vec2 a = abs(vec4(across, 0.0) * rows), b = abs(vec4(down, 0.0) * rows), size = a + b;
+    vec2 corner = vec4(middle, 1.0) * rows + (VIEWPORT.zw - size) / 2.0;
+    if (min(a.y + b.x, a.x + b.y) < WHOLE && all(lessThan(abs(size - round(size)), vec2(WHOLE))))
+        nudge = (floor(corner + ROUNDING) - corner) / scale;
+}
+
 #if NEEDS_GENERAL
 
 uniform samplerBuffer vertices;  // Vertex in geometry.py.
@@ -117,29 +131,48 @@ vec3 place_mesh(int kind, uvec4 place, float scale, int look, int facing, int ve
     vec3 position = uintBitsToFloat(place.xyz), local = scales * position_and_u.xyz;
     vec3 sight = sight_of(position + axes * (scales * intBitsToFloat(texelFetch(looks, look + 3).xyz)));
     vec3 along = across(direction(stretch), sight);
+    float growth = 0.0;
     if (along == vec3(0.0)) {
         axes = rolled(face(facing, axes, sight), roll);
     } else {
         vec2 middle_and_per_height = intBitsToFloat(texelFetch(looks, look + 4).xy);
         axes = mat3(cross(sight, along), sight, along);
-        local.z += dot(stretch, along) * (position_and_u.z - middle_and_per_height.x) * middle_and_per_height.y;
+        growth = dot(stretch, along) * middle_and_per_height.y;
+        local.z += growth * (position_and_u.z - middle_and_per_height.x);
     }
     from_eye = position + flipped(axes * local);
     uv = vec2(position_and_u.w, normal_and_v.w);
+    vec2 size = intBitsToFloat(texelFetch(looks, look + 1).xy);  // Zero unless it is a quad.
+    vec3 rightward = axes[0] * scales.x * size.x, downward = -axes[2] * (scales.z + growth) * size.y;
+    if (size.x > 0.0) snap(from_eye + rightward * (0.5 - uv.x) + downward * (0.5 - uv.y), rightward, downward);
     // Scaling a normal by the other two scales is the inverse transpose without a division.
     return flipped(axes * (normal_and_v.xyz * scales.yzx * scales.zxy)) * sign(width);
 }
 
 vec3 place_strip(uvec4 place, int corner) {
+    vec4 first = texelFetch(extras, int(place.w)), second = texelFetch(extras, int(place.w) + 1);  // Tangents, with u.
+    vec3 start = uintBitsToFloat(place.xyz), end = texelFetch(extras, int(place.w) + 2).xyz;
+    vec3 near = cross(direction(first.xyz), sight_of(start));
+    vec3 far = cross(direction(second.xyz), sight_of(end));
+    near = unit_or(near, unit_or(far, UP.xyz));
+    far = unit_or(far, near);
+    far *= dot(near, far) < 0.0 ? -length(second.xyz) : length(second.xyz);  // Or it would twist to a point.
+    near *= length(first.xyz);
+
+    // On the inside of a sharp turn, the ends stop where they would cross.
     bool at_end = corner == 1 || corner == 2;
-    vec4 tangent_and_u = texelFetch(extras, int(place.w) + int(at_end));
-    vec3 position = at_end ? texelFetch(extras, int(place.w) + 2).xyz : uintBitsToFloat(place.xyz);
+    vec3 sight = sight_of((start + end) / 2.0), normal = cross(sight, end - start);
+    float turn = dot(cross(near, far), sight), share = corner < 2 ? -1.0 : 1.0;
+    if (abs(turn) > 1e-4 * length(near) * length(far)) {
+        vec2 crossing = vec2(dot(normal, far), dot(normal, near)) / turn;
+        if (crossing.x * crossing.y >= 0.0 && (crossing.x + crossing.y) * share > 0.0)
+            share *= min(abs(at_end ? crossing.y : crossing.x), 1.0);
+    }
     if (at_end) tint = texelFetch(extras, int(place.w) + 3) / WHITE;
-    vec3 sight = sight_of(position), side = unit_or(cross(direction(tangent_and_u.xyz), sight), UP.xyz);
-    from_eye = position + flipped(side) * length(tangent_and_u.xyz) * (corner < 2 ? -1.0 : 1.0);
-    uv = vec2(tangent_and_u.w, corner < 2 ? 1.0 : 0.0);
+    from_eye = (at_end ? end : start) + flipped(at_end ? far : near) * share;
+    uv = vec2(at_end ? second.w : first.w, 0.5 - 0.5 * share);
     material.z |= TWO_SIDED;
-    return -flipped(sight);
+    return -flipped(sight_of(at_end ? end : start));
 }
 
 // Rule D7.
@@ -166,8 +199,10 @@ void main() {
     float scale = uintBitsToFloat(rest.w & ~127u);
 
     ivec4 tile = texelFetch(looks, look), codes = texelFetch(looks, look + 1);
-    ivec2 grid = halves(tile.w), laps = ivec2((float(frame) + 0.5) / vec2(grid.x, grid.x * grid.y));
-    ivec2 cell = (ivec2(frame, laps.x) - laps * grid) * halves(tile.z);
+    int columns = halves(tile.w).x, frames = halves(tile.w).y + 1;
+    frame -= frames * int((float(frame) + 0.5) / float(frames));
+    int cell_row = int((float(frame) + 0.5) / float(columns));
+    ivec2 cell = ivec2(frame - cell_row * columns, cell_row) * halves(tile.z);
     material = ivec4(tile.x + cell.x + (cell.y << 16), tile.y, codes.z, 0);
 
 #if NEEDS_GENERAL
@@ -186,9 +221,12 @@ void main() {
     }
 #else
     uv = vec2(corner == 1 || corner == 2, corner < 2);
-    vec2 local = (uv - 0.5) * intBitsToFloat(codes.xy) * vec2(scale, -scale);
+    vec2 size = intBitsToFloat(codes.xy) * scale;
     float roll = uintBitsToFloat(place.w), c = cos(roll), s = sin(roll);
-    from_eye = uintBitsToFloat(place.xyz) + RIGHT.xyz * (c * local.x - s * local.y) + UP.xyz * (s * local.x + c * local.y);
+    vec3 rightward = (RIGHT.xyz * c + UP.xyz * s) * size.x, downward = (RIGHT.xyz * s - UP.xyz * c) * size.y;
+    from_eye = uintBitsToFloat(place.xyz) + (rightward * (uv.x - 0.5) + downward * (uv.y - 0.5));
+    snap(uintBitsToFloat(place.xyz), rightward, downward);
 #endif
     gl_Position = wanted < run.z ? vec4(from_eye, 1.0) * mat4(CLIP_X, CLIP_Y, CLIP_Z, CLIP_W) : vec4(2.0, 2.0, 2.0, 1.0);
+    gl_Position.xy += nudge;
 }

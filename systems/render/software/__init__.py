@@ -1,0 +1,1 @@
+"""Drawing with kernels, into pixels that lie in main memory."""

@@ -1,0 +1,246 @@
+"""Four pixels at a time, in one SIMD register. A pixel is a word of four bytes: blue, green, red and alpha."""
+
+import operator
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+from acecs.jit import Table
+from acecs.jit.access import get_field, row_address, tag
+from acecs.jit.vectors import VectorType, shuffle
+
+LANES = 4
+_BYTE, _SHORT, _WORD, _LONG = (ir.IntType(bits) for bits in (8, 16, 32, 64))
+_BYTES, _SHORTS = ir.VectorType(_BYTE, 16), ir.VectorType(_SHORT, 16)
+_WORDS, _FLOATS = ir.VectorType(_WORD, 4), ir.VectorType(ir.FloatType(), 4)
+
+
+class Lanes:
+    """Four unsigned words, which wrap. A number beside them stands for four of itself."""
+
+    if TYPE_CHECKING:
+
+        def __add__(self, other: Lanes | int) -> Lanes: ...
+        def __mul__(self, other: Lanes | int) -> Lanes: ...
+        def __and__(self, other: Lanes | int) -> Lanes: ...
+        def __or__(self, other: Lanes | int) -> Lanes: ...
+        def __xor__(self, other: Lanes | int) -> Lanes: ...
+        def __rshift__(self, other: Lanes | int) -> Lanes: ...
+
+
+class _LanesType(types.Type):  # type: ignore[misc]
+    pass
+
+
+@register_model(_LanesType)
+class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: _LanesType) -> None:
+        super().__init__(manager, kind, _WORDS)
+
+
+_FOUR, _INT, _FLOAT4 = _LanesType("Words"), types.int64, VectorType(types.float32, 4)
+type Words = Annotated[Lanes, _FOUR]
+
+
+def _words(builder: Any, value: Any) -> Any:
+    if isinstance(value.type, ir.VectorType):
+        return builder.bitcast(value, _WORDS)
+    return shuffle(builder, builder.insert_element(_WORDS(None), builder.trunc(value, _WORD), _WORD(0)), [0] * 4)
+
+
+def _define(function: Any, instruction: str) -> None:
+    type_callable(function)(lambda _: lambda left, right: _FOUR if left == _FOUR else None)
+
+    @lower_builtin(function, _LanesType, _LanesType)
+    @lower_builtin(function, _LanesType, types.Integer)
+    def _lower(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        return getattr(builder, instruction)(values[0], _words(builder, values[1]))
+
+
+for _name in "add", "mul", "and_", "or_", "xor":
+    _define(getattr(operator, _name), _name)
+_define(operator.rshift, "lshr")
+
+
+def _operation(result: Any, *parameters: Any) -> Callable[[Callable[..., Any]], Any]:
+    """Make an intrinsic of a function of a builder and values."""
+
+    def decorate(build: Callable[..., Any]) -> Any:
+        def declare(_context: Any, *_given: Any) -> Any:
+            def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+                pairs = zip(cgutils.unpack_tuple(builder, values[0]), given, parameters, strict=True)
+                return build(builder, *(context.cast(builder, *each) for each in pairs))
+
+            given = [types.unliteral(each) for each in _given]
+            return result(types.StarArgTuple.from_types(given)), emit
+
+        return intrinsic(declare)
+
+    return decorate
+
+
+def _call(builder: Any, name: str, *values: Any) -> Any:
+    kind = ir.FunctionType(values[0].type, [each.type for each in values])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
+
+
+def _product(builder: Any, *pair: Any) -> Any:
+    return builder.mul(*(builder.zext(builder.bitcast(each, _BYTES), _SHORTS) for each in pair))
+
+
+def _high_bytes(builder: Any, shorts: Any, added: Any) -> Any:
+    return builder.trunc(builder.lshr(builder.add(shorts, added), _SHORTS([8] * 16)), _BYTES)
+
+
+def _spread(builder: Any, words: Any, byte: int) -> Any:
+    return shuffle(builder, builder.bitcast(words, _BYTES), [lane // 4 * 4 + byte for lane in range(16)])
+
+
+@_operation(_FOUR, _INT)
+def four(builder: Any, word: Any) -> Any:
+    return _words(builder, word)
+
+
+@_operation(_FOUR, _INT)
+def steps(builder: Any, step: Any) -> Any:
+    """0, 1, 2 and 3 times a number."""
+    return builder.mul(_words(builder, step), _WORDS([0, 1, 2, 3]))
+
+
+@_operation(_FOUR, _FOUR, _FOUR)
+def below(builder: Any, words: Any, limits: Any) -> Any:
+    """All ones in each lane that is below its limit."""
+    return builder.sext(builder.icmp_unsigned("<", words, limits), _WORDS)
+
+
+@_operation(_FOUR, _FLOAT4)
+def not_negative(builder: Any, numbers: Any) -> Any:
+    return builder.sext(builder.fcmp_ordered(">=", numbers, _FLOATS(None)), _WORDS)
+
+
+@_operation(_FOUR, _FOUR, _INT)
+def capped(builder: Any, words: Any, limit: Any) -> Any:
+    return _call(builder, "llvm.umin.v4i32", words, _words(builder, limit))
+
+
+@_operation(types.boolean, _FOUR)
+def all_zero(builder: Any, words: Any) -> Any:
+    return builder.icmp_unsigned("==", builder.bitcast(words, ir.IntType(128)), ir.IntType(128)(0))
+
+
+@_operation(_FOUR, _FOUR)
+def alphas(builder: Any, pixels: Any) -> Any:
+    """Each pixel's alpha in all of its bytes."""
+    return _words(builder, _spread(builder, pixels, 3))
+
+
+@_operation(_FOUR, _FOUR, _FOUR)
+def scaled(builder: Any, pixels: Any, factors: Any) -> Any:
+    """Byte times byte over 255, to the nearest."""
+    rounded = builder.add(_product(builder, pixels, factors), _SHORTS([128] * 16))
+    return _words(builder, _high_bytes(builder, rounded, builder.lshr(rounded, _SHORTS([8] * 16))))
+
+
+@_operation(_FOUR, _FOUR, _FOUR)
+def added(builder: Any, *pair: Any) -> Any:
+    """Byte plus byte, up to 255."""
+    return _words(builder, _call(builder, "llvm.uadd.sat.v16i8", *(builder.bitcast(each, _BYTES) for each in pair)))
+
+
+@_operation(_FOUR, *[_FOUR] * 6)
+def bilinear(builder: Any, u: Any, v: Any, *corners: Any) -> Any:
+    """Mix the top left, top right, bottom left and bottom right texels, by the fractions of 16.16 coordinates."""
+    full = _SHORTS([255] * 16)
+    right, low = _spread(builder, u, 1), _spread(builder, v, 1)
+    both = _high_bytes(builder, _product(builder, right, low), full)  # Rounded up, so that no weight is negative.
+    only_right = builder.sub(right, both)
+    weights = builder.sub(builder.not_(low), only_right), only_right, builder.sub(low, both), both
+    total = _SHORTS(None)
+    for texels, weight in zip(corners, weights, strict=True):
+        total = builder.add(total, _product(builder, texels, weight))
+    return _words(builder, _high_bytes(builder, total, full))
+
+
+@_operation(_FLOAT4, _INT)
+def channels_of(builder: Any, pixel: Any) -> Any:
+    """From 0 to 255."""
+    return builder.uitofp(builder.bitcast(builder.trunc(pixel, _WORD), ir.VectorType(_BYTE, 4)), _FLOATS)
+
+
+@_operation(_INT, _FLOAT4)
+def pixel_of(builder: Any, channels: Any) -> Any:
+    """They must be from 0 to 255."""
+    whole = builder.fptosi(builder.fadd(channels, _FLOATS([0.5] * 4)), _WORDS)
+    return builder.zext(builder.bitcast(builder.trunc(whole, ir.VectorType(_BYTE, 4)), _WORD), _LONG)
+
+
+@_operation(_FLOAT4, _INT)
+def halves_of(builder: Any, number: Any) -> Any:
+    """Its four runs of 16 bits, the lowest first."""
+    return builder.uitofp(builder.bitcast(number, ir.VectorType(_SHORT, 4)), _FLOATS)
+
+
+def _pointer(context: Any, builder: Any, table: Any, header: Any, row: Any, kind: Any, rows: int) -> Any:
+    for last in (0, rows - 1) if context.enable_boundscheck else ():
+        capacity = get_field(context, builder, table, header, "capacity")
+        cgutils.do_boundscheck(context, builder, builder.add(row, _LONG(last)), capacity)
+    return builder.bitcast(row_address(context, builder, table, header, row), kind.as_pointer())
+
+
+def _load(context: Any, builder: Any, table: Any, header: Any, row: Any, kind: Any, rows: int) -> Any:
+    value = builder.load(_pointer(context, builder, table, header, row, kind, rows), align=1)
+    tag(builder, value, f"{table.name}/rows")
+    return value
+
+
+def _read(_context: Any, table: Any, _row: Any) -> Any:
+    return _FOUR(table, _INT), lambda context, builder, _, values: _load(context, builder, table, *values, _WORDS, 4)
+
+
+def _write(_context: Any, table: Any, _row: Any, _pixels: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> None:
+        pointer = _pointer(context, builder, table, values[0], values[1], _WORDS, 4)
+        tag(builder, builder.store(values[2], pointer, align=1), f"{table.name}/rows")
+
+    return types.none(table, _INT, _FOUR), emit
+
+
+def _rows(builder: Any, first: Any, offsets: Any) -> list[Any]:
+    """Two lanes leave the register at a time, which halves the slowest step."""
+    pairs = builder.bitcast(offsets, ir.VectorType(_LONG, 2))
+    longs = [builder.extract_element(pairs, _WORD(half)) for half in range(2)]
+    parts = [(builder.and_(each, _LONG(0xFFFFFFFF)), builder.lshr(each, _LONG(32))) for each in longs]
+    return [builder.add(first, offset) for pair in parts for offset in pair]
+
+
+def _gather(_context: Any, table: Any, _first: Any, _offsets: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        found = _WORDS(None)
+        for lane, row in enumerate(_rows(builder, *values[1:])):
+            found = builder.insert_element(found, _load(context, builder, table, values[0], row, _WORD, 1), _WORD(lane))
+        return found
+
+    return _FOUR(table, _INT, _FOUR), emit
+
+
+def _gather_pairs(_context: Any, table: Any, _first: Any, _offsets: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        halves = [ir.VectorType(_LONG, 2)(None)] * 2
+        for lane, row in enumerate(_rows(builder, *values[1:])):
+            pair = _load(context, builder, table, values[0], row, _LONG, 2)
+            halves[lane // 2] = builder.insert_element(halves[lane // 2], pair, _WORD(lane % 2))
+        words = [_words(builder, each) for each in halves]
+        sides = [builder.shuffle_vector(*words, _WORDS(list(range(side, 8, 2)))) for side in range(2)]
+        return context.make_tuple(builder, signature.return_type, sides)
+
+    return types.UniTuple(_FOUR, 2)(table, _INT, _FOUR), emit
+
+
+read_words: Callable[[Table[int], int], Lanes] = intrinsic(_read)  # Four rows, from this one on.
+write_words: Callable[[Table[int], int, Lanes], None] = intrinsic(_write)
+gather: Callable[[Table[int], int, Lanes], Lanes] = intrinsic(_gather)  # The rows at four offsets from one.
+gather_pairs: Callable[[Table[int], int, Lanes], tuple[Lanes, Lanes]] = intrinsic(_gather_pairs)  # And those after.
