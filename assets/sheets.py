@@ -28,7 +28,7 @@ def sheet_of(mesh: Mesh, texture: Pixels) -> Pixels:
     sheet = _region(mesh, texture)
     (height, width, _), (columns, rows) = sheet.shape, mesh.flipbook
     if width % columns or height % rows:
-        return sheet[_whole_cells(height, rows)][:, _whole_cells(width, columns)]
+        return sheet.take(_whole_cells(height, rows), axis=0).take(_whole_cells(width, columns), axis=1)
     return sheet
 
 

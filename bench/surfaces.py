@@ -49,7 +49,7 @@ def _texture(side: int) -> np.ndarray:
 
 def _world(case: _Case) -> World:
     box = WIDTH / _UNITS_PER_METER, 0, HEIGHT / _UNITS_PER_METER
-    cloud = EmitterDef(mesh="dot", burst=case.sprites, lifespan=3600, speed=0, shape="box", box=box)
+    cloud = EmitterDef(mesh="dot", burst=case.sprites, lifespan=3600, shape="box", box=box)
     dot = Mesh(texture="dot", pixels_per_meter=_UNITS_PER_METER, filter="nearest")
     if case.is_turned:
         cloud = replace(cloud, rotation_jitter=180, spin=90, scale_jitter=0.1)

@@ -50,7 +50,7 @@ class SurfaceRenderer(RendererBase[Painter]):
         left, top, width, height = clip = surface.get_clip()
         if width <= 0 or height <= 0:  # SDL gives a negative side to an area that misses the Surface.
             return
-        if self._framing != (world, zoom, width, height):
+        if self._framing != (world._basis.tobytes(), zoom, width, height):
             self._frame(todo, zoom, width, height)
         # Only the eye moves with the camera. In effect space, +Z is up the screen.
         units, down = self._units_per_meter, self._down
@@ -65,7 +65,7 @@ class SurfaceRenderer(RendererBase[Painter]):
         self._units_per_meter, self._down = float(basis[0, 0]), _down(basis)
         projection = np.diag((2 * zoom / width, -2 * self._down * zoom / height, -1 / self._units_per_meter, 1))
         aim(todo.view, np.eye(4), projection, (0, 0, 0), basis, False)
-        self._framing = self.world, zoom, width, height
+        self._framing = basis.tobytes(), zoom, width, height
 
     def _prepare(self, painter: Painter, todo: DrawList) -> None:
         painter.take_library(todo.library)

@@ -53,7 +53,8 @@ def _blended(brush: Brush, result: Float4, behind: Float4) -> Vec:
     """Rule D5. `result` is the colour times the source factor, with 1 minus the destination factor."""
     if has(brush, Trait.COVERS_COLOR.value):
         return joined(result.xyz, max(result.x, result.y, result.z)) * 255.0 + behind * (1.0 - result)
-    return result * 255.0 + behind * (ONE32 - result.w)
+    kept: float = ONE32 - result.w
+    return result * 255.0 + behind * kept
 
 
 @inline

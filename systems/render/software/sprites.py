@@ -49,57 +49,72 @@ def is_sprite(band: Band, tint: Float4, corner: Float3, across: Float3, down: Fl
 
 
 @inline
-def _texels(texels: Table[u32], pitch: int, sprite: Sprite, way: int, u: Words, v: Words) -> Lanes:
+def _texels(texels: Table[u32], first: int, last: int, pitch: int, is_nearest: bool, u: Words, v: Words) -> Lanes:
     """Offsets are capped, since lanes beyond the sprite's edge may be anywhere."""
-    if way == _NEAREST:
-        return gather(texels, sprite.first, capped((v >> _NEAREST_BITS) * pitch + (u >> _NEAREST_BITS), sprite.last))
-    offsets = capped((v >> _FILTERED_BITS) * pitch + (u >> _FILTERED_BITS), sprite.last)
-    top_left, top_right = gather_pairs(texels, sprite.first, offsets)
-    bottom_left, bottom_right = gather_pairs(texels, sprite.first + pitch, offsets)
+    if is_nearest:
+        return gather(texels, first, capped((v >> _NEAREST_BITS) * pitch + (u >> _NEAREST_BITS), last))
+    offsets = capped((v >> _FILTERED_BITS) * pitch + (u >> _FILTERED_BITS), last)
+    top_left, top_right = gather_pairs(texels, first, offsets)
+    bottom_left, bottom_right = gather_pairs(texels, first + pitch, offsets)
     return bilinear(u, v, top_left, top_right, bottom_left, bottom_right)
 
 
 @inline
-def _draw_run(canvas: Canvas, band: Band, way: int, is_plain: bool, y: int, start: int, stop: int) -> int:
-    """From `start` towards `stop`; returns how far it got. No register reaches past the end of the row."""
-    sprite, texels, pitch = band.sprite, canvas.textures.texels, canvas.textures.pitch
-    x, end = min(start, band.room - LANES), min(stop, band.room - LANES + 1)
-    first_u, first_v = (
-        sprite.u + sprite.u_across * x + sprite.u_down * y,
-        sprite.v + sprite.v_across * x + sprite.v_down * y,
-    )
-    u, v = steps(sprite.u_across) + first_u, steps(sprite.v_across) + first_v
-    offset = (first_v >> _NEAREST_BITS) * pitch + (first_u >> _NEAREST_BITS) - x
-    places, count = steps(1) + (x - start), four(stop - start)
-    while True:
-        if way == _ONE_TO_ONE:
-            found = read_words(texels, sprite.first + max(min(offset + x, sprite.last), 0))
-        else:
-            found = _texels(texels, pitch, sprite, way, u, v)
-        if is_plain or not all_zero(found):
-            tint = below(places, count) & sprite.tint
-            if not is_plain and band.has_depths:
-                tint = tint & not_negative(read_four(band.depths, y * band.room + x) - sprite.depth)
-            color = scaled(found, tint)
-            behind = scaled(read_words(band.pixels, y * band.pitch + x), (alphas(color) & sprite.covers) ^ -1)
-            write_words(band.pixels, y * band.pitch + x, added(behind, color & sprite.adds))
-        x, places = x + LANES, places + LANES
-        u, v = u + LANES * sprite.u_across, v + LANES * sprite.v_across
-        if x >= end:
-            return x
+def _blend(pixels: Table[u32], at: int, color: Words, covers: Words, adds: Words) -> None:
+    write_words(pixels, at, added(scaled(read_words(pixels, at), (alphas(color) & covers) ^ -1), color & adds))
 
 
 @inline
-def _draw_rows(canvas: Canvas, band: Band, way: int, is_plain: bool) -> None:
-    """It is given constants, so that each of its copies tests no more than it must."""
-    sprite = band.sprite
+def _draw_rows(canvas: Canvas, band: Band, is_nearest: bool, is_plain: bool) -> None:
+    """It is given constants, so that each of its copies tests no more than it must.
+
+    LLVM would read a field afresh in each row, so they are all read first.
+    """
+    sprite, texels, pitch, pixels = band.sprite, canvas.textures.texels, canvas.textures.pitch, band.pixels
+    first, last, last_x, row_pitch = sprite.first, sprite.last, band.room - LANES, band.pitch
+    tint, covers, adds = four(sprite.tint), four(sprite.covers), four(sprite.adds)
+    u_across, v_across, u_down, v_down = four(sprite.u_across), four(sprite.v_across), sprite.u_down, sprite.v_down
+    row_u, row_v = four(sprite.u + u_down * sprite.top), four(sprite.v + v_down * sprite.top)
     lowest, highest = float4(0.0, 0.0, -band.width, -band.width), float4(band.width, band.width, 0.0, 0.0)
+    first_edges, slopes = sprite.edges, sprite.slopes
     for y in range(sprite.top, sprite.bottom):
-        edges = sprite.edges + sprite.slopes * y
+        edges = first_edges + slopes * y
         edges = least(most(most(edges, edges.yxwz), lowest), highest)
         start, stop = int(edges.x), -int(edges.z)
-        while start < stop:
-            start = _draw_run(canvas, band, way, is_plain, y, start, stop)
+        while start < stop:  # Twice at the end of a row, where the last register steps back so as not to pass it.
+            x, end = min(start, last_x), min(stop, last_x + 1)
+            columns = steps(1) + x
+            u, v, places, count = columns * u_across + row_u, columns * v_across + row_v, columns + -start, stop - start
+            while True:
+                found = _texels(texels, first, last, pitch, is_nearest, u, v)
+                if is_plain or not all_zero(found):
+                    shown = below(places, four(count))
+                    if not is_plain and band.has_depths:
+                        shown = shown & not_negative(read_four(band.depths, y * band.room + x) - sprite.depth)
+                    _blend(pixels, y * row_pitch + x, scaled(found, tint & shown), covers, adds)
+                x, places, u, v = x + LANES, places + LANES, u + u_across * LANES, v + v_across * LANES
+                if x >= end:
+                    break
+            start = x
+        row_u, row_v = row_u + u_down, row_v + v_down
+
+
+@inline
+def _copy_columns(canvas: Canvas, band: Band, start: int, stop: int) -> None:
+    """An upright sprite with a texel for each pixel. Going down its columns leaves nothing to work out for a row."""
+    sprite, texels, pitch, pixels = band.sprite, canvas.textures.texels, canvas.textures.pitch, band.pixels
+    first, last, row_pitch, rows = sprite.first, sprite.last, band.pitch, sprite.bottom - sprite.top
+    tint, covers, adds, is_white = four(sprite.tint), four(sprite.covers), four(sprite.adds), sprite.tint == 0xFFFFFFFF
+    top_row = sprite.v + sprite.v_down * sprite.top + sprite.v_across * start >> _NEAREST_BITS
+    left_column = sprite.u + sprite.u_down * sprite.top + sprite.u_across * start >> _NEAREST_BITS
+    for left in range(start, stop, LANES):
+        x = min(left, band.room - LANES)
+        shown = below(steps(1) + (x - left), four(stop - left))
+        offset, at = top_row * pitch + left_column + x - start, sprite.top * row_pitch + x
+        for _ in range(rows if 0 <= offset <= last + LANES - (rows - 1) * pitch else 0):
+            found = read_words(texels, first + offset) & shown
+            _blend(pixels, at, found if is_white else scaled(found, tint), covers, adds)
+            offset, at = offset + pitch, at + row_pitch
 
 
 @inline
@@ -110,6 +125,12 @@ def _edges(at: float, across: float, down: float) -> Vec:
     per = 1 / across
     left = min(-at * per, (1 - at) * per) + (1 - _TIE)
     return float4(left, left + abs(per), -down * per, 0.0)
+
+
+@inline
+def _set_edges(sprite: Sprite, u: Vec, v: Vec) -> None:
+    of_u, of_v = _edges(u.x, u.y, u.z), _edges(v.x, v.y, v.z)
+    sprite.edges, sprite.slopes = float4(of_u.x, of_v.x, -of_u.y, -of_v.y), float4(of_u.z, of_v.z, -of_u.z, -of_v.z)
 
 
 @inline
@@ -130,7 +151,8 @@ def _set_texels(canvas: Canvas, brush: Brush, sprite: Sprite, u: Vec, v: Vec) ->
     sprite.v, sprite.v_across, sprite.v_down = int(v.x) + border, int(v.y), int(v.z)
     if not is_nearest:
         return _FILTERED
-    return _ONE_TO_ONE if abs(u.y - one) * width < one / 16 and abs(v.y) * width < one / 16 else _NEAREST
+    drift = (abs(u.y - one) + abs(v.y)) * width + (abs(u.z) + abs(v.z - one)) * height
+    return _ONE_TO_ONE if drift < one / 16 else _NEAREST
 
 
 @inline
@@ -153,17 +175,17 @@ def draw_sprite(canvas: Canvas, band: Band, tint: Float4, corner: Float3, across
     x, y, per = 0.5 - corner.x, band.top + 0.5 - corner.y, 1 / area
     u = double3(x * down.y - y * down.x, down.y, -down.x) * per
     v = double3(y * across.x - x * across.y, -across.y, across.x) * per
-    of_u, of_v = _edges(u.x, u.y, u.z), _edges(v.x, v.y, v.z)
-    sprite.edges, sprite.slopes = float4(of_u.x, of_v.x, -of_u.y, -of_v.y), float4(of_u.z, of_v.z, -of_u.z, -of_v.z)
     way = _set_texels(canvas, band.brush, sprite, u, v)
     _set_blend(band, sprite, tint, corner.z)
     if band.is_staged:
         fetch(canvas.target, band, first_from(low.x - 1, band.width), first_from(high.x + 1, band.width))
-    if band.has_depths or (abs(area) > _LARGE_AREA and way != _ONE_TO_ONE):
-        _draw_rows(canvas, band, min(way, _NEAREST), False)
+    if way == _ONE_TO_ONE and not band.has_depths:
+        _copy_columns(canvas, band, first_from(low.x - _TIE, band.width), first_from(high.x - _TIE, band.width))
+        return
+    _set_edges(sprite, u, v)
+    if band.has_depths or abs(area) > _LARGE_AREA:
+        _draw_rows(canvas, band, way != _FILTERED, False)
     elif way == _FILTERED:
-        _draw_rows(canvas, band, _FILTERED, True)
-    elif way == _NEAREST:
-        _draw_rows(canvas, band, _NEAREST, True)
+        _draw_rows(canvas, band, False, True)
     else:
-        _draw_rows(canvas, band, _ONE_TO_ONE, True)
+        _draw_rows(canvas, band, True, True)

@@ -9,6 +9,7 @@ import pytest
 import acecs
 from acecs.assets import Mesh, Pack, load
 from acecs.assets.audit import audit
+from acecs.assets.packs.export import export_pack
 from tests.assets.samples import ADDITIONS
 from tests.systems.render.rig import Y_DOWN, Still, extent, solid
 from tests.systems.render.test_surfaces import drawn
@@ -55,8 +56,9 @@ def test_other_libraries_colours_are_colours(kind):
     assert drawn(world, pygame.Surface((12, 4)))[2, 2::4].tolist() == [[255, 128, 0]] * 3
 
 
-def test_the_fixture_gives_a_quad_the_size_of_its_cell():
-    mesh = load(ADDITIONS.parents[1] / "format_1_more" / "sheets.toml").mesh("coin")
+def test_the_fixture_gives_a_quad_the_size_of_its_cell_even_once_exported(tmp_path):
+    export_pack(load(ADDITIONS.parents[1] / "format_1_more" / "sheets.toml"), "mesh", "coin", tmp_path / "coin.toml")
+    mesh = load(tmp_path / "coin.toml").mesh("coin")
     assert (mesh.size, mesh.region, mesh.frame_count, mesh.pivot) == ((3 / 16, 2 / 16), (2, 1, 9, 4), 5, (0.5, 1))
 
 
