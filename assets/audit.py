@@ -12,6 +12,7 @@ from acecs.assets.dat.cursor import Fields
 from acecs.assets.dat.records import read_record, record_type
 from acecs.assets.dat.source import DatSource
 from acecs.assets.definitions.emitters import EmitterDef
+from acecs.assets.definitions.meshes import Mesh
 from acecs.assets.definitions.objects import Scene, Static
 from acecs.assets.definitions.references import references, serving_kinds
 from acecs.assets.ids import FAMILIES, Kind, describe
@@ -22,6 +23,7 @@ from acecs.assets.land.terrain import region_heights
 from acecs.assets.library import Assets, Source
 from acecs.assets.packs.constraints import misplaced_heights, why_nothing_shows
 from acecs.assets.packs.pack import SECTIONS
+from acecs.assets.sheets import why_grid_misfits
 
 _KIND_OF_FAMILY = {family: kind for kind, family in FAMILIES.items() if kind != "texture"}
 _PROGRESS_EVERY = 256
@@ -82,7 +84,7 @@ class _Auditor:
 
 class _PackAuditor(_Auditor):
     def __init__(self, assets: Assets, pack: Source) -> None:
-        self._pack = pack
+        self._assets, self._pack = assets, pack
         self._keys = [(kind, id) for kind in SECTIONS for id in pack.ids(kind)]
         counts = Counter(SECTIONS[kind] for kind, _ in self._keys)
         super().__init__(assets, SourceReport(pack.name, "pack", entries=len(self._keys), counts=counts))
@@ -98,6 +100,13 @@ class _PackAuditor(_Auditor):
             if cause := why_nothing_shows(asset):
                 self.report.warnings.append(f"{describe(kind, id)} can never emit: {cause}")
             self.report.warnings += [f"{describe(kind, id)} {mistake}" for mistake in misplaced_heights(asset)]
+        if isinstance(asset, Mesh) and (cause := self._why_grid_misfits(asset)):
+            self.report.warnings.append(f"{describe(kind, id)}: {cause}")
+
+    def _why_grid_misfits(self, mesh: Mesh) -> str | None:
+        if mesh.texture and (mesh.region or mesh.flipbook != (1, 1)) and self._has("texture", mesh.texture):
+            return why_grid_misfits(mesh, self._assets.pixels(mesh.texture))
+        return None
 
 
 class _DatAuditor(_Auditor):

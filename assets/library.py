@@ -25,6 +25,7 @@ from acecs.assets.ids import KINDS, LAST_LANDBLOCK, Kind, NameIndex, asset_id, d
 from acecs.assets.images import Pixels
 from acecs.assets.land.land import Land, is_ground, is_landblock
 from acecs.assets.land.landblock import Landblock
+from acecs.assets.sheets import sized
 
 
 class Source(Protocol):
@@ -133,6 +134,8 @@ class Assets:
         cache = self._cache
         if key not in cache:
             definition = self.read(*key)
+            if isinstance(definition, Mesh) and definition.pixels_per_meter and definition.texture:
+                definition = sized(definition, self.pixels(definition.texture))
             if definition is _NO_STATICS or is_ground(key[1]):
                 return definition
             cache[key] = definition

@@ -73,6 +73,9 @@ class Drawable(Protocol):
     @property
     def _basis(self) -> NDArray[np.float64]: ...
 
+    @property
+    def _threads(self) -> int: ...
+
     def _lend_state(self, function: Callable[..., None], *arguments: Any) -> None: ...
 
     def uv_offsets(self) -> NDArray[np.float32]:

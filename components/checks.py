@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from acecs.assets import parse_color
 from acecs.assets.base import IDENTITY, Quat, Vec3
+from acecs.assets.colors import as_bytes, as_hex
 from acecs.assets.definitions.keyframes import AxisAngle
 from acecs.assets.ids import choose
 from acecs.components.limits import LAYERS, MAGNITUDE, MULTIPLIER, TINT
@@ -126,7 +127,7 @@ def aimed_at(target: AimedAt | None) -> int | Vec3 | None:
 
 
 def color_tint(tint: Tint) -> Vec3:
-    channels = parse_color(tint) if isinstance(tint, str) else tuple(tint)
+    channels = parse_color(tint) if isinstance(tint := as_hex(tint), str) else tuple(tint)
     if len(channels) < 3 or channels[3:] not in ((), (1,)):
         raise ValueError(f'tint must be "#rrggbb" or (red, green, blue), with no alpha, not {tint!r}')
     red, green, blue = (number("tint, in which 1 is unchanged,", each, high=TINT) for each in channels[:3])
@@ -194,7 +195,7 @@ def amounts(name: str, values: ArrayLike, count: int) -> Rows:
 
 def colors(values: Vectors, count: int) -> Rows:
     """A new (count, 3) array. A uint8 array, as from an image, runs to 255, and any alpha in it is left out."""
-    if isinstance(values, np.ndarray) and values.dtype == np.uint8:
+    if isinstance(values := as_bytes(values), np.ndarray) and values.dtype == np.uint8:
         values = values[..., :3] / 255
     array = _rows("colors", values, (3,), count)
     for extreme in (array.min(), array.max()) if count else ():

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from acecs.assets.base import AssetId, Definition
 from acecs.assets.definitions.emitters import CHILD_FIELDS
+from acecs.assets.definitions.meshes import Mesh
 from acecs.assets.definitions.objects import Pose, ScriptTable
 from acecs.assets.ids import FAMILIES, STAND_INS, Kind
 
@@ -62,4 +63,5 @@ def could_be_in_dat(kind: Kind, id: AssetId) -> bool:
 def _fields(cls: type[Definition]) -> tuple[list[str], list[str]]:
     # A pose's parts are bare frames, and an animation has very many.
     names = ("hooks",) if cls is Pose else cls.__struct_fields__
+    names = tuple(name for name in names if (cls, name) != (Mesh, "frames"))  # That is a count.
     return [name for name in names if name in REFERENCE_FIELDS], [name for name in names if name in _NESTING_FIELDS]

@@ -7,7 +7,7 @@ from itertools import pairwise
 from acecs.assets import limits
 from acecs.assets.base import Definition, Fault, check_count
 from acecs.assets.definitions.emitters import Appearance, ColorCurve, Curve, EmitterDef, Spiral
-from acecs.assets.definitions.meshes import Material, Mesh, Surface
+from acecs.assets.definitions.meshes import Material, Mesh, Surface, check_sheet
 from acecs.assets.definitions.objects import Animation, Setup
 
 _SHAPES_USING = {
@@ -30,7 +30,7 @@ _EXCLUSIVE = (
     *(("spiral", name) for name in ("collide", "seek", "on_death", "trail")),
 )
 _CURVES = [name for name in EmitterDef.__struct_fields__ if name.endswith("_over_life")]
-_QUAD_FIELDS = (*Material.__struct_fields__, "size", "flipbook")
+_QUAD_FIELDS = (*Material.__struct_fields__, "size", "flipbook", "pixels_per_meter", "pivot", "region", "frames")
 
 
 def check_constraints(definition: Definition, given: Collection[str]) -> None:
@@ -172,6 +172,7 @@ def _check_surface(surface: Surface) -> None:
 
 
 def _check_mesh(mesh: Mesh, given: Collection[str]) -> None:
+    check_sheet(mesh, given)
     if mesh.levels:
         _refuse(given, ["range"], "levels")
     if mesh.surfaces is not None:

@@ -17,6 +17,7 @@ import msgspec
 from acecs.assets import limits
 from acecs.assets.base import AssetId, ContentError, Definition
 from acecs.assets.definitions.emitters import Motion
+from acecs.assets.definitions.meshes import Mesh
 from acecs.assets.definitions.names import Location, Placement, PlayScript
 from acecs.assets.definitions.objects import ScriptTable
 from acecs.assets.definitions.references import REFERENCE_FIELDS, could_be_in_dat, references, serving_kinds
@@ -82,6 +83,8 @@ def pack_text(document: Mapping[str, Any], *, as_json: bool = False) -> str:
 
 def as_written(definition: Definition, renamed: Mapping[Key, AssetId] | None = None) -> dict[str, Any]:
     """A definition as a pack writes it: no defaults, ids in hexadecimal, and names for numbers that have them."""
+    if isinstance(definition, Mesh) and definition.pixels_per_meter:  # Its size follows from that.
+        definition = msgspec.structs.replace(definition, size=Mesh().size)
     tag = definition.__struct_config__.tag
     table: dict[str, Any] = {"type": tag} if tag else {}
     for name, default in _defaults(type(definition)).items():

@@ -14,6 +14,7 @@ import numpy as np
 
 from acecs.assets import limits
 from acecs.assets.base import UINT32_MAX, Fault, check_count
+from acecs.assets.colors import as_hex
 from acecs.assets.definitions.curves import COLOR_PATTERN, parse_color
 from acecs.assets.ids import NUMBER_PATTERN, asset_id, choose
 
@@ -47,7 +48,9 @@ def expected(what: str, value: object) -> Fault:
 
 
 def is_list(value: object) -> bool:
-    """Other libraries' vectors count too."""
+    """Other libraries' vectors count too, but not their colours."""
+    if as_hex(value) is not value:
+        return False
     if isinstance(value, list | tuple):
         return True
     if isinstance(value, np.ndarray | np.generic):
@@ -102,7 +105,7 @@ class Boolean(Validator):
 
 class HexColor(Validator):
     def read(self, value: Any) -> str:
-        if not isinstance(value, str):
+        if not isinstance(value := as_hex(value), str):
             raise expected('a colour such as "#ffa040"', value)
         parse_color(value)
         return value.lower()

@@ -50,7 +50,7 @@ class Written(NamedTuple):
     starts: Memory
 
 
-class Canvas(Protocol):
+class Destination(Protocol):
     """What a list is built for."""
 
     def lend(self, size: int) -> int:
@@ -67,7 +67,7 @@ class DrawList:
         self.view = Viewpoint()
         self.uniforms = ctypes.pointer(ctypes.c_float.from_buffer(self.view.uniforms))  # As GL takes them.
         self.count = self.needs = 0
-        self.is_lent = False  # The records are in the canvas's memory.
+        self.is_lent = False  # The records are in the destination's memory.
         self.scrolls: NDArray[np.float32] | None = None  # By the library's number for a mesh, if any texture scrolls.
         self._limits = limits
         self._library: Library | None = None
@@ -76,6 +76,11 @@ class DrawList:
     @property
     def library(self) -> Library:
         assert self._library is not None
+        return self._library
+
+    def library_for(self, world: Drawable) -> Library:
+        if self._library is None or self._library.assets is not world.assets:
+            self._library = Library(world.assets, self._limits)
         return self._library
 
     def _start_afresh(self) -> None:
@@ -88,17 +93,17 @@ class DrawList:
         self._workers = self._spare_draws = self._address = 0
         self._is_too_large = False  # For one buffer texture.
 
-    def build(self, world: Drawable, canvas: Canvas, *, layer: int | None = None, parts: bool = False) -> None:
+    def build(
+        self, world: Drawable, destination: Destination, *, layer: int | None = None, parts: bool = False
+    ) -> None:
         """Cull, choose levels and sort, as seen from `view`. Meshes met for the first time are loaded."""
-        if self._library is None or self._library.assets is not world.assets:
-            self._library = Library(world.assets, self._limits)
         if self._spare_draws > _SPARE_DRAWS:
             self._start_afresh()
-        library, collection = self._library, self.collection
+        library, collection = self.library_for(world), self.collection
         collection.link("tables", library.tables)
         collection.layer = ALL_LAYERS if layer is None else layer
         library.follow(world)
-        begin = partial(self._begin, canvas)
+        begin = partial(self._begin, destination)
         world._lend_state(collect, collection, parts, begin)
         while collection.incomplete or (self._measure() and self.is_lent):
             library.load_wanted(world)
@@ -124,7 +129,7 @@ class DrawList:
         self._is_too_large = max(records, claimed[EXTRA_CHUNKS] * CHUNK) > self._limits.texels
         return self._is_too_large
 
-    def _begin(self, canvas: Canvas, expected: int, workers: int, has_strips: bool) -> int:
+    def _begin(self, destination: Destination, expected: int, workers: int, has_strips: bool) -> int:
         """Make the collection empty, with room for what is expected and for what the last try claimed."""
         collection, claimed = self.collection, self.collection.claimed
         self.library.cover_meshes()
@@ -138,18 +143,18 @@ class DrawList:
             else 0
         )
         if expected:
-            self._reserve_records(canvas, max(expected, claimed[RECORD_SLOTS] * 9 // 8))
+            self._reserve_records(destination, max(expected, claimed[RECORD_SLOTS] * 9 // 8))
         chunks = claimed[EXTRA_CHUNKS] * 9 // 8 + self._workers + 1
         if collection.extras.count < chunks * CHUNK:
             collection.extras.grow(chunks * CHUNK)
             collection.extras.count = collection.extras.capacity // CHUNK * CHUNK
-        collection.pixels = canvas.height() if has_strips else 0
+        collection.pixels = destination.height() if has_strips else 0
         claimed[RECORD_SLOTS] = claimed[EXTRA_CHUNKS] = collection.incomplete = False
         for collector in collection.collectors.members:
             collector.extra = collector.extra_limit = collector.needs = 0
         return self._workers
 
-    def _reserve_records(self, canvas: Canvas, count: int) -> None:
+    def _reserve_records(self, destination: Destination, count: int) -> None:
         slots, sorter = self.collection.slots, self._sorter
         if slots.needs.capacity < count:
             for table in slots.keys, slots.ties, slots.needs:
@@ -159,7 +164,7 @@ class DrawList:
         self.is_lent = not self._is_too_large and size <= self._limits.texels * TEXEL_BYTES
         if not self.is_lent:
             self._own.grow(sorter.first_row + count)
-        self._address = sorter.order.data = canvas.lend(size) if self.is_lent else self._own.data
+        self._address = sorter.order.data = destination.lend(size) if self.is_lent else self._own.data
         slots.records.data = self._address + sorter.first_row * RECORD_BYTES
         slots.records.capacity = sorter.order.capacity = count
 

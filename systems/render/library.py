@@ -2,6 +2,7 @@
 
 import ctypes
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple, get_args
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from acecs.assets import AssetId, Assets, ContentError, parse_color
 from acecs.assets.base import UnreadableNow
 from acecs.assets.definitions.meshes import Facing, Mesh, Surface, surfaces_of
+from acecs.assets.sheets import sheet_of
 from acecs.components.buffers import Drawable
 from acecs.jit import Table
 from acecs.systems.render.atlas import MAX_PAGE_SIDE, Atlas, Region, soft_dot
@@ -57,6 +59,7 @@ class _Shape(NamedTuple):
     bottom: float
     top: float
     quad_size: tuple[float, float] | None = None
+    frames: int = 1
 
 
 _NOTHING = _Shape([], 0.0, 0.0, 0.0)
@@ -119,6 +122,12 @@ class Library:
                 rows[index] = _new_row()
             self.tables.radii[index], rows[index].loaded = rows[index].radius, True
 
+    def preload(self, meshes: Sequence[AssetId | None]) -> None:
+        for mesh_id in meshes:
+            with suppress(ContentError):  # It is reported if it is ever drawn.
+                if mesh_id not in self._rows:
+                    self._rows[mesh_id] = self._add_mesh(mesh_id)
+
     def _definition(self, mesh_id: AssetId | None) -> Mesh:
         return Mesh() if mesh_id is None else self.assets.mesh(mesh_id)
 
@@ -156,7 +165,9 @@ class Library:
             points = np.array([vertex for surface, _ in textured for vertex in surface.vertices] or [(0.0, 0.0, 0.0)])
             radius = float(np.linalg.norm(points, axis=1).max())
             size = mesh.size if mesh.surfaces is None else None
-            self._shapes[mesh_id] = _Shape(pieces, radius, points[:, 2].min(), points[:, 2].max(), size)
+            self._shapes[mesh_id] = _Shape(
+                pieces, radius, points[:, 2].min(), points[:, 2].max(), size, mesh.frame_count
+            )
         return self._shapes[mesh_id]
 
     def _add_piece(self, surface: Surface, region: Region) -> _Piece:
@@ -172,20 +183,21 @@ class Library:
         premultiply = _stored_times_alpha(surface) or (texture is None and surface.blend == "premultiplied")
         dot = texture is None and mesh.surfaces is None
         flipbook = (1, 1) if texture is None else mesh.flipbook
-        key = (texture, dot, flipbook, surface.repeat, premultiply)
+        key = (texture, dot, mesh.region, flipbook, surface.repeat, premultiply)
         if key not in self._regions:
             if texture is None:
                 pixels = soft_dot() if dot else np.full((1, 1, 4), 255, np.uint8)
             else:
-                pixels = self.assets.pixels(texture)
+                pixels = sheet_of(mesh, self.assets.pixels(texture))
             self._regions[key] = self.atlas.add(pixels, flipbook, repeat=surface.repeat, premultiply=premultiply)
         return self._regions[key]
 
     def _add_look(self, mesh: MeshRow, shape: _Shape, piece: _Piece, facing: Facing, blend: Blending) -> None:
         surface, region = piece.surface, piece.region
         look = self.tables.looks[self.tables.looks.extend()]
-        for name in "x", "y", "width", "height", "stride_x", "stride_y", "columns", "rows":
+        for name in "x", "y", "width", "height", "stride_x", "stride_y", "columns":
             setattr(look, name, getattr(region, name))
+        look.last_frame = min(shape.frames, region.columns * region.rows) - 1
         look.page_and_facing = region.page | FACINGS.index(facing) << 8
         look.first_patch, look.traits = piece.first_patch, _traits(surface, blend)
         look.size[:], look.sort_center[:] = shape.quad_size or (0.0, 0.0), mesh.sort_center
@@ -195,7 +207,8 @@ class Library:
         *rgb, alpha = parse_color(surface.color)
         look.color[:] = *(COLOR_STEPS * each for each in rgb), 0xFFFF * alpha * blend.opacity
         look.stage = blend.stage
-        is_sprite = shape.quad_size is not None and facing == "screen" and surface.luminosity >= 1
+        is_centred = shape.quad_size is not None and not np.sum(surface.vertices[::2], axis=0).any()
+        is_sprite = is_centred and facing == "screen" and surface.luminosity >= 1
         _set_needs(look, blend, is_sprite)
         look.needs |= piece.patches << PATCHES_SHIFT
         self.tables.order_matters |= bool(look.needs & ORDER_MATTERS)

@@ -7,7 +7,6 @@ from typing import Self
 from acecs.assets import AssetId
 from acecs.components.buffers import Drawable
 from acecs.systems.render.drawlist import DrawList
-from acecs.systems.render.gl import api as gl
 from acecs.systems.render.gl.device import Device
 from acecs.systems.render.gl.errors import GLError
 from acecs.systems.render.lighting import Fog, Light, Numbers, Shade, light_up
@@ -70,7 +69,6 @@ class Renderer(RendererBase[Device]):
         check_world(world)
         device = Device()
         super().__init__(world, parts, device, DrawList(device.limits))
-        self._viewport = (gl.GLint * 4)()
 
     def draw(
         self,
@@ -97,12 +95,7 @@ class Renderer(RendererBase[Device]):
         basis = world._basis
         aim(todo.view, view, projection, origin, basis, reversed_depth)
         light_up(todo.view.uniforms, ambient, light, fog, basis)
-        todo.build(world, layer=layer, parts=self.parts)
-        if todo.count:
-            if todo.view.orthographic:
-                gl.glGetIntegerv(gl.GL_VIEWPORT, self._viewport)
-                todo.view.uniforms.viewport[:] = self._viewport
-            device.draw(todo)
+        device.draw(todo, world, layer, self.parts)
 
     def _prepare(self, device: Device, todo: DrawList) -> None:
         device.objects.check_current()

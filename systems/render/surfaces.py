@@ -56,7 +56,8 @@ class SurfaceRenderer(RendererBase[Painter]):
         units, down = self._units_per_meter, self._down
         across, rise = x + (left + width / 2) / zoom, -down * y - (top + height / 2) / zoom
         todo.view.eye[:] = across / units, down * z / units, rise / units
-        todo.build(world, layer=layer, parts=self.parts)
+        painter.rows = height
+        todo.build(world, painter, layer=layer, parts=self.parts)
         if todo.count:
             painter.draw(surface, clip, zoom * units, world._threads)
 

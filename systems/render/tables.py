@@ -36,14 +36,14 @@ class Need(IntFlag):
 class Look(Struct):
     """One way to draw one surface. shaders/patch.vert reads its first five paragraphs as texels of 16 bytes."""
 
-    x: u16  # These eight are those of an atlas `Region`.
+    x: u16  # These seven are those of an atlas `Region`.
     y: u16
     width: u16
     height: u16
     stride_x: u16
     stride_y: u16
     columns: u16
-    rows: u16
+    last_frame: u16  # After it, the flipbook starts again.
 
     size: Float2  # Of a quad.
     traits: u16

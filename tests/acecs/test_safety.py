@@ -128,7 +128,7 @@ def test_births_are_dropped_when_memory_runs_out(monkeypatch):
     for x in range(4):
         world.play_at("big", (x, 0, 0))
     stats = world.stats
-    assert stats.dropped >= 80_000 and stats.particles + stats.dropped == 200_000
+    assert stats.dropped >= 200_000 - 2**17 and stats.particles + stats.dropped == 200_000
     world.step(2)
     check_empty(world)
 

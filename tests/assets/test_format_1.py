@@ -54,6 +54,7 @@ def test_the_two_fixtures_use_every_field(pack):
     every = set()
     note(readable(pack))
     note(readable(load(ADDITIONS)))
+    note(readable(load(ADDITIONS.parents[1] / "format_1_more")))
     assert every - used == set()
     assert tuple(type(hook) for hook in pack.script("all").hooks) == hooks.HOOK_TYPES
 

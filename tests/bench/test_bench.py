@@ -89,9 +89,9 @@ def test_a_users_effect_can_be_timed_and_drawn(gl):
     assert "with shaders:" in text
 
 
-def test_surfaces_are_timed_beside_pygame(gl):
+def test_surfaces_are_timed_beside_pygame():
     calls = [each["call"] for each in json.loads(bench("--surface", "--json"))["calls"]]
-    assert sum("fblits" in call for call in calls) == sum("SurfaceRenderer" in call for call in calls) == 5
+    assert [sum(name in call for call in calls) for name in ("SurfaceRenderer", "rotozoom", "fblits")] == [9, 7, 2]
 
 
 def test_each_feature_is_timed_alone(gl, monkeypatch):

@@ -77,6 +77,10 @@ class Reading(WorldBase):
     def _basis(self) -> NDArray[np.float64]:
         return self._space.basis
 
+    @property
+    def _threads(self) -> int:
+        return self._engine.threads
+
     def _lend_state(self, function: Callable[..., None], *arguments: Any) -> None:
         """For our renderers: run a function on the settled State, the number of threads, and these arguments."""
         self._gate.settled(function, self._engine.state, self._engine.threads, *arguments)

@@ -56,7 +56,7 @@ def _angles(plain: EmitterDef) -> tuple[float, ...]:
 
 
 def _is_styled(source: Definition) -> bool:
-    plain, frames = source.emitter, math.prod(source.mesh.flipbook)
+    plain, frames = source.emitter, source.mesh.frame_count
     return not plain.retail and any((plain.drag, plain.stretch, frames > 1, *_angles(plain), *_curves(plain)))
 
 
@@ -67,7 +67,7 @@ parameters, sprites = FEATURE.parameters(StyleParams), FEATURE.column(SpriteStat
 
 @FEATURE.compiler
 def _compile(state: State, row: int, source: Definition) -> None:
-    params, plain, frames = parameters(state)[row], source.emitter, math.prod(source.mesh.flipbook)
+    params, plain, frames = parameters(state)[row], source.emitter, source.mesh.frame_count
     params.drag, params.stretch = plain.drag, plain.stretch
     params.roll, params.roll_rand, params.roll_rate, params.roll_rate_rand = map(math.radians, _angles(plain))
     *rgb, alpha, scale, opacity = _curves(plain)

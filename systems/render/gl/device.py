@@ -1,5 +1,6 @@
 """A renderer's GL objects, and the calls that draw a list with them."""
 
+import itertools
 from functools import partial
 
 import numpy as np
@@ -8,11 +9,11 @@ from acecs.components.buffers import Drawable
 from acecs.systems.render.drawlist import DrawList
 from acecs.systems.render.geometry import PATCH_INDICES, PATCH_VERTICES
 from acecs.systems.render.gl import api as gl
-from acecs.systems.render.gl.canvas import MappedCanvas
 from acecs.systems.render.gl.context import context_version, extensions
+from acecs.systems.render.gl.destination import MappedDestination
 from acecs.systems.render.gl.objects import Objects
 from acecs.systems.render.gl.programs import PATCHES_PER_INSTANCE, UNIFORM_VECTORS, Program, link
-from acecs.systems.render.gl.state import Borrowed, query
+from acecs.systems.render.gl.state import Borrowed, query, viewport
 from acecs.systems.render.gl.textures import AtlasTexture, BufferTexture, DepthCopy
 from acecs.systems.render.library import GLLimits, Library
 from acecs.systems.render.records import Run
@@ -66,20 +67,25 @@ class Device:
 
     def draw(self, todo: DrawList, world: Drawable, layer: int | None, parts: bool) -> None:
         """Build a list, with its records straight in GL's memory, and draw it."""
-        with Borrowed() as state, MappedCanvas(self._records, partial(self._borrow_bindings, state)) as canvas:
-            todo.build(world, canvas, layer=layer, parts=parts)
+        with (
+            Borrowed() as state,
+            MappedDestination(self._records, partial(self._borrow_bindings, state)) as destination,
+        ):
+            todo.build(world, destination, layer=layer, parts=parts)
             if todo.count:
-                self._draw_list(state, todo, canvas)
+                self._draw_list(state, todo, destination)
 
-    def _draw_list(self, state: Borrowed, todo: DrawList, canvas: MappedCanvas) -> None:
-        canvas.borrow()
+    def _draw_list(self, state: Borrowed, todo: DrawList, destination: MappedDestination) -> None:
+        destination.borrow()
+        if todo.view.orthographic:
+            todo.view.uniforms.viewport[:] = viewport()
         self._send_library(todo.library)
         self._borrow_for_drawing(state, todo)
         if todo.scrolls is not None:
             self._scrolls.replace(todo.scrolls.ctypes.data, todo.scrolls.nbytes)
         has_depth = None
         for runs, has_list, records, extras, starts in todo.batches():
-            if not canvas.unmap(records.size if todo.is_lent else 0):
+            if not destination.unmap(records.size if todo.is_lent else 0):
                 return
             if not todo.is_lent:
                 self._records.replace(*records)
@@ -100,6 +106,21 @@ class Device:
         if needs:
             for table in self._vertices, self._extras, self._starts, self._scrolls:
                 table.bind(state)
+
+    def prepare(self, todo: DrawList) -> None:
+        """Send the library, and draw a patch out of view in each way that it may need: drivers compile only then."""
+        used = int(np.bitwise_or.reduce(todo.library.tables.looks.used["needs"]))
+        variants = sorted({0, *(_GENERAL | used & each for each in (0, _SOFT, _SCREEN, _SOFT | _SCREEN))})
+        run, todo.needs, todo.view.uniforms.clip_w[:] = Run(), _GENERAL, (0.0, 0.0, 0.0, -1.0)
+        run.count = run.patches = 1
+        for todo.view.orthographic in False, True:
+            with Borrowed() as state:
+                self._borrow_bindings(state)
+                self._send_library(todo.library)
+                self._borrow_for_drawing(state, todo)
+                self._bind_tables(state, _GENERAL)
+                for needs, run.solid in itertools.product(variants, (False, True)):
+                    self._draw_run(todo, run, False, needs)
 
     def _send_library(self, library: Library) -> None:
         afresh, looks = library is not self._library, library.tables.looks

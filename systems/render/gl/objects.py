@@ -10,7 +10,7 @@ from acecs.systems.render.gl.context import current_context
 from acecs.systems.render.gl.errors import GLError
 from acecs.systems.render.gl.state import Borrowed
 
-Kind = Literal["Buffers", "Textures", "VertexArrays", "Framebuffers", "Renderbuffers", "Programs"]
+Kind = Literal["Buffers", "Textures", "VertexArrays", "Framebuffers", "Programs"]
 
 
 # A new context may get a closed one's handle, and counts its names, even those of sync objects, from 1 again. But no

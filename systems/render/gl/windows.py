@@ -7,17 +7,14 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
-from threading import RLock
 from typing import TYPE_CHECKING, Any
 
 from acecs.systems.render.gl.api import import_pyglet
-from acecs.systems.render.gl.context import CurrentContext, context_set_aside, context_version, current_binding
+from acecs.systems.render.gl.context import context_version
 from acecs.systems.render.gl.errors import INSTALL_HINT, GLError
 
 if TYPE_CHECKING:
     from pyglet.window import BaseWindow
-
-_private_lock = RLock()
 
 
 def has_display() -> bool:
@@ -91,24 +88,3 @@ def use_hidden_context() -> None:
     """Make current a context that lasts as long as the process and shows nothing. Raises GLError."""
     _hidden_window().switch_to()
     context_version()
-
-
-@cache
-def _private_binding() -> tuple[CurrentContext, BaseWindow]:
-    """pyglet is left believing what it did before."""
-    theirs = getattr(sys.modules.get("pyglet.gl"), "current_context", None)
-    window = _open_hidden_window()
-    window.switch_to()
-    vars(sys.modules["pyglet.gl"])["current_context"] = theirs
-    context_version()
-    binding = current_binding()
-    assert binding is not None
-    return binding, window
-
-
-@contextmanager
-def private_context() -> Iterator[None]:
-    """Within the block, a hidden context that the host never sees is current. SDL may have had one of its own."""
-    with _private_lock, context_set_aside():
-        _private_binding()[0].make_current()
-        yield

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _MOST_WORKERS = 64
 _PIXELS_PER_THREAD = 20_000  # With fewer, waking a thread costs more than it saves.
+_SPARE_BYTES = 1 << 20
 _ROW_PADDING = 16  # Texels. Without it, the rows of a tile would all compete for one set of the cache.
 _NATIVE_MASKS = 0xFF, 0xFF00, 0xFF0000, 0xFF000000
 _SRCALPHA = 0x00010000
@@ -31,9 +32,20 @@ class Painter:
         self._todo, self._canvas = todo, Canvas()
         self._library: Library | None = None
         self._format: object = None
+        self.rows = 0  # Of the clipping area.
         self._canvas.link("view", todo.view)
         self._canvas.target.channels.extend(len(_NATIVE_MASKS))
         prepare_queue(self._canvas.queue, _MOST_WORKERS)
+
+    def lend(self, size: int) -> int:
+        records = self._canvas.records
+        if not size <= records.capacity * RECORD_BYTES <= 4 * size + _SPARE_BYTES:
+            records.resize(0)
+            records.grow((size + size // 4) // RECORD_BYTES)
+        return records.data
+
+    def height(self) -> int:
+        return self.rows
 
     def take_library(self, library: Library) -> None:
         """Catch up with the meshes and textures that it has loaded."""
@@ -64,9 +76,7 @@ class Painter:
 
     def _take_records(self) -> None:
         canvas, todo = self._canvas, self._todo
-        for size in todo.batches():  # Just one, since no GPU limits its size.
-            canvas.records.grow(size // RECORD_BYTES)
-            _, canvas.has_list, extras, _ = todo.write(canvas.records.data)
+        for _, canvas.has_list, _, extras, _ in todo.batches():  # Just one, since no GPU limits its size.
             canvas.order.data, canvas.order.capacity, canvas.count = canvas.records.data, todo.count, todo.count
             canvas.extras.data, canvas.extras.capacity = extras.address, extras.size // TEXEL_BYTES
         canvas.scrolls.capacity = 0

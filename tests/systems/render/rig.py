@@ -95,6 +95,8 @@ def collect_rows(rows: Rows, collection: Collection) -> None:
 class Still:
     """A `Drawable` whose particles are placed by hand."""
 
+    _threads = 1
+
     def __init__(self, meshes, textures=None, *, origin=(0.0, 0.0, 0.0), basis=None):
         self.assets = load(Pack(meshes=meshes, textures={"white": solid(255, 255, 255), **(textures or {})}))
         self.meshes = list(meshes)

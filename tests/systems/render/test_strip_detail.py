@@ -53,7 +53,7 @@ def test_a_strip_has_fewer_segments_the_smaller_it_looks_and_none_out_of_view(ki
 def test_the_picture_is_nearly_that_of_full_detail(screen, monkeypatch, kind):
     world = playing(kind)
     picture = screen.show(world, VIEW, seeing(3))
-    monkeypatch.setattr("acecs.systems.render.gl.canvas.MappedCanvas.height", lambda _: 0)
+    monkeypatch.setattr("acecs.systems.render.gl.destination.MappedDestination.height", lambda _: 0)
     full = screen.show(world, VIEW, seeing(3))
     assert 0 < np.abs(picture - full).sum() < 0.1 * full.sum()
 

@@ -7,7 +7,7 @@ from acecs.systems.render.gl.state import viewport
 from acecs.systems.render.gl.textures import BufferTexture
 
 
-class MappedCanvas:
+class MappedDestination:
     """Lends the memory of the records' buffer. With nothing to draw, it makes no GL call."""
 
     def __init__(self, records: BufferTexture, borrow: Callable[[], None]) -> None:
