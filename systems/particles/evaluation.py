@@ -3,9 +3,11 @@
 Each step is a plain loop over the block's columns. All its particles have one definition, so parameters are constants.
 """
 
+from collections.abc import Callable
+
 from acecs.components.tables.particles import OUTPUTS, Block, Evaluated, Pool
 from acecs.components.tables.state import State
-from acecs.jit import BLOCK, Vec, f32, float2, float3, float4, inline, padded, routine, vectorized
+from acecs.jit import BLOCK, Float4, Vec, f32, float2, float3, float4, inline, padded, routine, vectorized
 from acecs.systems.emitters.pools import pool_time
 from acecs.systems.emitters.trajectories import draw_ramps
 from acecs.systems.particles.curves import note_fractions
@@ -17,7 +19,7 @@ from acecs.systems.particles.features.trajectory import OWN_TRAJECTORY, trajecto
 _run_timing_stages, _run_form_stages = block_stage(FEATURES, Stage.TIMING), block_stage(FEATURES, Stage.FORM)
 _run_color_stages = block_stage(FEATURES, Stage.COLOR)
 _SAMPLES_CURVES = STYLED | speed.FEATURE.bit
-_DEFAULTS = (*(float(each.default) for each in DECLARED_OUTPUTS), *[0.0] * OUTPUTS)[:OUTPUTS]
+OUTPUT_DEFAULTS = (*(float(each.default) for each in DECLARED_OUTPUTS), *[0.0] * OUTPUTS)[:OUTPUTS]
 
 
 @inline
@@ -86,7 +88,7 @@ def _blank(pool: Pool, block: Block) -> None:
         rows[i].stretch, rows[i].width, rows[i].rotation = float3(0.0, 0.0, 0.0), 1.0, float4(1.0, 0.0, 0.0, 0.0)
     for i in range(0 if block.has_blank_outputs else BLOCK):
         row = rows[i]
-        row.output_0.value, row.output_1.value, row.output_2.value, row.output_3.value = _DEFAULTS
+        row.output_0.value, row.output_1.value, row.output_2.value, row.output_3.value = OUTPUT_DEFAULTS
     block.has_blank_styles, block.has_blank_shapes = not pool.has_styles, not pool.is_shaped
     block.has_blank_outputs = pool.outputs == 0
 
@@ -111,3 +113,14 @@ def evaluate_colors(state: State, pool: Pool, block: Block) -> None:
 @inline
 def outputs_of(row: Evaluated) -> Vec:
     return float4(row.output_0.value, row.output_1.value, row.output_2.value, row.output_3.value)
+
+
+def output_reader(name: str) -> Callable[[Vec], float]:
+    """A compiled function that picks one of a particle's outputs."""
+    lane = [each.name for each in DECLARED_OUTPUTS].index(name)
+
+    @inline
+    def read(outputs: Float4) -> float:
+        return (outputs.x, outputs.y, outputs.z, outputs.w)[lane]
+
+    return read

@@ -8,10 +8,11 @@ from acecs.components.tables.particles import Evaluated
 from acecs.jit import f32, float3, float4, inline, joined, padded, rotate, routine, vectorized
 from acecs.systems.core.bounds import bounding_radius, in_view
 from acecs.systems.core.selection import list_chosen
+from acecs.systems.particles.evaluation import outputs_of
 from acecs.systems.render.keys import depth_key, key_for, precedence
 from acecs.systems.render.levels import can_draw, level_of
 from acecs.systems.render.records import (
-    GENERAL,
+    HAS_OUTPUTS,
     KIND_SHIFT,
     MOST_EXTRAS,
     Collection,
@@ -22,6 +23,7 @@ from acecs.systems.render.records import (
     claim_slots,
     code_word,
     color_word,
+    needs_of_kind,
     reserve_extras,
 )
 from acecs.systems.render.tables import COMPLEX, MeshRow
@@ -76,14 +78,17 @@ def _pack(collection: Collection, collector: Collector, row: int, order: int) ->
 @inline
 def _shape(collection: Collection, collector: Collector, row: Evaluated) -> tuple[int, float]:
     """A particle's kind, and the last lane of its record."""
-    stretch, width, rotation = row.stretch, row.width, row.rotation
+    stretch, width, rotation, has_outputs = row.stretch, row.width, row.rotation, not collector.block.has_blank_outputs
     if stretch.x != 0 or stretch.y != 0 or stretch.z != 0:
-        return Kind.STRETCHED.value, add_extra(collection, collector, joined(stretch, width))
-    if width == 1 and rotation.y == 0 and rotation.z == 0 and rotation.w == 0:
+        kind, first = Kind.STRETCHED.value, add_extra(collection, collector, joined(stretch, width))
+    elif has_outputs or width != 1 or rotation.y != 0 or rotation.z != 0 or rotation.w != 0:
+        kind, first = Kind.TURNED.value, add_extra(collection, collector, rotation)
+        add_extra(collection, collector, float4(row.roll, width, 0.0, 0.0))
+    else:
         return Kind.PLAIN.value, row.roll
-    first = add_extra(collection, collector, rotation)
-    add_extra(collection, collector, float4(row.roll, width, 0.0, 0.0))
-    return Kind.TURNED.value, first
+    if has_outputs:
+        add_extra(collection, collector, outputs_of(row))
+    return kind + HAS_OUTPUTS * has_outputs, first
 
 
 @vectorized
@@ -94,8 +99,8 @@ def _add_shapes(collection: Collection, collector: Collector, first: int, count:
         row = collector.block.rows[lane]
         kind, row.roll = _shape(collection, collector, row)
         collector.packed[lane].code |= kind << KIND_SHIFT
-        collection.slots.needs[first + i] |= min(kind, GENERAL)
-        collector.needs |= min(kind, GENERAL)
+        collection.slots.needs[first + i] |= needs_of_kind(kind)
+        collector.needs |= needs_of_kind(kind)
 
 
 @inline
@@ -149,6 +154,7 @@ def record_block(collection: Collection, collector: Collector, mesh_number: int,
     """Of one that has been culled, and given its colours, births and ties."""
     mesh, count = collection.tables.meshes[mesh_number], _count_shown(collector)
     if count and can_draw(collection, mesh):
+        is_shaped |= not collector.block.has_blank_outputs
         if mesh.needs == COMPLEX:
             _record_complex(collection, collector, mesh, order, is_shaped)
         else:

@@ -33,18 +33,19 @@ from acecs.systems.render.viewpoint import Viewpoint
 
 CHUNK = 4096  # Threads claim texels for extras this many at a time.
 COLOR_STEPS = 4096  # From black to white. A tint may be brighter.
-MOST_EXTRAS = 4  # Texels, for one record.
-LOOK_BITS, _FRAME_BITS, _KIND_BITS = 20, 16, 3  # Of `Record.code`, from the lowest. The scale has the rest.
+MOST_EXTRAS = 6  # Texels, for one record.
+LOOK_BITS, _FRAME_BITS, _KIND_BITS = 20, 16, 3  # Of `Record.code`, from the lowest. Then a flag and the scale.
 RECORD_SLOTS, EXTRA_CHUNKS = 0, 8  # Rows of `Collection.claimed`, a cache line apart.
 KIND_SHIFT = LOOK_BITS + _FRAME_BITS
-_SCALE_MASK = -1 << (KIND_SHIFT + _KIND_BITS)
+HAS_OUTPUTS = 1 << _KIND_BITS  # Added to a kind: its extras go on with the features' outputs, for each end of a strip.
+_SCALE_MASK = -1 << (KIND_SHIFT + _KIND_BITS + 1)
 ROUNDER = float(1 << 23)  # Added to a float32, it leaves the nearest whole number in the low bits.
 _MOST_STEPS, _LAST_FRAME = 65535.0, 2e9
-GENERAL, _ONE_PATCH = int(Need.GENERAL), 1 << PATCHES_SHIFT
+_ONE_PATCH = 1 << PATCHES_SHIFT
 
 
 class Kind(IntEnum):
-    """What a record's extra texels hold."""
+    """What a record's extra texels hold. But for a part, its value is their number."""
 
     PLAIN = 0  # It has none.
     STRETCHED = 1  # The stretch, with the width.
@@ -207,6 +208,11 @@ def code_word(scale: f32, frame: f32, kind: int, look: int) -> int:
 
 
 @inline
+def needs_of_kind(kind: int) -> int:
+    return min(kind, Need.GENERAL.value) | (Need.OUTPUTS.value if kind & HAS_OUTPUTS else 0)
+
+
+@inline
 def add_record(
     collection: Collection, collector: Collector, place: Float4, color: Float4, code: int, key: int, tie: int
 ) -> None:
@@ -218,7 +224,7 @@ def add_record(
     pending.keys[row], pending.ties[row], pending.needs[row] = (
         in_stage(key, look.stage),
         tie,
-        needs | min(kind, GENERAL),
+        needs | needs_of_kind(code >> KIND_SHIFT & 2 * HAS_OUTPUTS - 1),
     )
     collector.needs |= pending.needs[row]
     collector.waiting = row + 1
@@ -234,6 +240,11 @@ def look_of(record: Record) -> int:
 @inline
 def kind_of(record: Record) -> int:
     return record.code >> KIND_SHIFT & (1 << _KIND_BITS) - 1
+
+
+@inline
+def has_outputs(record: Record) -> bool:
+    return record.code >> KIND_SHIFT & HAS_OUTPUTS != 0
 
 
 @inline

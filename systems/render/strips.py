@@ -4,9 +4,11 @@ from acecs.components.tables.strips import StripPoint, Tracer
 from acecs.jit import ONE32, Float3, Vec, choose, copy, dot, inline, joined, length, padded, routine, vectorized
 from acecs.systems.core.bounds import in_view
 from acecs.systems.core.selection import list_chosen
+from acecs.systems.particles.evaluation import outputs_of
 from acecs.systems.render.keys import depth_key, precedence
 from acecs.systems.render.levels import ALL_LAYERS, can_draw, level_of
 from acecs.systems.render.records import (
+    HAS_OUTPUTS,
     MOST_EXTRAS,
     Collection,
     Collector,
@@ -64,6 +66,7 @@ def record_segments(collection: Collection, collector: Collector, tracer: Tracer
     mesh, count = collection.tables.meshes[mesh_number], _cull(collection, collector, tracer, order)
     if not (count and can_draw(collection, mesh)):
         return
+    has_outputs, rows = not tracer.looks.has_blank_outputs, tracer.looks.rows
     reserve_extras(collection, collector, MOST_EXTRAS * count)
     for i in range(count):
         lane = collector.shown[i].source
@@ -75,5 +78,7 @@ def record_segments(collection: Collection, collector: Collector, tracer: Tracer
             add_extra(collection, collector, joined(packed.end_edge, end.u))
             add_extra(collection, collector, joined(end.position, 0.0))
             add_extra(collection, collector, end.color * collection.tables.looks[look].color)
-            code = code_word(ONE32, tracer.looks.rows[lane + 1].frame, Kind.STRIP.value, look)
+            for point in range(lane, lane + 2 * has_outputs):
+                add_extra(collection, collector, outputs_of(rows[point]))
+            code = code_word(ONE32, rows[lane + 1].frame, Kind.STRIP.value + HAS_OUTPUTS * has_outputs, look)
             add_record(collection, collector, place, start.color, code, packed.key, end.tie)

@@ -30,6 +30,7 @@ class Need(IntFlag):
     GENERAL = 1  # Any of the others comes with this.
     SOFT = 2
     SCREEN = 4
+    OUTPUTS = 8
 
 
 @struct
@@ -67,9 +68,9 @@ class Look(Struct):
     needs: int  # With ORDER_MATTERS, and its patches.
 
 
-NEEDS = int(Need.GENERAL | Need.SOFT | Need.SCREEN)
-ORDER_MATTERS, COMPLEX = 8, 16
-PATCHES_SHIFT = 5  # Above all those, `needs` holds a count of patches.
+NEEDS = int(Need.GENERAL | Need.SOFT | Need.SCREEN | Need.OUTPUTS)
+ORDER_MATTERS, COMPLEX = 16, 32
+PATCHES_SHIFT = 6  # Above all those, `needs` holds a count of patches.
 
 
 @struct

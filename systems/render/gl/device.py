@@ -17,7 +17,7 @@ from acecs.systems.render.gl.state import Borrowed, query, viewport
 from acecs.systems.render.gl.textures import AtlasTexture, BufferTexture, DepthCopy
 from acecs.systems.render.library import GLLimits, Library
 from acecs.systems.render.records import Run
-from acecs.systems.render.tables import Need
+from acecs.systems.render.tables import NEEDS, Need
 
 _ALPHA_TEST = 0x0BC0  # It is not in pyglet's bindings of the core profile.
 _GENERAL, _SOFT, _SCREEN = map(int, (Need.GENERAL, Need.SOFT, Need.SCREEN))
@@ -109,8 +109,8 @@ class Device:
 
     def prepare(self, todo: DrawList) -> None:
         """Send the library, and draw a patch out of view in each way that it may need: drivers compile only then."""
-        used = int(np.bitwise_or.reduce(todo.library.tables.looks.used["needs"]))
-        variants = sorted({0, *(_GENERAL | used & each for each in (0, _SOFT, _SCREEN, _SOFT | _SCREEN))})
+        used = int(np.bitwise_or.reduce(todo.library.tables.looks.used["needs"])) | Need.OUTPUTS.value
+        variants = sorted({0, *(_GENERAL | used & each for each in range(NEEDS + 1))})
         run, todo.needs, todo.view.uniforms.clip_w[:] = Run(), _GENERAL, (0.0, 0.0, 0.0, -1.0)
         run.count = run.patches = 1
         for todo.view.orthographic in False, True:

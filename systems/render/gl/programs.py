@@ -5,6 +5,8 @@ from collections.abc import Callable
 from importlib import resources
 from typing import Any, NamedTuple
 
+from acecs.systems.particles.evaluation import OUTPUT_DEFAULTS
+from acecs.systems.particles.feature import DECLARED_OUTPUTS
 from acecs.systems.render import records
 from acecs.systems.render.gl import api as gl
 from acecs.systems.render.gl.errors import GLError
@@ -24,6 +26,9 @@ _DEFINES: dict[str, object] = {
     "PATCHES_PER_INSTANCE": PATCHES_PER_INSTANCE,
     "LOOK_TEXELS": ctypes.sizeof(Look) // 16,
     "UNIFORM_VECTORS": UNIFORM_VECTORS,
+    "HAS_OUTPUTS": records.HAS_OUTPUTS,
+    "DEFAULT_OUTPUTS": f"vec4{OUTPUT_DEFAULTS}",
+    **{each.name.upper(): f"outputs[{lane}]" for lane, each in enumerate(DECLARED_OUTPUTS)},
     "COLOR_STEPS": records.COLOR_STEPS,
     **{name.upper(): f"uniforms[{getattr(Uniforms, name).offset // 16}]" for name, *_ in Uniforms._fields_},
     **{f"FACING_{name.upper()}": code for code, name in enumerate(FACINGS)},

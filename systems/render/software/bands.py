@@ -3,7 +3,7 @@
 from acecs.jit import float3, inline, kernel, parallel_kernel, prefetch, reserve, routine
 from acecs.systems.core.jobs import NO_JOB, claim, next_job, offer, sign_in, sign_out, wait_for
 from acecs.systems.render.blending import Pass
-from acecs.systems.render.records import LOOK_BITS, Kind, Record, kind_of, look_of
+from acecs.systems.render.records import LOOK_BITS, Kind, Record, has_outputs, kind_of, look_of
 from acecs.systems.render.software.formats import put_back
 from acecs.systems.render.software.lanes import LANES
 from acecs.systems.render.software.placing import place_mesh, quad_of, reach_of, snap, tint_of
@@ -119,7 +119,7 @@ def _draw_record(canvas: Canvas, band: Band, record: Record) -> None:
             if has(brush, Trait.NEAREST.value):
                 snap(canvas, look, band.placement)
             corner, across, down = quad_of(canvas, look, band.placement)
-            if is_sprite(band, tint_of(record), corner, across, down):
+            if is_sprite(band, tint_of(record), corner, across, down) and not has_outputs(record):
                 draw_sprite(canvas, band, tint_of(record), corner, across, down)
                 return
     draw_patches(canvas, band, record, look)

@@ -58,7 +58,7 @@ def _blended(brush: Brush, result: Float4, behind: Float4) -> Vec:
 
 
 @inline
-def shade(canvas: Canvas, band: Band, x: int, y: int, at: Float4, tint: Float4, level: float) -> None:
+def shade(canvas: Canvas, band: Band, x: int, y: int, at: Float4, tint: Float4, outputs: Float4, level: float) -> None:
     """`at` is its u, v and depth; `y` counts from the top of the band."""
     brush, clearance = band.brush, 1.0
     if band.has_depths:

@@ -68,6 +68,7 @@ class Placement(Struct):
 class Corner(Struct):
     place: PaddedFloat3
     tint: Float4  # Blue, green, red and alpha, with 1 for unchanged.
+    outputs: Float4
     u: f32
     v: f32
 

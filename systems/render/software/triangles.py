@@ -3,8 +3,9 @@
 import math
 
 from acecs.jit import Float3, Vec, float4, inline, joined, least, most, routine
+from acecs.systems.particles.evaluation import OUTPUT_DEFAULTS
 from acecs.systems.render.geometry import PATCH_VERTICES
-from acecs.systems.render.records import Kind, Record, kind_of
+from acecs.systems.render.records import Kind, Record, first_extra, has_outputs, kind_of
 from acecs.systems.render.software.formats import fetch
 from acecs.systems.render.software.placing import place_strip, placed, tint_of
 from acecs.systems.render.software.sampling import last_level
@@ -73,6 +74,8 @@ def _draw_triangle(canvas: Canvas, band: Band, a: Corner, b: Corner, c: Corner) 
     to_b, to_c, tint_b, tint_c = _values(b) - _values(a), _values(c) - _values(a), b.tint - a.tint, c.tint - a.tint
     across, down = to_b * y2 - to_c * y1, to_c * x1 - to_b * x2
     tint_across, tint_down = tint_b * y2 - tint_c * y1, tint_c * x1 - tint_b * x2
+    outputs_b, outputs_c = b.outputs - a.outputs, c.outputs - a.outputs
+    outputs_across, outputs_down = outputs_b * y2 - outputs_c * y1, outputs_c * x1 - outputs_b * x2
     level, limits = _level(brush, across, down), float4(math.inf, math.inf, DEPTH_RANGE, 0.0)
     for y in range(first, stop):
         long = _crossing(top, bottom, y + 0.5)
@@ -82,7 +85,8 @@ def _draw_triangle(canvas: Canvas, band: Band, a: Corner, b: Corner, c: Corner) 
         at, tint = _values(a) + down * (y + 0.5 - y0), a.tint + tint_down * (y + 0.5 - y0)
         for x in range(left, right):
             values = most(least(at + across * (x + 0.5 - x0), limits), limits * -1.0)
-            shade(canvas, band, x, y, joined(values.xyz, 0.0), tint + tint_across * (x + 0.5 - x0), level)
+            outputs = a.outputs + outputs_down * (y + 0.5 - y0) + outputs_across * (x + 0.5 - x0)
+            shade(canvas, band, x, y, joined(values.xyz, 0.0), tint + tint_across * (x + 0.5 - x0), outputs, level)
 
 
 @inline
@@ -93,6 +97,17 @@ def _place_patch(canvas: Canvas, band: Band, record: Record, patch: int) -> None
         corner.u, corner.v = vertex.u, vertex.v
 
 
+@inline
+def _set_outputs(canvas: Canvas, band: Band, record: Record) -> None:
+    for number in range(PATCH_VERTICES):
+        band.corners[number].outputs = float4(
+            OUTPUT_DEFAULTS[0], OUTPUT_DEFAULTS[1], OUTPUT_DEFAULTS[2], OUTPUT_DEFAULTS[3]
+        )
+        if has_outputs(record):
+            at_end = kind_of(record) == Kind.STRIP.value and 1 <= number <= 2
+            band.corners[number].outputs = canvas.extras[first_extra(record) + kind_of(record) + at_end]
+
+
 @routine
 def draw_patches(canvas: Canvas, band: Band, record: Record, look: Look) -> None:
     """The band has its brush and, unless it is a strip, its placement."""
@@ -101,6 +116,7 @@ def draw_patches(canvas: Canvas, band: Band, record: Record, look: Look) -> None
         band.brush.traits |= Trait.TWO_SIDED.value
     elif band.placement.is_inside_out:
         band.brush.traits |= Trait.INSIDE_OUT.value
+    _set_outputs(canvas, band, record)
     for patch in range(1 if is_strip else look.needs >> PATCHES_SHIFT):
         if is_strip:
             place_strip(canvas, record, band)

@@ -71,6 +71,7 @@ class Rows(Struct):
 def collect_rows(rows: Rows, collection: Collection) -> None:
     collector, tracer = collection.collectors[0], rows.tracer
     row, collector.block.count, tracer.count = collector.block.rows, 1, 2
+    collector.block.has_blank_outputs = tracer.looks.has_blank_outputs = True
     for number in range(rows.particles.count):
         given = rows.particles[number]
         instance, style = given.instance, given.style

@@ -9,6 +9,11 @@ in vec2 uv;
 in vec3 from_eye;
 in vec4 tint;
 flat in ivec4 material;
+#if NEEDS_OUTPUTS
+in vec4 outputs;  // programs.py names each, as its feature does but in capitals.
+#else
+const vec4 outputs = DEFAULT_OUTPUTS;
+#endif
 
 #if NEEDS_SCREEN
 layout(location = 0, index = 0) out vec4 result;

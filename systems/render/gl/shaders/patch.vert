@@ -15,6 +15,9 @@ out vec2 uv;
 out vec3 from_eye;
 out vec4 tint;
 flat out ivec4 material;  // The tile's corner and size, each as two halves; traits; softness.
+#if NEEDS_OUTPUTS
+out vec4 outputs;  // Those that features declare.
+#endif
 
 const vec4 WHITE = vec4(vec3(COLOR_STEPS), 65535.0);
 
@@ -196,7 +199,7 @@ void main() {
     uvec4 place = texelFetch(records, 2 * row), rest = texelFetch(records, 2 * row + 1);
     tint = vec4(halves(int(rest.x)), halves(int(rest.y))) / WHITE;
     int look = LOOK_TEXELS * int(rest.z & 0xFFFFFu), frame = int(rest.z >> 20 | (rest.w & 15u) << 12);
-    float scale = uintBitsToFloat(rest.w & ~127u);
+    float scale = uintBitsToFloat(rest.w & ~255u);
 
     ivec4 tile = texelFetch(looks, look), codes = texelFetch(looks, look + 1);
     int columns = halves(tile.w).x, frames = halves(tile.w).y + 1;
@@ -209,6 +212,10 @@ void main() {
     int kind = int(rest.w >> 4 & 7u), within = run.y == run.z ? 0 : patch_index - texelFetch(starts, record).x;
     ivec4 more = texelFetch(looks, look + 2);  // Luminosity, diffuse, softness and mesh.
     vec2 shading = intBitsToFloat(more.xy);
+#if NEEDS_OUTPUTS
+    int texel = int(place.w) + kind + int(kind == KIND_STRIP && (corner == 1 || corner == 2));
+    outputs = (int(rest.w >> 4) & HAS_OUTPUTS) != 0 ? texelFetch(extras, texel) : DEFAULT_OUTPUTS;
+#endif
     vec3 normal;
     if (kind == KIND_STRIP) normal = place_strip(place, corner);
     else normal = place_mesh(kind, place, scale, look, codes.z >> 24, 4 * (codes.w + within) + corner, shading);
