@@ -230,6 +230,9 @@ class EmitterDef(Definition, frozen=True, kw_only=True):
     ] = (1.0,)
     opacity_over_life: Annotated[OrNumber[OpacityCurve], "1 is solid and 0 invisible."] = (1.0,)
     opacity_jitter: Annotated[Fraction, "Plus or minus, as a fraction."] = 0.0
+    erosion_over_life: Annotated[
+        OrNumber[OpacityCurve], "From 0 to 1: texels vanish in order of their alpha, behind a soft edge."
+    ] = (0.0,)
     color_over_life: Annotated[AnyList[ColorCurve], "Multiplies the mesh's colour."] = ()
     colors: Annotated[
         AnyList[tuple[Color, ...]],

@@ -1,12 +1,15 @@
 """One pixel of any material. It mirrors shaders/patch.frag, for a view that has no fog."""
 
 from acecs.jit import ONE32, ZERO32, Float4, Vec, f32, float4, inline, joined, least, most
+from acecs.systems.particles.evaluation import output_reader
 from acecs.systems.render.software.lanes import channels_of, pixel_of
 from acecs.systems.render.software.sampling import filtered, nearest, within
 from acecs.systems.render.software.tables import DEPTH_SLACK, Band, Brush, Canvas, Textures
 from acecs.systems.render.tables import Trait
 
 _LEAST_TESTED_ALPHA = 199.5 / 255
+_EROSION_EDGE = 0.1  # In alpha.
+_erosion = output_reader("erosion")
 
 
 @inline
@@ -66,7 +69,13 @@ def shade(canvas: Canvas, band: Band, x: int, y: int, at: Float4, tint: Float4, 
         if not gap >= -DEPTH_SLACK:
             return
         clearance = min(abs(gap) / brush.soft, 1.0) if brush.soft > 0 else 1.0
-    color = least(most(_texel(canvas.textures, brush, level, at.x, at.y) * tint, 0.0), 1.0)
+    texel, erosion = _texel(canvas.textures, brush, level, at.x, at.y), _erosion(outputs)
+    if erosion > 0:
+        left = min((texel.w - erosion) / _EROSION_EDGE + 1.0 - erosion, 1.0)
+        if not left > 0:
+            return
+        tint *= float4(1.0, 1.0, 1.0, left)
+    color = least(most(texel * tint, 0.0), 1.0)
     if has(brush, Trait.ALPHA_TEST.value) and color.w < _LEAST_TESTED_ALPHA:
         return
     if brush.writes_depth:

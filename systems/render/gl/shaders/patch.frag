@@ -23,6 +23,7 @@ layout(location = 0) out vec4 result;
 #endif
 
 const float LEAST_TESTED_ALPHA = 199.5 / 255.0;  // Keeps a texel of 200 however it was rounded.
+const float EROSION_EDGE = 0.1;  // In alpha.
 
 bool has(int trait) {
     return (material.z & trait) != 0;
@@ -67,7 +68,11 @@ float clearance() {
 #endif
 
 void main() {
-    vec4 texel = sample_tile(), color = clamp(texel * tint, 0.0, 1.0);
+    vec4 texel = sample_tile();
+    float left = EROSION > 0.0 ? clamp((texel.a - EROSION) / EROSION_EDGE + 1.0 - EROSION, 0.0, 1.0) : 1.0;
+    if (left == 0.0) discard;
+    float opacity = tint.a * left;
+    vec4 color = clamp(texel * vec4(tint.rgb, opacity), 0.0, 1.0);
 #if NEEDS_GENERAL
     if (gl_FrontFacing == has(INSIDE_OUT) && !has(TWO_SIDED)) discard;
     if (has(ALPHA_TEST) && color.a < LEAST_TESTED_ALPHA) discard;
@@ -77,7 +82,7 @@ void main() {
         vec3 fog = FOG_COLOR.rgb * (has(PREMULTIPLIED) ? texel.a : 1.0);
         color.rgb = mix(color.rgb, fog, clamp((depth - FOG_RAMP.x) * FOG_RAMP.y, 0.0, 1.0));
     }
-    float source = has(PREMULTIPLIED) ? tint.a : has(SOURCE_ALPHA) ? color.a : has(SOURCE_INVERSE) ? 1.0 - color.a : 1.0;
+    float source = has(PREMULTIPLIED) ? opacity : has(SOURCE_ALPHA) ? color.a : has(SOURCE_INVERSE) ? 1.0 - color.a : 1.0;
     float covered = has(COVERS_ALL) ? 1.0 : has(COVERS_ALPHA) ? color.a : has(COVERS_INVERSE) ? 1.0 - color.a : 0.0;
     result = vec4(color.rgb * source, covered);
 #if NEEDS_SOFT
