@@ -41,7 +41,7 @@ from acecs.jit.memory import (
     release,
     take,
 )
-from acecs.jit.scalars import ONE32, ZERO32, f32, f64, i32, i64, u16, u32, u64
+from acecs.jit.scalars import ONE32, ZERO32, as_f32, as_i32, f32, f64, i32, i64, u16, u32, u64
 from acecs.jit.vectors import (
     Double3,
     Double4,
@@ -95,6 +95,8 @@ __all__ = [
     "Vec",
     "any_between",
     "append",
+    "as_f32",
+    "as_i32",
     "atomic_add",
     "atomic_read",
     "atomic_swap",

@@ -1,6 +1,7 @@
 """Number types for annotations: plain `int` and `float` to mypy, a width to numba."""
 
-from typing import Annotated, Any, TypeAliasType, get_origin
+from collections.abc import Callable
+from typing import Annotated, Any, TypeAliasType, cast, get_origin
 
 import numpy as np
 from numba import types
@@ -16,6 +17,9 @@ u64 = Annotated[int, types.uint64]
 
 ZERO32: Any = np.float32(0.0)  # A Python float would widen float32 arithmetic.
 ONE32: Any = np.float32(1.0)
+# Conversions whose results, to mypy, are plain numbers.
+as_f32 = cast(Callable[[float], float], np.float32)
+as_i32 = cast(Callable[[float], int], np.int32)
 
 _PLAIN = {int: types.int64, float: types.float64, bool: types.boolean}
 

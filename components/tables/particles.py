@@ -1,6 +1,7 @@
 """The running state of emitters and their particles."""
 
 from enum import IntEnum
+from typing import Any
 
 from acecs.components.tables.content import Children
 from acecs.components.tables.objects import Aim
@@ -274,7 +275,8 @@ class Pool(Struct):
 
     def __init__(self) -> None:
         Struct.__init__(self)
-        for slot, table in enumerate((self.particles, self.groups, self.owners, self.deaths)):
+        tables: list[Table[Any]] = [self.particles, self.groups, self.owners, self.deaths]
+        for slot, table in enumerate(tables):
             self.columns.put(slot, table)
 
     def children(self) -> list[Struct]:

@@ -9,7 +9,7 @@ from acecs.assets.definitions.curves import curve_keys, parse_color
 from acecs.assets.definitions.emitters import Curve, EmitterDef
 from acecs.components.tables.particles import Block
 from acecs.components.tables.state import State
-from acecs.jit import Float3, Struct, f32, i32, inline, padded, struct, vectorized
+from acecs.jit import Float3, Struct, as_i32, f32, i32, inline, padded, struct, vectorized
 from acecs.jit.packing import bits_of, from_bits
 from acecs.systems.particles.feature import Feature
 
@@ -95,9 +95,9 @@ def write_curve(state: State, rows: CurveRows, *channels: Keys) -> None:
 @inline
 def note_fractions(block: Block) -> None:
     """Find their range, to which sampling keeps. As bits they can be compared in any order."""
-    work, low, high = block.work, np.int32(0x7FFFFFFF), np.int32(0)
+    work, low, high = block.work, as_i32(0x7FFFFFFF), as_i32(0)
     for i in padded(block.count):
-        bits = np.int32(bits_of(work[i].fraction))
+        bits = as_i32(bits_of(work[i].fraction))
         low, high = min(low, bits), max(high, bits)
     block.youngest, block.oldest = from_bits(low), from_bits(high)
 

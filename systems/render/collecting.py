@@ -143,5 +143,5 @@ def collect(state: State, threads: int, collection: Collection, parts: bool, beg
 def new_collector() -> Collector:
     collector = Collector()
     for table in collector.pending.children():
-        table.extend(BLOCK)  # type: ignore[attr-defined]
+        table.extend(BLOCK)
     return collector

@@ -2,10 +2,8 @@
 
 import math
 
-import numpy as np
-
 from acecs.components.tables.particles import Evaluated
-from acecs.jit import f32, float3, float4, inline, joined, padded, rotate, routine, vectorized
+from acecs.jit import as_i32, f32, float3, float4, inline, joined, padded, rotate, routine, vectorized
 from acecs.systems.core.bounds import bounding_radius, in_view
 from acecs.systems.core.selection import list_chosen
 from acecs.systems.particles.evaluation import outputs_of
@@ -33,7 +31,7 @@ _NOWHERE = math.nan  # Of the rows that pad a block.
 
 @inline
 def _cull(collection: Collection, collector: Collector, mesh_radius: f32, is_shaped: bool) -> bool:
-    block, planes, shift, seen = collector.block, collection.view.planes, collection.shift, np.int32(0)
+    block, planes, shift, seen = collector.block, collection.view.planes, collection.shift, as_i32(0)
     for i in padded(block.count):
         row = block.rows[i]
         position = row.position = block.work[i].home + shift + row.position
@@ -42,7 +40,7 @@ def _cull(collection: Collection, collector: Collector, mesh_radius: f32, is_sha
         else:
             radius = mesh_radius * abs(row.scale)
         collector.shown[i].target = in_view(planes, position, radius)
-        seen = np.int32(seen | collector.shown[i].target)
+        seen = as_i32(seen | collector.shown[i].target)
     return bool(seen)
 
 
@@ -57,10 +55,10 @@ def cull_block(collection: Collection, collector: Collector, mesh: int, is_shape
 
 @vectorized
 def _count_shown(collector: Collector) -> int:
-    shown, total = collector.shown, np.int32(0)
+    shown, total = collector.shown, as_i32(0)
     for i in padded(collector.block.count):
         shown[i].target &= collector.block.rows[i].opacity > 0.0
-        total = np.int32(total + shown[i].target)
+        total = as_i32(total + shown[i].target)
     return int(total)
 
 

@@ -3,8 +3,6 @@
 import ctypes
 from enum import IntEnum
 
-import numpy as np
-
 from acecs.components.tables.particles import Block, Job, JobQueue, Move
 from acecs.components.tables.state import State
 from acecs.components.tables.strips import Tracer
@@ -16,6 +14,7 @@ from acecs.jit import (
     Struct,
     StructTable,
     Table,
+    as_i32,
     atomic_add,
     f32,
     i32,
@@ -203,7 +202,7 @@ def color_word(color: Float4) -> int:
 
 @inline
 def code_word(scale: f32, frame: f32, kind: int, look: int) -> int:
-    cell = int(np.int32(min(frame, _LAST_FRAME))) & (1 << _FRAME_BITS) - 1
+    cell = int(as_i32(min(frame, _LAST_FRAME))) & (1 << _FRAME_BITS) - 1
     return bits_of(scale) << 32 & _SCALE_MASK | kind << KIND_SHIFT | cell << LOOK_BITS | look & (1 << LOOK_BITS) - 1
 
 

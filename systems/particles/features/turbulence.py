@@ -9,7 +9,7 @@ import numpy as np
 from acecs.components.tables.fields import Aiming
 from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import State
-from acecs.jit import Double3, Float3, Struct, Vec, floored, inline, nth, padded, struct
+from acecs.jit import Double3, Float3, Struct, Vec, as_f32, floored, inline, nth, padded, struct
 from acecs.systems.core.frames import sines
 from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.features import steering
@@ -63,7 +63,7 @@ def _compile(state: State, row: int, source: Definition) -> None:
 def _push(noise: Any, number: int, point: Double3, time: float) -> Vec:
     wave: Wave = nth(noise.wave_0, number)
     turns = wave.drift * time + wave.along.x * point.x + wave.along.y * point.y + wave.along.z * point.z
-    return wave.push * sines(np.float32(turns - floored(turns)))
+    return wave.push * sines(as_f32(turns - floored(turns)))
 
 
 @inline

@@ -7,7 +7,22 @@ import numpy as np
 from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import State
 from acecs.components.tables.strips import Tracer
-from acecs.jit import ONE32, Float3, Vec, cross, float3, floored, inline, least, length, most, narrowed, routine, u64
+from acecs.jit import (
+    ONE32,
+    Float3,
+    Vec,
+    as_f32,
+    cross,
+    float3,
+    floored,
+    inline,
+    least,
+    length,
+    most,
+    narrowed,
+    routine,
+    u64,
+)
 from acecs.systems.core.frames import circle
 from acecs.systems.core.rng import branch, uniform
 from acecs.systems.emitters.targets import target_of
@@ -63,9 +78,9 @@ def load_beam(state: State, pool: Pool, tracer: Tracer, row: int) -> None:
     pixel = min(pixel_at(tracer, start), pixel_at(tracer, end), pixel_at(tracer, start + line * 0.5))
     needed = (length(line) + reach * _BENDS) / (pixel * PIXELS_A_SEGMENT)
     pieces, particle = int(needed) + 1 if needed < params.segments else params.segments, pool.particles[index]
-    joints_a_piece, per_joint = np.float32(params.segments / pieces), np.float32(1 / params.segments)
+    joints_a_piece, per_joint = as_f32(params.segments / pieces), as_f32(1 / params.segments)
     for piece in range(pieces + 1):
-        along = floored(np.float32(piece) * joints_a_piece + np.float32(0.5)) * per_joint if piece < pieces else ONE32
+        along = floored(as_f32(piece) * joints_a_piece + as_f32(0.5)) * per_joint if piece < pieces else ONE32
         put_knot(tracer, piece, start + line * along, along, index, particle.born, particle.per_life)
     if reach > 0 and pieces > 1:
         _place_joints(tracer, params, key, line, pieces)

@@ -6,7 +6,7 @@ import numpy as np
 
 from acecs.components.tables.state import State
 from acecs.components.tables.strips import Knot, Tracer
-from acecs.jit import ONE32, Float3, dot, f32, float3, inline, joined, least, length, most, u64
+from acecs.jit import ONE32, Float3, as_f32, dot, f32, float3, inline, joined, least, length, most, u64
 from acecs.systems.core.bounds import in_view
 from acecs.systems.particles.features import strip
 
@@ -53,7 +53,7 @@ def add_knot(tracer: Tracer, offset: Float3, along: f32, index: int, born: f32, 
         if _is_within(place, last.place, _SAME_PLACE):
             last.leaving = along  # The emitter rested here.
             return
-        if row > 1 and _is_within(last.place, knots[row - 2].place, last.pixel * np.float32(PIXELS_A_SEGMENT)):
+        if row > 1 and _is_within(last.place, knots[row - 2].place, last.pixel * as_f32(PIXELS_A_SEGMENT)):
             row -= 1 if not _is_within(place, knots[row - 2].place, _SAME_PLACE) else 0
     put_knot(tracer, row, place, along, index, born, per_life)
     tracer.low, tracer.high = least(tracer.low, place), most(tracer.high, place)

@@ -1,11 +1,23 @@
 """The points of strips, and the looks that their particles give them."""
 
-import numpy as np
-
 from acecs.components.tables.particles import Pool, Residence
 from acecs.components.tables.state import State
 from acecs.components.tables.strips import Knot, Tracer
-from acecs.jit import BLOCK, Float3, f32, float4, inline, joined, length, padded, table_at, vectorized, word_at
+from acecs.jit import (
+    BLOCK,
+    Float3,
+    as_f32,
+    as_i32,
+    f32,
+    float4,
+    inline,
+    joined,
+    length,
+    padded,
+    table_at,
+    vectorized,
+    word_at,
+)
 from acecs.systems.particles.curves import note_fractions, sample_colors, sample_curve
 from acecs.systems.particles.evaluation import evaluate_colors, evaluate_forms
 from acecs.systems.particles.features import FEATURES, beam, children, precedence, ribbon, strip, tail
@@ -26,10 +38,10 @@ def add_point(
     point.u = params.first_u + params.u_per_strip * along
     if params.u_per_metre != 0 and not (begins and tracer.span == 0):
         before = tracer.points[tracer.count - 1]
-        point.u = before.u + params.u_per_metre * length(place - before.position) / max(tracer.size, np.float32(1e-9))
+        point.u = before.u + params.u_per_metre * length(place - before.position) / max(tracer.size, as_f32(1e-9))
     point.index, point.group, point.born, point.per_life = knot.index, tracer.group, knot.born, knot.per_life
     point.position, point.tangent, point.along, point.fraction = place, tangent, along, fraction
-    point.begins, point.tie = begins, tracer.tie + np.int32(along * np.float32(65536.0))  # type: ignore[assignment]
+    point.begins, point.tie = begins, tracer.tie + as_i32(along * as_f32(65536.0))
     tracer.count += 1
 
 

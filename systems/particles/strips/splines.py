@@ -1,18 +1,15 @@
 """A smooth curve through the knots of a ribbon or a tail. Knots that lie on a circle give that circle."""
 
 import math
-from typing import Any
-
-import numpy as np
 
 from acecs.components.tables.state import State
 from acecs.components.tables.strips import Knot, Tracer
-from acecs.jit import ONE32, ZERO32, Float3, Table, Vec, cross, dot, f32, inline, length
+from acecs.jit import ONE32, ZERO32, Float3, Table, Vec, as_f32, cross, dot, f32, inline, length
 from acecs.systems.particles.strips.knots import PIXELS_A_SEGMENT, can_be_seen
 from acecs.systems.particles.strips.points import add_point
 
 MOST_PIECES = 32  # Of one span.
-_TINY: Any = np.float32(1e-30)
+_TINY = as_f32(1e-30)
 _BEND = 0.14  # Radians: about the most that a segment turns.
 _STRETCH = 0.126  # The most of a strip that one segment covers, so that the emitter's curves show.
 _STRAY = 0.25  # Pixels by which a segment may leave its curve.
@@ -59,9 +56,10 @@ def _spread_to_end(knots: Table[Knot]) -> None:
 @inline
 def _handle(tangent: Float3, chord: Float3, size: f32) -> Vec:
     """As long as makes a cubic follow an arc; but a sharp corner stays one, and the curve never overshoots it."""
-    cosine = max(dot(tangent, chord) / size, ZERO32)
-    tight = min(cosine * np.float32(1 / _CORNER), ONE32)
-    return tangent * ((size + size) / (ONE32 + cosine) * (tight * tight) * (tight * tight))
+    cosine: float = max(dot(tangent, chord) / size, ZERO32)
+    tight: float = min(cosine * as_f32(1 / _CORNER), ONE32)
+    reach: float = (size + size) / (ONE32 + cosine) * (tight * tight) * (tight * tight)
+    return tangent * reach
 
 
 @inline
@@ -82,11 +80,11 @@ def fit_spline(tracer: Tracer) -> None:
 @inline
 def _count_pieces(tracer: Tracer, size: f32, bend: f32, span: f32, pixel: f32) -> int:
     """Enough for its bend and for the emitter's curves, but no more than its outer edge has pixels for."""
-    for_bend, wanted = bend * np.float32(1 / _BEND), min(span, ONE32) * np.float32(1 / _STRETCH)
+    for_bend, wanted = bend * as_f32(1 / _BEND), min(span, ONE32) * as_f32(1 / _STRETCH)
     if pixel > 0:
-        pixels = (size + tracer.widest * bend * np.float32(0.5)) / pixel
-        for_bend = min(for_bend, math.sqrt(pixels * bend * np.float32(1 / (8 * _STRAY))))
-        wanted = min(wanted, pixels * np.float32(1 / PIXELS_A_SEGMENT))
+        pixels = (size + tracer.widest * bend * as_f32(0.5)) / pixel
+        for_bend = min(for_bend, math.sqrt(pixels * bend * as_f32(1 / (8 * _STRAY))))
+        wanted = min(wanted, pixels * as_f32(1 / PIXELS_A_SEGMENT))
     wanted = max(for_bend, wanted)
     return max(math.ceil(min(wanted, MOST_PIECES)), 1) if wanted > 1 else 1  # A NaN gives 1.
 
@@ -100,9 +98,9 @@ def trace_span(state: State, tracer: Tracer) -> None:
     square, cube = chord * 3.0 - leaving * 2.0 - arriving, leaving + arriving - chord * 2.0
     bend = (length(cross(leaving, chord)) + length(cross(arriving, chord))) / (size * size)
     pieces = _count_pieces(tracer, size, bend, span, min(near.pixel, far.pixel))
-    step = ((ONE32 - near.leaving) / span if far.along > 1 else ONE32) / np.float32(pieces)
+    step = ((ONE32 - near.leaving) / span if far.along > 1 else ONE32) / as_f32(pieces)
     for piece in range(0 if is_first or near.leaving != near.along else 1, pieces + 1):
-        t = np.float32(piece) * step
+        t = as_f32(piece) * step
         place, along = near.place + (leaving + (square + cube * t) * t) * t, near.leaving + span * t
         tangent = leaving + (square * 2.0 + cube * t * 3.0) * t
         fraction = tracer.head_fraction + along * (ONE32 - tracer.head_fraction)

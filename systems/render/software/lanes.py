@@ -112,8 +112,10 @@ def _below(builder: Any, words: Any, limits: Any) -> Any:
     return builder.sext(builder.icmp_unsigned("<", words, limits), _WORDS)
 
 
-def _not_negative(builder: Any, numbers: Any) -> Any:
-    return builder.sext(builder.fcmp_ordered(">=", numbers, _FLOATS(None)), _WORDS)
+def _at_least(builder: Any, words: Any, limit: Any) -> Any:
+    """The same, for words that hold floats."""
+    limits = shuffle(builder, builder.insert_element(_FLOATS(None), limit, _WORD(0)), [0] * 4)
+    return builder.sext(builder.fcmp_ordered(">=", builder.bitcast(words, _FLOATS), limits), _WORDS)
 
 
 def _capped(builder: Any, words: Any, limit: Any) -> Any:
@@ -236,7 +238,7 @@ def _gather_pairs(_context: Any, table: Any, _first: Any, _offsets: Any) -> Any:
 four: Callable[[int], Lanes] = _operation(_four, _FOUR, _INT)
 steps: Callable[[int], Lanes] = _operation(_steps, _FOUR, _INT)
 below: Callable[[Lanes, Lanes], Lanes] = _operation(_below, _FOUR, _FOUR, _FOUR)
-not_negative: Callable[[Vec], Lanes] = _operation(_not_negative, _FOUR, _FLOAT4)
+at_least: Callable[[Lanes, float], Lanes] = _operation(_at_least, _FOUR, _FOUR, types.float32)
 capped: Callable[[Lanes, int], Lanes] = _operation(_capped, _FOUR, _FOUR, _INT)
 all_zero: Callable[[Lanes], bool] = _operation(_all_zero, types.boolean, _FOUR)
 alphas: Callable[[Lanes], Lanes] = _operation(_alphas, _FOUR, _FOUR)

@@ -1,6 +1,6 @@
 """Draws the usual record quickly: a quad that is blended by its alpha, or added, four pixels at a time."""
 
-from acecs.jit import Float3, Float4, Table, Vec, double3, f32, float4, inline, joined, least, most, read_four, u32
+from acecs.jit import Float3, Float4, Table, Vec, double3, f32, float4, inline, joined, least, most, u32
 from acecs.jit.packing import bits_of
 from acecs.systems.render.software.formats import fetch
 from acecs.systems.render.software.lanes import (
@@ -10,13 +10,13 @@ from acecs.systems.render.software.lanes import (
     added,
     all_zero,
     alphas,
+    at_least,
     below,
     bilinear,
     capped,
     four,
     gather,
     gather_pairs,
-    not_negative,
     pixel_of,
     read_words,
     scaled,
@@ -90,7 +90,7 @@ def _draw_rows(canvas: Canvas, band: Band, is_nearest: bool, is_plain: bool) -> 
                 if is_plain or not all_zero(found):
                     shown = below(places, four(count))
                     if not is_plain and band.has_depths:
-                        shown = shown & not_negative(read_four(band.depths, y * band.room + x) - sprite.depth)
+                        shown = shown & at_least(read_words(band.depths, y * band.room + x), sprite.depth)  # type: ignore[arg-type]
                     _blend(pixels, y * row_pitch + x, scaled(found, tint & shown), covers, adds)
                 x, places, u, v = x + LANES, places + LANES, u + u_across * LANES, v + v_across * LANES
                 if x >= end:

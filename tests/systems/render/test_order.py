@@ -106,7 +106,7 @@ def test_more_than_a_buffer_texture_holds_is_drawn_the_same(screen, monkeypatch,
     counter = CountingGL(monkeypatch)
     assert np.array_equal(screen.show(world), expected)
     sizes = [size for _, size, address, _ in counter.arguments["glBufferData"] if address]
-    assert sizes.count(32 * 65_536 // MOST_EXTRAS) == 40_000 * MOST_EXTRAS // 65_536
+    assert sizes.count(32 * (65_536 // MOST_EXTRAS)) == 40_000 * MOST_EXTRAS // 65_536
     assert max(sizes) <= 16 * 65_536
 
 
