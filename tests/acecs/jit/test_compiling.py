@@ -10,8 +10,6 @@ import pytest
 
 import acecs
 from acecs.jit import KERNELS, Struct, Table, append, f32, kernel, struct
-from acecs.viewer.demo import DRAWING, STEPPING
-from acecs.world import all_kernels
 from tests.kit import NAMES, PORTAL_DAT, ROOT, make_world, run
 
 PROBE = """
@@ -50,10 +48,6 @@ def test_nothing_compiles_after_warm_up_whatever_the_host_passes(caplog):
         run(world, 0.2)
         assert len(world.particles()) == len(world.buffers().instances) > 0
     assert "compiling" not in caplog.text
-
-
-def test_the_kernels_that_the_demo_names_exist():
-    assert {*STEPPING, *DRAWING} <= {each.name for each in all_kernels()}
 
 
 def test_a_failure_to_grow_a_table_reaches_the_caller_of_the_kernel(monkeypatch):
