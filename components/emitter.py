@@ -21,6 +21,11 @@ class _Settings(NamedTuple):
 _NO_EMITTERS = _Settings()
 
 
+def name_bit(index: int) -> int:
+    """That of a component's emitter in `ObjectRow.unstarted`. From the 63rd on, they share one."""
+    return 1 << min(index, 62)
+
+
 class Emitter(Component):
     """Emitters that start when the component joins an entity. Iterating it gives all the entity's live emitters.
 
@@ -102,12 +107,15 @@ class Emitter(Component):
 
     def _start(self, binding: Binding) -> None:
         self._set_linger(binding, self._linger)
-        for name in self._settings.emitters:
-            self._start_one(binding, name)
+        self._start_some(binding, -1)
 
-    def _start_one(self, binding: Binding, name: AssetId) -> None:
-        _, part, offset, tuning = self._settings
-        binding.start_emitter(COMPONENT, name, part, offset, tuning)
+    def _start_some(self, binding: Binding, mask: int) -> None:
+        names, part, offset, tuning = self._settings
+        unstarted = 0
+        for index, name in enumerate(names):
+            if mask & name_bit(index) and not binding.start_emitter(COMPONENT, name, part, offset, tuning):
+                unstarted |= name_bit(index)
+        binding.state.objects[binding.row].unstarted = unstarted
 
     def _stop(self, binding: Binding) -> None:
         binding.state.objects[binding.row].lingers = False

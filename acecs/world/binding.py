@@ -69,12 +69,11 @@ class Binding:
         move(state, self.row, origin, space.rotation_in(rotation) if rotation else SAME_ROTATION, SAME_CELL, False)
 
     def parts(self, owner: ObjectRow) -> tuple[Rows, Rows, Rows]:
-        placed = self.engine.placed_parts
+        placed = self.engine.catalog.placed_parts
         if owner.owns_parts or owner.frame:
             return self._copy_parts()
-        if owner.setup not in placed:
-            placed[owner.setup] = self._copy_parts()
-        return placed[owner.setup]
+        parts = placed[owner.setup] = placed.get(owner.setup) or self._copy_parts()
+        return parts
 
     def _copy_parts(self) -> tuple[Rows, Rows, Rows]:
         state, content, space = self.state, self.state.content, self.engine.space

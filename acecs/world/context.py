@@ -51,6 +51,9 @@ class Context:
     def _count_from(self, entity: int) -> None:
         self.esper._entity_count = itertools.count(entity)
 
+    def query(self, kinds: tuple[type, ...]) -> list[tuple[int, Any]]:
+        return cast(list[tuple[int, Any]], self.esper.get_components(*kinds))
+
     def save(self) -> SavedContext:
         entities = {entity: held.copy() for entity, held in self.entities.items()}
         members = {kind: list(each) for kind, each in self._members.items()}
@@ -123,6 +126,10 @@ class HostContext(Context):
     def _clear_caches(self) -> None:
         self.esper._get_component_cache.clear()
         self.esper._get_components_cache.clear()
+
+    def query(self, kinds: tuple[type, ...]) -> list[tuple[int, Any]]:
+        """Not from esper's cache, since the flag that says it is stale is the host's copy's."""
+        return [found for found in self.esper._get_components(*kinds) if found[0] not in self.doomed]
 
     def _hosts_parts(self) -> tuple[Any, ...]:
         if esper.current_world == self.name:

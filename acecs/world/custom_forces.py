@@ -10,7 +10,7 @@ from acecs.world.entities import Entities
 
 
 def call_forces(entities: Entities, state: State) -> None:
-    """If one raises, none acts in this tick."""
+    """One that raises does not act in this tick. The step goes on, or every later call would meet the error too."""
     if not (count := sample_particles(state)):
         return
     space, samples = entities.engine.space, state.scratch.steering.samples.used
@@ -21,6 +21,9 @@ def call_forces(entities: Entities, state: State) -> None:
     for row in state.fields.customs.used.tolist():
         force = entities.bindings[state.objects[state.fields.rows[row].object].entity].components.get(Force)
         if isinstance(force, Force) and force.function:
-            total += checks.points("the accelerations that a custom force returns", force.function(*given), count)
+            try:
+                total += checks.points("the accelerations that a custom force returns", force.function(*given), count)
+            except Exception as error:
+                entities.engine.gate.raise_later(error)
     samples["acceleration"] = space.points_in(total)
     push_particles(state)

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from time import perf_counter
 
 from acecs.assets import Assets
-from acecs.components.checks import Rows
 from acecs.components.tables.particles import Output
 from acecs.components.tables.state import TOLERANCE, DueList, State, fork, linked_tables
 from acecs.jit import Table
-from acecs.jit.images import drop_released, shrink, tree
+from acecs.jit.heap import give_back
+from acecs.jit.images import drop_released, tree
 from acecs.systems.collision.sampling import sample_fields
 from acecs.systems.core.jobs import prepare_queue
 from acecs.systems.objects.activation import forget_old_spawns
@@ -28,7 +28,7 @@ class Engine:
         self.state, self.space, self.gate, self.threads = state, space, gate, threads
         self.catalog = Catalog(state, assets, gate.after.append)
         self.simulation = self._simulation_of(state)
-        self.placed_parts: dict[int, tuple[Rows, Rows, Rows]] = {}  # By Setup: its poses, in the host's space.
+        self.wants_collection = False
         self._ahead: Simulation | None = None
         state.scratch.output.target.group_weight = 1.0
         for queue in state.scratch.output.queue, state.scratch.steering.queue, state.scratch.steering.prewarm_queue:
@@ -40,6 +40,15 @@ class Engine:
     def settle(self) -> None:
         """Have emitters and attached entities follow the host's moves, and make the births that it has asked for."""
         self.simulation.run(self.simulation.programs.settle)
+
+    def step(self, dt: float) -> None:
+        self.simulation.step(dt)
+        if self.catalog.store.is_due:
+            self.collect_soon()
+
+    def collect_soon(self) -> None:
+        """Let go of unused content as this call ends. Only steps and reloads do, so mesh indices hold between those."""
+        self.wants_collection = self.state.scratch.needs_python = True
 
     def evaluate(self, output: Output) -> None:
         seconds = self.simulation.seconds
@@ -64,6 +73,7 @@ class Engine:
 
     def recover(self) -> None:
         self.catalog.forget_unfinished()
+        self.catalog.store.recover()
         for each in tree([self.state]):
             if isinstance(each, Table):
                 each.publish()
@@ -95,7 +105,7 @@ class Engine:
             if isinstance(each, DueList):
                 each.places.count = min(each.places.count, most_rows)
         self.recount_room()
-        shrink(members)
+        give_back(members)
         state.trimmed_at, state.scratch.stale = state.clock.epoch_tick, True
 
     def free(self) -> None:
@@ -104,4 +114,5 @@ class Engine:
         for each in members:
             if type(each) is Table:
                 each.count = 0
-        shrink(members)
+        give_back(members)
+        self.catalog.store.close()

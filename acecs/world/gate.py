@@ -44,6 +44,10 @@ class Upkeep(Protocol):
         """After a call whose kernels have left something to Python."""
 
 
+def _throw(error: Exception) -> None:
+    raise error
+
+
 class Gate:
     __slots__ = (
         "_busy",
@@ -116,6 +120,11 @@ class Gate:
             self.after.append(partial(self._call_late, function, arguments))
         else:
             self.call(function, *arguments)
+
+    def raise_later(self, error: Exception) -> None:
+        """Have the call that is under way finish, and then raise. Of several errors, it raises the first."""
+        if not any(isinstance(each, partial) and each.func is _throw for each in self.after):
+            self.after.append(partial(_throw, error))
 
     def close(self, function: Callable[[], None]) -> None:
         """Run a last function, whatever state the World is in, and refuse all calls from then on."""

@@ -70,7 +70,7 @@ class Poser:
         held, holder = self._entities.find(child), self._entities.find(parent)
         assert held is not None and holder is not None
         if location is not None:
-            holding = self._catalog.setup_definitions[self._state.objects[holder.row].setup].holding.get(location)
+            holding = self._catalog.setups[self._state.objects[holder.row].setup].definition.holding.get(location)
             if holding is None:
                 self._state.counts.missing += 1
                 self._catalog.report("holding location", str(location), "the parent's Setup has no such location")

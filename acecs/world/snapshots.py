@@ -63,7 +63,6 @@ class Snapshots:
                 pool.count = next(counts, 0)  # It may be newer than the snapshot.
             snapshot._tables.load()
             engine.recount_room()
-            engine.catalog.fit_scrolls()
             engine.state.scratch.stale = True
             self._entities.load(snapshot._entities)
             for each, saved in zip(self._others, snapshot._others, strict=True):

@@ -13,6 +13,7 @@ from acecs.components import checks
 from acecs.components.collider import Collider
 from acecs.components.tables.objects import ANYWHERE
 from acecs.jit.collector import collector_paused
+from acecs.world.catalog import SetupEntry
 from acecs.world.entities import Entities, Placing
 from acecs.world.space import in_world, outdoor_cell
 
@@ -120,12 +121,15 @@ class Statics:
 
     def _place(self, statics: Iterable[Static], landblock: int | None, layer: int) -> None:
         entities = self._entities
+        setups: dict[AssetId, SetupEntry] = {}
         with collector_paused():
             for static in statics:
                 at, cell = static.position, static.cell or ANYWHERE
                 if landblock is not None:
                     at, cell = in_world(at, landblock << 16), static.cell or outdoor_cell(landblock, at)
-                placing = Placing(static.setup, entities.engine.catalog.setup(static.setup), cell, True, layer)
+                if static.setup not in setups:
+                    setups[static.setup] = entities.engine.catalog.setup(static.setup, keep=False)
+                placing = Placing(static.setup, setups[static.setup], cell, True, layer)
                 binding = entities.spawn(placing, at, checks.rotation(static.rotation), static.scale, 0)
                 self._unfinished.append(binding.entity)
 
@@ -134,7 +138,7 @@ class Statics:
             self._unfinished = list(scenes[scene_id].entities)
             del scenes[scene_id]
             self._entities.despawn_many(self._unfinished, False)
-            self._unfinished = []
+            self._unfinished, self._entities.engine.catalog.store.is_due = [], True
 
     def stream(self, radius: int | None, selection: Selection, viewer: Vec3 | None) -> None:
         if radius is None or selection != self._loaded.selection:

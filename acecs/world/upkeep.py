@@ -50,7 +50,11 @@ class Upkeep:
             self._entities.remove_retired()
         if state.scratch.traces.count:
             self._events.pass_on_traces()
-        if state.trimmed_at != state.clock.epoch_tick:
+        is_new_epoch = state.trimmed_at != state.clock.epoch_tick
+        if engine.wants_collection or is_new_epoch:
+            engine.catalog.store.collect()
+            engine.wants_collection = False
+        if is_new_epoch:
             engine.trim()
         counts = state.counts
         if counts.dropped or counts.misplaced or counts.cut:
@@ -69,8 +73,4 @@ class Upkeep:
             error = ContentError(_TROUBLES["misplaced"])
         counts.missing_raised, counts.misplaced_raised = counts.missing, counts.misplaced
         if error:
-            self._engine.gate.after.append(partial(_throw, error))
-
-
-def _throw(error: Exception) -> None:
-    raise error
+            self._engine.gate.raise_later(error)

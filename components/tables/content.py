@@ -3,6 +3,7 @@
 from enum import IntEnum
 
 from acecs.components.tables.objects import PartRow, PlayContext
+from acecs.components.tables.runs import Allocator
 from acecs.jit import Columns, Double3, Double4, Float2, PaddedFloat3, Struct, Table, f32, i32, struct
 
 
@@ -217,8 +218,9 @@ class SetupClip(Struct):
 
 @struct
 class Content(Struct):
-    """All that has been compiled from definitions. Rows are only ever added, so a snapshot needs none of it."""
+    """All that has been compiled from definitions. Rows stay as they are while a snapshot may name them."""
 
+    allocator: Allocator  # A definition takes all its rows from this, so that they can be given back.
     params: Table[EmitterParams]
     feature_params: Columns[int]  # Each has a row for each of `params`.
     keys: Table[Key]

@@ -91,6 +91,7 @@ class ObjectRow(Struct):
 
     first_emitter: i32
     emitter_count: i32
+    unstarted: int  # A mask of the names of its Emitter component that were missing. A reload tries them again.
     first_lane: i32
     queued_count: i32
     first_delay: i32

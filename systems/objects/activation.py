@@ -155,7 +155,7 @@ def _silence(state: State, owner: ObjectRow, fade: bool, ending: int) -> None:
 @kernel
 def stop(state: State, row: int, fade: bool) -> None:
     _silence(state, state.objects[row], fade, Ending.STOPPED if fade else Ending.DESTROYED)
-    state.objects[row].halted = True
+    state.objects[row].halted, state.objects[row].unstarted = True, 0
     note_ending(state, row)
 
 

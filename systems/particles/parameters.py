@@ -1,5 +1,6 @@
 """Compiles an emitter definition of either kind into the rows that the kernels run."""
 
+import ctypes
 import math
 
 from acecs.assets import EmitterDef, Motion, Retail
@@ -28,7 +29,7 @@ def prepare(state: State) -> None:
 def add_emitter(state: State, source: Definition, mesh: int) -> int:
     """Returns its row of parameters."""
     content, emitter = state.content, source.emitter
-    row = content.params.extend()
+    row, _ = content.allocator.take(content.params)
     params = content.params[row]
     params.mesh, params.range = mesh, source.mesh.emitter_range
     if emitter.retail:
@@ -40,7 +41,9 @@ def add_emitter(state: State, source: Definition, mesh: int) -> int:
         params.features |= feature.mask if feature.wanted(source) else 0
         for slot in feature.parameter_tables:
             table = content.feature_params.members[slot]
-            table.extend(row + 1 - table.count)
+            table.grow(content.params.count)
+            table.count = content.params.count
+            ctypes.memset(table.data + row * table.row_size, 0, table.row_size)  # Another may have had the row.
     for feature in FEATURES:
         if params.features & feature.bit:
             feature.compile(state, row, source)

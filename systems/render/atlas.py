@@ -5,7 +5,6 @@ a one-texel border that repeats or wraps its edge. Filtering so never meets a ne
 `sample_level` in shaders/patch.frag reads this layout.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from PIL import Image
 
 from acecs.assets.base import ContentError
 from acecs.assets.images import Pixels
+from acecs.components.tables.runs import FreeList
 
 FIRST_PAGE_SIDE = 256
 MAX_PAGE_SIDE = 4096
@@ -38,12 +38,9 @@ class Upload(NamedTuple):
     pixels: Pixels
 
 
-@dataclass(slots=True)
-class _Shelf:
-    page: int
-    y: int
+class _Shelf(NamedTuple):
     height: int
-    used: int = 0
+    columns: FreeList
 
 
 class Atlas:
@@ -54,7 +51,8 @@ class Atlas:
         self.side = FIRST_PAGE_SIDE
         self.pages = 1
         self._max_side = min(max_side, MAX_PAGE_SIDE)
-        self._shelves: list[_Shelf] = []
+        self._shelves: dict[tuple[int, int], _Shelf] = {}  # By page and top.
+        self._rows = [FreeList() for _ in range(MAX_PAGES)]
 
     def add(self, pixels: Pixels, flipbook: tuple[int, int], *, repeat: bool, premultiply: bool) -> Region:
         """Add a texture, halved as often as it takes to fit a page. Raises ContentError if there is no room."""
@@ -67,22 +65,30 @@ class Atlas:
         # Pillow resizes the channels of an "RGBa" image as they are.
         image = Image.frombytes("RGBA" if premultiply else "RGBa", pixels.shape[1::-1], pixels.tobytes())
         block = _tiles(image.convert("RGBa"), width, height, flipbook, repeat)
-        shelf = self._shelf_for(block.shape[1], block.shape[0])
-        region = Region(shelf.used, shelf.y, shelf.page, width, height, *_tile_size(width, height), columns, rows)
-        shelf.used += block.shape[1]
+        place = self._place_for(block.shape[1], block.shape[0])
+        region = Region(*place, width, height, *_tile_size(width, height), columns, rows)
         self.unsent.append(Upload(region, block))
         return region
 
-    def _shelf_for(self, width: int, height: int) -> _Shelf:
+    def remove(self, region: Region) -> None:
+        """Let other textures have its place. A shelf that is left empty can become one of another height."""
+        self.unsent[:] = [upload for upload in self.unsent if upload.region != region]
+        shelf = self._shelves[region.page, region.y]
+        shelf.columns.release(region.x, region.stride_x * region.columns)
+        if not shelf.columns.end:
+            del self._shelves[region.page, region.y]
+            self._rows[region.page].release(region.y, shelf.height)
+
+    def _place_for(self, width: int, height: int) -> tuple[int, int, int]:
+        """Its x, y and page."""
         while True:
-            for shelf in self._shelves:
-                if height <= shelf.height < 2 * height and shelf.used + width <= self.side:
-                    return shelf
-            for page in range(self.pages):
-                top = sum(shelf.height for shelf in self._shelves if shelf.page == page)
-                if top + height <= self.side and width <= self.side:
-                    self._shelves.append(_Shelf(page, top, height))
-                    return self._shelves[-1]
+            for (page, y), shelf in self._shelves.items():
+                if height <= shelf.height < 2 * height and (x := shelf.columns.take(width, self.side)) is not None:
+                    return x, y, page
+            for page in range(self.pages if width <= self.side else 0):
+                if (top := self._rows[page].take(height, self.side)) is not None:
+                    self._shelves[page, top] = _Shelf(height, FreeList(width))
+                    return 0, top, page
             if self.side < self._max_side:
                 self.side *= 2
             elif self.pages < MAX_PAGES:

@@ -2,20 +2,29 @@
 
 import ctypes
 from collections.abc import Sequence
-from typing import NamedTuple, get_args
+from contextlib import ExitStack
+from functools import partial
+from hashlib import sha256
+from itertools import product
+from typing import Any, NamedTuple, get_args
+from weakref import ref
 
 import numpy as np
 from numpy.typing import NDArray
 
-from acecs.assets import AssetId, Assets, ContentError, parse_color
+from acecs.assets import AssetId, ContentError, parse_color
 from acecs.assets.base import UnreadableNow
 from acecs.assets.definitions.meshes import Facing, Mesh, Surface, surfaces_of
+from acecs.assets.images import Pixels
 from acecs.components.buffers import Drawable
+from acecs.components.mesh_sources import MeshAssets, MeshSource, MeshSources
+from acecs.components.tables.runs import Allocator, FreeList
 from acecs.jit import Table
 from acecs.systems.render.atlas import MAX_PAGE_SIDE, Atlas, Region, soft_dot
 from acecs.systems.render.blending import Blending, Factor, blending
 from acecs.systems.render.geometry import PATCH_VERTICES, Vertex, patches_of
 from acecs.systems.render.records import COLOR_STEPS, LOOK_BITS, ROUNDER
+from acecs.systems.render.sharing import Shared
 from acecs.systems.render.tables import COMPLEX, ORDER_MATTERS, PATCHES_SHIFT, Look, MeshRow, MeshTables, Need, Trait
 
 FACINGS: tuple[Facing, ...] = get_args(Facing)
@@ -42,6 +51,13 @@ class GLLimits(NamedTuple):
     texels: int = 1 << 27  # In a buffer texture.
 
 
+class _Level(NamedTuple):
+    max_distance: float
+    facing: Facing
+    mesh: Mesh | None
+    regions: tuple[Region, ...]  # Of its surfaces.
+
+
 class _Piece(NamedTuple):
     surface: Surface
     region: Region
@@ -63,43 +79,48 @@ _NOTHING = _Shape([], 0.0, 0.0, 0.0)
 
 
 class Library:
-    """All that is needed to draw the meshes of one `Assets`. It makes no GL calls."""
+    """All that is needed to draw meshes, of any worlds. It makes no GL calls.
 
-    def __init__(self, assets: Assets, limits: GLLimits) -> None:
-        self.assets = assets
+    A mesh's rows and textures go when its `MeshSource` does, and later meshes take their places. Whoever keeps copies
+    sends `unsent_looks`, `unsent_vertices` and `atlas.unsent` again, and then empties those.
+    """
+
+    def __init__(self, limits: GLLimits) -> None:
         self.tables = MeshTables()
         self.atlas = Atlas(limits.texture_side)
         self.vertices: Table[Vertex] = Table(Vertex)
+        self.unsent_looks = self.unsent_vertices = range(0)
         self._texels = limits.texels
         self._most_looks = min(1 << LOOK_BITS, limits.texels * 16 // ctypes.sizeof(Look))
-        self._rows: dict[AssetId | None, MeshRow] = {}
+        self._allocator, self._numbers, self._shared = Allocator(), FreeList(), Shared()
+        self._loaded: dict[ref[MeshSource], tuple[MeshRow, ExitStack]] = {}
+        self._gone: list[ref[MeshSource]] = []  # The collector may add to it at any time, from any thread.
         self._tries_again = False
-        self._shapes: dict[AssetId | None, _Shape] = {}
-        self._regions: dict[object, Region] = {}
         self._meshes: Sequence[AssetId | None] = ()
+        self._sources, self._version = MeshSources(), 0
 
     def follow(self, world: Drawable) -> None:
-        """Another world numbers its meshes differently."""
-        if self._tries_again:  # Every row is filled afresh.
-            self._meshes, self._tries_again = [], False
-        if world.meshes is not self._meshes:
-            self._meshes = world.meshes
-            self.tables.meshes.count = 0
+        """Before each draw. What a reload leaves behind goes one draw later, so that textures can pass to its heirs."""
+        while self._gone:
+            self._loaded.pop(self._gone.pop())[1].close()
+        sources = world.mesh_sources
+        if sources is not self._sources or self._tries_again:  # Every row is filled afresh.
+            self.tables.meshes.count, self._tries_again = 0, False
+            self._meshes, self._sources, self._version = world.meshes, sources, sources.version
 
     def cover_meshes(self) -> None:
-        """Give each of the world's meshes a row. Settling it may have added some."""
-        meshes = self.tables.meshes
-        if len(self._meshes) > meshes.count:
-            self.tables.radii.grow(len(self._meshes))
-            self.tables.radii.array[meshes.count :] = _UNKNOWN_RADIUS
-            meshes.grow(len(self._meshes))
-            for index in range(meshes.count, len(self._meshes)):
-                meshes[index] = _new_row()
-            meshes.count = len(self._meshes)
+        """Give each of the world's meshes a row. Settling it may have added some, or given an index to another."""
+        meshes, radii, count = self.tables.meshes, self.tables.radii, len(self._meshes)
+        if count > meshes.count or self._version != self._sources.version:
+            radii.grow(count)
+            meshes.grow(count)
+            for index in (*self._sources.changed_since(self._version), *range(meshes.count, count)):
+                meshes[index], radii[index] = _new_row(), _UNKNOWN_RADIUS
+            meshes.count, self._version = count, self._sources.version
 
     def scrolls(self, world: Drawable) -> NDArray[np.float32]:
         """How far the texture of each loaded mesh has scrolled, by its number."""
-        rows, scrolls = self.tables.meshes.used, np.zeros((len(self._rows) + 1, 2), np.float32)
+        rows, scrolls = self.tables.meshes.used, np.zeros((self._numbers.end + 1, 2), np.float32)
         drawn = np.flatnonzero(rows["end_level"])
         scrolls[rows["number"][drawn]] = world.uv_offsets()[drawn]
         return scrolls
@@ -108,82 +129,121 @@ class Library:
         """Load the meshes that culling asked for. One that cannot be used is reported, and draws nothing."""
         rows = self.tables.meshes
         for index in np.flatnonzero(rows.used["wanted"]).tolist():
-            mesh_id = world.meshes[index]
+            source = self._sources[index]
             try:
-                if mesh_id not in self._rows:
-                    self._rows[mesh_id] = self._add_mesh(mesh_id)
-                rows[index] = self._rows[mesh_id]
+                rows[index] = self._row_of(source) if source else _new_row()
             except ContentError as error:
                 self._tries_again |= isinstance(error, UnreadableNow)
-                world.report_missing(mesh_id, str(error))
+                world.report_missing(self._meshes[index], str(error))
                 rows[index] = _new_row()
             self.tables.radii[index], rows[index].loaded = rows[index].radius, True
 
-    def _definition(self, mesh_id: AssetId | None) -> Mesh:
-        return Mesh() if mesh_id is None else self.assets.mesh(mesh_id)
+    def _row_of(self, source: MeshSource) -> MeshRow:
+        if ref(source) not in self._loaded:
+            with ExitStack() as held:
+                row = self._find_mesh(source, held)
+                self._loaded[ref(source, self._gone.append)] = row, held.pop_all()
+        return self._loaded[ref(source)][0]
 
-    def _add_mesh(self, mesh_id: AssetId | None) -> MeshRow:
-        mesh = self._definition(mesh_id)
-        levels = [
-            (level.max_distance, self._shape(level.mesh) if level.mesh else _NOTHING, level.facing)
-            for level in mesh.levels
-        ] or [(0.0, self._shape(mesh_id), mesh.facing)]
+    def _take(self, table: Table[Any], count: int, held: ExitStack) -> int:
+        runs = self._allocator.taken = []
+        held.callback(self._allocator.release, runs)
+        return self._allocator.take(table, count)[0]
+
+    def _find_mesh(self, source: MeshSource, held: ExitStack) -> MeshRow:
+        """One that a reload has left the same, down to its pixels, keeps its rows."""
+        mesh, assets = source.definition, source.assets
+        wanted = [
+            (each.max_distance, each.facing, assets.mesh(each.mesh) if each.mesh else None) for each in mesh.levels
+        ]
+        levels = tuple(
+            _Level(distance, facing, shown, self._regions(assets, shown, held) if shown else ())
+            for distance, facing, shown in wanted or [(0.0, mesh.facing, mesh)]
+        )
+        return self._shared.get((source.name, mesh.sort_center, levels), partial(self._add_mesh, mesh, levels), held)
+
+    def _regions(self, assets: MeshAssets, mesh: Mesh, held: ExitStack) -> tuple[Region, ...]:
+        return tuple(self._region(assets, mesh, surface, held) for surface in surfaces_of(mesh))
+
+    def _add_mesh(self, mesh: Mesh, wanted: Sequence[_Level], held: ExitStack) -> MeshRow:
         looks = self.tables.looks
-        if looks.count + sum(2 * len(shape.pieces) for _, shape, _ in levels) > self._most_looks:
-            raise ContentError(f"no room for more than {self._most_looks // 2} surfaces")
+        levels = [(level.max_distance, self._add_shape(level, held), level.facing) for level in wanted]
+        count = sum(2 * len(shape.pieces) for _, shape, _ in levels)
         row = _new_row()
+        look = row.first_look = self._take(looks, count, held)
+        if look + count > self._most_looks:
+            raise ContentError(f"no room for more than {self._most_looks // 2} surfaces")
+        self.unsent_looks = _spanning(self.unsent_looks, look, count)
         row.sort_center[:] = mesh.sort_center
         row.radius = max(shape.radius for _, shape, _ in levels)
-        row.first_look = looks.count
-        row.number, row.first_level = len(self._rows), self.tables.levels.count
-        for max_distance, shape, facing in levels:
-            level = self.tables.levels[self.tables.levels.extend()]
-            level.max_distance, level.first_look = max_distance, looks.count
-            for piece in shape.pieces:
-                self._add_look(row, shape, piece, facing, blending(piece.surface, fading=False))
-                self._add_look(row, shape, piece, facing, blending(piece.surface, fading=True))
-            level.end_look = looks.count
-        row.end_level = self.tables.levels.count
+        row.number = self._numbers.take(1) or 0
+        held.callback(self._numbers.release, row.number, 1)
+        row.first_level = self._take(self.tables.levels, len(levels), held)
+        row.end_level = row.first_level + len(levels)
+        for number, (max_distance, shape, facing) in enumerate(levels, row.first_level):
+            level = self.tables.levels[number]
+            level.max_distance, level.first_look = max_distance, look
+            for piece, fading in product(shape.pieces, (False, True)):
+                self._write_look(looks[look], row, shape, piece, facing, blending(piece.surface, fading=fading))
+                look += 1
+            level.end_look = look
         if len(levels) == len(levels[0][1].pieces) == 1 and not any(mesh.sort_center):
             _simplify(row, looks[row.first_look], looks[row.first_look + 1])
         return row
 
-    def _shape(self, mesh_id: AssetId | None) -> _Shape:
-        if mesh_id not in self._shapes:
-            mesh = self._definition(mesh_id)
-            textured = [(surface, self._region(mesh, surface)) for surface in surfaces_of(mesh)]
-            pieces = [self._add_piece(surface, region) for surface, region in textured]
-            points = np.array([vertex for surface, _ in textured for vertex in surface.vertices] or [(0.0, 0.0, 0.0)])
-            radius = float(np.linalg.norm(points, axis=1).max())
-            size = mesh.size if mesh.surfaces is None else None
-            self._shapes[mesh_id] = _Shape(pieces, radius, points[:, 2].min(), points[:, 2].max(), size)
-        return self._shapes[mesh_id]
+    def _add_shape(self, level: _Level, held: ExitStack) -> _Shape:
+        if level.mesh is None:
+            return _NOTHING
+        surfaces = surfaces_of(level.mesh)
+        pieces = [
+            _Piece(surface, region, *self._patches(surface, held))
+            for surface, region in zip(surfaces, level.regions, strict=True)
+        ]
+        points = np.array([vertex for surface in surfaces for vertex in surface.vertices] or [(0.0, 0.0, 0.0)])
+        radius = float(np.linalg.norm(points, axis=1).max())
+        size = level.mesh.size if level.mesh.surfaces is None else None
+        return _Shape(pieces, radius, points[:, 2].min(), points[:, 2].max(), size)
 
-    def _add_piece(self, surface: Surface, region: Region) -> _Piece:
-        vertices = patches_of(surface)
-        if 2 * (self.vertices.count + len(vertices)) > self._texels:
-            raise ContentError(f"no room for more than {self._texels // 2:,} vertices")
-        first = self.vertices.extend(len(vertices))
-        self.vertices.used[first:] = vertices
-        return _Piece(surface, region, first // PATCH_VERTICES, len(vertices) // PATCH_VERTICES)
+    def _patches(self, surface: Surface, held: ExitStack) -> tuple[int, int]:
+        """The first, and how many. Surfaces of one shape share them."""
 
-    def _region(self, mesh: Mesh, surface: Surface) -> Region:
+        def add(own: ExitStack) -> tuple[int, int]:
+            vertices = patches_of(surface)
+            first = self._take(self.vertices, len(vertices), own)
+            if 2 * (first + len(vertices)) > self._texels:
+                raise ContentError(f"no room for more than {self._texels // 2:,} vertices")
+            self.vertices.array[first : first + len(vertices)] = vertices
+            self.unsent_vertices = _spanning(self.unsent_vertices, first, len(vertices))
+            return first // PATCH_VERTICES, len(vertices) // PATCH_VERTICES
+
+        return self._shared.get((surface.vertices, surface.triangles, surface.uvs, surface.normals), add, held)
+
+    def _region(self, assets: MeshAssets, mesh: Mesh, surface: Surface, held: ExitStack) -> Region:
+        """A texture is decoded once for its assets, and has one place whatever assets its pixels come from."""
         texture = surface.texture
         premultiply = _stored_times_alpha(surface) or (texture is None and surface.blend == "premultiplied")
         dot = texture is None and mesh.surfaces is None
         flipbook = (1, 1) if texture is None else mesh.flipbook
-        key = (texture, dot, flipbook, surface.repeat, premultiply)
-        if key not in self._regions:
+        layout = flipbook, surface.repeat, premultiply
+
+        def place(pixels: Pixels, own: ExitStack) -> Region:
+            region = self.atlas.add(pixels, flipbook, repeat=surface.repeat, premultiply=premultiply)
+            own.callback(self.atlas.remove, region)
+            return region
+
+        def decode(own: ExitStack) -> Region:
             if texture is None:
                 pixels = soft_dot() if dot else np.full((1, 1, 4), 255, np.uint8)
             else:
-                pixels = self.assets.pixels(texture)
-            self._regions[key] = self.atlas.add(pixels, flipbook, repeat=surface.repeat, premultiply=premultiply)
-        return self._regions[key]
+                pixels = np.ascontiguousarray(assets.pixels(texture))
+            return self._shared.get((sha256(pixels.data).digest(), pixels.shape, layout), partial(place, pixels), own)
 
-    def _add_look(self, mesh: MeshRow, shape: _Shape, piece: _Piece, facing: Facing, blend: Blending) -> None:
+        return self._shared.get((ref(assets), texture, dot, layout), decode, held)
+
+    def _write_look(
+        self, look: Look, mesh: MeshRow, shape: _Shape, piece: _Piece, facing: Facing, blend: Blending
+    ) -> None:
         surface, region = piece.surface, piece.region
-        look = self.tables.looks[self.tables.looks.extend()]
         for name in "x", "y", "width", "height", "stride_x", "stride_y", "columns", "rows":
             setattr(look, name, getattr(region, name))
         look.page_and_facing = region.page | FACINGS.index(facing) << 8
@@ -199,6 +259,11 @@ class Library:
         _set_needs(look, blend, is_sprite)
         look.needs |= piece.patches << PATCHES_SHIFT
         self.tables.order_matters |= bool(look.needs & ORDER_MATTERS)
+
+
+def _spanning(rows: range, first: int, count: int) -> range:
+    added = range(first, first + count)
+    return range(min(rows.start, first), max(rows.stop, added.stop)) if rows and added else rows or added
 
 
 def _new_row() -> MeshRow:

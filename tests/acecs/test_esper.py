@@ -177,3 +177,12 @@ def test_an_entity_that_esper_is_about_to_delete_is_already_gone(world):
     assert world.entity(4) is None
     with pytest.raises(EntityError):
         world.move(entity, (0, 0, 0))
+
+
+def test_query_follows_what_espers_own_calls_make_and_delete(world):
+    first = esper.create_entity(Transform(), Velocity())
+    assert [entity for entity, _ in world.query(Velocity)] == [first]
+    second = esper.create_entity(Velocity())
+    assert [entity for entity, _ in world.query(Velocity)] == [first, second]
+    esper.delete_entity(first)
+    assert [entity for entity, _ in world.query(Velocity)] == [second]

@@ -3,8 +3,11 @@
 import copy
 import itertools
 import logging
+import os
 import pickle
+import sys
 import threading
+from pathlib import Path
 
 import esper
 import numpy as np
@@ -261,3 +264,28 @@ def test_a_kernel_refuses_a_struct_of_another_type():
 
     with pytest.raises(TypeError):
         set_quality(World()._state.clock, 0.5)
+
+
+def test_a_force_that_always_raises_does_so_once_a_step_and_can_be_despawned():
+    world = make_world(emitters={"it": {"burst": 1, "lifespan": 9, "forces": 1}})
+    world.create(Emitter("it"))
+    faulty = world.create(Force.custom(lambda *_: 1 / 0))
+    world.create(Force.custom(lambda positions, *_: positions * 0 + (2, 0, 0)))
+    with pytest.raises(ZeroDivisionError):
+        world.step(1)
+    world.despawn(faulty)
+    assert (world.time, world.particles().position[0, 0]) == (1, pytest.approx(1, abs=0.01))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+def test_closing_gives_a_spikes_memory_back_to_the_system():
+    def megabytes():
+        return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 1e6
+
+    np.ones(30_000_000, np.uint8)  # Once it has freed such a block, glibc keeps smaller ones in its heap.
+    world = make_world(emitters={"big": {"burst": 600_000}})
+    world.play_at("big", (0, 0, 0))
+    world.buffers()
+    later, spike = [np.ones(1_000_000, np.uint8) for _ in range(40)], megabytes()
+    world.close()
+    assert later and spike - megabytes() > 25

@@ -12,6 +12,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 import acecs
 from acecs import Clip, Collider, DefaultScript, Emitter, Force, Pack, PartTransforms, Transform, World, hooks
 from tests.assets.samples import ADDITIONS
+from tests.content_invariants import check_content
 from tests.interruptions import interrupted, press_ctrl_c
 from tests.invariants import check_empty, check_tables
 from tests.kit import BRAZIER, CELL_DAT, EMITTERS, NAMES, PORTAL_DAT, snapshot
@@ -25,6 +26,22 @@ FANCY = {
     "ray": {"rate": 2, "beam": True},
 }
 ASSETS = acecs.load(PORTAL_DAT, CELL_DAT, BRAZIER, ADDITIONS, Pack(emitters=EMITTERS | FANCY))
+# Other saves of the same content: one with edits to each kind of definition, and one that has lost most of it.
+EDITS = Pack(
+    emitters={name: {**FANCY[name], "lifespan": 0.4, "mesh": "chip"} for name in ("styled", "hail", "band")}
+    | {"halo": {"burst": 3}, "burst": {"rate": 4}, "absent": {"rate": 3}},
+    meshes={"chip": {"size": 2}},
+    scripts={"burn": {"hooks": [hooks.CreateParticle(emitter="hail"), hooks.CallPES(script="burn", time=9)]}},
+    animations={id: {"frames": [{"parts": [{}]}] * 2} for name, id in NAMES.items() if name.startswith("animation_")}
+    | {id: ASSETS.animation(id) for id in [ASSETS.setup(NAMES["setup_portal"]).default_animation] if id},
+    setups={"brazier": {"parts": [{"mesh": "chip"}], "default_script": "halo"}},
+)
+SAVES = [
+    ASSETS,
+    acecs.load(PORTAL_DAT, CELL_DAT, BRAZIER, ADDITIONS, Pack(emitters=EMITTERS | FANCY)),
+    acecs.Assets([*ASSETS.sources, EDITS]),
+    acecs.load(PORTAL_DAT, CELL_DAT, Pack(emitters={"stream": EMITTERS["stream"]})),
+]
 
 
 def named(prefix, *more):
@@ -63,6 +80,7 @@ interruptible = st.one_of(
     st.just(lambda world, _: world.unload_landblock(0xA9B4)),
     st.just(lambda world, _: (world.particles(), world.strips())),
     st.just(lambda world, _: world.step(0.1)),
+    st.builds(lambda assets: lambda world, _: world.reload(assets), st.sampled_from(SAVES)),
 )
 
 
@@ -70,7 +88,7 @@ class Calls(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.world, self.quiet = World(ASSETS), World(ASSETS)
-        self.entities, self.handles, self.finished, self.saved = [], [], [], None
+        self.entities, self.handles, self.finished, self.saved = [], [], [], []
         for world in (self.world, self.quiet):
             self.bystander = world.spawn(NAMES["setup_portal"], (1, 1, 1))
             world.add(self.bystander, Emitter("stream"))
@@ -137,19 +155,41 @@ class Calls(RuleBasedStateMachine):
     @rule()
     def save(self):
         self.no_emitter_finishes_twice()
-        self.saved = self.world.snapshot(), self.quiet.snapshot(), list(self.entities), list(self.finished)
+        snapshots = self.world.snapshot(), self.quiet.snapshot()
+        future = self.future(snapshots[0])
+        self.saved = [*self.saved[-1:], (*snapshots, list(self.entities), list(self.finished), future)]
+
+    def future(self, snapshot_of_now):
+        """What some calls give, which are then undone."""
+        world = self.world
+        entity = world.spawn("brazier")
+        world.play(entity, "burn"), world.play(self.pick(0), "hail"), world.step(0.3)
+        meshes = [world.mesh_sources[index].definition for index in np.unique(world.particles().mesh).tolist()]
+        found = world.assets, snapshot(world).tolist(), world.events(), sorted(map(hash, meshes))
+        world.restore(snapshot_of_now)
+        return found
 
     @precondition(lambda self: self.saved)
-    @rule()
-    def restore(self):
-        self.world.restore(self.saved[0]), self.quiet.restore(self.saved[1])
-        self.entities, self.handles, self.finished = list(self.saved[2]), [], list(self.saved[3])
+    @rule(n=picks)
+    def restore(self, n):
+        ours, quiet, entities, finished, future = self.saved[n % len(self.saved)]
+        self.world.restore(ours), self.quiet.restore(quiet)
+        self.entities, self.handles, self.finished = list(entities), [], list(finished)
+        check_content(self.world)
+        assert self.future(ours) == future
 
     @rule(quality=st.sampled_from([0.3, 1]))
-    def reload(self, quality):
-        for world in (self.world, self.quiet):
-            world.quality = quality
-            world.reload(ASSETS)
+    def set_quality(self, quality):
+        self.world.quality = self.quiet.quality = quality
+
+    @rule(assets=st.sampled_from(SAVES))
+    def reload(self, assets):
+        """The bystander's definitions are the same in every save, so its twin is never reloaded."""
+        self.world.reload(assets)
+        check_content(self.world)
+        before = snapshot(self.world).tolist(), self.world.emitters(), self.world.stats.scripts
+        self.world.reload(assets)
+        assert (snapshot(self.world).tolist(), self.world.emitters(), self.world.stats.scripts) == before
 
     @rule(guid=guids, kind=st.sampled_from([4, 5, 81, 138]))
     def feed(self, guid, kind):
@@ -224,7 +264,7 @@ class Calls(RuleBasedStateMachine):
         assert np.isfinite(world.strips().segments["start"]["position"]).all()
         assert np.isfinite(buffers.instances["position"]).all()
         assert np.isfinite(world.parts().position).all()
-        check_tables(world)
+        check_tables(world), check_content(world)
 
     @rule()
     def compare_bystander(self):

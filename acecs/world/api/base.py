@@ -23,7 +23,7 @@ from acecs.world.gate import Gate
 from acecs.world.player import Player
 from acecs.world.poser import Poser
 from acecs.world.readback import Readback
-from acecs.world.reloading import reload
+from acecs.world.reloading import Reloader
 from acecs.world.snapshots import Snapshot, Snapshots
 from acecs.world.space import Space, Up
 from acecs.world.statics import Statics
@@ -63,8 +63,8 @@ def _with_dump(trace: Callable[[Trace], None] | None) -> Callable[[Trace], None]
 
 class WorldBase:
     __slots__ = (
-        "__weakref__", "_engine", "_entities", "_events", "_gate", "_player", "_poser", "_readback", "_snapshots",
-        "_space", "_state", "_statics", "_viewer",
+        "__weakref__", "_engine", "_entities", "_events", "_gate", "_player", "_poser", "_readback", "_reloader",
+        "_snapshots", "_space", "_state", "_statics", "_viewer",
     )  # fmt: skip
 
     def __init__(
@@ -109,9 +109,11 @@ class WorldBase:
         entities, events = self._entities, self._events = Entities(engine, context), EventReader(engine, trace)
         self._player, self._poser, self._statics = Player(entities, events), Poser(entities), Statics(entities)
         self._viewer, self._readback = Viewer(self._state, self._statics), Readback(entities, events)
-        self._snapshots = Snapshots(entities, events, self._player, self._statics)
+        self._snapshots = Snapshots(entities, engine.catalog.store, events, self._player, self._statics)
+        self._reloader = Reloader(entities)
         engine.call_forces = partial(call_forces, entities)
-        gate.upkeep = Upkeep(engine, entities, events, bool(strict), self._snapshots, engine, entities, self._statics)
+        recoverable = self._snapshots, engine, entities, self._statics, self._reloader
+        gate.upkeep = Upkeep(engine, entities, events, bool(strict), *recoverable)
         self._gate = gate
 
     @property
@@ -129,7 +131,7 @@ class WorldBase:
         """Advance by `dt` seconds. Of a longer step, only 60 s are simulated; `stats` counts the rest."""
         if type(dt) is not float or not 0.0 <= dt < inf:
             dt = checks.number("dt", dt, high=sys.float_info.max)
-        self._gate.settled(self._engine.simulation.step, dt)
+        self._gate.settled(self._engine.step, dt)
 
     @property
     def quality(self) -> float:
@@ -141,15 +143,18 @@ class WorldBase:
         self._gate.call(set_quality, self._state, checks.number("quality", quality, high=1.0))
 
     def reload(self, assets: Assets) -> None:
-        """Take new definitions. Entities stay, and their lasting effects start again with the new ones."""
-        self._gate.settled(reload, self._entities, _checked_assets(assets))
+        """Take new definitions. Lasting effects whose definitions differ start again, and all else goes on as it was.
+
+        One whose definition has gone shows nothing until a later reload brings that back.
+        """
+        self._gate.settled(self._reloader.reload, _checked_assets(assets))
 
     def snapshot(self) -> Snapshot:
         """A copy of all running state, for `restore`. It holds the host's components, but not copies of them."""
         return self._gate.settled(self._snapshots.take)
 
     def restore(self, snapshot: Snapshot) -> None:
-        """Go back, or forward, to a snapshot of this World. The same calls then give the same results, bit for bit."""
+        """Return to a snapshot of this World, and to its assets. The same calls then give the same results."""
         if not isinstance(snapshot, Snapshot):
             raise TypeError(f"restore takes what World.snapshot() gave, not a {type(snapshot).__name__}")
         self._gate.settled(self._snapshots.restore, snapshot)

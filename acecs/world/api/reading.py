@@ -11,6 +11,7 @@ from acecs.assets import AssetId
 from acecs.components import checks
 from acecs.components.buffers import Buffers, Parts, Strips
 from acecs.components.checks import Vector
+from acecs.components.mesh_sources import MeshSources
 from acecs.world.api.base import WorldBase
 from acecs.world.events import Event
 from acecs.world.handles import EmitterHandle
@@ -62,8 +63,16 @@ class Reading(WorldBase):
 
     @property
     def meshes(self) -> Sequence[AssetId | None]:
-        """The asset behind each mesh index in `buffers`, `particles` and `parts`; None is the default soft dot."""
+        """The asset behind each mesh index in `buffers`, `particles` and `parts`; None is the default soft dot.
+
+        A step or a reload may free an index that nothing uses. It is then None, until another mesh takes it.
+        """
         return self._engine.catalog.meshes
+
+    @property
+    def mesh_sources(self) -> MeshSources:
+        """By mesh index, the `definition` and the `assets` to draw it from, which may be from before a reload."""
+        return self._engine.catalog.store.edition.mesh_sources
 
     def uv_offsets(self) -> NDArray[np.float32]:
         """How far the texture of each of `meshes` has scrolled (rule H5), as (n, 2)."""

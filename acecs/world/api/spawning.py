@@ -193,7 +193,7 @@ class Spawning(WorldBase):
     def query(self, *kinds: type) -> list[tuple[int, tuple[Any, ...]]]: ...
     def query(self, *kinds: type) -> list[tuple[int, Any]]:
         """(entity, components) for each entity that has all these types, oldest first."""
-        return sorted(self._gate.call(self._entities.context.esper.get_components, *kinds), key=itemgetter(0))
+        return sorted(self._gate.call(self._entities.context.query, kinds), key=itemgetter(0))
 
     def _check_components(self, components: Iterable[object]) -> None:
         if self._gate.joined or self._gate.closed:

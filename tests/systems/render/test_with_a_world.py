@@ -2,12 +2,13 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from PIL import Image
 from pyglet.math import Mat4
 
 import acecs
 from acecs.assets import EmitterDef, Mesh, Pack, Part, Setup, hooks
 from acecs.bench import synthetic_dat as made
-from tests.systems.render.rig import MIDDLE, PROJECTION, SIDE, VIEW, card, extent, near, solid
+from tests.systems.render.rig import MIDDLE, PROJECTION, SIDE, VIEW, CountingGL, card, extent, near, solid
 
 
 def world_of(emitter=None, **options):
@@ -221,3 +222,65 @@ def test_the_memory_that_a_spike_took_is_given_back(screen):
         later = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     assert at_the_spike - later > 400_000 * 32
+
+
+def painted(color, name="m", **emitter):
+    """A card of one colour, whose mesh and texture may have any name."""
+    meshes, textures = {name: Mesh(texture=name, size=(2, 2))}, {name: solid(*color, side=60)}
+    return acecs.load(Pack(meshes=meshes, textures=textures, emitters={"e": {"mesh": name, "burst": 1, **emitter}}))
+
+
+def drawn_by(renderer, screen):
+    screen.clear()
+    renderer.draw(VIEW, PROJECTION)
+    return screen.pixels()[MIDDLE, [MIDDLE - 32, MIDDLE + 32]].tolist()
+
+
+def test_a_brief_effect_is_drawn_as_it_was_after_a_reload_has_taken_its_mesh(screen):
+    world = acecs.World(painted((255, 0, 0), "old"))
+    world.play_at("e", (-2, 0, 0))
+    world.reload(painted((0, 0, 255), "new"))
+    world.play_at("e", (2, 0, 0))
+    with acecs.Renderer(world) as renderer:
+        assert drawn_by(renderer, screen) == [[255, 0, 0], [0, 0, 255]]
+
+
+def test_a_repainted_texture_shows_at_once_and_a_restore_brings_back_the_old_one(screen, tmp_path):
+    def saved_as(color):
+        Image.new("RGB", (4, 4), color).save(tmp_path / "it.png")
+        mesh, emitter = Mesh(texture="it.png", size=(2, 2)), {"mesh": "m", "burst": 1}
+        return acecs.load(Pack(meshes={"m": mesh}, emitters={"e": emitter}, folder=tmp_path))
+
+    world = acecs.World(saved_as("red"))
+    world.play_at("e", (-2, 0, 0))
+    with acecs.Renderer(world) as renderer:
+        saved, colors = world.snapshot(), [drawn_by(renderer, screen)[0]]
+        world.reload(saved_as("blue"))
+        colors += [drawn_by(renderer, screen)[0] for _ in range(2)]
+        world.restore(saved)
+        assert [*colors, drawn_by(renderer, screen)[0]] == [[255, 0, 0], [0, 0, 255], [0, 0, 255], [255, 0, 0]]
+
+
+def test_later_meshes_take_the_rows_and_the_atlas_space_of_those_that_have_gone(screen):
+    world = acecs.World(painted((0, 255, 0), "stays", lifespan=999))
+    world.play_at("e", (2, 0, 0))
+    with acecs.Renderer(world) as renderer:
+        for red in range(60):
+            world.reload(painted((red, 9, 9), f"m{red}", lifespan=0.1))
+            world.play_at("e", (-2, 0, 0))
+            assert drawn_by(renderer, screen) == [[red, 9, 9], [0, 255, 0]]
+            world.step(0.2)
+        library = renderer._open[1].library
+        assert (library.atlas.side, library.atlas.pages) == (256, 1)
+        assert len(world.meshes) <= 3 and library.tables.looks.count <= 8 and library.vertices.count <= 16
+
+
+def test_a_reload_sends_no_texture_that_is_the_same(screen, monkeypatch):
+    world = acecs.World(painted((255, 0, 0)))
+    world.play_at("e", (-2, 0, 0))
+    with acecs.Renderer(world) as renderer:
+        drawn_by(renderer, screen)
+        counter = CountingGL(monkeypatch)
+        world.reload(painted((255, 0, 0)))
+        assert [drawn_by(renderer, screen)[0] for _ in range(3)] == [[255, 0, 0]] * 3
+    assert counter.calls["glTexSubImage3D"] == 0
