@@ -92,6 +92,8 @@ class Calls(RuleBasedStateMachine):
         for world in (self.world, self.quiet):
             self.bystander = world.spawn(NAMES["setup_portal"], (1, 1, 1))
             world.add(self.bystander, Emitter("stream"))
+            # An idle World skips ticks, which would move its epoch and so its rounding.
+            world.set_state(world.create(Emitter("stream")), always_in_range=True)
 
     def pick(self, number):
         self.entities = [entity for entity in self.entities if entity in self.world]
@@ -268,7 +270,7 @@ class Calls(RuleBasedStateMachine):
 
     @rule()
     def compare_bystander(self):
-        assert snapshot(self.world, self.bystander).tolist() == snapshot(self.quiet).tolist()
+        assert snapshot(self.world, self.bystander).tolist() == snapshot(self.quiet, self.bystander).tolist()
 
     @invariant()
     def no_emitter_finishes_twice(self):
