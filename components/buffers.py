@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acecs.assets import AssetId, Assets
+from acecs.components.mesh_sources import MeshSources
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,8 +68,11 @@ class Drawable(Protocol):
     def assets(self) -> Assets: ...
 
     @property
+    def mesh_sources(self) -> MeshSources: ...
+
+    @property
     def meshes(self) -> Sequence[AssetId | None]:
-        """The asset behind each mesh index; None is the default `Mesh()`. It only ever grows."""
+        """The asset behind each mesh index; None is the default `Mesh()`. It never gets shorter."""
 
     @property
     def _basis(self) -> NDArray[np.float64]: ...

@@ -96,7 +96,7 @@ def check_tables(world):
     for number, pool in enumerate(state.pools.members):
         rows, headers = rows_of(pool), pool.blocks.used[: pool.blocks.count if pool.count else 0]
         owners = pool.owners.array[rows]
-        assert len(rows) == pool.count
+        assert len(rows) == pool.count and headers["count"].all()
         assert (state.populations.array["pool"][owners] == number).all()
         assert (pool.groups.array[rows] == state.emitters.array["group"][owners]).all()
         assert (headers["params"][rows // BLOCK] == state.emitters.array["params"][owners]).all()

@@ -3,7 +3,8 @@
 from enum import IntEnum
 
 from acecs.components.tables.objects import PartRow, PlayContext
-from acecs.jit import Columns, Double3, Double4, Float2, PaddedFloat3, Struct, Table, f32, i32, struct
+from acecs.components.tables.runs import Allocator
+from acecs.jit import Columns, Double3, Double4, PaddedFloat3, Struct, Table, f32, i32, struct
 
 
 class Pacing(IntEnum):
@@ -46,9 +47,6 @@ class Action(IntEnum):
     CHILD_DEFAULT = 13
     CALL = 14
     OWN_DEFAULT = 15
-
-
-GUIDE_STEPS = 64  # A life is cut into so many, and `Content.key_guide` has the key in which each begins.
 
 
 @struct
@@ -130,27 +128,6 @@ class EmitterParams(Struct):
 
 
 @struct
-class Key(Struct):
-    """A straight stretch of an emitter's curves: a value is `base + slope * fraction of life`."""
-
-    fills_cache_lines = True
-
-    color: PaddedFloat3
-    color_slope: PaddedFloat3
-    look: Float2  # Factors for scale and opacity.
-    look_slope: Float2
-    until: f32  # The last key reaches 1.
-
-
-@struct
-class GuideStep(Struct):
-    """The key in which a step of life begins, and its `until`."""
-
-    key: i32
-    until: f32
-
-
-@struct
 class HookRow(Struct):
     time: float
     action: i32
@@ -217,12 +194,11 @@ class SetupClip(Struct):
 
 @struct
 class Content(Struct):
-    """All that has been compiled from definitions. Rows are only ever added, so a snapshot needs none of it."""
+    """All that has been compiled from definitions. Rows stay as they are while a snapshot may name them."""
 
+    allocator: Allocator  # A definition takes all its rows from this, so that they can be given back.
     params: Table[EmitterParams]
     feature_params: Columns[int]  # Each has a row for each of `params`.
-    keys: Table[Key]
-    key_guide: Table[GuideStep]
     hooks: Table[HookRow]
     scripts: Table[ScriptRow]
     poses: Table[PoseRow]

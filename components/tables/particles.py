@@ -250,7 +250,6 @@ class Pool(Struct):
     """Particles with one mix of features. Block `n` has the rows from `n * BLOCK` on."""
 
     count: int
-    room: int
     has_migrants: bool
     features: int  # A mask.
     residence: int

@@ -36,7 +36,6 @@ from acecs.jit.images import tree
 TICK = 0.033334  # Rule T3.
 TOLERANCE = 1e-7  # Seconds. A sum of steps drifts, so times this close are the same time.
 RECENT_GROUPS = 4096
-DEATHS_AT_ONCE = 1 << 16  # Particles whose deaths are looked for together.
 SCRATCH_HOOK = 1  # The hook row that a host's `fire` overwrites.
 
 

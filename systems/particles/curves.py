@@ -80,9 +80,8 @@ def write_curve(state: State, rows: CurveRows, *channels: Keys) -> None:
     if not any(channels):
         return
     times, values = _sampled(channels)
-    first = ramps(state).extend(len(times) - 1)
-    rows.first, rows.count = first, len(times) - 1
-    written, value = ramps(state).array[first : first + rows.count], values[0].astype(np.float32)
+    rows.first, written = state.content.allocator.take(ramps(state), len(times) - 1)
+    rows.count, value = len(written), values[0].astype(np.float32)
     written["start"], written["end"], written["per_span"] = times[:-1], times[1:], (1 + 2e-7) / np.diff(times)
     areas = np.diff(times) * (values[:-1, 0] + values[1:, 0]) / 2
     written["area"] = np.cumsum(areas) - areas

@@ -70,22 +70,13 @@ class DrawList:
         self.is_lent = False  # The records are in the destination's memory.
         self.scrolls: NDArray[np.float32] | None = None  # By the library's number for a mesh, if any texture scrolls.
         self._limits = limits
-        self._library: Library | None = None
+        self.library = Library(limits)
         self._start_afresh()
-
-    @property
-    def library(self) -> Library:
-        assert self._library is not None
-        return self._library
-
-    def library_for(self, world: Drawable) -> Library:
-        if self._library is None or self._library.assets is not world.assets:
-            self._library = Library(world.assets, self._limits)
-        return self._library
 
     def _start_afresh(self) -> None:
         self.collection, self._sorter, self._batch = Collection(), Sorter(), Batch()
         self.collection.link("view", self.view)
+        self.collection.link("tables", self.library.tables)
         self.collection.claimed.extend(EXTRA_CHUNKS + 1)
         for owner in self.collection, self._sorter, self._batch:
             prepare_queue(owner.queue, _MOST_WORKERS)
@@ -99,8 +90,7 @@ class DrawList:
         """Cull, choose levels and sort, as seen from `view`. Meshes met for the first time are loaded."""
         if self._spare_draws > _SPARE_DRAWS:
             self._start_afresh()
-        library, collection = self.library_for(world), self.collection
-        collection.link("tables", library.tables)
+        library, collection = self.library, self.collection
         collection.layer = ALL_LAYERS if layer is None else layer
         library.follow(world)
         begin = partial(self._begin, destination)

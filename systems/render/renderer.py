@@ -36,7 +36,7 @@ class RendererBase[Backend](ABC):
         of DAT files that the world has met. Raises MissingAsset for an unknown name, and GLError as `draw` does.
         """
         (backend, todo), world = self._opened(None), self.world
-        todo.library_for(world).preload([*meshes_of(world.assets, names), *(() if names else world.meshes)])
+        todo.library.preload(world.assets, [*meshes_of(world.assets, names), *(() if names else world.meshes)])
         self._prepare(backend, todo)
 
     @abstractmethod

@@ -69,7 +69,7 @@ class SurfaceRenderer(RendererBase[Painter]):
         self._framing = basis.tobytes(), zoom, width, height
 
     def _prepare(self, painter: Painter, todo: DrawList) -> None:
-        painter.take_library(todo.library)
+        painter.take_textures()
 
     def close(self) -> None:
         """Free its memory. Closing twice is harmless."""

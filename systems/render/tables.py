@@ -84,15 +84,8 @@ class LevelRow(Struct):
 
 @struct
 class MeshRow(Struct):
-    """Nearly every particle's mesh is simple: one level of one blended surface, which is sorted by its origin.
+    """Most particles' meshes are simple: one level of one blended surface, which is sorted by its origin."""
 
-    The first paragraph is all that culling needs of such a mesh.
-    """
-
-    fills_cache_lines = True
-
-    color: Float4  # Times a particle's colour and translucency, plus `color_base`, it gives a record's.
-    color_base: Float4
     first_look: int
     needs: int  # Those of its look; or COMPLEX, if it is not simple.
 

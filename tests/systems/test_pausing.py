@@ -1,8 +1,10 @@
 """Entities that are frozen, in no cell, or exempt from range."""
 
+import msgspec
 import numpy as np
 import pytest
 
+import acecs
 from acecs import Collider, DefaultScript, EmitterDef, Retail, Transform, hooks
 from tests.invariants import check_empty, check_tables
 from tests.kit import TICK, assert_same_particles, make_world, run, snapshot, sounds
@@ -158,7 +160,8 @@ def test_a_frozen_entity_stays_so_through_a_reload():
     world.emit(entity, "primed")
     world.step(0.5)
     world.set_state(entity, frozen=True)
-    world.reload(world.assets)
+    changed = msgspec.structs.replace(world.assets.emitter("primed"), order=1)
+    world.reload(acecs.load(*world.assets.sources, acecs.Pack(emitters={"primed": changed})))
     world.step(2)
     assert world.particles().age.tolist() == [pytest.approx(0, abs=1e-6)] * 3
     world.set_state(entity, frozen=False)

@@ -35,8 +35,6 @@ class Device:
         self._unwanted = _unwanted_capabilities(extended)
         self._atlas = AtlasTexture(objects)
         self._depth: DepthCopy | None = None
-        self._library: Library | None = None
-        self._sent_looks = 0
         with Borrowed() as state:
             self._borrow_bindings(state)
             self._programs = {needs: link(objects, needs) for needs in (0, _GENERAL)}
@@ -123,12 +121,11 @@ class Device:
                     self._draw_run(todo, run, False, needs)
 
     def _send_library(self, library: Library) -> None:
-        afresh, looks = library is not self._library, library.tables.looks
-        if afresh or looks.count != self._sent_looks:
-            self._looks.extend(looks.used, afresh)
-            self._vertices.extend(library.vertices.used, afresh)
-            self._atlas.update(library.atlas, afresh)
-            self._library, self._sent_looks = library, looks.count
+        if library.unsent_looks:
+            self._looks.update(library.tables.looks.used, library.unsent_looks)
+            self._vertices.update(library.vertices.used, library.unsent_vertices)
+            self._atlas.update(library.atlas)
+            library.unsent_looks = library.unsent_vertices = range(0)
 
     def _borrow_for_drawing(self, state: Borrowed, todo: DrawList) -> None:
         view = todo.view

@@ -9,7 +9,6 @@ from acecs.systems.core.threads import share
 from acecs.systems.render.atlas import Atlas
 from acecs.systems.render.drawlist import DrawList
 from acecs.systems.render.geometry import PATCH_VERTICES
-from acecs.systems.render.library import Library
 from acecs.systems.render.records import RECORD_BYTES, TEXEL_BYTES
 from acecs.systems.render.software.bands import bin_records, draw_bands
 from acecs.systems.render.software.tables import Band, Canvas, Target, Textures
@@ -30,10 +29,11 @@ class Painter:
 
     def __init__(self, todo: DrawList) -> None:
         self._todo, self._canvas = todo, Canvas()
-        self._library: Library | None = None
         self._format: object = None
         self.rows = 0  # Of the clipping area.
         self._canvas.link("view", todo.view)
+        self._canvas.link("looks", todo.library.tables.looks)
+        self._canvas.link("vertices", todo.library.vertices)
         self._canvas.target.channels.extend(len(_NATIVE_MASKS))
         prepare_queue(self._canvas.queue, _MOST_WORKERS)
 
@@ -47,21 +47,15 @@ class Painter:
     def height(self) -> int:
         return self.rows
 
-    def take_library(self, library: Library) -> None:
-        """Catch up with the meshes and textures that it has loaded."""
-        canvas, afresh = self._canvas, library is not self._library
-        if afresh:
-            canvas.link("looks", library.tables.looks)
-            canvas.link("vertices", library.vertices)
-            canvas.link("textures", Textures())
-            self._library = library
-        if library.atlas.unsent:
-            _take_textures(canvas.textures, library.atlas)
+    def take_textures(self) -> None:
+        """Catch up with those that have been loaded."""
+        if self._todo.library.atlas.unsent:
+            _take_textures(self._canvas.textures, self._todo.library.atlas)
 
     def draw(self, surface: Surface, clip: Rect, pixels_per_meter: float, threads: int) -> None:
         """The list has been built for a view that is just the clipping area."""
         canvas = self._canvas
-        self.take_library(self._todo.library)
+        self.take_textures()
         self._take_records()
         canvas.pixels_per_meter = pixels_per_meter
         surface.lock()

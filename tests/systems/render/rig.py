@@ -11,6 +11,7 @@ import pytest
 from pyglet.math import Mat4, Vec3
 
 from acecs.assets import Mesh, Pack, Surface, load
+from acecs.components.mesh_sources import MeshSource, MeshSources
 from acecs.components.tables.particles import Instance, Style
 from acecs.components.tables.strips import StripSegment, Tracer
 from acecs.jit import Float4, Struct, Table, kernel, struct
@@ -100,7 +101,7 @@ class Still:
 
     def __init__(self, meshes, textures=None, *, origin=(0.0, 0.0, 0.0), basis=None):
         self.assets = load(Pack(meshes=meshes, textures={"white": solid(255, 255, 255), **(textures or {})}))
-        self.meshes = list(meshes)
+        self.meshes, self._sources = list(meshes), MeshSources()
         self.origin, self.basis = origin, np.eye(3) if basis is None else basis
         self.missing, self.scrolls, self.strips = [], {}, []
         self._instances, self._rotations, self._styles, self._parts = [], [], [], []
@@ -140,6 +141,13 @@ class Still:
         if mesh not in self.meshes:
             self.meshes.append(mesh)
         return self.meshes.index(mesh)
+
+    @property
+    def mesh_sources(self):
+        for index, name in enumerate(self.meshes):
+            if self._sources[index] is None:
+                self._sources[index] = MeshSource.shared(name, self.assets)
+        return self._sources
 
     @property
     def _basis(self):
