@@ -159,6 +159,8 @@ def fireworks(launchers: int, threads: int | None) -> Scene:
 class Ribbons(Scene):
     """Entities that the host swings in circles, each with a second of ribbon behind it."""
 
+    least_shown = 0.05  # A ribbon has only as many segments as its size on the screen needs.
+
     def __init__(self, count: int, threads: int | None) -> None:
         ribbon = EmitterDef(mesh="drop", ribbon=True, rate=60, velocity=(0, 0, 0.5), opacity_over_life=(1, 0))
         super().__init__(World(acecs.load(_drop(Look(plain=True), ribbon=ribbon)), threads=threads))

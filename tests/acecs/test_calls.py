@@ -203,7 +203,10 @@ def test_buffers_are_read_only_and_particles_are_copies():
     world = make_world(emitters={"turning": EmitterDef(burst=2, spin=1)})
     entity = world.create(Emitter("dot", "turning"), layer=3)
     buffers, particles = world.buffers(), world.particles()
-    assert not any(array.flags.writeable for array in buffers[:3])
+    assert not any(
+        array.flags.writeable
+        for array in (buffers.instances, buffers.rotations, buffers.styles, buffers.widths, buffers.outputs)
+    )
     assert world.buffers().instances.ctypes.data == buffers.instances.ctypes.data
     particles.position[:] = 9
     world.set_state(entity, layer=4)

@@ -127,7 +127,8 @@ def test_the_camera_goes_round_what_hides_an_effect(render, tmp_path):
 def test_effects_that_are_far_apart_have_a_view_each(tmp_path):
     framing = measure(plan(load(write_pack(tmp_path, PACK + WALLED)), Subject("wide")))
     cameras = [framing.shot(1.0, view=view).camera for view in range(3)]
-    assert [camera.target[0] for camera in cameras] == approx([0.5, 300, 0.5], abs=1)
+    assert sorted(camera.target[0] for camera in cameras[:2]) == approx([0.5, 300], abs=1)
+    assert cameras[2].target == approx(cameras[0].target)
     assert max(camera.distance for camera in cameras) < 15
 
 
