@@ -2,12 +2,24 @@
 
 import math
 
-import numpy as np
-
 from acecs.components.tables.fields import Aiming, FieldKind, FieldRow
 from acecs.components.tables.particles import Birth, Pool
 from acecs.components.tables.state import State
-from acecs.jit import Columnar, Float3, cross, f32, float3, inline, length, narrowed, padded, rotate, struct, u64
+from acecs.jit import (
+    Columnar,
+    Float3,
+    as_f32,
+    cross,
+    f32,
+    float3,
+    inline,
+    length,
+    narrowed,
+    padded,
+    rotate,
+    struct,
+    u64,
+)
 from acecs.systems.particles.drag import dragged
 from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.features import steering
@@ -37,8 +49,8 @@ def _begin(state: State, pool: Pool, birth: Birth, key: u64) -> None:
 @inline
 def _pull(force: FieldRow, aiming: Aiming, strength: f32, is_vortex: bool) -> None:
     """Of an attractor or a vortex. It fades evenly to nothing at its radius."""
-    per_radius, up = np.float32(1.0 / (force.extent.x * force.scale)), narrowed(force.up)
-    strength *= np.float32(force.strength)
+    per_radius, up = as_f32(1.0 / (force.extent.x * force.scale)), narrowed(force.up)
+    strength *= as_f32(force.strength)
     for i in padded(aiming.count):
         path = aiming.paths[i]
         inward = narrowed(force.origin - path.home) - path.middle

@@ -1,11 +1,9 @@
 """`seek`: a particle homes in on the target, and dies there."""
 
-import numpy as np
-
 from acecs.components.tables.fields import Aiming, Landing
 from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import State
-from acecs.jit import ZERO32, choose, dot, f32, float3, length, padded, routine
+from acecs.jit import ZERO32, as_f32, choose, dot, f32, float3, length, padded, routine
 from acecs.systems.core.roots import first_root
 from acecs.systems.emitters.targets import aims_at_entity
 from acecs.systems.particles.feature import Definition, Feature, Stage
@@ -37,13 +35,13 @@ def _find_targets(state: State, pool: Pool, aiming: Aiming) -> None:
 @FEATURE.stage(Stage.FORCE)
 def _home_in(state: State, pool: Pool, aiming: Aiming) -> None:
     _find_targets(state, pool, aiming)
-    strength, least_time = accelerations(state)[aiming.params], np.float32(_HOMING * state.tick_length)
+    strength, least_time = accelerations(state)[aiming.params], as_f32(_HOMING * state.tick_length)
     for i in padded(aiming.count):
         path = aiming.paths[i]
         distance, acceleration = length(path.way), strength * path.size
         heading, velocity = path.way * (1.0 / distance), path.velocity - path.target_velocity
         closing = dot(velocity, heading)
-        time_left = max(np.float32(first_root(distance, -closing, acceleration * -0.5)), least_time)
+        time_left = max(as_f32(first_root(distance, -closing, acceleration * -0.5)), least_time)
         push = heading * acceleration - (velocity - heading * closing) * (_HOMING / time_left)
         path.acceleration += choose((path.reach >= 0.0) & (distance > 0.0), push, float3(0.0, 0.0, 0.0))
 
@@ -53,7 +51,7 @@ def _arrive(state: State, pool: Pool, aiming: Aiming) -> None:
     for i in padded(aiming.count):
         path = aiming.paths[i]
         way, launch, pull, square = path.way, path.launch - path.target_velocity, path.pull, dot(path.way, path.way)
-        time = np.float32(first_root(square, -dot(launch, way), -dot(pull, way))) if square > 0.0 else ZERO32
+        time = as_f32(first_root(square, -dot(launch, way), -dot(pull, way))) if square > 0.0 else ZERO32
         arrives = (time <= path.lasts) & (length(way - (launch + pull * time) * time) <= path.reach)
         lasts, landing = path.lasts, path.landing
         path.lasts, path.landing = time if arrives else lasts, Landing.ARRIVAL.value if arrives else landing

@@ -2,13 +2,11 @@
 
 from math import inf
 
-import numpy as np
-
 from acecs.components.tables.content import Pacing
 from acecs.components.tables.fields import Advance, Aiming, Landing
 from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import EventType, State
-from acecs.jit import BLOCK, BLOCK_BITS, Vec, f32, inline, length, padded, routine, vectorized
+from acecs.jit import BLOCK, BLOCK_BITS, Vec, as_f32, as_i32, f32, inline, length, padded, routine, vectorized
 from acecs.systems.core.event_queue import post
 from acecs.systems.core.frames import turn_from_up
 from acecs.systems.core.rng import branch
@@ -163,13 +161,13 @@ def _advance(state: State, pool: Pool, index: int, progress: Advance, horizon: f
 def _list_due(state: State, pool: Pool, number: int, at_tick: bool, aiming: Aiming) -> int:
     """At a tick, those whose legs end there wait to be aimed together."""
     own, particles, count = legs(pool)[number * BLOCK], pool.particles[number * BLOCK], pool.blocks[number].count
-    now, total = state.clock.now - state.clock.epoch, np.int32(0)
+    now, total = state.clock.now - state.clock.epoch, as_i32(0)
     for i in padded(count):
-        age, advance = np.float32(now - particles[i].born), aiming.advances[i]
+        age, advance = as_f32(now - particles[i].born), aiming.advances[i]
         waits = at_tick & needs_leg(own[i], age) & (own[i].until > age - slack_at(age))
         advance.age, advance.quick_hits = age + SHORTEST / 2.0, 0
         aiming.pending[i].target = (own[i].due <= advance.age) & (not waits)
-        total = np.int32(total | aiming.pending[i].target)
+        total = as_i32(total | aiming.pending[i].target)
     return list_chosen(aiming.pending, count) if total else 0
 
 

@@ -1,11 +1,9 @@
 """Ribbons: makes knots of the particles of each unbroken strand."""
 
-import numpy as np
-
 from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import State
 from acecs.components.tables.strips import Ribbon, RibbonSlot, StripWork, Tracer
-from acecs.jit import ZERO32, f32, inline, narrowed, routine
+from acecs.jit import ZERO32, as_f32, f32, inline, narrowed, routine
 from acecs.systems.core.rng import branch
 from acecs.systems.emitters.groups import resting_home, to_world
 from acecs.systems.emitters.pools import pool_time
@@ -55,7 +53,7 @@ def _skip_gaps(work: StripWork, tracer: Tracer) -> bool:
 @routine
 def load_strand(state: State, pool: Pool, tracer: Tracer) -> bool:
     """False if the job has no more."""
-    work, now, is_newest = state.scratch.strip_work, np.float32(pool_time(state, pool)), False
+    work, now, is_newest = state.scratch.strip_work, as_f32(pool_time(state, pool)), False
     while not _skip_gaps(work, tracer):
         if tracer.next == tracer.stop:
             return False
