@@ -193,6 +193,9 @@ class EmitterDef(Definition, frozen=True, kw_only=True):
     ] = None
     axis: Annotated[Vector, "The normal of a ring, the direction of a line, and what orbits go round."] = _UP
     box: Annotated[OrNumber[tuple[Amount, Amount, Amount]], Spelling.ONE_OR_MANY, "The edge lengths of a box."] = ZERO
+    wrap: Annotated[bool, "Particles stay in the box as it moves, leaving by one side and entering by the other."] = (
+        False
+    )
     length: Annotated[Amount, "Of a line, from the emitter along `axis`; with none it runs to the target."] = 0.0
     shape_mesh: Annotated[AssetId | None, "The mesh on whose surface particles are born."] = None
 

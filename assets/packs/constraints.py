@@ -14,6 +14,7 @@ _SHAPES_USING = {
     "radius": ("sphere", "ring"),
     "inner_radius": ("sphere", "ring"),
     "box": ("box",),
+    "wrap": ("box",),
     "length": ("line",),
     "shape_mesh": ("mesh",),
 }
@@ -23,7 +24,7 @@ _ABOUT_AXIS = [
 # An emitter may use one of each group.
 _EXCLUSIVE = (
     ("rate", "spacing"),
-    ("ribbon", "tail", "beam"),
+    ("ribbon", "tail", "beam", "wrap"),
     ("align", "tumble"),
     ("stretch", "tumble"),
     # A spiral is added to the path that these go by.

@@ -37,6 +37,7 @@ from acecs.systems.particles.features import (
     turbulence,
     wave,
     width,
+    wrap,
 )
 
 # In the order in which their stages run.
@@ -68,6 +69,7 @@ FEATURES = (
     erosion.FEATURE,
     speed.STRETCH,
     spiral.FEATURE,
+    wrap.FEATURE,
     follow.FEATURE,
     orientation.FEATURE,
     mirror.FEATURE,
