@@ -24,6 +24,7 @@ from acecs.assets.library import Assets, Source
 from acecs.assets.packs.constraints import misplaced_heights, why_nothing_shows
 from acecs.assets.packs.pack import SECTIONS
 from acecs.assets.sheets import why_grid_misfits
+from acecs.assets.stand_ins import StandIns
 
 _KIND_OF_FAMILY = {family: kind for kind, family in FAMILIES.items() if kind != "texture"}
 _PROGRESS_EVERY = 256
@@ -94,6 +95,8 @@ class _PackAuditor(_Auditor):
 
     def _check(self, kind: Kind, id: AssetId) -> None:
         asset = self._pack.get(kind, id)
+        if isinstance(self._pack, StandIns):
+            self.report.warnings.append(self._pack.notices[id])
         if isinstance(asset, Definition):
             self._check_references(describe(kind, id), asset)
         if isinstance(asset, EmitterDef):

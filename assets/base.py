@@ -25,6 +25,8 @@ class Spelling(Enum):
     COLOR = auto()
     ROTATION = auto()  # A quaternion, an axis and an angle, or degrees about +Z.
     ONE_OR_MANY = auto()  # One value stands for a list of it.
+    RANGE = auto()  # [low, high] stands for a number and its jitter.
+    FLAT = auto()  # Two numbers, right and up, stand for a vector of a flat emitter.
     SWITCH = auto()  # An optional table: true is the table with its defaults, and false is None.
     ZERO_IS_KEPT = auto()  # In other optional ids, 0 means None.
 

@@ -54,7 +54,7 @@ def pixels_of(image: Any) -> Pixels:
     from PIL import Image, ImageOps
 
     if not isinstance(image, Image.Image):
-        raise expected("a file name, a Pillow image, a pygame Surface or an RGBA array", image)
+        raise expected("a Pillow image, a pygame Surface or an RGBA array", image)
     check_size(*image.size)
     image = image.copy()
     with suppress(Exception):  # Damaged EXIF data raises many types, and does not spoil the picture.
@@ -68,6 +68,8 @@ def _surface_pixels(pygame: Any, surface: Any) -> Pixels:
     """As a blit would show it: with its colour key, and the alpha of the whole."""
     check_size(*surface.get_size())
     arrays, opacity = pygame.surfarray, surface.get_alpha()
+    if surface.get_colorkey() is None and opacity in (None, 255):  # Many times faster.
+        return np.frombuffer(pygame.image.tobytes(surface, "RGBA"), np.uint8).reshape(-1, surface.get_width(), 4)
     shown = (arrays.array_colorkey(surface) > 0) * (1.0 if opacity is None else opacity / 255)
     alpha = np.rint(arrays.array_alpha(surface) * shown).astype(np.uint8)
     return np.ascontiguousarray(np.dstack([arrays.array3d(surface), alpha]).swapaxes(0, 1))

@@ -90,6 +90,8 @@ class Repertoires:
             if isinstance(hook, hooks.CreateParticle):
                 if (emitter := self._read("emitter", hook.emitter)) and emitter.mesh != 0:
                     return True
+            elif isinstance(hook, hooks.CallOne):
+                pending += hook.calls
             elif isinstance(hook, hooks.CallPES) and hook.script not in called:
                 called.add(hook.script)
                 pending += script.hooks if (script := self._read("script", hook.script)) else ()

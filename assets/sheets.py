@@ -39,6 +39,12 @@ def sized(mesh: Mesh, texture: Pixels) -> Mesh:
     return replace(mesh, size=(width // columns / mesh.pixels_per_meter, height // rows / mesh.pixels_per_meter))
 
 
+def with_aspect_of(mesh: Mesh, texture: Pixels) -> Mesh:
+    """A mesh of the same height, in the proportions of one cell."""
+    (height, width, _), (columns, rows) = sheet_of(mesh, texture).shape, mesh.flipbook
+    return replace(mesh, size=(mesh.size[1] * (width // columns) / (height // rows), mesh.size[1]))
+
+
 def why_grid_misfits(mesh: Mesh, texture: Pixels) -> str | None:
     """None if its flipbook divides its sheet. Raises ContentError if its region is not in the texture."""
     (height, width, _), (columns, rows) = _region(mesh, texture).shape, mesh.flipbook

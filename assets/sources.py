@@ -17,16 +17,18 @@ from acecs.assets.packs.constraints import check_child, misplaced_heights
 from acecs.assets.packs.pack import DEFINITION_TYPES, SECTIONS, Pack
 from acecs.assets.packs.pack_file import SUFFIXES, read_pack
 from acecs.assets.particle_designer.effect_file import READERS, EffectFile, looks_like_effect
+from acecs.assets.stand_ins import StandIns
 
 _log = logging.getLogger("acecs")
 _GAME_FILES = ("client_portal.dat", "client_cell_1.dat")
 
 
-def load(*sources: str | os.PathLike[str] | Pack) -> Assets:
+def load(*sources: str | os.PathLike[str] | Pack, stand_ins: bool = False) -> Assets:
     """Open DAT files, packs, Particle Designer files, folders of them and `Pack` objects.
 
     Later sources win; none means `BUILTIN`. Packs are read and checked now, and DAT records when they are first used.
     Raises `ContentError`; but a damaged Particle Designer file in a folder raises it only when it is used.
+    With `stand_ins`, a named texture that no source has is no error: it is chequered, and that is logged.
     """
     with ExitStack() as on_failure:
         loader = _Loader(on_failure)
@@ -34,6 +36,10 @@ def load(*sources: str | os.PathLike[str] | Pack) -> Assets:
             loader.add(source)
         loader.read_effects()
         assets = Assets(loader.sources, loader.files, loader.texture_places)
+        if stand_ins and (added := StandIns(assets)).notices:
+            assets = Assets([*loader.sources, added], loader.files, loader.texture_places)
+            for notice in added.notices.values():
+                _log.warning("%s", notice)
         _check_cell_files(assets)
         for pack in assets.sources:
             if isinstance(pack, Pack):

@@ -16,6 +16,7 @@ from acecs.assets.colors import as_bytes, as_hex
 from acecs.assets.definitions.keyframes import AxisAngle
 from acecs.assets.ids import choose
 from acecs.components.limits import LAYERS, MAGNITUDE, MULTIPLIER, TINT
+from acecs.components.sprites import Picture, Sprite
 from acecs.jit import F64, double4, kernel, length
 
 type Vector = Collection[float] | NDArray[Any]  # Such as a tuple, a list or a pygame.Vector2.
@@ -104,16 +105,61 @@ class Tuning(NamedTuple):
     rate: float = 1.0
     mirror: bool = False
     target: int | Vec3 | None = None
+    speed: float = 1.0
+    opacity: float = 1.0
+    sprite: Sprite | None = None
 
 
 NEUTRAL = Tuning()
 
 
-def tuning(tint: Tint | None, size: float, rate: float, mirror: bool, target: AimedAt | None) -> Tuning:
-    if tint is None and target is None and type(size) is type(rate) is float and size == rate == 1 and not mirror:
+def tuning(
+    tint: Tint | None,
+    size: float,
+    rate: float,
+    mirror: bool,
+    target: AimedAt | None,
+    speed: float,
+    opacity: float,
+    sprite: Picture,
+) -> Tuning:
+    are_floats = type(size) is type(rate) is type(speed) is type(opacity) is float
+    if are_floats and size == rate == speed == opacity == 1 and tint is target is sprite is None and not mirror:
         return NEUTRAL
-    color = NEUTRAL.tint if tint is None else color_tint(tint)
-    return Tuning(color, multiplier("size", size), multiplier("rate", rate), bool(mirror), aimed_at(target))
+    return Tuning(
+        NEUTRAL.tint if tint is None else color_tint(tint),
+        multiplier("size", size),
+        multiplier("rate", rate),
+        bool(mirror),
+        None if target is None else aimed_at(target),
+        multiplier("speed", speed),
+        number("opacity", opacity, high=1.0),
+        None if sprite is None else Sprite.of(sprite),
+    )
+
+
+class Controls(NamedTuple):
+    """Changes to what all of an entity's plain emitters are multiplied by. A negative one is no change."""
+
+    tint: Vec3
+    size: float
+    rate: float
+    speed: float
+    opacity: float
+
+
+def controls(
+    tint: Tint | None, size: float | None, rate: float | None, speed: float | None, opacity: float | None
+) -> Controls | None:
+    if tint is size is rate is speed is opacity is None:
+        return None
+    return Controls(
+        (-1.0, -1.0, -1.0) if tint is None else color_tint(tint),
+        -1.0 if size is None else multiplier("size", size),
+        -1.0 if rate is None else multiplier("rate", rate),
+        -1.0 if speed is None else multiplier("speed", speed),
+        -1.0 if opacity is None else number("opacity", opacity, high=1.0),
+    )
 
 
 def multiplier(name: str, value: float) -> float:
@@ -184,10 +230,15 @@ def points(name: str, values: Vectors, count: int | None = None) -> Rows:
     return array if array.shape[1] == 3 else np.column_stack([array, np.zeros(len(array))])
 
 
-def amounts(name: str, values: ArrayLike, count: int) -> Rows:
-    """`count` numbers, none negative; one stands for all."""
+def numbers(name: str, values: ArrayLike, count: int) -> Rows:
+    """`count` of them; one stands for all."""
     array = np.asarray(values, np.float64)
-    array = _rows(name, array if array.ndim > 1 else array[..., None], (1,), count)[:, 0]
+    return _rows(name, array[..., None] if array.ndim < 2 else array, (1,), count)[:, 0]
+
+
+def amounts(name: str, values: ArrayLike, count: int) -> Rows:
+    """The same, with none negative."""
+    array = numbers(name, values, count)
     if count:
         number(name, array.min())
     return array

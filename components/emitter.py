@@ -5,9 +5,11 @@ from typing import Any, NamedTuple
 
 from acecs.assets import AssetId, asset_id
 from acecs.assets.base import ZERO, Vec3
+from acecs.assets.images import Pixels
 from acecs.components import checks
 from acecs.components.base import Binding, Component
 from acecs.components.checks import NEUTRAL, AimedAt, Tint, Tuning, Vector
+from acecs.components.sprites import Picture
 from acecs.components.tables.objects import COMPONENT, ObjectRow
 
 
@@ -43,13 +45,19 @@ class Emitter(Component):
         tint: Tint | None = None,
         size: float = 1.0,
         rate: float = 1.0,
+        speed: float = 1.0,
+        opacity: float = 1.0,
+        sprite: Picture = None,
         mirror: bool = False,
         target: AimedAt | None = None,
     ) -> None:
         self.binding, self._linger = None, bool(linger)
         offset = ZERO if offset is ZERO else checks.point("offset", offset)
         self._settings = _Settings(
-            tuple(map(asset_id, emitters)), checks.part(part), offset, checks.tuning(tint, size, rate, mirror, target)
+            tuple(map(asset_id, emitters)),
+            checks.part(part),
+            offset,
+            checks.tuning(tint, size, rate, mirror, target, speed, opacity, sprite),
         )
 
     @classmethod
@@ -83,6 +91,18 @@ class Emitter(Component):
     @property
     def rate(self) -> float:
         return self._settings.tuning.rate
+
+    @property
+    def speed(self) -> float:
+        return self._settings.tuning.speed
+
+    @property
+    def opacity(self) -> float:
+        return self._settings.tuning.opacity
+
+    @property
+    def sprite(self) -> Pixels | None:
+        return sprite.pixels if (sprite := self._settings.tuning.sprite) else None
 
     @property
     def mirror(self) -> bool:

@@ -14,7 +14,7 @@ def content_rows(world):
 def check_content(world):
     """Each row of content that the running state or a definition names is the one that was compiled for it."""
     state, store = world._state, world._engine.catalog.store
-    emitters, scripts, animations, setups, meshes = store.owners
+    emitters, scripts, animations, setups, meshes, sprites = store.owners
     named = []
     for owner in map(state.objects.__getitem__, rows_in_use(state.objects)):
         if owner.first_emitter or not owner.ghost:
@@ -22,7 +22,8 @@ def check_content(world):
             parts = (state.parts if owner.owns_parts else state.content.parts).array[owner.first_part :]
             assert set(parts["mesh"][: owner.part_count].tolist()) <= {-1, *meshes}
     for emitter in map(state.emitters.__getitem__, rows_in_use(state.emitters)):
-        named += [(emitters, emitter.params), (scripts, emitter.source)]
+        named += [(emitters, emitter.params), (scripts, emitter.source), (sprites, emitter.sprite)]
+        named += [(meshes, emitter.mesh)] if emitter.sprite else []
     for entry in map(state.entries.__getitem__, rows_in_use(state.entries)):
         script = state.content.scripts[entry.script]
         assert entry.script in scripts and 0 <= entry.hook - script.first_hook < script.hook_count

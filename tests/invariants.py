@@ -39,6 +39,7 @@ def rosters_of(state):
         due_lists.capped,
         due_lists.child_flows,
         state.live_emitters,
+        state.new_sprites,
         *(group.emission for group in groups),
     ]
     return [*of_objects, due_lists.moved, due_lists.endings, state.with_parts, state.ghosts], of_emitters
@@ -100,9 +101,10 @@ def check_tables(world):
         assert (state.populations.array["pool"][owners] == number).all()
         assert (pool.groups.array[rows] == state.emitters.array["group"][owners]).all()
         assert (headers["params"][rows // BLOCK] == state.emitters.array["params"][owners]).all()
-        for params, block in enumerate(pool.open_blocks.used.tolist() if pool.count else ()):
+        assert (headers["kind"][rows // BLOCK] == state.emitters.array["kind"][owners]).all()
+        for kind, block in enumerate(pool.open_blocks.used.tolist() if pool.count else ()):
             while block:
-                assert headers[block - 1]["params"] == params and headers[block - 1]["count"] < BLOCK
+                assert headers[block - 1]["kind"] == kind and headers[block - 1]["count"] < BLOCK
                 block = headers[block - 1]["next_open"]
         live += np.bincount(owners, minlength=len(live))
     assert live[owned["emitters"]].tolist() == state.populations.array["live"][owned["emitters"]].tolist()

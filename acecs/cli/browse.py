@@ -111,7 +111,7 @@ def check(sources: Sources = None, as_json: AsJson = False) -> None:
 
     console = Console(stderr=True)
     with (
-        open_assets(sources) as assets,
+        open_assets(sources, stand_ins=True) as assets,
         Progress(console=console, transient=True, disable=not console.is_terminal) as bar,
     ):
         task = bar.add_task("Checking", total=None)

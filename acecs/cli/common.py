@@ -26,11 +26,12 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 _CONTROL_CHARACTERS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")  # All but the line feed.
 
 
-def open_assets(sources: Sequence[Path] | None) -> Assets:
+def open_assets(sources: Sequence[Path] | None, *, stand_ins: bool = False) -> Assets:
     """Load the sources of `-s`. The word `builtin` is the built-in pack, unless a file or folder has that name."""
     from acecs.assets import BUILTIN, load
 
-    return load(*(BUILTIN if str(path) == "builtin" and not path.exists() else path for path in sources or ()))
+    paths = (BUILTIN if str(path) == "builtin" and not path.exists() else path for path in sources or ())
+    return load(*paths, stand_ins=stand_ins)
 
 
 def print_json(data: object) -> None:

@@ -110,7 +110,7 @@ def _show(
     pixels, behind = _size(size or ""), _background(background)
     if not has_display():
         raise GLError("there is no display to open a window on; `acecs render` makes pictures without one")
-    with each_warning_once(), closing(Session(lambda: open_assets(sources), subject)) as session:
+    with each_warning_once(), closing(Session(lambda: open_assets(sources, stand_ins=True), subject)) as session:
         session.seek(start)
         ViewerWindow(session, pixels, behind).run()
 
@@ -172,7 +172,7 @@ def render(
     options = PictureOptions(time, *camera, fov, behind, grid, parts)
     asked = subject_of(None, on, play_type, intensity, motions, stance, motion_table, seed=seed, move=move, flat=flat)
 
-    with each_warning_once(), open_assets(sources) as assets:
+    with each_warning_once(), open_assets(sources, stand_ins=True) as assets:
         subjects = _subjects(assets, asked, effects or [], every)
         if contact and min(len(subjects), per_page) * math.prod(pixels) > _MOST_SHEET_PIXELS:
             raise ValueError("the contact sheet would be too large: lower --size or --per-page")

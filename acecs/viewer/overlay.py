@@ -44,6 +44,7 @@ _MARKER_COLORS = {
     "StopParticle": (255, 105, 105, 255),
     "DestroyParticle": (255, 105, 105, 255),
     "CallPES": (190, 140, 255, 255),
+    "CallOne": (190, 140, 255, 255),
 }
 
 

@@ -22,7 +22,7 @@ from acecs.assets import (
     hooks,
 )
 from acecs.assets.base import UnreadableNow
-from acecs.assets.definitions.emitters import CHILD_FIELDS
+from acecs.assets.definitions.emitters import CHILD_FIELDS, Inherited
 from acecs.assets.ids import describe
 from acecs.assets.land.land import is_ground
 from acecs.assets.motions import Motions
@@ -112,9 +112,9 @@ class Catalog:
         """Its row of parameters."""
         return (self.store.edition.kept[_EMITTER].get(asset) or self._load(Kind.EMITTER, asset, asset)).row
 
-    def burst_emitter(self, asset: AssetId, has_colors: bool) -> int:
-        """The same with no births of its own."""
-        key = asset, has_colors
+    def burst_emitter(self, asset: AssetId, given: tuple[Inherited, ...]) -> int:
+        """The same with no births of its own, whose particles take these looks from the host."""
+        key = asset, given
         return (self.store.edition.kept[_EMITTER].get(key) or self._load(Kind.EMITTER, asset, key)).row
 
     def suspended_emitter(self, like: int) -> int:
@@ -223,13 +223,18 @@ class Catalog:
         self.state.content.allocator.taken = compiled.runs
         return self.state.content.allocator.take(table, count)
 
-    def _add_mesh(self, compiled: Compiled) -> bool:
-        """It is not read here."""
+    def number_mesh(self, compiled: Compiled) -> bool:
+        """Give it an index as its row. False past the limit."""
         compiled.row = NO_MESH
         self.store.add(compiled)
         if not self.store.number_mesh(compiled):
             self._is_incomplete = True
             self.report("mesh", compiled.name, f"a World holds at most {limits.MESHES} meshes", lasting=False)
+        return compiled.row != NO_MESH
+
+    def _add_mesh(self, compiled: Compiled) -> bool:
+        """It is not read here."""
+        if not self.number_mesh(compiled):
             return False
         self.store.edition.mesh_sources[compiled.row] = MeshSource.shared(compiled.name, self.assets)
         return True
@@ -368,6 +373,10 @@ class Catalog:
                 self.state.content.hooks[row].target = target
             elif isinstance(hook, hooks.CallPES) and hook.script:
                 self._links.append(partial(self._link_call, compiled, row, hook.script))
+            elif isinstance(hook, hooks.CallOne):
+                first_choice = self._add_hooks(compiled, hook.calls)
+                written = self.state.content.hooks[row]
+                written.first_choice, written.choice_count = first_choice, len(hook.scripts)
         return first
 
     def _link_call(self, caller: Compiled, row: int, name: AssetId) -> None:
@@ -384,10 +393,10 @@ _COMPILERS: dict[Kind, Callable[[Catalog, Compiled], bool]] = {
 }
 
 
-def _without_births(emitter: EmitterDef, has_colors: bool) -> EmitterDef:
+def _without_births(emitter: EmitterDef, given: tuple[Inherited, ...]) -> EmitterDef:
     retail = emitter.retail and replace(emitter.retail, emitter_type=0, initial_particles=0, total_seconds=0.0)
-    colors = emitter.colors or ("#ffffff",) * has_colors
-    return replace(emitter, retail=retail, rate=0.0, spacing=0.0, burst=0, duration=0.0, max_particles=0, colors=colors)
+    silenced = replace(emitter, rate=0.0, rate_over_time=(1.0,), spacing=0.0, burst=0, duration=0.0, max_particles=0)
+    return replace(silenced, retail=retail, inherit=given)
 
 
 def _write_frames(rows: np.ndarray, frames: Sequence[Frame]) -> None:

@@ -25,6 +25,7 @@ class Kind(IntEnum):
     ANIMATION = 2
     SETUP = 3
     MESH = 4
+    SPRITE = 5
 
 
 class Compiled:
@@ -39,9 +40,9 @@ class Compiled:
         self.inputs: dict[tuple[Any, ...], Any] = {}  # By method of `Assets` and its arguments; None if it failed.
         self.uses: set[Compiled] = set()  # Those that are missing too, since they may appear.
         self.runs: list[Run] = []
-        self.labels: list[tuple[dict[int, Any], int]] = []  # Its entries in dictionaries by row.
+        self.labels: list[tuple[dict[Any, Any], Any]] = []  # Its entries in dictionaries, most of them by row.
 
-    def label(self, by_row: dict[int, Any], row: int, value: object) -> None:
+    def label(self, by_row: dict[Any, Any], row: Hashable, value: object) -> None:
         self.labels.append((by_row, row))
         by_row[row] = value
 

@@ -19,6 +19,7 @@ from acecs.systems.schedule import Simulation
 from acecs.world.catalog import Catalog
 from acecs.world.gate import Gate
 from acecs.world.space import Space
+from acecs.world.sprites import Sprites
 
 
 class Engine:
@@ -28,6 +29,7 @@ class Engine:
     def __init__(self, state: State, assets: Assets, space: Space, gate: Gate, threads: int) -> None:
         self.state, self.space, self.gate, self.threads = state, space, gate, threads
         self.catalog = Catalog(state, assets, gate.after.append)
+        self.sprites = Sprites(self.catalog)
         self.simulation = self._simulation_of(state)
         self.wants_collection = False
         self._ahead: Simulation | None = None

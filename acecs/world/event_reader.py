@@ -10,12 +10,15 @@ from numpy.typing import NDArray
 from acecs.assets import hooks
 from acecs.assets.base import Vec3
 from acecs.components import limits
+from acecs.components.tables.fields import Landing
 from acecs.components.tables.state import SCRATCH_HOOK, EventType
 from acecs.jit.collector import collector_paused
 from acecs.world import events
 from acecs.world.engine import Engine
 
 _REASONS: Any = ("ended", "stopped", "destroyed", "despawned")
+_LANDINGS: Any = {Landing.TICK: "expired", Landing.HIT: "hit", Landing.ARRIVAL: "arrived"}
+_OF_PARTICLES = EventType.PARTICLE_HIT, EventType.PARTICLE_ENDED
 
 
 def _tuples(points: NDArray[Any]) -> Iterator[Any]:
@@ -61,7 +64,7 @@ class EventReader:
         if posted > limits.UNREAD_EVENTS:
             rows = np.roll(ring[: limits.UNREAD_EVENTS], -posted)
         kinds = set(types := rows["type"].tolist())
-        if EventType.PARTICLE_HIT in kinds:  # They are posted particle by particle.
+        if not kinds.isdisjoint(_OF_PARTICLES):  # They are posted particle by particle.
             rows = rows[np.argsort(rows["time"], kind="stable")]
             types = rows["type"].tolist()
         with collector_paused():
@@ -96,6 +99,13 @@ class EventReader:
             return map(
                 events.ParticleHit, *common, assets, serials, _tuples(normals), _tuples(velocities), strict=False
             )
+        if type == EventType.PARTICLE_ENDED:
+            endings, velocities = (
+                map(_LANDINGS.__getitem__, rows["ending"].tolist()),
+                space.points_out(rows["velocity"]),
+            )
+            details = assets, endings, rows["emitted"].tolist(), _tuples(velocities), [hit or None for hit in serials]
+            return map(events.ParticleEnded, *common, *details, strict=False)
         return map(self._hook_event, *common, items, serials, strict=False)
 
     def _hook_event(self, time: float, entity: int, guid: int, at: Vec3, item: int, serial: int) -> events.Event:

@@ -79,6 +79,16 @@ class ParticleHit(Event, frozen=True):
     velocity: Vec3  # Just before.
 
 
+class ParticleEnded(Event, frozen=True):
+    """A particle whose emitter has `events` has ended, at `position`. One that is destroyed gives none."""
+
+    asset: AssetId  # Its emitter's.
+    reason: Literal["expired", "hit", "arrived"]
+    number: int  # Among its emitter's births, from 0; so for `World.burst`, the row of its position.
+    velocity: Vec3
+    collider: int | None  # The entity that it hit.
+
+
 class Trace(msgspec.Struct, frozen=True):
     """A script was played, or a hook fired."""
 

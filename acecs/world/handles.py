@@ -9,7 +9,15 @@ from acecs.components import checks, limits
 from acecs.components.checks import AimedAt, Tint
 from acecs.components.tables.content import Pacing
 from acecs.components.tables.particles import EmitterRow
-from acecs.systems.objects.control import change_aim, change_rate, change_size, change_tint, end_emitter
+from acecs.systems.objects.control import (
+    change_aim,
+    change_opacity,
+    change_rate,
+    change_size,
+    change_speed,
+    change_tint,
+    end_emitter,
+)
 from acecs.systems.particles.pool_sets import RESIZED, TINTED, allow_variant
 from acecs.world.engine import Engine
 from acecs.world.tuning import prepare
@@ -111,6 +119,24 @@ class EmitterHandle:
     @size.setter
     def size(self, size: float) -> None:
         self._set(self._retune, RESIZED, change_size, checks.multiplier("size", size))
+
+    @property
+    def speed(self) -> float:
+        """It multiplies the velocity of the particles that are born from now on."""
+        return self._read().given_speed
+
+    @speed.setter
+    def speed(self, speed: float) -> None:
+        self._set(self._change, change_speed, checks.multiplier("speed", speed))
+
+    @property
+    def opacity(self) -> float:
+        """From 0 to 1. It multiplies that of all its particles, the live ones too."""
+        return self._read().opacity
+
+    @opacity.setter
+    def opacity(self, opacity: float) -> None:
+        self._set(self._retune, TINTED, change_opacity, checks.number("opacity", opacity, high=1.0))
 
     @property
     def target(self) -> int | Vec3 | None:

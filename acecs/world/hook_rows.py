@@ -21,7 +21,7 @@ _ACTIONS: dict[type[hooks.BaseHook], Action] = {
     hooks.NoDraw: Action.NO_DRAW,
     hooks.DefaultScript: Action.OWN_DEFAULT,
     hooks.DefaultScriptPart: Action.CHILD_DEFAULT,
-    hooks.CallPES: Action.CALL,
+    **dict.fromkeys((hooks.CallPES, hooks.CallOne), Action.CALL),
     hooks.SetOmega: Action.OMEGA,
 }
 _ON_EMITTER = {Action.CREATE, Action.CREATE_BLOCKING, Action.DESTROY, Action.STOP}

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable
 from enum import Enum
-from typing import Final, NamedTuple
+from typing import Final, NamedTuple, get_args
 
 from acecs.assets import AssetId, Hook, PlayScript
 from acecs.assets.base import IDENTITY, ZERO, Quat, Vec3
-from acecs.components.checks import Rows, Tuning
+from acecs.assets.definitions.emitters import Inherited
+from acecs.assets.definitions.hooks import CallOne
+from acecs.components.checks import Controls, Rows, Tuning
 from acecs.components.tables.objects import EMITTED, NO_TYPE, NOWHERE
 from acecs.jit.collector import collector_paused
 from acecs.systems.objects import activation, control
 from acecs.systems.objects.dispatch import fire_one
+from acecs.systems.objects.script_queue import choose_call
 from acecs.systems.particles.bursts import burst
 from acecs.world.binding import Binding
 from acecs.world.entities import BARE, Entities, Placing
@@ -18,9 +21,10 @@ from acecs.world.event_reader import EventReader
 from acecs.world.handles import EmitterHandle
 from acecs.world.messages import HeldMessages, Message
 from acecs.world.motion_player import MotionPlayer
-from acecs.world.tuning import prepare
+from acecs.world.tuning import apply_controls, prepare
 
 _BURST_ROWS = 4096  # At a time, so that their places stay in cache.
+_INHERITED = get_args(Inherited)
 
 
 class Unchanged(Enum):
@@ -28,6 +32,17 @@ class Unchanged(Enum):
 
 
 UNCHANGED: Final = Unchanged.UNCHANGED
+
+
+class BurstRows(NamedTuple):
+    """A row for each particle, or none at all. The last four have the names of what an emitter can `inherit`."""
+
+    points: Rows
+    velocities: Rows
+    color: Rows
+    scale: Rows
+    rotation: Rows  # Radians.
+    frame: Rows
 
 
 class ObjectState(NamedTuple):
@@ -40,6 +55,7 @@ class ObjectState(NamedTuple):
     always_in_range: bool | None = None
     translucency: float | None = None
     layer: int | None = None
+    controls: Controls | None = None
     script_table: AssetId | Unchanged | None = UNCHANGED
     motion_table: AssetId | Unchanged | None = UNCHANGED
     default_play: tuple[int, float] | Unchanged | None = UNCHANGED
@@ -124,26 +140,22 @@ class Player:
         row = binding.start_emitter(EMITTED, emitter, part, offset, tuning) if binding else 0
         return EmitterHandle(self._engine, row) if row else None
 
-    def burst(self, emitter: AssetId, points: Rows, velocities: Rows, colors: Rows, layer: int, tuning: Tuning) -> int:
-        params, (x, y, z) = (
-            self._catalog.burst_emitter(emitter, bool(len(colors))),
-            points.mean(axis=0).tolist() if len(points) else ZERO,
-        )
+    def burst(self, emitter: AssetId, rows: BurstRows, layer: int, tuning: Tuning) -> int:
+        points, given = rows.points, tuple(name for name in _INHERITED if len(getattr(rows, name)))
+        params = self._catalog.burst_emitter(emitter, given)
+        x, y, z = points.mean(axis=0).tolist() if len(points) else ZERO
         binding = self._entities.spawn(Placing(emitter, BARE, layer=layer, transient=True), (x, y, z), IDENTITY, 1.0, 0)
         row = control.start_emitter(self._state, binding.row, EMITTED, params, -1, ZERO, prepare(self._engine, tuning))
         self._state.objects[binding.row].born_step = -1  # Its particles are not its own to make again.
         for first in range(0, len(points) if row else 0, _BURST_ROWS):
-            burst(
-                self._state,
-                row,
-                first,
-                *(each[first : first + _BURST_ROWS].ravel() for each in (points, velocities, colors)),
-            )
+            burst(self._state, row, first, *(each[first : first + _BURST_ROWS].ravel() for each in rows))
             self._engine.settle()
         return binding.entity
 
     def fire(self, entity: int | None, hook: Hook) -> None:
         if binding := self._entities.find_playing(entity):
+            if isinstance(hook, CallOne):
+                hook = hook.calls[choose_call(self._state, binding.row, len(hook.scripts))]
             fire_one(self._state, binding.row, self._catalog.host_hook(hook, self._events.note_fired))
 
     def stop(self, entity: int | None, fade: bool) -> None:
@@ -203,6 +215,8 @@ class Player:
             frozen = owner.frozen if changes.frozen is None else changes.frozen
             in_range = owner.always_in_range if changes.always_in_range is None else changes.always_in_range
             control.set_activity(state, binding.row, frozen, in_range)
+        if changes.controls:
+            apply_controls(self._engine, binding.row, changes.controls)
         if changes.layer is not None:
             control.set_layer(state, binding.row, changes.layer)
         owner.no_draw = owner.no_draw if changes.no_draw is None else changes.no_draw

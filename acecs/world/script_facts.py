@@ -46,7 +46,8 @@ def script_facts(catalog: Catalog, row: int) -> ScriptFacts:
 
 def _hooks_of(catalog: Catalog, row: int) -> list[HookRow]:
     script, rows = catalog.state.content.scripts[row], catalog.state.content.hooks
-    return [rows[each] for each in range(script.first_hook, script.first_hook + script.hook_count)]
+    own = [rows[each] for each in range(script.first_hook, script.first_hook + script.hook_count)]
+    return own + [rows[hook.first_choice + choice] for hook in own for choice in range(hook.choice_count)]
 
 
 def _has_cycle(hooks: dict[int, list[HookRow]]) -> bool:

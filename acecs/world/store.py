@@ -35,7 +35,7 @@ class Store:
         self._state, self.edition, self._held = state, Edition(assets), _Held(set())
         self._editions, self._all_held = WeakSet([self.edition]), WeakSet([self._held])
         self._all: set[Compiled] = set()
-        self._usage, self._mesh_numbers = Usage(), FreeList()
+        self._usage, self._mesh_numbers, self._sprite_numbers = Usage(), FreeList(), FreeList(1)
         self._allowance = _LEAST_GROWTH
         self._lasting_labels: dict[Hashable, int] = {}
         self._watches: list[ref[_Held]] = []  # Of snapshots that may be all that keeps something.
@@ -47,10 +47,10 @@ class Store:
         self.animation_ids: dict[int, AssetId] = {}
         self.hooks: dict[int, hooks.BaseHook] = {}
 
-    def add(self, compiled: Compiled) -> None:
+    def add(self, compiled: Compiled, weight: int = 1) -> None:
         self._all.add(compiled)
         self.hold(compiled)
-        self._allowance -= 1
+        self._allowance -= weight
         self.is_due |= self._allowance <= 0
 
     def hold(self, compiled: Compiled) -> None:
@@ -67,6 +67,10 @@ class Store:
         self._fit_scrolls()
         compiled.label(self.owners[Kind.MESH], index, compiled)
         return True
+
+    def number_sprite(self, compiled: Compiled) -> None:
+        compiled.row = self._sprite_numbers.take(1) or 0
+        compiled.label(self.owners[Kind.SPRITE], compiled.row, compiled)
 
     def _fit_scrolls(self) -> None:
         """Give each mesh a row of running state."""
@@ -120,9 +124,9 @@ class Store:
 
     def _used(self) -> list[Compiled]:
         usage, content = self._usage, self._state.content
-        tables = usage.params, usage.scripts, usage.frames, usage.setups, usage.meshes
+        tables = usage.params, usage.scripts, usage.frames, usage.setups, usage.meshes, usage.sprites
         counts = content.params.count, content.scripts.count, content.frames.count, content.setups.count
-        for table, count in zip(tables, (*counts, len(self.meshes)), strict=True):
+        for table, count in zip(tables, (*counts, len(self.meshes), self._sprite_numbers.end), strict=True):
             table.grow(count)
             table.array[:], table.count = 0, count
         mark_used(self._state, usage)
@@ -162,6 +166,7 @@ class Store:
                 edition.forget(compiled)
         for compiled in garbage:
             is_mesh = self.owners[Kind.MESH].get(compiled.row) is compiled
+            is_sprite = self.owners[Kind.SPRITE].get(compiled.row) is compiled
             while compiled.labels:
                 by_row, row = compiled.labels.pop()
                 by_row.pop(row, None)
@@ -170,6 +175,8 @@ class Store:
                     edition.mesh_sources[compiled.row] = None
                 self.meshes[compiled.row] = None
                 self._mesh_numbers.release(compiled.row, 1)
+            if is_sprite:
+                self._sprite_numbers.release(compiled.row, 1)
             self._state.content.allocator.release(compiled.runs)
             compiled.uses.clear()  # Scripts call each other in cycles.
             self._all.remove(compiled)

@@ -1,9 +1,9 @@
-"""Handing the kernels what a play is given."""
+"""Handing the kernels what a play, or a whole entity, is given."""
 
 from acecs.assets.base import ZERO
-from acecs.components.checks import NEUTRAL, Tuning
-from acecs.systems.objects.control import NO_AIM, prepare_play
-from acecs.systems.particles.pool_sets import MIRRORED, TINTED, allow_variant
+from acecs.components.checks import NEUTRAL, Controls, Tuning
+from acecs.systems.objects.control import NO_AIM, prepare_play, set_controls
+from acecs.systems.particles.pool_sets import MIRRORED, RESIZED, TINTED, allow_variant
 from acecs.world.engine import Engine
 
 
@@ -11,8 +11,8 @@ def prepare(engine: Engine, tuning: Tuning) -> bool:
     """Fill `scratch.play`, unless there is nothing to say. A target that has gone is no target."""
     if tuning is NEUTRAL:
         return False
-    tint, size, rate, mirror, target = tuning
-    if tint != NEUTRAL.tint:
+    tint, size, rate, mirror, target, speed, opacity, sprite = tuning
+    if tint != NEUTRAL.tint or opacity != 1:
         allow_variant(engine.state, TINTED)
     if mirror:
         allow_variant(engine.state, MIRRORED)
@@ -20,5 +20,14 @@ def prepare(engine: Engine, tuning: Tuning) -> bool:
         row, at = engine.row_of(target) or NO_AIM, ZERO
     else:
         row, at = (NO_AIM, ZERO) if target is None else (0, engine.space.point_in(target))
-    prepare_play(engine.state, tint, size, rate, mirror, row, at)
+    number = engine.sprites.number(sprite) if sprite else 0
+    prepare_play(engine.state, tint, size, rate, speed, opacity, number, mirror, row, at)
     return True
+
+
+def apply_controls(engine: Engine, row: int, controls: Controls) -> None:
+    if controls.opacity >= 0 or controls.tint[0] >= 0:
+        allow_variant(engine.state, TINTED)
+    if controls.size >= 0:
+        allow_variant(engine.state, RESIZED)
+    set_controls(engine.state, row, *controls)

@@ -46,6 +46,8 @@ class Upkeep:
     def finish(self) -> None:
         engine, state = self._engine, self._engine.state
         engine.settle()
+        if state.new_sprites.count:
+            engine.sprites.give_meshes()
         if state.scratch.retired.count:
             self._entities.remove_retired()
         if state.scratch.traces.count:

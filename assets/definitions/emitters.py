@@ -40,6 +40,7 @@ ColorCurve = Annotated[
 Shape = Literal["point", "sphere", "box", "ring", "line", "mesh"]
 # The lowest and the highest value, between which each particle draws its own.
 Range = Annotated[tuple[Real, Real], Spelling.ONE_OR_MANY]
+Inherited = Literal["color", "scale", "rotation", "frame"]
 Particles = Annotated[int, Meta(ge=0, le=limits.MAX_PARTICLES)]
 Multiplier = Annotated[Real, "One end of the range of the random factor on its vector."]
 
@@ -146,6 +147,13 @@ class Turbulence(Definition, frozen=True, kw_only=True):
     size: Annotated[float, Meta(ge=limits.MIN_TURBULENCE_SIZE, le=limits.MAX_NUMBER), "Of a swirl, in metres."] = 1.0
 
 
+class Sway(Definition, frozen=True, kw_only=True):
+    """A swing from side to side, on top of a particle's other motion."""
+
+    distance: Annotated[Amount, "Metres from the middle of the swing to either side."] = 0.25
+    period: Annotated[float, Meta(ge=limits.MIN_PERIOD, le=limits.MAX_SECONDS), "Seconds there and back."] = 2.0
+
+
 class Collide(Definition, frozen=True, kw_only=True):
     """What a particle does when it meets a `Collider`."""
 
@@ -174,14 +182,17 @@ class EmitterDef(Definition, frozen=True, kw_only=True):
         None
     )
 
-    rate: Annotated[float, Meta(ge=0, le=limits.MAX_RATE), "Births a second."] = 0.0
+    rate: Annotated[OrNumber[float], Meta(ge=0, le=limits.MAX_RATE), Spelling.RANGE, "Births a second."] = 0.0
+    rate_jitter: Annotated[Fraction, "Plus or minus, as a fraction, on each gap between births."] = 0.0
+    rate_over_time: Annotated[OrNumber[Curve], "Multiplies `rate`, over its `duration`."] = (1.0,)
     spacing: Annotated[Amount, "Metres of travel between births, in place of `rate`."] = 0.0
     burst: Annotated[Particles, "Born at creation."] = 0
     max_particles: Annotated[Particles, "The most that are alive at once; 0 is no limit."] = 0
     duration: Annotated[Seconds, "Seconds of emitting; 0 is no limit."] = 0.0
-    lifespan: Annotated[Seconds, "Seconds that a particle lives."] = 1.0
+    lifespan: Annotated[OrNumber[Seconds], Spelling.RANGE, "Seconds that a particle lives."] = 1.0
     lifespan_jitter: Annotated[Seconds, "Seconds, plus or minus."] = 0.0
     follow: Annotated[bool, "Live particles move with the entity."] = False
+    events: Annotated[bool, "The end of each particle gives a `ParticleEnded` event."] = False
 
     shape: Annotated[Shape, "The place of birth, in the part's frame."] = "sphere"
     flat: Annotated[bool, "Shapes, `spread` and `turbulence` stay in the XZ plane, which is a 2D game's screen."] = (
@@ -191,40 +202,61 @@ class EmitterDef(Definition, frozen=True, kw_only=True):
     inner_radius: Annotated[
         Amount | None, "Leaves the middle empty. By default a sphere is solid and a ring is a line."
     ] = None
-    axis: Annotated[Vector, "The normal of a ring, the direction of a line, and what orbits go round."] = _UP
-    box: Annotated[OrNumber[tuple[Amount, Amount, Amount]], Spelling.ONE_OR_MANY, "The edge lengths of a box."] = ZERO
+    axis: Annotated[
+        Vector, Spelling.FLAT, "The normal of a ring, the direction of a line, and what orbits go round."
+    ] = _UP
+    box: Annotated[
+        OrNumber[tuple[Amount, Amount, Amount]], Spelling.ONE_OR_MANY, Spelling.FLAT, "The edge lengths of a box."
+    ] = ZERO
+    hollow: Annotated[bool, "Births are on the box's faces, or if `flat` on its outline."] = False
     wrap: Annotated[bool, "Particles stay in the box as it moves, leaving by one side and entering by the other."] = (
         False
     )
     length: Annotated[Amount, "Of a line, from the emitter along `axis`; with none it runs to the target."] = 0.0
     shape_mesh: Annotated[AssetId | None, "The mesh on whose surface particles are born."] = None
 
-    velocity: Annotated[Vector, "In the part's frame."] = ZERO
+    velocity: Annotated[Vector, Spelling.FLAT, "In the part's frame."] = ZERO
     spread: Annotated[
         float, Meta(ge=0, le=360), "Half-angle of the cone about `velocity`, in degrees; 180 is every direction."
     ] = 0.0
-    radial_speed: Annotated[Real, "Added along the line from the middle of the shape to the place of birth."] = 0.0
+    radial_speed: Annotated[
+        OrNumber[Real], Spelling.RANGE, "Added along the line from the middle of the shape to the place of birth."
+    ] = 0.0
     speed_jitter: Annotated[Amount, "Plus or minus, as a fraction; above 1, some go backwards."] = 0.0
     inherit_velocity: Annotated[Real, "The fraction of its owner's, or parent particle's, velocity at birth."] = 0.0
     speed_over_life: Annotated[OrNumber[Curve], "Multiplies its speed along its path."] = (1.0,)
-    acceleration: Annotated[Vector, "In world axes."] = ZERO
+    acceleration: Annotated[Vector, Spelling.FLAT, "In world axes."] = ZERO
     drag: Annotated[Amount, "Per second: alone, it leaves exp(-drag * age) of the velocity."] = 0.0
 
-    orbit: Annotated[Real, "Degrees a second, anticlockwise about `axis` through the emitter."] = 0.0
+    orbit: Annotated[
+        OrNumber[Real], Spelling.RANGE, "Degrees a second, anticlockwise about `axis` through the emitter."
+    ] = 0.0
     orbit_jitter: Annotated[Amount, "Degrees a second, plus or minus."] = 0.0
     spiral: Annotated[OrSwitch[Spiral | None], Spelling.SWITCH, "It winds from one radius to another."] = None
-    radial_acceleration: Annotated[Real, "Away from `axis` through the emitter; negative is towards it."] = 0.0
+    radial_acceleration: Annotated[
+        OrNumber[Real], Spelling.RANGE, "Away from `axis` through the emitter; negative is towards it."
+    ] = 0.0
     radial_acceleration_jitter: Annotated[Amount, "Metres a second squared, plus or minus."] = 0.0
-    tangential_acceleration: Annotated[Real, "Anticlockwise about `axis` through the emitter."] = 0.0
+    tangential_acceleration: Annotated[
+        OrNumber[Real], Spelling.RANGE, "Anticlockwise about `axis` through the emitter."
+    ] = 0.0
     tangential_acceleration_jitter: Annotated[Amount, "Metres a second squared, plus or minus."] = 0.0
+    sway: Annotated[OrSwitch[Sway | None], Spelling.SWITCH, "It swings from side to side."] = None
     turbulence: Annotated[OrSwitch[Turbulence | None], Spelling.SWITCH, "Swirls that push particles about."] = None
     seek: Annotated[Amount, "Acceleration towards the target, where it dies."] = 0.0
+    homing: Annotated[float, Meta(ge=0, le=limits.MAX_HOMING), "How quickly `seek` cancels sideways speed."] = 4.0
     forces: Annotated[Real, "How strongly `Force` components act on it."] = 0.0
     collide: Annotated[OrSwitch[Collide | None], Spelling.SWITCH, "It meets `Collider` components."] = None
 
     on_death: Annotated[AssetId | None, "An emitter that starts where each particle dies."] = None
     on_hit: Annotated[AssetId | None, "An emitter that starts where a particle hits; it needs `collide`."] = None
     trail: Annotated[AssetId | None, "An emitter that each particle carries."] = None
+    inherit: Annotated[
+        AnyList[tuple[Inherited, ...]],
+        Meta(max_length=4),
+        Spelling.ONE_OR_MANY,
+        "What it takes from its parent particle, when it is a child.",
+    ] = ()
 
     scale_over_life: Annotated[OrNumber[Curve], "Multiplies the mesh's size."] = (1.0,)
     scale_jitter: Annotated[Fraction, "Plus or minus, as a fraction."] = 0.0
@@ -252,9 +284,11 @@ class EmitterDef(Definition, frozen=True, kw_only=True):
     ] = None
     order: Annotated[int, Meta(ge=-128, le=127), "Blended particles draw by rising order, before depth."] = 0
 
-    rotation: Annotated[Real, "Of the sprite in its own plane at birth, in degrees anticlockwise."] = 0.0
+    rotation: Annotated[
+        OrNumber[Real], Spelling.RANGE, "Of the sprite in its own plane at birth, in degrees anticlockwise."
+    ] = 0.0
     rotation_jitter: Annotated[Amount, "Degrees, plus or minus."] = 0.0
-    spin: Annotated[Real, "Degrees a second."] = 0.0
+    spin: Annotated[OrNumber[Real], Spelling.RANGE, "Degrees a second."] = 0.0
     spin_jitter: Annotated[Amount, "Degrees a second, plus or minus."] = 0.0
     tumble: Annotated[Amount, "Degrees a second about a random axis."] = 0.0
     align: Annotated[bool, "It points along its velocity, without stretching."] = False

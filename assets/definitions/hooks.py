@@ -1,4 +1,4 @@
-"""The 27 hooks that scripts and animations share."""
+"""The hooks that scripts and animations share: the game's 27, in its order, and then our own."""
 
 # mypy: disable-error-code="assignment"
 
@@ -9,7 +9,7 @@ from msgspec import Meta
 from acecs.assets import limits
 from acecs.assets.base import INT32_MAX, ZERO, AssetId, Definition, PartIndex, Real, Seconds, Unsigned
 from acecs.assets.definitions.names import Direction
-from acecs.assets.definitions.spellings import Vector
+from acecs.assets.definitions.spellings import AnyList, Vector
 
 Label = Annotated[Unsigned, "The `id` that the emitter was created with."]
 Wave = Annotated[AssetId, "The sound. Only the host gives it a meaning."]
@@ -204,6 +204,21 @@ class CreateBlockingParticle(CreateParticle, frozen=True, kw_only=True):
     """Start an emitter, unless one with the same `id` is still there."""
 
 
+class CallOne(BaseHook, frozen=True, kw_only=True):
+    """Queue one of some scripts, chosen at random."""
+
+    scripts: Annotated[
+        AnyList[tuple[AssetId, ...]],
+        Meta(min_length=1, max_length=limits.MAX_CHOICES),
+        "Each is as likely, so repeat one to favour it. 0 is none.",
+    ]
+
+    @property
+    def calls(self) -> list[CallPES]:
+        """What it chooses between."""
+        return [CallPES(script=script) for script in self.scripts]
+
+
 Hook = (
     NoOp
     | Sound
@@ -232,6 +247,7 @@ Hook = (
     | TextureVelocityPart
     | SetLight
     | CreateBlockingParticle
+    | CallOne
 )
 Hooks = Annotated[tuple[Hook, ...], Meta(max_length=limits.MAX_HOOKS)]
 HOOK_TYPES: tuple[type[BaseHook], ...] = get_args(Hook)

@@ -128,9 +128,8 @@ class Mesh(Material, frozen=True, kw_only=True):
 
 def check_sheet(mesh: Mesh, given: Collection[str]) -> None:
     """Raise `Fault` if the fields that cut up its texture disagree. `given` names those that the author wrote."""
-    for name in "pixels_per_meter", "region":
-        if getattr(mesh, name) and not mesh.texture:
-            raise Fault("needs a `texture`", name)
+    if mesh.region and not mesh.texture:
+        raise Fault("needs a `texture`", "region")
     if mesh.pixels_per_meter and "size" in given:
         raise Fault("cannot be given with `pixels_per_meter`", "size")
     if mesh.frames > (cells := math.prod(mesh.flipbook)):

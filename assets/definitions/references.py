@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from acecs.assets.base import AssetId, Definition
 from acecs.assets.definitions.emitters import CHILD_FIELDS
+from acecs.assets.definitions.hooks import CallOne
 from acecs.assets.definitions.meshes import Mesh
 from acecs.assets.definitions.objects import Pose, ScriptTable
 from acecs.assets.ids import FAMILIES, STAND_INS, Kind
@@ -40,6 +41,8 @@ def references(definition: Definition, place: tuple[int | str, ...] = ()) -> Ite
         for number, rows in definition.types.items():
             for index, row in enumerate(rows):
                 yield from references(row, (*place, str(number), index))
+    if isinstance(definition, CallOne):
+        yield from (Reference("script", id, (*place, "scripts", n)) for n, id in enumerate(definition.scripts) if id)
     referring, nesting = _fields(type(definition))
     for name in referring:
         if id := getattr(definition, name):

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from acecs.assets import limits
 from acecs.assets.base import Definition, Fault, check_count
+from acecs.assets.definitions.curves import curve_keys
 from acecs.assets.definitions.emitters import Appearance, ColorCurve, Curve, EmitterDef, Spiral
 from acecs.assets.definitions.meshes import Material, Mesh, Surface, check_sheet
 from acecs.assets.definitions.objects import Animation, Setup
@@ -15,6 +16,7 @@ _SHAPES_USING = {
     "inner_radius": ("sphere", "ring"),
     "box": ("box",),
     "wrap": ("box",),
+    "hollow": ("box",),
     "length": ("line",),
     "shape_mesh": ("mesh",),
 }
@@ -24,13 +26,14 @@ _ABOUT_AXIS = [
 # An emitter may use one of each group.
 _EXCLUSIVE = (
     ("rate", "spacing"),
+    ("spacing", "rate_jitter"),
     ("ribbon", "tail", "beam", "wrap"),
     ("align", "tumble"),
     ("stretch", "tumble"),
     # A spiral is added to the path that these go by.
-    *(("spiral", name) for name in ("collide", "seek", "on_death", "trail")),
+    *(("spiral", name) for name in ("collide", "seek", "on_death", "trail", "events")),
 )
-_CURVES = [name for name in EmitterDef.__struct_fields__ if name.endswith("_over_life")]
+_CURVES = [name for name in EmitterDef.__struct_fields__ if name.endswith(("_over_life", "_over_time"))]
 _QUAD_FIELDS = (*Material.__struct_fields__, "size", "flipbook", "pixels_per_meter", "pivot", "region", "frames")
 
 
@@ -103,6 +106,10 @@ def _check_emitter(emitter: EmitterDef, given: Collection[str]) -> None:
             _refuse(used, used[1:], used[0])
     if emitter.on_hit and not emitter.collide:
         raise Fault("needs `collide`, without which particles hit nothing", "on_hit")
+    if "homing" in given and not emitter.seek:
+        raise Fault("needs `seek`, which it is part of", "homing")
+    if "rate_over_time" in given and not (emitter.rate and emitter.duration):
+        raise Fault("needs a `rate` to multiply, and a `duration` to run over", "rate_over_time")
     _check_shape(emitter, given)
     if "axis" in given:
         _check_axis(emitter)
@@ -110,7 +117,8 @@ def _check_emitter(emitter: EmitterDef, given: Collection[str]) -> None:
         _check_curve(getattr(emitter, name), name)
     if not emitter.max_particles:
         filling = min(emitter.lifespan + emitter.lifespan_jitter, emitter.duration or math.inf)
-        check_count(emitter.burst + int(emitter.rate * filling), limits.MAX_PARTICLES, "particles alive at once")
+        rate = emitter.rate * max(factor for _, factor in curve_keys(emitter.rate_over_time))
+        check_count(emitter.burst + int(rate * filling), limits.MAX_PARTICLES, "particles alive at once")
 
 
 def _check_shape(emitter: EmitterDef, given: Collection[str]) -> None:
@@ -139,9 +147,12 @@ def _check_axis(emitter: EmitterDef) -> None:
 
 def _check_ranges(definition: Definition, given: Collection[str]) -> None:
     for name in given:
-        low, high = getattr(definition, name)
-        if low > high:
-            raise Fault(f"a range is [low, high], and {low:g} is above {high:g}", name)
+        check_range(name, *getattr(definition, name))
+
+
+def check_range(name: str, low: float, high: float) -> None:
+    if low > high:
+        raise Fault(f"a range is [low, high], and {low:g} is above {high:g}", name)
 
 
 def _check_curve(curve: Curve | ColorCurve, name: str) -> None:

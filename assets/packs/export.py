@@ -97,7 +97,7 @@ def _field_as_written(name: str, value: Any, renamed: Mapping[Key, AssetId]) -> 
     if isinstance(value, Definition):
         return as_written(value, renamed)
     if isinstance(value, tuple):
-        return [_field_as_written("", item, renamed) for item in value]
+        return [_field_as_written("script" if name == "scripts" else "", item, renamed) for item in value]
     if name == "rests":
         return {command_name(stance): command_name(state) for stance, state in value.items()}
     if name in ("stance", "state", "to"):

@@ -20,6 +20,7 @@ from acecs.assets.definitions.objects import Animation, ScriptTable, TableRow
 from acecs.assets.ids import suggestion
 from acecs.assets.packs import validators
 from acecs.assets.packs.constraints import check_constraints
+from acecs.assets.packs.shorthands import expand_flat_vectors, expand_ranges
 from acecs.assets.packs.validators import Schema, Validator, expected, is_list, is_table
 
 
@@ -67,6 +68,10 @@ class StructValidator(Validator):
             for field in msgspec.structs.fields(cls)
         }
         self._required = [name for name, field in self.fields.items() if field.required]
+        self._ranges, self._flat_vectors = (
+            [field.name for field in msgspec.structs.fields(cls) if spelling in _split(field.type)[1]]
+            for spelling in (Spelling.RANGE, Spelling.FLAT)
+        )
 
     def read(self, value: Any) -> Any:
         built = isinstance(value, self.cls)
@@ -81,6 +86,9 @@ class StructValidator(Validator):
             if name not in value:
                 raise Fault(f"{name!r} is required")
         values = {name: self.fields[name].validator.read_at(name, item) for name, item in value.items()}
+        if self._ranges:
+            expand_ranges(values, self._ranges)
+            expand_flat_vectors(values, self._flat_vectors)
         definition = self.cls(**values)
         # An instance does not show which of its default values were written out.
         given = [
@@ -210,7 +218,10 @@ def validator_for(annotation: Any) -> Validator:
     if base is float:
         bounds = next((note for note in notes if isinstance(note, Within)), meta)
         assert bounds.ge is not None and bounds.le is not None, "every float needs a range"
-        return validators.Number(bounds.ge, bounds.le)
+        number = validators.Number(bounds.ge, bounds.le)
+        if Spelling.RANGE in notes:
+            return validators.Either(is_list, validators.FixedList((number, number)), number)
+        return number
     if base is bool:
         return validators.Boolean()
     if Spelling.COLOR in notes:
@@ -254,6 +265,8 @@ def _tuple_validator(args: tuple[Any, ...], meta: msgspec.Meta, notes: list[Any]
         validator, length = validators.List(first, meta.min_length or 0, meta.max_length), 1
     else:
         validator, length = validators.FixedList(tuple(map(validator_for, args))), len(args)
+    if Spelling.FLAT in notes:
+        validator = validators.Either(_is_pair, validators.FixedList((first, first)), validator)
     if Spelling.ROTATION in notes:
         turn = validators.Converted(_record(AxisAngle), AxisAngle.quaternion)
         about_z = validators.Converted(first, lambda degrees: AxisAngle(degrees=degrees).quaternion())
@@ -264,6 +277,10 @@ def _tuple_validator(args: tuple[Any, ...], meta: msgspec.Meta, notes: list[Any]
         one = first.other if isinstance(first, validators.Either) and first.test is is_list else first
         return validators.Either(is_list, validator, validators.Converted(one, lambda item: (item,) * length))
     return validator
+
+
+def _is_pair(value: Any) -> bool:
+    return is_list(value) and len(value) == 2
 
 
 def _union_validator(args: tuple[Any, ...], notes: list[Any]) -> Validator:

@@ -2,7 +2,7 @@
 
 from enum import IntEnum
 
-from acecs.components.tables.objects import PartRow, PlayContext
+from acecs.components.tables.objects import Controls, PartRow, PlayContext
 from acecs.components.tables.runs import Allocator
 from acecs.jit import Columns, Double3, Double4, PaddedFloat3, Struct, Table, f32, i32, struct
 
@@ -76,6 +76,17 @@ class RandomVector(Struct):
 
 
 @struct
+class RateRamp(Struct):
+    """A straight stretch of `rate_over_time`."""
+
+    start: float
+    seconds: float
+    factor: float  # At its start.
+    change: float
+    area: float  # Under the curve, before its start.
+
+
+@struct
 class EmitterParams(Struct):
     """What every emitter definition has. Each particle feature keeps its own parameters beside these."""
 
@@ -91,6 +102,7 @@ class EmitterParams(Struct):
     is_local: bool  # It is plain and follows, so its particles are stored in its parent's frame.
     endless: bool
     reaches_target: bool  # Its shape is a line to the target.
+    is_uneven: bool  # It has `rate_jitter` or `rate_over_time`.
     range: float
 
     rate: float  # Births a second, or a metre.
@@ -126,6 +138,10 @@ class EmitterParams(Struct):
     cone_x: PaddedFloat3  # With `cone_y`, square to `a` and as long.
     cone_y: PaddedFloat3
 
+    rate_jitter: float
+    first_rate_ramp: i32
+    rate_ramp_count: i32
+
 
 @struct
 class HookRow(Struct):
@@ -134,6 +150,8 @@ class HookRow(Struct):
     direction: i32
     part: i32  # -1 is the object itself, or all of its parts.
     target: i32  # An emitter's parameters, or a script.
+    first_choice: i32  # Of the calls, themselves hooks, from which it takes one at random.
+    choice_count: i32
     id: int  # Of an emitter; or for an event that the host fired, its number.
     on: bool
     on_emitter: bool  # It creates, stops or destroys one.
@@ -199,6 +217,7 @@ class Content(Struct):
     allocator: Allocator  # A definition takes all its rows from this, so that they can be given back.
     params: Table[EmitterParams]
     feature_params: Columns[int]  # Each has a row for each of `params`.
+    rate_ramps: Table[RateRamp]
     hooks: Table[HookRow]
     scripts: Table[ScriptRow]
     poses: Table[PoseRow]
@@ -213,3 +232,4 @@ class Content(Struct):
     steered: Flag  # Some definition is.
     variants: int  # A mask of the features that plays have added to definitions.
     neutral: PlayContext  # Of whatever the host did not play.
+    no_controls: Controls

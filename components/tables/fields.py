@@ -148,6 +148,16 @@ class Aiming(Struct):
 
 
 @struct
+class Looks(Struct):
+    """What a birth may inherit."""
+
+    color: Float3
+    scale: f32
+    roll: f32
+    frame: f32
+
+
+@struct
 class BirthPlace(Struct):
     """Where a batch is born that is not born at its emitter's anchor."""
 
@@ -155,8 +165,9 @@ class BirthPlace(Struct):
     rotation: Float4  # That takes the place of its parent frame's.
     carried: Float3  # The velocity of its parent particle.
     added: Float3  # A velocity that the host gives it.
-    color: Float3
+    looks: Looks
     key: u64  # In place of its emitter's.
+    began: float  # The flow that it is part of.
 
 
 @struct
@@ -190,5 +201,6 @@ class SteeringScratch(Struct):
     aiming: StructTable[Aiming]  # One for each thread.
     queue: JobQueue
     prewarm_queue: JobQueue  # Apart, or a thread that woke late might bring the wrong clock.
+    looks: Looks  # Of the next place that is added.
     places: Table[BirthPlace]  # Row 0 means none.
     samples: Table[Sample]

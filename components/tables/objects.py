@@ -22,6 +22,17 @@ class Aim(Struct):
 
 
 @struct
+class Controls(Struct):
+    """What the host multiplies all of an object's plain emitters by."""
+
+    tint: Float3
+    opacity: f32
+    size: f32
+    speed: f32
+    rate: float
+
+
+@struct
 class PlayContext(Struct):
     """The play that a script, timer or emitter stems from, and its multipliers."""
 
@@ -29,6 +40,9 @@ class PlayContext(Struct):
     tint: Float3
     size: f32
     rate: float
+    speed: f32
+    opacity: f32
+    sprite: i32  # Its number, or 0.
     mirrored: bool
     aim: Aim
 
@@ -63,6 +77,7 @@ class ObjectRow(Struct):
     ghost: bool  # Its entity has gone. The row is free, or its particles are finishing.
     posed_by_host: bool
     owns_parts: bool  # If not, it shares the rows of its Setup.
+    is_controlled: bool  # If not, `controls` means nothing.
     min_translucency: f32
 
     collider: i32  # Rows of `State.fields`.
@@ -114,7 +129,8 @@ class ObjectRow(Struct):
 
     key: u64  # The root of its random streams.
     emitters_made: int
-    timers_made: int
+    timers_made: int  # With its other random choices of script.
+    controls: Controls
 
 
 @struct

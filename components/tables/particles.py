@@ -103,13 +103,19 @@ class EmitterRow(Struct):
     paused: bool  # It is frozen because its object is, or because that is in no cell.
     awaited: bool  # The host has stopped it, and may be waiting for it to end.
     ending: i32
-    tint: Float3
+    tint: Float3  # These three are its own, before its entity's controls.
+    opacity: f32
+    given_speed: f32
+    sprite: i32
+    mesh: i32  # Its definition's, or one that shows its sprite.
     last_anchor: Double3  # At `last_birth`.
     carry: float  # How far it has come towards its next birth, as a fraction.
     rate: float
     multiplier: float  # Of its burst.
     given_size: f32  # That of its play, before its owner's scale.
     group_size: f32  # The size that it began with, and that its group shows.
+    speed: f32  # What the velocity of a birth is multiplied by.
+    kind: i32  # Emitters of one kind share blocks: those of one definition, unless they have sprites.
     largest_size: f32  # That any of its live particles may have been born with.
     room: i32  # How many more a plain one with `max_particles` may make before the next tick.
     mirrored: bool
@@ -173,11 +179,12 @@ class ParticleGroup(Struct):
     users: i32
     next: i32
     carrier: Float4  # The parent's rotation if particles follow the parent, else zero.
-    tint: PaddedFloat3
+    tint: Float4  # With the opacity.
     size: f32
     zoom: f32  # The size of an effect that is stored in its parent's frame.
     mirrored: bool
     is_local: bool
+    is_owned: bool  # By one emitter, which may change it.
     home: Double3  # What its particles are stored relative to: a grid point, or the parent if they follow that.
 
 
@@ -234,11 +241,12 @@ class Birth(Struct):
 
 @struct
 class BlockHeader(Struct):
-    """BLOCK rows of a pool. The first so many hold particles of one definition, in no particular order."""
+    """BLOCK rows of a pool. The first so many hold particles of one definition and one mesh, in no particular order."""
 
     params: i32
+    kind: i32  # That of their emitters.
     count: i32
-    next_open: i32  # One more than the next block of this definition that has room, or 0.
+    next_open: i32  # One more than the next block of this kind that has room, or 0.
     unchecked: i32  # How many of its first particles the migration under way must look at.
     is_sized: bool  # Some may belong to an effect whose size is not 1.
     has_newborn: bool  # That steering has not yet seen.
@@ -265,7 +273,7 @@ class Pool(Struct):
     is_shaped: bool  # Its particles may have rotations, stretches or widths.
     outputs: int  # A mask of those that its features write.
     blocks: Table[BlockHeader]  # These two mean nothing while it is empty.
-    open_blocks: Table[i32]  # By definition: one more than the first block that has room, or 0.
+    open_blocks: Table[i32]  # By kind: one more than the first block that has room, or 0.
     particles: Table[Particle]
     groups: Table[i32]
     owners: Table[i32]  # Emitter rows.

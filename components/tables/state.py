@@ -45,6 +45,7 @@ class EventType(IntEnum):
     EMITTER_FINISHED = 2
     PLAY = 3
     PARTICLE_HIT = 4
+    PARTICLE_ENDED = 5
 
 
 @struct
@@ -59,7 +60,7 @@ class EventRow(Struct):
     entity: int
     guid: int
     serial: int  # Of an emitter, or of a hook that the host fired; or the entity that was hit.
-    emitted: int
+    emitted: int  # Or a particle's number.
     position: Double3
     normal: Float3
     velocity: Float3
@@ -243,6 +244,7 @@ class State(Struct):
     populations: Table[Population]
     live_emitters: DueList
     marked: DueList  # Emitters whose particles wait for a migration.
+    new_sprites: DueList  # Emitters that wait for Python to give them a mesh.
     groups: Table[ParticleGroup]
     recent_groups: Table[i32]  # By hash. A collision only loses a chance to share.
     pools: StructTable[Pool]
@@ -282,8 +284,9 @@ def new_state(seed: int = 0, tick_length: float = TICK, budget: int = limits.PAR
     state.seed, state.tick_length, state.budget = seed, tick_length, budget
     state.clock.tick, state.clock.last_tick, state.ticks_per_second = -1, -1, 1 / tick_length
     state.load.quality = state.load.share = 1.0
-    content.neutral.tint[:] = (1.0, 1.0, 1.0)
-    content.neutral.size = content.neutral.rate = 1.0
+    for neutral in content.neutral, content.no_controls:
+        neutral.tint[:] = (1.0, 1.0, 1.0)
+        neutral.size = neutral.rate = neutral.speed = neutral.opacity = 1.0
     for table in (*linked_tables(state), state.parts, content.params, content.scripts, content.frames, content.setups):
         table.extend()
     state.recent_groups.extend(RECENT_GROUPS)

@@ -119,6 +119,7 @@ class Tracer(Struct):
     # The job:
     pool: int
     params: int
+    mesh: int
     next: int  # A ribbon, or a row of `heads`.
     stop: int
     slot: int  # Within the ribbon before the next, as is

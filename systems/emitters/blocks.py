@@ -38,29 +38,35 @@ def rows_of_block(pool: Pool, number: int) -> range:
     return range(number * BLOCK, number * BLOCK + pool.blocks[number].count)
 
 
+@inline
+def mesh_of_block(state: State, pool: Pool, first: int) -> int:
+    return state.groups[pool.groups[first]].mesh
+
+
 @routine
-def _add_block(pool: Pool, params: int) -> bool:
+def _add_block(pool: Pool, params: int, kind: int) -> bool:
     """False if memory has run out."""
     number = pool.blocks.count
     for slot in range(pool.columns.count):
         if pool.columns[slot] and not try_reserve(table_at(pool.columns[slot]), (number + 1) * BLOCK):
             return False
-    lengthen(pool.open_blocks, params + 1)
+    lengthen(pool.open_blocks, kind + 1)
     append(pool.blocks)
     clear(pool.blocks[number])
-    pool.blocks[number].params, pool.open_blocks[params] = params, number + 1
+    pool.blocks[number].params, pool.blocks[number].kind, pool.open_blocks[kind] = params, kind, number + 1
     return True
 
 
 @inline
-def free_row(pool: Pool, params: int) -> int:
-    """Where the next particle of a definition is to go, for `occupy`; -1 if memory has run out."""
+def free_row(pool: Pool, emitter: EmitterRow) -> int:
+    """Where the next particle of an emitter is to go, for `occupy`; -1 if memory has run out."""
     if pool.count == 0:
         pool.blocks.count = pool.open_blocks.count = 0
-    is_open = params < pool.open_blocks.count and pool.open_blocks[params] != 0
-    if not (is_open or _add_block(pool, params)):
+    kind = emitter.kind
+    is_open = kind < pool.open_blocks.count and pool.open_blocks[kind] != 0
+    if not (is_open or _add_block(pool, emitter.params, kind)):
         return -1
-    number = pool.open_blocks[params] - 1
+    number = pool.open_blocks[kind] - 1
     return number * BLOCK + pool.blocks[number].count
 
 
@@ -73,7 +79,7 @@ def occupy(pool: Pool, index: int, emitter_row: int, emitter: EmitterRow, death:
     header.is_sized |= emitter.group_size != 1
     header.has_newborn = True
     if header.count == BLOCK:
-        pool.open_blocks[header.params] = header.next_open
+        pool.open_blocks[header.kind] = header.next_open
 
 
 @inline
@@ -152,12 +158,12 @@ def _link_open_blocks(pool: Pool, moves: Move) -> bool:
     has_poured = False
     for number in range(pool.blocks.count):
         header = pool.blocks[number]
-        other = pool.open_blocks[header.params] - 1
+        other = pool.open_blocks[header.kind] - 1
         if 0 < header.count <= _SPARSE and other >= 0 and pool.blocks[other].count + header.count < BLOCK:
             _pour(pool, other, number, moves)
             has_poured = True
         elif 0 < header.count <= BLOCK - _LEAST_ROOM:
-            header.next_open, pool.open_blocks[header.params] = other + 1, number + 1
+            header.next_open, pool.open_blocks[header.kind] = other + 1, number + 1
     return has_poured
 
 
@@ -174,7 +180,7 @@ def _move_block(pool: Pool, target: int, source: int) -> None:
 def _drop_empty_blocks(pool: Pool) -> None:
     blocks = pool.blocks
     for number in range(blocks.count - 1, -1, -1):
-        pool.open_blocks[blocks[number].params] = 0
+        pool.open_blocks[blocks[number].kind] = 0
         if blocks[number].count == 0:
             blocks.count -= 1
             if number < blocks.count:

@@ -1,6 +1,5 @@
 """Child emitters. One row stands for all that a definition's particles start, and each birth says where they are."""
 
-import math
 from math import inf
 
 from acecs.components import limits
@@ -12,6 +11,7 @@ from acecs.systems.core.due_lists import AT_ONCE, set_due
 from acecs.systems.core.event_queue import note_cut
 from acecs.systems.emitters.pacing import burst_of, queue_births
 from acecs.systems.emitters.pools import drop_births
+from acecs.systems.emitters.uneven import count_uneven, flow_clock
 
 
 @inline
@@ -22,7 +22,8 @@ def add_place(state: State, position: Double3, rotation: Float4, carried: Float3
     row = append(places)
     place = places[row]
     place.position, place.rotation, place.carried, place.key = position, rotation, carried, key
-    place.added, place.color = float3(0.0, 0.0, 0.0), float3(1.0, 1.0, 1.0)
+    place.added = float3(0.0, 0.0, 0.0)
+    copy(place.looks, state.scratch.steering.looks)
     return row
 
 
@@ -75,13 +76,17 @@ def start_child(
 def run_flows(state: State, child: int) -> None:
     """Queue the births of a child that goes on after a death or a hit, wherever it does."""
     emitter, previous, row = state.emitters[child], 0, state.emitters[child].first_flow
-    duration, interval = state.content.params[emitter.params].total_seconds, emitter.interval
+    params = state.content.params[emitter.params]
+    duration, interval = params.total_seconds, emitter.interval
     while row:
         flow = state.child_flows[row]
         following, start = flow.next, emitter.flow_start + flow.start
-        count = math.floor((min(state.clock.now - start, duration) + TOLERANCE) / interval) - flow.flowed
+        intervals = (flow_clock(state, params, 0.0, min(state.clock.now - start, duration)) + TOLERANCE) / interval
+        count = count_uneven(params, flow.place.key, 0, intervals) - flow.flowed
         if count > 0:
+            copy(state.scratch.steering.looks, flow.place.looks)
             place = add_place(state, flow.place.position, flow.place.rotation, flow.place.carried, flow.place.key)
+            state.scratch.steering.places[place].began = start
             queue_child(state, child, place, flow.flowed, count, start + (flow.flowed + 1) * interval, interval)
             flow.flowed += count
         if state.clock.now + TOLERANCE < start + duration:

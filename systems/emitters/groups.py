@@ -4,8 +4,9 @@ import math
 
 from acecs.components.tables.particles import Block, EmitterRow, ParticleGroup, Pool
 from acecs.components.tables.state import RECENT_GROUPS, State
-from acecs.jit import Double3, Float3, Vec, dot, double3, inline, release, rotate, routine, take, vectorized
+from acecs.jit import Double3, Float3, Float4, Vec, dot, double3, inline, release, rotate, routine, take, vectorized
 from acecs.systems.core.frames import inverse
+from acecs.systems.emitters.controls import shown_tint
 from acecs.systems.emitters.pools import destination, mark_for_migration
 
 _GRID = 32.0  # Homes, and the origin of the buffers, lie on it, so that float32 holds their differences exactly.
@@ -24,10 +25,10 @@ def resting_home(state: State, group: ParticleGroup) -> Vec:
 
 
 @inline
-def _suits(group: ParticleGroup, emitter: EmitterRow, home: Double3, layer: int) -> bool:
+def _suits(group: ParticleGroup, emitter: EmitterRow, home: Double3, layer: int, tint: Float4) -> bool:
     is_alike = group.params == emitter.params and group.layer == layer and group.size == emitter.group_size
-    is_alike &= group.mirrored == emitter.mirrored
-    differences = dot(group.home - home, group.home - home) + dot(group.tint - emitter.tint, group.tint - emitter.tint)
+    is_alike &= group.mirrored == emitter.mirrored and not group.is_owned
+    differences = dot(group.home - home, group.home - home) + dot(group.tint - tint, group.tint - tint)
     return group.users > 0 and is_alike and differences == 0
 
 
@@ -38,13 +39,13 @@ def join_group(state: State, emitter: EmitterRow, home: Double3) -> None:
     slot = (
         math.floor(dot(home, double3(1.0, 61.0, 1031.0)) / _GRID) + 397 * emitter.params + 1543 * layer
     ) % RECENT_GROUPS
-    row = state.recent_groups[slot]
-    if emitter.owns_group or not _suits(state.groups[row], emitter, home, layer):
+    row, tint = state.recent_groups[slot], shown_tint(state, emitter)
+    if emitter.owns_group or not _suits(state.groups[row], emitter, home, layer, tint):
         row = take(state.groups)
         group = state.groups[row]
-        group.home, group.position, group.mesh, group.layer = home, home - state.view.origin, params.mesh, layer
-        group.params, group.tint, group.size = emitter.params, emitter.tint, emitter.group_size
-        group.mirrored, group.is_local = emitter.mirrored, params.is_local
+        group.home, group.position, group.mesh, group.layer = home, home - state.view.origin, emitter.mesh, layer
+        group.params, group.tint, group.size = emitter.params, tint, emitter.group_size
+        group.mirrored, group.is_local, group.is_owned = emitter.mirrored, params.is_local, emitter.owns_group
         if not emitter.owns_group:
             state.recent_groups[slot] = row
     state.groups[row].users += 1

@@ -10,6 +10,7 @@ from acecs.components.tables.state import EventType, State
 from acecs.jit import (
     Double3,
     clear,
+    dot,
     float4,
     inline,
     release,
@@ -23,6 +24,7 @@ from acecs.systems.core.frames import part_frame
 from acecs.systems.core.heaps import pull
 from acecs.systems.core.interpolation import lag_at
 from acecs.systems.core.rng import branch
+from acecs.systems.emitters.controls import controls_of, shown_tint
 from acecs.systems.emitters.groups import join_group, leave_group, snapped
 from acecs.systems.emitters.pacing import begin_births, multiplied, schedule, set_rate, unschedule
 from acecs.systems.emitters.placement import check_range, is_paused, place_emitter, pool_for, set_aim
@@ -82,6 +84,7 @@ def create_emitter(
     emitter.params, emitter.part, emitter.offset = params_row, part, offset
     emitter.source, emitter.tint, emitter.given_size = context.source, context.tint, context.size
     emitter.mirrored, emitter.multiplier, emitter.rate = context.mirrored, context.rate, params.rate * context.rate
+    emitter.opacity, emitter.given_speed, emitter.sprite = context.opacity, context.speed, context.sprite
     emitter.borrows_aim = not context.aim.is_set
     set_aim(state, row, owner.aim if emitter.borrows_aim else context.aim)
     state.populations[row].live = 0
@@ -110,7 +113,7 @@ def _add_child(state: State, parent_row: int, params_row: int, last: int) -> int
     )
     child.multiplier, child.rate, state.emitters[last].next_kin = 1.0, state.content.params[params_row].rate, row
     state.counts.emitters -= 1
-    child.borrows_aim = parent.borrows_aim
+    child.opacity, child.given_speed, child.borrows_aim = parent.opacity, parent.given_speed, parent.borrows_aim
     set_aim(state, row, parent.aim)
     state.populations[row].live = 0
     state.populations[row].pool = start_afresh(state, row)
@@ -143,12 +146,25 @@ def has_busy_kin(state: State, emitter: EmitterRow) -> bool:
     return row != 0
 
 
+@inline
+def _choose_mesh(state: State, row: int) -> None:
+    """One with a sprite has a group and blocks to itself, so that Python can give it another mesh afterwards."""
+    emitter = state.emitters[row]
+    emitter.mesh, emitter.kind = state.content.params[emitter.params].mesh, 2 * emitter.params
+    if emitter.sprite:
+        emitter.kind, emitter.owns_group, state.scratch.needs_python = 2 * row + 1, True, True
+        set_due(state.new_sprites, row, AT_ONCE)
+
+
 @routine
 def start_afresh(state: State, row: int) -> int:
     """Set up an emitter that is in no group from its definition and its play. Returns the pool that it needs."""
     emitter, clock = state.emitters[row], state.clock
     owner, params = state.objects[emitter.object], state.content.params[emitter.params]
-    emitter.size = 1.0 if params.is_local else emitter.given_size * (owner.scale if params.is_plain else 1.0)
+    controls, scale = controls_of(state, emitter), owner.scale if params.is_plain else 1.0
+    emitter.size = 1.0 if params.is_local else emitter.given_size * scale * controls.size
+    emitter.speed = emitter.given_speed * controls.speed
+    _choose_mesh(state, row)
     origin, rotation = part_frame(state, owner, emitter.part)
     emitter.group_size, emitter.rotation = emitter.size, float4(1.0, 0.0, 0.0, 0.0)
     emitter.arm = emitter.base = emitter.arm * 0.0
@@ -172,8 +188,8 @@ def start_afresh(state: State, row: int) -> int:
     set_rate(state, row, emitter.rate)
     if owner.transient and _is_idle_for_ever(params, emitter):
         stop_emitter(state, row, Ending.ENDED, True)
-    first, tint = params.pools, emitter.tint
-    first = state.pools[first].tinted if tint.x != 1 or tint.y != 1 or tint.z != 1 else first
+    first, tint = params.pools, shown_tint(state, emitter) - 1.0
+    first = state.pools[first].tinted if dot(tint, tint) > 0 else first
     return pool_for(state, emitter, state.pools[first].mirrored if emitter.mirrored else first)
 
 
@@ -255,6 +271,7 @@ def _free(state: State, row: int) -> None:
     state.emitters[emitter.next].previous = emitter.previous
     owner.emitter_count -= 1
     unlist(state.live_emitters, row)
+    unlist(state.new_sprites, row)
     pull(state.view.margins, row)
     emitter.serial = 0
     leave_group(state, emitter)

@@ -14,7 +14,9 @@ from acecs.jit import (
     routine,
 )
 from acecs.systems.core.due_lists import AT_ONCE, set_due, tick_group, unlist
+from acecs.systems.emitters.controls import rate_factor
 from acecs.systems.emitters.pools import drop_births
+from acecs.systems.emitters.uneven import count_uneven, flow_clock, true_time
 
 
 @inline
@@ -34,14 +36,34 @@ def queue_births(state: State, row: int, count: int, first_time: float, time_ste
 
 
 @inline
-def flow_by_time(state: State, row: int, until: float) -> float:
-    """Queue a plain emitter's births up to a time, and return when the next is due."""
+def _queue_flow(state: State, row: int, count: int) -> float:
+    """Returns when the next birth is due, on the flow clock."""
     emitter = state.emitters[row]
-    count = math.floor((until + TOLERANCE - emitter.flow_start) / emitter.interval) - emitter.flowed
     if count > 0:
         queue_births(state, row, count, emitter.flow_start + (emitter.flowed + 1) * emitter.interval, emitter.interval)
         emitter.flowed += count
     return emitter.flow_start + (emitter.flowed + 1) * emitter.interval
+
+
+@routine
+def _flow_unevenly(state: State, row: int, until: float) -> float:
+    emitter = state.emitters[row]
+    params = state.content.params[emitter.params]
+    seconds = flow_clock(state, params, emitter.created, until) + TOLERANCE - emitter.flow_start
+    count = count_uneven(params, emitter.key, emitter.emitted, seconds / emitter.interval - emitter.flowed)
+    due = _queue_flow(state, row, count)
+    return true_time(state, params, emitter.key, emitter.emitted, emitter.created, due, emitter.interval)
+
+
+@inline
+def flow_by_time(state: State, row: int, until: float) -> float:
+    """Queue a plain emitter's births up to a time, and return when the next is due."""
+    emitter = state.emitters[row]
+    if state.content.params[emitter.params].is_uneven:
+        return _flow_unevenly(state, row, until)
+    return _queue_flow(
+        state, row, math.floor((until + TOLERANCE - emitter.flow_start) / emitter.interval) - emitter.flowed
+    )
 
 
 @routine
@@ -79,15 +101,16 @@ def set_rate(state: State, row: int, rate: float) -> None:
         emitter.interval = params.interval if rate > 0 else inf
         emitter.max_particles = math.ceil(min(params.max_particles * (factor or 1.0), limits.LIVE_PER_EMITTER))
     else:
-        rate *= state.load.quality
+        rate *= rate_factor(state, emitter)
         interval = params.interval if rate == params.rate else 1.0 / min(rate, limits.BIRTH_RATE)
         if params.pacing == Pacing.RATE and emitter.generation == 0:
-            now = emitter.frozen_at if emitter.frozen else state.clock.now
+            now = flow_clock(state, params, emitter.created, emitter.frozen_at if emitter.frozen else state.clock.now)
             if emitter.interval < inf:
-                emitter.carry = min(max((now - emitter.flow_start) / emitter.interval - emitter.flowed, 0.0), 1.0)
+                progress = (now - emitter.flow_start) / emitter.interval - emitter.flowed
+                emitter.carry = min(max(progress, -params.rate_jitter), 1.0)  # The latest birth may have been early.
             emitter.flowed, emitter.flow_start = 0, now - emitter.carry * interval if interval < inf else now
         emitter.interval = interval
-        factor = (rate / params.rate if params.rate else emitter.multiplier * state.load.quality) or 1.0
+        factor = (rate / params.rate if params.rate else emitter.multiplier * rate_factor(state, emitter)) or 1.0
         emitter.max_particles = math.ceil(min(params.max_particles * factor, limits.LIVE_PER_EMITTER))
     schedule(state, row)
 
@@ -102,7 +125,7 @@ def multiplied(count: int, factor: float) -> int:
 def burst_of(state: State, emitter: EmitterRow) -> int:
     params = state.content.params[emitter.params]
     if params.is_plain:
-        return multiplied(params.initial_particles, emitter.multiplier * state.load.quality)
+        return multiplied(params.initial_particles, emitter.multiplier * rate_factor(state, emitter))
     return multiplied(min(params.initial_particles, params.max_particles), emitter.multiplier)
 
 

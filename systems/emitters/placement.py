@@ -7,10 +7,11 @@ import numpy as np
 from acecs.components.tables.objects import NOWHERE, Aim
 from acecs.components.tables.particles import EmitterRow, Pool, Residence
 from acecs.components.tables.state import TOLERANCE, State
-from acecs.jit import Double3, Double4, Float3, copy, inline, length, rotate, routine
+from acecs.jit import Double3, Double4, copy, inline, length, rotate, routine
 from acecs.systems.core.cells import cell_is_visible
 from acecs.systems.core.due_lists import AT_ONCE, set_due
 from acecs.systems.core.heaps import pull, push
+from acecs.systems.emitters.controls import controls_of, shown_tint
 from acecs.systems.emitters.groups import change_group
 from acecs.systems.emitters.pools import destination, mark_for_migration
 from acecs.systems.emitters.targets import aims_at_entity
@@ -22,7 +23,7 @@ def place_emitter(state: State, row: int, origin: Double3, rotation: Double4) ->
     emitter = state.emitters[row]
     params, group = state.content.params[emitter.params], state.groups[emitter.group]
     scale = state.objects[emitter.object].scale if params.is_plain else 1.0
-    arm, size = rotate(rotation, emitter.offset * scale), emitter.given_size * scale
+    arm, size = rotate(rotation, emitter.offset * scale), emitter.given_size * scale * controls_of(state, emitter).size
     emitter.origin, emitter.anchor, emitter.largest_size = origin, origin + arm, max(emitter.largest_size, size)
     if params.follow:
         group.home, group.carrier, state.scratch.stale = emitter.anchor if params.is_local else origin, rotation, True
@@ -48,13 +49,13 @@ def _add_variant(state: State, row: int, first: int) -> None:
 
 
 @routine
-def set_tint(state: State, row: int, tint: Float3) -> None:
-    """Of live particles too."""
+def show_tint(state: State, row: int) -> None:
+    """After a change of tint or opacity, which reaches live particles too."""
     emitter = state.emitters[row]
     if not emitter.owns_group:
         emitter.owns_group = True
         change_group(state, row, state.groups[emitter.group].home)
-    emitter.tint = state.groups[emitter.group].tint = tint
+    state.groups[emitter.group].tint = shown_tint(state, emitter)
     state.scratch.stale = True
     _add_variant(state, row, _first_pool(state, row).tinted)
 

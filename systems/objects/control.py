@@ -7,11 +7,12 @@ from acecs.components.tables.objects import RETAIL_QUEUE, PlayContext
 from acecs.components.tables.particles import Ending
 from acecs.components.tables.state import State
 from acecs.jit import F64, I64, Double3, Float3, copy, double3, double4, inline, kernel
-from acecs.systems.core.due_lists import AT_ONCE, note_ending, set_due, tick_group
+from acecs.systems.core.due_lists import AT_ONCE, note_ending, set_due, tick_group, unlist
+from acecs.systems.emitters.controls import controls_of
 from acecs.systems.emitters.groups import change_group
 from acecs.systems.emitters.life_cycle import create_emitter, remove_emitter, stop_emitter
 from acecs.systems.emitters.pacing import set_rate
-from acecs.systems.emitters.placement import set_aim, set_tint
+from acecs.systems.emitters.placement import set_aim, show_tint
 from acecs.systems.objects.clips import drop_clips, push_clip, start_clips
 from acecs.systems.objects.parts import hold_pose, mark_moved, own_parts, set_ramped
 from acecs.systems.objects.script_queue import cancel, enqueue
@@ -21,11 +22,21 @@ NO_AIM = -1
 
 @kernel
 def prepare_play(
-    state: State, tint: Float3, size: float, rate: float, mirrored: bool, aim_row: int, aim_at: Double3
+    state: State,
+    tint: Float3,
+    size: float,
+    rate: float,
+    speed: float,
+    opacity: float,
+    sprite: int,
+    mirrored: bool,
+    aim_row: int,
+    aim_at: Double3,
 ) -> None:
     """Fill `scratch.play`. `aim_row` is that of an entity, 0 for the position alone, or NO_AIM."""
     play, aim = state.scratch.play, state.scratch.play.aim
     play.tint, play.size, play.rate, play.mirrored = tint, size, rate, mirrored
+    play.speed, play.opacity, play.sprite = speed, opacity, sprite
     aim.is_set, aim.row, aim.position = aim_row != NO_AIM, max(aim_row, 0), aim_at
     if aim.row:
         aim.entity, aim.position = state.objects[aim_row].entity, state.objects[aim_row].origin
@@ -101,8 +112,56 @@ def change_rate(state: State, emitter: int, rate: float) -> None:
 @kernel
 def change_tint(state: State, emitter: int, tint: Float3) -> None:
     while emitter:
-        set_tint(state, emitter, tint)
+        state.emitters[emitter].tint = tint
+        show_tint(state, emitter)
         emitter = state.emitters[emitter].next_kin
+
+
+@kernel
+def change_opacity(state: State, emitter: int, opacity: float) -> None:
+    while emitter:
+        state.emitters[emitter].opacity = opacity
+        show_tint(state, emitter)
+        emitter = state.emitters[emitter].next_kin
+
+
+@kernel
+def change_speed(state: State, row: int, speed: float) -> None:
+    while row:
+        emitter = state.emitters[row]
+        emitter.given_speed, emitter.speed, row = speed, speed * controls_of(state, emitter).speed, emitter.next_kin
+
+
+@kernel
+def set_controls(state: State, row: int, tint: Float3, size: float, rate: float, speed: float, opacity: float) -> None:
+    """A negative value leaves that control as it is."""
+    owner = state.objects[row]
+    controls, current = owner.controls, owner.first_emitter
+    if not owner.is_controlled:
+        copy(controls, state.content.no_controls)
+    owner.is_controlled, controls.tint = True, controls.tint if tint.x < 0 else tint
+    controls.size, controls.rate = controls.size if size < 0 else size, controls.rate if rate < 0 else rate
+    controls.speed = controls.speed if speed < 0 else speed
+    controls.opacity = controls.opacity if opacity < 0 else opacity
+    if size >= 0:
+        mark_moved(state, row)
+    while current:
+        emitter = state.emitters[current]
+        if state.content.params[emitter.params].is_plain:
+            emitter.speed = emitter.given_speed * controls.speed
+            if tint.x >= 0 or opacity >= 0:
+                show_tint(state, current)
+            if rate >= 0:
+                set_rate(state, current, emitter.rate)
+        current = emitter.next
+
+
+@kernel
+def show_sprite(state: State, row: int, mesh: int) -> None:
+    emitter = state.emitters[row]
+    emitter.mesh = state.groups[emitter.group].mesh = mesh
+    state.scratch.stale = True
+    unlist(state.new_sprites, row)
 
 
 @kernel

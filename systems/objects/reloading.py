@@ -83,7 +83,8 @@ def _recall_context(state: State, context: PlayContext, emitters: I64, entries: 
     elif emitters.size:
         each = state.emitters[emitters[0]]
         context.tint, context.size, context.rate = each.tint, each.given_size, each.multiplier
-        context.mirrored = each.mirrored
+        context.mirrored, context.sprite = each.mirrored, each.sprite
+        context.speed, context.opacity = each.given_speed, each.opacity
         if not each.borrows_aim:
             copy(context.aim, each.aim)
 

@@ -7,7 +7,7 @@ from acecs.components import limits
 from acecs.components.tables.content import Action, HookRow
 from acecs.components.tables.objects import NOWHERE, RETAIL_QUEUE, Lane, ObjectRow, PlayContext
 from acecs.components.tables.state import EventType, State
-from acecs.jit import copy, inline, release, routine, take
+from acecs.jit import copy, inline, kernel, release, routine, take
 from acecs.systems.core.due_lists import AT_ONCE, set_due, tick_group
 from acecs.systems.core.event_queue import note_cut, trace
 from acecs.systems.core.rng import branch, uniform
@@ -196,9 +196,30 @@ def _child_at(state: State, owner: ObjectRow, part: int) -> int:
     return child
 
 
+@inline
+def _chance(owner: ObjectRow) -> float:
+    owner.timers_made += 1
+    return uniform(branch(owner.key, -owner.timers_made), 0)
+
+
+@inline
+def _choice(owner: ObjectRow, count: int) -> int:
+    return int(_chance(owner) * count)
+
+
+@kernel
+def choose_call(state: State, row: int, count: int) -> int:
+    """For a `CallOne` that the host fires."""
+    return _choice(state.objects[row], count)
+
+
 @routine
 def run_call(state: State, row: int, hook: HookRow, context: PlayContext, caller: int) -> None:
     """Run a hook that queues a script."""
+    if hook.choice_count:
+        hook = state.content.hooks[hook.first_choice + _choice(state.objects[row], hook.choice_count)]
+        if hook.action == Action.NOTHING:
+            return
     script = hook.target
     if hook.action == Action.CHILD_DEFAULT:
         row, context, caller = _child_at(state, state.objects[row], hook.part), state.content.neutral, 0
@@ -210,7 +231,6 @@ def run_call(state: State, row: int, hook: HookRow, context: PlayContext, caller
     if hook.action == Action.CALL and hook.duration >= EPSILON:
         timer = add_delay(state, row, hook, context)
         if timer:
-            owner.timers_made += 1
-            state.delays[timer].duration *= uniform(branch(owner.key, -owner.timers_made), 0)
+            state.delays[timer].duration *= _chance(owner)
     else:
         enqueue(state, row, script, context, caller)

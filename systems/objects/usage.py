@@ -15,6 +15,7 @@ class Usage(Struct):
     frames: Table[i32]
     setups: Table[i32]
     meshes: Table[i32]
+    sprites: Table[i32]
 
 
 @inline
@@ -45,10 +46,12 @@ def _mark_scripts(state: State, owner: ObjectRow, usage: Usage) -> None:
         entry = state.lanes[lane].head
         while entry:
             _mark(usage.scripts, state.entries[entry].script)
+            _mark(usage.sprites, state.entries[entry].context.sprite)
             entry = state.entries[entry].next
         lane = state.lanes[lane].next
     while delay:
         _mark(usage.scripts, state.delays[delay].context.source)
+        _mark(usage.sprites, state.delays[delay].context.sprite)
         if state.delays[delay].action == Action.CALL:
             _mark(usage.scripts, state.delays[delay].script)
         delay = state.delays[delay].next
@@ -67,3 +70,6 @@ def mark_used(state: State, usage: Usage) -> None:
             emitter = state.emitters[due_list.rows[place]]
             _mark(usage.params, emitter.params)
             _mark(usage.scripts, emitter.source)
+            if emitter.sprite:
+                _mark(usage.sprites, emitter.sprite)
+                _mark(usage.meshes, emitter.mesh)

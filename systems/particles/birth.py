@@ -33,6 +33,7 @@ from acecs.systems.emitters.budget import thin_births
 from acecs.systems.emitters.groups import to_stored
 from acecs.systems.emitters.pools import drop_births, ticks_in
 from acecs.systems.emitters.trajectories import draw_vector
+from acecs.systems.emitters.uneven import true_time
 from acecs.systems.particles.feature import Stage, birth_stage, mask_of
 from acecs.systems.particles.features import FEATURES
 
@@ -82,7 +83,7 @@ def _draw_place(params: EmitterParams, key: u64) -> tuple[Vec, Vec]:
 def _launch(params: EmitterParams, emitter: EmitterRow, key: u64, offset: Float3, heading: Float3) -> tuple[Vec, Vec]:
     """The start and velocity, in world axes, of an offset and heading in the parent's frame."""
     start = emitter.arm + rotate(emitter.rotation, offset * emitter.size)
-    return start, draw_vector(params.a, emitter, key, Draw.A, heading)
+    return start, draw_vector(params.a, emitter, key, Draw.A, heading * emitter.speed)
 
 
 @routine
@@ -105,7 +106,7 @@ def _draw_motion(
     if params.shape != Shape.POINT:
         offset, outward = _draw_place(params, key)
     elif not features & _STAGED:
-        return emitter.arm, draw_vector(params.a, emitter, key, Draw.A, heading)
+        return emitter.arm, draw_vector(params.a, emitter, key, Draw.A, heading * emitter.speed)
     if not features & _STAGED:
         return _launch(params, emitter, key, offset, heading + outward * params.radial_speed)
     birth = state.scratch.birth
@@ -143,7 +144,7 @@ def _displace(state: State, emitter: EmitterRow, place: BirthPlace, start: Float
     else:
         turn = compose(place.rotation, inverse(emitter.rotation))
     start = to_stored(group, place.position - group.home) + rotate(turn, start - emitter.arm) - emitter.base
-    added = to_stored(group, place.added) * (ONE32 / emitter.size if emitter.size > 0 else ZERO32)
+    added = to_stored(group, place.added) * (emitter.speed / emitter.size if emitter.size > 0 else ZERO32)
     return start, rotate(turn, velocity) + added
 
 
@@ -171,7 +172,7 @@ def _give_birth(state: State, row: int, pool: Pool, place: int, number: int, tim
     death = ticks_in(state, born + lifespan)
     if death <= clock.tick - clock.epoch_tick and time < clock.now - TOLERANCE and not pool.is_steered:
         return  # It lived and died before the latest tick.
-    index = free_row(pool, emitter.params)
+    index = free_row(pool, emitter)
     if index < 0:
         drop_births(state, 1)
         return
@@ -188,6 +189,16 @@ def _give_birth(state: State, row: int, pool: Pool, place: int, number: int, tim
         _finish_birth(state, pool, index, row, number)
 
 
+@routine
+def _uneven_time(state: State, batch: BirthBatch, number: int, even_time: float) -> float:
+    emitter = state.emitters[batch.emitter]
+    key, began = emitter.key, emitter.created
+    if batch.place:
+        key, began = state.scratch.steering.places[batch.place].key, state.scratch.steering.places[batch.place].began
+    time = true_time(state, state.content.params[emitter.params], key, number, began, even_time, batch.time_step)
+    return min(max(time, began), state.clock.now)  # Thinning, which numbers births anew, may take it past either.
+
+
 @inline
 def _make_batch(state: State, batch: BirthBatch) -> int:
     """Returns how many particles it made."""
@@ -197,13 +208,15 @@ def _make_batch(state: State, batch: BirthBatch) -> int:
     pool = state.pools[state.populations[row].pool]
     before = pool.count
     dropped = state.counts.dropped
+    is_uneven = state.content.params[state.emitters[row].params].is_uneven and batch.time_step > 0
     for number in range(count):
         if state.counts.dropped > dropped:  # Asking for memory again would be slow, and would fail again.
             drop_births(state, count - number)
             break
-        _give_birth(
-            state, row, pool, batch.place, batch.first_number + number, batch.first_time + number * batch.time_step
-        )
+        time = batch.first_time + number * batch.time_step
+        if is_uneven:
+            time = _uneven_time(state, batch, batch.first_number + number, time)
+        _give_birth(state, row, pool, batch.place, batch.first_number + number, time)
     return pool.count - before
 
 

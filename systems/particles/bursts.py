@@ -13,8 +13,18 @@ def _triple(values: F64, index: int) -> Vec:
 
 
 @kernel
-def burst(state: State, row: int, first_number: int, points: F64, velocities: F64, colors: F64) -> None:
-    """The arrays are flat, and the last two may be empty."""
+def burst(
+    state: State,
+    row: int,
+    first_number: int,
+    points: F64,
+    velocities: F64,
+    colors: F64,
+    scales: F64,
+    rolls: F64,
+    frames: F64,
+) -> None:
+    """The arrays are flat, and all but the first may be empty."""
     emitter, quality = state.emitters[row], state.load.quality
     for index in range(points.size // 3):
         number = first_number + index
@@ -24,5 +34,11 @@ def burst(state: State, row: int, first_number: int, points: F64, velocities: F6
             if velocities.size:
                 place.added = _triple(velocities, index)
             if colors.size:
-                place.color = _triple(colors, index)
+                place.looks.color = _triple(colors, index)
+            if scales.size:
+                place.looks.scale = scales[index]
+            if rolls.size:
+                place.looks.roll = rolls[index]
+            if frames.size:
+                place.looks.frame = frames[index]
             queue_at(state, row, added, number, 1, state.clock.now, 0.0)

@@ -39,7 +39,7 @@ def _copy_to(state: State, target: Pool, source: Pool, index: int, death: int) -
     """False if it finds no memory."""
     row, moves = source.owners[index], state.scratch.moves
     emitter = state.emitters[row]
-    to = free_row(target, emitter.params)
+    to = free_row(target, emitter)
     if to < 0:
         drop_births(state, 1)
         return False

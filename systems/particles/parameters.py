@@ -8,6 +8,7 @@ from acecs.assets.base import Vec3
 from acecs.components import limits
 from acecs.components.tables.content import EmitterParams, Pacing, RandomVector, Shape
 from acecs.components.tables.state import TOLERANCE, State
+from acecs.systems.emitters.uneven import write_unevenness
 from acecs.systems.particles.curves import ramp_or_keys
 from acecs.systems.particles.feature import Definition
 from acecs.systems.particles.features import FEATURES
@@ -35,6 +36,7 @@ def add_emitter(state: State, source: Definition, mesh: int) -> int:
         _write_retail(params, emitter, emitter.retail, state.tick_length)
     else:
         _write_plain(params, emitter)
+        write_unevenness(state, params, emitter)
     params.longest_life = params.lifespan + abs(params.lifespan_rand)
     for feature in FEATURES:
         params.features |= feature.mask if feature.wanted(source) else 0

@@ -11,11 +11,13 @@ from acecs.systems.core.due_lists import AT_ONCE, collect, set_due, unlist
 from acecs.systems.core.heaps import pull
 from acecs.systems.emitters.pacing import ageing_clock, schedule
 from acecs.systems.emitters.placement import check_range, is_paused, rehouse
+from acecs.systems.emitters.uneven import flow_clock
 
 
 @inline
 def _skip_dead_births(state: State, emitter: EmitterRow) -> None:
-    since = state.clock.now - state.content.params[emitter.params].longest_life - state.tick_length
+    params = state.content.params[emitter.params]
+    since = flow_clock(state, params, emitter.created, state.clock.now - params.longest_life - state.tick_length)
     skipped = max(math.floor((since - emitter.flow_start) / emitter.interval) - emitter.flowed, 0)
     emitter.flowed += skipped
     emitter.emitted += skipped

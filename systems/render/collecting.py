@@ -7,7 +7,7 @@ from acecs.components.tables.state import State
 from acecs.jit import BLOCK, inline, kernel, padded, parallel_kernel, vectorized
 from acecs.systems.core.jobs import NO_JOB, add_jobs, claim, next_job, offer, sign_in, sign_out, wait_for
 from acecs.systems.core.threads import share
-from acecs.systems.emitters.blocks import add_block_jobs
+from acecs.systems.emitters.blocks import add_block_jobs, mesh_of_block
 from acecs.systems.emitters.groups import gather_homes
 from acecs.systems.particles.evaluation import evaluate_colors, evaluate_forms, forget_definition, open_block
 from acecs.systems.particles.features import precedence as numbering
@@ -50,15 +50,15 @@ def _keep_layer(state: State, collection: Collection, collector: Collector, pool
 @inline
 def _collect_block(state: State, collection: Collection, collector: Collector, pool: Pool) -> None:
     block = collector.block
-    params = state.content.params[block.params]
+    params, mesh = state.content.params[block.params], mesh_of_block(state, pool, block.first)
     evaluate_forms(state, pool, block)
     gather_homes(state, pool, block)
-    if cull_block(collection, collector, params.mesh, pool.is_shaped):
+    if cull_block(collection, collector, mesh, pool.is_shaped):
         _keep_layer(state, collection, collector, pool)
         evaluate_colors(state, pool, block)
         if collection.tables.order_matters:
             _rank_particles(collection, collector, pool)
-        record_block(collection, collector, params.mesh, params.order, pool.is_shaped)
+        record_block(collection, collector, mesh, params.order, pool.is_shaped)
 
 
 @inline
@@ -68,7 +68,7 @@ def _collect_strips(state: State, collection: Collection, collector: Collector, 
     begin_job(state, tracer, job)
     params = state.content.params[tracer.params]
     while next_points(state, tracer):
-        record_segments(collection, collector, tracer, params.mesh, params.order)
+        record_segments(collection, collector, tracer, tracer.mesh, params.order)
 
 
 @inline

@@ -1,15 +1,19 @@
 """The calls that start and stop effects on an entity."""
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from acecs.assets import AssetId, Hook, asset_id, check_hook, play_script
 from acecs.assets.base import ZERO
 from acecs.assets.definitions.commands import STANCE
 from acecs.assets.motions import command_name, motion_command
 from acecs.components import checks, limits
 from acecs.components.checks import AimedAt, Tint, Vector, Vectors
+from acecs.components.sprites import Picture
 from acecs.world.api.base import WorldBase
 from acecs.world.handles import EmitterHandle
 from acecs.world.messages import Deletion, decode
-from acecs.world.player import UNCHANGED, ObjectState, Unchanged
+from acecs.world.player import UNCHANGED, BurstRows, ObjectState, Unchanged
 
 PlayType = int | str  # A PlayScript, by number or name.
 
@@ -37,16 +41,26 @@ class Playing(WorldBase):
         tint: Tint | None = None,
         size: float = 1.0,
         rate: float = 1.0,
+        speed: float = 1.0,
+        opacity: float = 1.0,
+        sprite: Picture = None,
         mirror: bool = False,
         target: AimedAt | None = None,
     ) -> bool:
         """Play a script, or an emitter, in place of an earlier `play` of it on this entity. False if it cannot be.
 
-        With `queue` it joins the retail queue instead (rule S2). `tint`, `size` and `rate` multiply its colour, the
-        size of the whole effect, and the number of its particles.
+        With `queue` it joins the retail queue instead (rule S2). `tint`, `size`, `rate`, `speed` and `opacity` multiply
+        its colour, the size of the whole effect, the number of its particles, their velocity at birth and their
+        opacity. `sprite` is a pygame Surface, a Pillow image or an RGBA array, of which a copy is shown in place of its
+        textures. `mirror` flips it in X, and `target` is an entity or a position. Raises `ValueError` for a value that
+        is out of range, and `EntityError` for an entity that has gone.
         """
         return self._gate.call(
-            self._player.play, entity, asset_id(script), bool(queue), checks.tuning(tint, size, rate, mirror, target)
+            self._player.play,
+            entity,
+            asset_id(script),
+            bool(queue),
+            checks.tuning(tint, size, rate, mirror, target, speed, opacity, sprite),
         )
 
     def emit(
@@ -59,6 +73,9 @@ class Playing(WorldBase):
         tint: Tint | None = None,
         size: float = 1.0,
         rate: float = 1.0,
+        speed: float = 1.0,
+        opacity: float = 1.0,
+        sprite: Picture = None,
         mirror: bool = False,
         target: AimedAt | None = None,
     ) -> EmitterHandle | None:
@@ -67,7 +84,7 @@ class Playing(WorldBase):
             asset_id(emitter),
             checks.part(part),
             checks.point("offset", offset),
-            checks.tuning(tint, size, rate, mirror, target),
+            checks.tuning(tint, size, rate, mirror, target, speed, opacity, sprite),
         )
         return self._gate.call(self._player.emit, entity, *placing)
 
@@ -78,25 +95,36 @@ class Playing(WorldBase):
         velocities: Vectors | None = None,
         colors: Vectors | None = None,
         *,
+        scales: ArrayLike | None = None,
+        rotations: ArrayLike | None = None,
+        frames: ArrayLike | None = None,
         tint: Tint | None = None,
         size: float = 1.0,
+        speed: float = 1.0,
+        opacity: float = 1.0,
+        sprite: Picture = None,
         target: AimedAt | None = None,
         layer: int = 0,
     ) -> int:
         """Make one of an emitter's particles at each of (n, 3) or (n, 2) positions, on an entity as `play_at` would.
 
         `velocities` add to the emitter's own. `colors` multiply its colour: red, green and blue from 0 to 1, or bytes.
+        `scales` multiply its scale, `rotations` add degrees anticlockwise to its sprite's, and `frames` choose the cell
+        of its flipbook. Each is one value for all, or one each. The other options, and the errors, are as for `play`.
         """
         emitter, points = asset_id(emitter), self._space.points_in(checks.points("positions", positions))
         checks.whole("the number of positions", len(points), high=limits.LIVE_PER_EMITTER)
-        added = (
-            points[:0]
-            if velocities is None
-            else self._space.points_in(checks.points("velocities", velocities, len(points)))
+        count, none = len(points), points[:0]
+        rows = BurstRows(
+            points,
+            none if velocities is None else self._space.points_in(checks.points("velocities", velocities, count)),
+            none if colors is None else checks.colors(colors, count),
+            none if scales is None else checks.amounts("scales", scales, count),
+            none if rotations is None else np.radians(checks.numbers("rotations", rotations, count)),
+            none if frames is None else checks.amounts("frames", frames, count),
         )
-        tints = points[:0] if colors is None else checks.colors(colors, len(points))
-        tuning = checks.tuning(tint, size, 1.0, False, target)
-        return self._gate.call(self._player.burst, emitter, points, added, tints, checks.layer(layer), tuning)
+        tuning = checks.tuning(tint, size, 1.0, False, target, speed, opacity, sprite)
+        return self._gate.call(self._player.burst, emitter, rows, checks.layer(layer), tuning)
 
     def play_type(self, entity: int | None, type: PlayType, intensity: float = 1.0) -> bool:
         """Queue the script that the entity's table gives for a PlayScript type (rule S9). False if there is none."""
@@ -153,6 +181,11 @@ class Playing(WorldBase):
         always_in_range: bool | None = None,
         translucency: float | None = None,
         layer: int | None = None,
+        tint: Tint | None = None,
+        size: float | None = None,
+        rate: float | None = None,
+        speed: float | None = None,
+        opacity: float | None = None,
         script_table: AssetId | Unchanged | None = UNCHANGED,
         motion_table: AssetId | Unchanged | None = UNCHANGED,
         default_play: tuple[PlayType, float] | Unchanged | None = UNCHANGED,
@@ -160,6 +193,7 @@ class Playing(WorldBase):
     ) -> None:
         """Change what a server says of an object (rules S10, S12, S13 and H3), or its layer. The rest stays.
 
+        `tint`, `size`, `rate`, `speed` and `opacity` multiply all its plain emitters, now and later.
         `frozen` pauses its animation, scripts, emitters and particles. `always_in_range` exempts it from rule E12.
         """
         changes = ObjectState(
@@ -170,6 +204,7 @@ class Playing(WorldBase):
             always_in_range=_flag(always_in_range),
             translucency=None if translucency is None else checks.number("translucency", translucency, high=1.0),
             layer=None if layer is None else checks.layer(layer),
+            controls=checks.controls(tint, size, rate, speed, opacity),
             script_table=checked_table(script_table),
             motion_table=checked_table(motion_table),
             default_play=default_play if default_play is UNCHANGED else checked_default_play(default_play),

@@ -12,6 +12,7 @@ from acecs.assets.base import IDENTITY, ZERO
 from acecs.components import checks
 from acecs.components.base import Component
 from acecs.components.checks import AimedAt, Tint, Turn, Vector, Vectors
+from acecs.components.sprites import Picture
 from acecs.components.tables.objects import ANYWHERE
 from acecs.world.api.base import WorldBase
 from acecs.world.api.playing import PlayType, checked_default_play, checked_table
@@ -132,12 +133,19 @@ class Spawning(WorldBase):
         tint: Tint | None = None,
         size: float = 1.0,
         rate: float = 1.0,
+        speed: float = 1.0,
+        opacity: float = 1.0,
+        sprite: Picture = None,
         mirror: bool = False,
         target: AimedAt | None = None,
         layer: int = 0,
     ) -> int:
         """Play a script or an emitter on a new entity, which removes itself when the effect has ended."""
-        script, tuning, layer = asset_id(script), checks.tuning(tint, size, rate, mirror, target), checks.layer(layer)
+        script, tuning, layer = (
+            asset_id(script),
+            checks.tuning(tint, size, rate, mirror, target, speed, opacity, sprite),
+            checks.layer(layer),
+        )
         at = self._space.point_in(checks.point("position", position))
         turn = IDENTITY if rotation is IDENTITY else self._space.rotation_in(checks.rotation(rotation))
         return self._gate.call(self._player.play_at, script, at, turn, layer, tuning)

@@ -5,7 +5,7 @@ from enum import IntEnum
 from acecs.assets import parse_color
 from acecs.components.tables.particles import Birth, Block, Pool
 from acecs.components.tables.state import State
-from acecs.jit import Columnar, Float4, Struct, f32, float4, i32, joined, padded, struct, u64
+from acecs.jit import Columnar, Float4, Struct, f32, float4, i32, padded, struct, u64
 from acecs.systems.core.rng import signed, uniform
 from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.features import style
@@ -58,8 +58,6 @@ def _draw(state: State, pool: Pool, birth: Birth, key: u64) -> None:
     chosen = choices(state)[palette.first + int(uniform(key, Draws.CHOICE) * palette.count)]
     swings = float4(signed(key, Draws.RED), signed(key, Draws.GREEN), signed(key, Draws.BLUE), 0.0)
     tints(pool)[birth.index].rgba = chosen.rgba * (swings * palette.jitter + 1.0)
-    if birth.place:
-        tints(pool)[birth.index].rgba *= joined(state.scratch.steering.places[birth.place].color, 1.0)
 
 
 @FEATURE.stage(Stage.COLOR)

@@ -9,16 +9,16 @@ from acecs.systems.emitters.targets import aims_at_entity
 from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.features import steering
 
-_HOMING = 4.0  # Sideways speed falls this many times faster than the time left, so it is gone before the arrival.
 _REACH = 0.25  # Metres by which it may miss.
 
 FEATURE = Feature("seek", lambda source: source.emitter.seek, needs=[steering.FEATURE])
 accelerations = FEATURE.parameters(f32)
+homings = FEATURE.parameters(f32)  # Sideways speed falls this many times faster than the time left.
 
 
 @FEATURE.compiler
 def _compile(state: State, row: int, source: Definition) -> None:
-    accelerations(state)[row] = source.emitter.seek
+    accelerations(state)[row], homings(state)[row] = source.emitter.seek, source.emitter.homing
 
 
 @routine
@@ -35,14 +35,15 @@ def _find_targets(state: State, pool: Pool, aiming: Aiming) -> None:
 @FEATURE.stage(Stage.FORCE)
 def _home_in(state: State, pool: Pool, aiming: Aiming) -> None:
     _find_targets(state, pool, aiming)
-    strength, least_time = accelerations(state)[aiming.params], as_f32(_HOMING * state.tick_length)
+    strength, homing = accelerations(state)[aiming.params], homings(state)[aiming.params]
+    least_time = as_f32(max(homing, 1.0) * state.tick_length)
     for i in padded(aiming.count):
         path = aiming.paths[i]
         distance, acceleration = length(path.way), strength * path.size
         heading, velocity = path.way * (1.0 / distance), path.velocity - path.target_velocity
         closing = dot(velocity, heading)
         time_left = max(as_f32(first_root(distance, -closing, acceleration * -0.5)), least_time)
-        push = heading * acceleration - (velocity - heading * closing) * (_HOMING / time_left)
+        push = heading * acceleration - (velocity - heading * closing) * (homing / time_left)
         path.acceleration += choose((path.reach >= 0.0) & (distance > 0.0), push, float3(0.0, 0.0, 0.0))
 
 

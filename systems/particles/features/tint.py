@@ -1,4 +1,4 @@
-"""A play's `tint`, which multiplies the colours of its particles."""
+"""A play's `tint` and `opacity`, which multiply those of its particles."""
 
 from acecs.components.tables.particles import Block, Pool
 from acecs.components.tables.state import State
@@ -11,4 +11,6 @@ FEATURE = Feature("tint", lambda source: False, needs=[style.FEATURE])
 @FEATURE.stage(Stage.COLOR)
 def _tint(state: State, pool: Pool, block: Block) -> None:
     for i in range(block.count):
-        block.rows[i].color *= state.groups[pool.groups[block.first + i]].tint
+        tint = state.groups[pool.groups[block.first + i]].tint
+        block.rows[i].color *= tint.xyz
+        block.rows[i].opacity *= tint.w

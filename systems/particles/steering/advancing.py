@@ -15,8 +15,10 @@ from acecs.systems.emitters.children import add_place, has_room, queue_child, st
 from acecs.systems.emitters.groups import to_stored
 from acecs.systems.emitters.pacing import burst_of
 from acecs.systems.emitters.pools import drop_births
+from acecs.systems.emitters.uneven import true_time
 from acecs.systems.particles.features import collide
 from acecs.systems.particles.features.children import PARENT, parents
+from acecs.systems.particles.features.ended import REPORTS, report_end
 from acecs.systems.particles.features.steering import legs, motion_at
 from acecs.systems.particles.features.trajectory import trajectories
 from acecs.systems.particles.steering.aiming import (
@@ -29,6 +31,7 @@ from acecs.systems.particles.steering.aiming import (
     slack_at,
     update_due,
 )
+from acecs.systems.particles.steering.parent_looks import note_looks
 
 GONE = -(2**31)  # The tick of death of one that waits to be removed.
 _MOST_HITS = 32  # In a row with no tick between. After them it waits for the next.
@@ -57,6 +60,7 @@ def _trail(state: State, pool: Pool, index: int, now: f32) -> None:
     if child < 0:
         start_child(state, child, position, _frame_of(state, pool, index), velocity, key, time)  # That counts it.
         return
+    note_looks(state, pool, index, age, child)
     emitter, place = state.emitters[child], add_place(state, position, _frame_of(state, pool, index), velocity, key)
     params, wait = state.content.params[emitter.params], emitter.interval
     if parent.trailed < 0:
@@ -65,6 +69,8 @@ def _trail(state: State, pool: Pool, index: int, now: f32) -> None:
     elif params.pacing == Pacing.RATE or parent.progress >= 1 - SHORTEST:
         queue_child(state, child, place, parent.trailed, 1, time, 0.0)
         parent.trailed, parent.progress = parent.trailed + 1, 0.0
+    if params.is_uneven:
+        wait = true_time(state, params, key, parent.trailed, 0.0, (parent.trailed + 1) * wait, wait) - age
     if params.pacing == Pacing.SPACING:
         pace = length(velocity) / emitter.interval  # Births a second, until it is measured again.
         wait = min((1 - parent.progress) / pace, state.tick_length)
@@ -88,6 +94,7 @@ def _announce_hit(state: State, pool: Pool, index: int, posts: bool) -> None:
     if pool.features & PARENT:
         parent = parents(pool)[index]
         key, parent.hits = branch(parent.key, parent.hits), parent.hits + 1
+        note_looks(state, pool, index, age, emitter.child_rows.on_hit)
         start_child(state, emitter.child_rows.on_hit, position, turn_from_up(hit.normal), velocity, key, time)
 
 
@@ -111,6 +118,7 @@ def _die(state: State, pool: Pool, index: int, age: f32) -> None:
         position, velocity = place_of(state, pool, index, age)
         key, time = branch(parents(pool)[index].key, _DEATH), birth_time(state, pool, index) + age
         child = state.emitters[owner].child_rows.on_death
+        note_looks(state, pool, index, age, child)
         start_child(state, child, position, _frame_of(state, pool, index), velocity, key, time)
     leg = legs(pool)[index]
     leg.landing, pool.deaths[index], pool.blocks[index >> BLOCK_BITS].has_dead = Landing.DEATH, GONE, True
@@ -128,7 +136,7 @@ def _stand_still(state: State, pool: Pool, index: int, horizon: float) -> None:
 @inline
 def concerns_others(state: State, pool: Pool, number: int) -> bool:
     """Whether what befalls a block's particles may write to more than its own rows."""
-    return pool.features & PARENT != 0 or collide.parameters(state)[pool.blocks[number].params].posts
+    return pool.features & (PARENT | REPORTS) != 0 or collide.parameters(state)[pool.blocks[number].params].posts
 
 
 @inline
@@ -136,7 +144,7 @@ def _advance(state: State, pool: Pool, index: int, progress: Advance, horizon: f
     """Carry out, in order, what befalls a particle up to now. True if it needs another leg first."""
     leg, now = legs(pool)[index], progress.age
     while leg.due <= now:
-        age = leg.due
+        age, landing = leg.due, leg.landing
         if pool.features & PARENT and parents(pool)[index].trail_due <= age:
             _trail(state, pool, index, now)
         elif (
@@ -144,6 +152,8 @@ def _advance(state: State, pool: Pool, index: int, progress: Advance, horizon: f
             or leg.landing == Landing.ARRIVAL
             or (leg.landing == Landing.HIT and not _hit(state, pool, index))
         ):
+            if pool.features & REPORTS:
+                report_end(state, pool, index, age, Landing.TICK.value if life_of(pool, index) <= age else landing)
             _die(state, pool, index, age)
             return False
         else:

@@ -7,7 +7,7 @@ from acecs.components.tables.strips import Tracer
 from acecs.jit import inline, kernel, routine
 from acecs.systems.core.event_queue import note_cut
 from acecs.systems.core.jobs import add_job
-from acecs.systems.emitters.blocks import block_count
+from acecs.systems.emitters.blocks import block_count, mesh_of_block
 from acecs.systems.particles.evaluation import evaluate_forms, forget_definition, open_block
 from acecs.systems.particles.features import beam, ribbon
 from acecs.systems.particles.features.tail import MARKS
@@ -57,12 +57,14 @@ def begin_job(state: State, tracer: Tracer, job: Job) -> None:
     tracer.pool, tracer.count, tracer.span, tracer.knots.count = job.pool, 0, 0, 0
     if pool.features & _RIBBON:
         tracer.next, tracer.stop, tracer.slot, tracer.last_slot = job.start, job.stop, 0, -1
-        tracer.params = state.emitters[state.scratch.strip_work.ribbons[job.start].owner].params
+        emitter = state.emitters[state.scratch.strip_work.ribbons[job.start].owner]
+        tracer.params, tracer.mesh = emitter.params, emitter.mesh
     else:
         forget_definition(tracer.heads)
         open_block(tracer.heads, pool, job.start)
         evaluate_forms(state, pool, tracer.heads)
         tracer.next, tracer.stop, tracer.params = 0, tracer.heads.count, tracer.heads.params
+        tracer.mesh = mesh_of_block(state, pool, tracer.heads.first)
     forget_definition(tracer.looks)
 
 

@@ -83,10 +83,10 @@ def _fill_slots(state: State, pool: Pool, work: StripWork) -> None:
 
 @inline
 def _add_jobs(state: State, work: StripWork, pool_number: int, start: int) -> None:
-    """Those of one job have one definition."""
+    """Those of one job have one definition and one mesh."""
     ribbons = work.ribbons
     for row in range(start + 1, ribbons.count):
-        is_other = state.emitters[ribbons[row].owner].params != state.emitters[ribbons[start].owner].params
+        is_other = state.emitters[ribbons[row].owner].kind != state.emitters[ribbons[start].owner].kind
         if is_other or ribbons[row].first - ribbons[start].first >= _JOB_SIZE:
             add_job(work.jobs, pool_number, start, row, 0)
             start = row

@@ -33,7 +33,8 @@ def _add_segments(state: State, tracer: Tracer) -> bool:
             segments.count += 1
             _write_end(segment.start, tracer, i - 1)
             _write_end(segment.end, tracer, i)
-            segment.mesh, segment.layer, segment.order = params.mesh, state.groups[point.group].layer, params.order
+            group = state.groups[point.group]
+            segment.mesh, segment.layer, segment.order = group.mesh, group.layer, params.order
             segment.birth, segment.frame, segment.tie = point.born, tracer.looks.rows[i].frame, point.tie
     return True
 
