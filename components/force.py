@@ -14,7 +14,10 @@ type ForceFunction = Callable[[Rows, Rows, Rows], Vectors]
 
 
 class Force(FieldComponent):
-    """It acts on emitters that have `forces`. Its entity's `Transform` places and turns it, and scales its radius."""
+    """It acts on emitters that have `forces`. Its entity's `Transform` places and turns it, and scales its radius.
+
+    Each may have a `group`, from 0 to 31, by which an emitter's `groups` choose it.
+    """
 
     __slots__ = ("_velocity", "_strength", "_radius", "_function")  # noqa: RUF023  # As they are shown.
 
@@ -25,26 +28,26 @@ class Force(FieldComponent):
     _function: ForceFunction | None
 
     @classmethod
-    def wind(cls, velocity: Vector) -> Self:
+    def wind(cls, velocity: Vector, *, group: int = 0) -> Self:
         """It blows everywhere. Particles take up its velocity at a rate of their `forces` a second."""
-        return cls._make(FieldKind.WIND, velocity=checks.point("velocity", velocity))
+        return cls._make(FieldKind.WIND, group, velocity=checks.point("velocity", velocity))
 
     @classmethod
-    def attractor(cls, strength: float, radius: float) -> Self:
+    def attractor(cls, strength: float, radius: float, *, group: int = 0) -> Self:
         """An acceleration towards the entity, which fades evenly to nothing at the radius. Negative repels."""
-        return cls._make(FieldKind.ATTRACTOR, **_checked(strength, radius))
+        return cls._make(FieldKind.ATTRACTOR, group, **_checked(strength, radius))
 
     @classmethod
-    def vortex(cls, strength: float, radius: float) -> Self:
+    def vortex(cls, strength: float, radius: float, *, group: int = 0) -> Self:
         """The same, but anticlockwise about the entity's up."""
-        return cls._make(FieldKind.VORTEX, **_checked(strength, radius))
+        return cls._make(FieldKind.VORTEX, group, **_checked(strength, radius))
 
     @classmethod
-    def custom(cls, function: ForceFunction) -> Self:
+    def custom(cls, function: ForceFunction, *, group: int = 0) -> Self:
         """Called once a tick with (n, 3) positions, (n, 3) velocities and n ages. It returns their accelerations."""
         if not callable(function):
             raise TypeError(f"a custom force is a function, not {function!r}")
-        return cls._make(FieldKind.CUSTOM, function=function)
+        return cls._make(FieldKind.CUSTOM, group, function=function)
 
     @property
     def velocity(self) -> Vec3 | None:

@@ -28,3 +28,5 @@ GENERATIONS = 4  # Of child emitters below the one that was played.
 LIVE_PER_CHILD = 1_000_000  # Particles of one child emitter, from all its parents together.
 CHILD_FLOWS = 65_536  # Places at which children with a duration are running, in a World.
 HEIGHT_SAMPLES = 4097 * 4097
+TILES = 4096 * 4096  # Of one collider.
+MESH_TRIANGLES = 4_000_000  # Of one collider.

@@ -13,7 +13,7 @@ from acecs.components.checks import Rows, Tuning
 from acecs.components.tables.fields import FieldRow
 from acecs.components.tables.objects import ObjectRow
 from acecs.components.tables.state import State
-from acecs.systems.collision.sampling import add_field, drop_field
+from acecs.systems.collision.rows import add_field, drop_field
 from acecs.systems.objects import control
 from acecs.systems.objects.activation import SAME_CELL, move
 from acecs.systems.particles.pool_sets import RESIZED, allow_variant

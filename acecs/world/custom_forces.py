@@ -21,8 +21,13 @@ def call_forces(entities: Entities, state: State) -> None:
     for row in state.fields.customs.used.tolist():
         force = entities.bindings[state.objects[state.fields.rows[row].object].entity].components.get(Force)
         if isinstance(force, Force) and force.function:
+            meets = samples["groups"] >> force.group & 1 != 0
+            if not meets.any():
+                continue
+            rows = slice(None) if meets.all() else meets
             try:
-                total += checks.points("the accelerations that a custom force returns", force.function(*given), count)
+                returned = force.function(*(array[rows] for array in given))
+                total[rows] += checks.points("the accelerations that a custom force returns", returned, meets.sum())
             except Exception as error:
                 entities.engine.gate.raise_later(error)
     samples["acceleration"] = space.points_in(total)

@@ -44,6 +44,7 @@ Particles = Annotated[int, Meta(ge=0, le=limits.MAX_PARTICLES)]
 Multiplier = Annotated[Real, "One end of the range of the random factor on its vector."]
 
 _UP: Vec3 = (0.0, 0.0, 1.0)
+GROUPS = 32  # Of colliders and forces.
 CHILD_FIELDS = ("on_death", "on_hit", "trail")
 FLAT_NORMAL: Vec3 = (0.0, -1.0, 0.0)  # Out of a 2D game's screen, so that a turn about it is anticlockwise.
 
@@ -152,6 +153,8 @@ class Collide(Definition, frozen=True, kw_only=True):
     bounce: Annotated[Fraction, "The share of its speed into the surface that it keeps."] = 0.5
     friction: Annotated[Fraction, "The share of its speed along the surface that it loses."] = 0.0
     die: Annotated[bool, "It dies at its first hit."] = False
+    stick: Annotated[bool, "It stays where it first hits, and moves with that collider until it goes."] = False
+    radius: Annotated[Amount, "Metres, times its scale, that its middle keeps from a surface."] = 0.0
     events: Annotated[bool, "Each hit gives a `ParticleHit` event."] = False
 
 
@@ -218,6 +221,12 @@ class EmitterDef(Definition, frozen=True, kw_only=True):
     seek: Annotated[Amount, "Acceleration towards the target, where it dies."] = 0.0
     forces: Annotated[Real, "How strongly `Force` components act on it."] = 0.0
     collide: Annotated[OrSwitch[Collide | None], Spelling.SWITCH, "It meets `Collider` components."] = None
+    groups: Annotated[
+        AnyList[tuple[Annotated[int, Meta(ge=0, le=GROUPS - 1)], ...]],
+        Meta(max_length=GROUPS),
+        Spelling.ONE_OR_MANY,
+        "The groups of colliders and forces that it meets; with none, all.",
+    ] = ()
 
     on_death: Annotated[AssetId | None, "An emitter that starts where each particle dies."] = None
     on_hit: Annotated[AssetId | None, "An emitter that starts where a particle hits; it needs `collide`."] = None

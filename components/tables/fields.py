@@ -2,7 +2,9 @@
 
 from enum import IntEnum
 
+from acecs.components.tables.contacts import Nearby, Query
 from acecs.components.tables.particles import Block, Job, JobQueue, Move, Pool
+from acecs.components.trees import Tree
 from acecs.jit import Columnar, Double3, Double4, Float3, Float4, Struct, StructTable, Table, f32, i32, struct, u64
 
 
@@ -14,10 +16,12 @@ class FieldKind(IntEnum):
     SPHERE = 2
     BOX = 3
     HEIGHTS = 4
-    WIND = 5
-    ATTRACTOR = 6
-    VORTEX = 7
-    CUSTOM = 8
+    TILES = 5
+    MESH = 6
+    WIND = 7
+    ATTRACTOR = 8
+    VORTEX = 9
+    CUSTOM = 10
 
 
 @struct
@@ -33,43 +37,87 @@ class HeightField(Struct):
 
 
 @struct
+class TileMap(Struct):
+    first: int  # Of its rows of `Fields.tiles`.
+    rows: int
+    columns: int
+    width: float  # Of a tile.
+    height: float
+
+
+@struct
+class Pose(Struct):
+    origin: Double3
+    rotation: Double4
+    scale: float
+
+
+@struct
 class FieldRow(Struct):
-    """A collider or a force. Lengths are before its entity's scale."""
+    """A collider or a force. Lengths are in its own frame."""
 
     kind: i32
     object: i32
     next: i32
-    middle: Double3  # With `extent`, its box in its entity's frame.
+    group: int  # As a mask.
+    serial: int  # Never reused.
+    is_loose: bool  # It is new or has moved, so the tree of fixed ones does not count it.
+    is_moving: bool  # In this tick.
+    is_turning: bool  # Or growing.
+    has_jumped: bool
+
+    # From the latest tick to the next. It sets off from where it was expected, so that its path has no breaks.
+    start: Pose
+    end: Pose
+    turn: float  # The radians between those, with as much for its growth.
+    low: Double3  # With `high`, all that it can reach.
+    high: Double3
+
+    middle: Double3  # With `extent`, its box.
     extent: Double3  # Half edges; a radius is the first. For a wind, its velocity.
+    axes: Double4  # With `unit`, its own frame in its entity's.
+    unit: float
     strength: float
     terrain: HeightField
+    tiles: TileMap
+    mesh: int  # The address of a TriangleTree, which its component keeps alive.
 
-    # As it was at the latest tick, from which it is taken to go straight on:
-    origin: Double3
-    rotation: Double4
-    up: Double3
+    seen: Pose  # At the latest tick. Its motion then, which is what it gives to particles:
     velocity: Double3
-    scale: float
-    low: Double3  # With `high`, all that it can reach before the next.
-    high: Double3
+    acceleration: Double3
+    spin: Double3  # Radians a second.
+    growth: float  # As a fraction, a second.
+
+    scaled_step: int  # The step over which its entity's scale runs from one of these to the other.
+    scale_before: float
+    scale_after: float
+
+
+@struct
+class FieldIndex(Struct):
+    """Finds the colliders, or the forces, that are near a place."""
+
+    endless: Table[i32]  # Planes, or winds.
+    fixed: Tree
+    loose: Tree  # Built again whenever one of them moves.
 
 
 @struct
 class Fields(Struct):
     count: int  # Rows in use.
+    serial: int  # Of the latest row.
+    version: int  # It changes when a particle at rest may have lost its support, or been covered.
     sampled_at: float
+    is_stale: bool  # The indexes are.
+    churn: int  # How many idle loose rows have been visited since the fixed trees were built.
     rows: Table[FieldRow]
-    colliders: Table[i32]
-    forces: Table[i32]  # All but the host's own functions.
-    customs: Table[i32]
-
-    # A hashed grid of the colliders, but for those that would fill too many cells.
-    large: Table[i32]
-    cell_starts: Table[i32]  # Into `members`, with one more at the end.
-    members: Table[i32]
-    per_metre: float
-    low: Double3
-    high: Double3
+    loose: Table[i32]  # It may name rows that have gone.
+    listed: Table[i32]  # By row: 1 if it is on that list.
+    moving: Table[i32]  # Colliders that have bounds.
+    colliders: FieldIndex
+    forces: FieldIndex
+    customs: Table[i32]  # The host's own functions.
+    tiles: Table[bool]  # Of all tile maps.
 
 
 class Landing(IntEnum):
@@ -79,6 +127,7 @@ class Landing(IntEnum):
     HIT = 1
     ARRIVAL = 2
     DEATH = 3  # It has happened, and the particle waits to be removed.
+    SPENT = 4  # It has happened, and the particle lies unseen until its strip has run out.
 
 
 @struct
@@ -87,7 +136,9 @@ class Path(Columnar):
 
     time: float  # At which it sets off.
     home: Double3
+    carried: Float3  # The velocity of that, if it follows its entity.
     is_due: i32  # If not, the rest is thrown away.
+    is_stuck: i32
     landing: i32
     size: f32  # Of the effect.
     since: f32  # Its ages at the start and the end.
@@ -112,17 +163,6 @@ class Path(Columnar):
 
 
 @struct
-class Contact(Struct):
-    """Where a path first meets a collider."""
-
-    time: float  # From the start of the path.
-    depth: float  # How far the particle must then move along the normal to lie on the surface.
-    normal: Double3
-    velocity: Double3  # Of the collider.
-    entity: int
-
-
-@struct
 class Advance(Columnar):
     """A steered particle that is being brought up to now."""
 
@@ -142,7 +182,8 @@ class Aiming(Struct):
     first: int
     count: int
     params: int
-    contact: Contact
+    nearby: Nearby
+    query: Query
     block: Block
     copies: Pool
 
@@ -177,6 +218,7 @@ class Sample(Struct):
     velocity: Double3
     acceleration: Double3
     age: float
+    groups: int  # A mask.
 
 
 @struct

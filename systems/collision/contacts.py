@@ -1,27 +1,54 @@
-"""Where a parabola first meets one collider."""
+"""Where a parabola first meets one convex shape, in its collider's frame."""
 
 import math
-from math import inf
+from enum import IntEnum
 
-from acecs.components.tables.fields import Contact, FieldKind, FieldRow, HeightField
-from acecs.jit import Double3, Vec, dot, double3, float_at, inline, length, most, rotate, routine
-from acecs.systems.core.frames import inverse
+from acecs.components.tables.contacts import Contact, Parabola, Query
+from acecs.jit import Double3, Vec, cross, dot, double3, inline, least, length, magnitudes, most, routine
 from acecs.systems.core.roots import first_root
 
-SKIN = 2e-4  # Metres that particles keep from a surface: more than float32 can lose.
-_GRIP = 0.25  # One that starts further in than this is under a floor or inside a wall, and is left alone.
-_STILL = 1e-5  # Speeds and accelerations below this are rounding.
-_CONVEX_STEPS, _MOST_STEPS = 32, 4096
-_EDGE = 1e-6  # Of a cell, by which a step goes past the edge of a triangle.
+# A particle rests a SKIN from a surface, which is more than float32 can lose. Only a path that comes within half of
+# that meets it, so what slides over one shape passes clear of the edge of the next.
+SKIN = 2e-4  # Metres.
+TOO_NEAR, TOUCHING = 0.75 * SKIN, 1.5 * SKIN
+GRIP = 0.25  # One that is further in than this is under a floor or inside a wall, and is left alone.
+_SEAM = 1e-6  # A narrower gap between two solids is inside both.
+_PRECISION, _MOST_STEPS = 1e-8, 48
+
+
+class Shape(IntEnum):
+    """What the three vectors of one mean."""
+
+    PLANE = 0  # Nothing: it is Z = 0.
+    SPHERE = 1  # As for a box.
+    BOX = 2  # Its middle and its half edges.
+    TRIANGLE = 3  # Its corners.
+
+
+@inline
+def point_at(path: Parabola, time: float) -> Vec:
+    return path.start + (path.launch + path.pull * time) * time
+
+
+@inline
+def bounds_of(path: Parabola, lasts: float, margin: float) -> tuple[Vec, Vec]:
+    control, end = path.launch * (lasts * 0.5), (path.launch + path.pull * lasts) * lasts
+    return path.start + least(least(control, end), 0.0) - margin, path.start + most(most(control, end), 0.0) + margin
+
+
+@inline
+def stays_down(speed: float, pull: float, tick: float) -> bool:
+    """Whether a rise from a surface would be over within a tick."""
+    return speed <= max(-pull * tick, 0.0)
 
 
 @inline
 def _off_box(point: Double3, extent: Double3) -> tuple[float, Vec]:
-    beyond = most(point, point * -1.0) - extent
+    beyond = magnitudes(point) - extent
     signs = double3(math.copysign(1.0, point.x), math.copysign(1.0, point.y), math.copysign(1.0, point.z))
     distance = length(most(beyond, 0.0))
     if distance > 0:
-        return distance, most(beyond, 0.0) * signs / distance
+        return distance, most(beyond, 0.0) * signs * (1 / distance)
     nearest = max(beyond.x, beyond.y, beyond.z)
     if nearest == beyond.z:
         return nearest, double3(0.0, 0.0, signs.z)
@@ -29,82 +56,95 @@ def _off_box(point: Double3, extent: Double3) -> tuple[float, Vec]:
 
 
 @inline
-def _until_outside(low: float, high: float, at: float, speed: float, pull: float) -> float:
-    return min(first_root(at - low + _EDGE, speed, pull), first_root(high - at + _EDGE, -speed, -pull))
+def _from_edge(offset: Double3, edge: Double3) -> Vec:
+    return offset - edge * min(max(dot(offset, edge) / max(dot(edge, edge), 1e-300), 0.0), 1.0)
 
 
 @inline
-def _until_inside(high: float, at: float, speed: float, pull: float) -> float:
-    if at < 0:
-        return first_root(_EDGE - at, -speed, -pull)
-    return first_root(at - high + _EDGE, speed, pull) if at >= high else 0.0
+def _shorter(left: Double3, right: Double3) -> Vec:
+    return left if dot(left, left) <= dot(right, right) else right
 
 
 @inline
-def _off_terrain(terrain: HeightField, point: Double3, velocity: Double3, pull: Double3) -> tuple[float, Vec, float]:
-    """The distance to the plane of the triangle below, its normal, and for how long that is the one below."""
-    per_cell = double3(1 / terrain.step_x, 1 / terrain.step_y, 1.0)
-    at, speed, bend = (point - double3(0.0, terrain.first_y, 0.0)) * per_cell, velocity * per_cell, pull * per_cell
-    if not (0 <= at.x < terrain.rows and 0 <= at.y < terrain.columns):
-        wait = max(
-            _until_inside(terrain.rows, at.x, speed.x, bend.x), _until_inside(terrain.columns, at.y, speed.y, bend.y)
+def _off_triangle(query: Query, point: Double3, a: Double3, b: Double3, c: Double3) -> tuple[float, Vec]:
+    face = cross(b - a, c - a)
+    sides = dot(cross(b - a, point - a), face), dot(cross(c - b, point - b), face), dot(cross(a - c, point - c), face)
+    normal = face * (1 / max(length(face), 1e-150))
+    if min(sides) > 0:
+        height = dot(point - a, normal)
+        distance, away = abs(height), normal * math.copysign(1.0, height)
+    else:
+        away = _shorter(
+            _shorter(_from_edge(point - a, b - a), _from_edge(point - b, c - b)), _from_edge(point - c, a - c)
         )
-        return inf, double3(0.0, 0.0, 1.0), wait
-    i, j = int(at.x), int(at.y)
-    u, v, first, stride = at.x - i, at.y - j, i * (terrain.columns + 1) + j, terrain.columns + 1
-    near, beside = float_at(terrain.heights, first), float_at(terrain.heights, first + 1)
-    across, far = float_at(terrain.heights, first + stride), float_at(terrain.heights, first + stride + 1)
-    if float_at(terrain.splits, i * terrain.columns + j):
-        side, lean = (1.0 if u >= v else -1.0), double3(1.0, -1.0, 0.0)
-        gap, base = abs(u - v), near
-        rise_u, rise_v = (across - near, far - across) if u >= v else (far - beside, beside - near)
-    else:
-        side, lean = (1.0 if u + v > 1 else -1.0), double3(1.0, 1.0, 0.0)
-        gap, base = abs(u + v - 1), beside + across - far if u + v > 1 else near
-        rise_u, rise_v = (far - beside, far - across) if u + v > 1 else (across - near, beside - near)
-    wait = min(_until_outside(0.0, 1.0, u, speed.x, bend.x), _until_outside(0.0, 1.0, v, speed.y, bend.y))
-    wait = min(wait, first_root(gap + _EDGE, side * dot(speed, lean), side * dot(bend, lean)))
-    normal = double3(-rise_u * per_cell.x * terrain.unit, -rise_v * per_cell.y * terrain.unit, 1.0)
-    normal /= length(normal)
-    return (point.z - (base + rise_u * u + rise_v * v) * terrain.unit) * normal.z, normal, wait
+        distance = length(away)
+        away *= 1 / max(distance, 1e-150)
+    # One that is born on it is in front, whichever way it has been rounded.
+    return distance, normal if query.is_newborn and distance * query.scale < SKIN / 4 else away
 
 
 @inline
-def _off(collider: FieldRow, point: Double3, velocity: Double3, pull: Double3) -> tuple[float, Vec, float]:
-    """A plane between a point and the collider: the distance to it, its normal, and for how long it serves."""
-    if collider.kind == FieldKind.PLANE:
-        return dot(point, collider.up), collider.up, inf
-    if collider.kind == FieldKind.SPHERE:
-        size = length(point)
-        return size - collider.extent.x * collider.scale, point / size if size > 0 else collider.up, inf
-    back, scale, wait = inverse(collider.rotation), collider.scale, inf
-    if collider.kind == FieldKind.BOX:
-        distance, normal = _off_box(rotate(back, point) / scale, collider.extent)
+def _off(query: Query, shape: int, point: Double3, a: Double3, b: Double3, c: Double3) -> tuple[float, Vec]:
+    """The distance to the nearest point of its surface, in metres, and the way out from there."""
+    if shape == Shape.TRIANGLE:
+        distance, normal = _off_triangle(query, point, a, b, c)
+    elif shape == Shape.BOX:
+        distance, normal = _off_box(point - a, b)
+    elif shape == Shape.SPHERE and (size := length(point)) > 0:
+        distance, normal = size - b.x, point / size
     else:
-        point, velocity, pull = rotate(back, point) / scale, rotate(back, velocity) / scale, rotate(back, pull) / scale
-        distance, normal, wait = _off_terrain(collider.terrain, point, velocity, pull)
-    return distance * scale, rotate(collider.rotation, normal), wait
+        distance, normal = point.z - b.x, double3(0.0, 0.0, 1.0)
+    return distance * query.scale, normal
+
+
+@inline
+def _note(query: Query, contact: Contact, time: float, distance: float, normal: Double3) -> None:
+    contact.field, contact.tile, contact.time, contact.distance = query.field, query.tile, time, distance
+    contact.normal, contact.point = normal, point_at(query.local, time)
+    contact.launch_speed = dot(query.local.launch, normal) * query.scale
+    contact.mean_speed = contact.launch_speed + dot(query.local.pull, normal) * query.lasts * query.scale
+
+
+@inline
+def note_inside(query: Query, distance: float, normal: Double3, is_ground: bool) -> None:
+    """What is deep under a plane or a height field is not in it, as there may be a cave."""
+    if distance < query.inside.distance and not (is_ground and distance < -GRIP):
+        _note(query, query.inside, 0.0, distance, normal)
+
+
+@inline
+def _approach(query: Query, normal: Double3, time: float) -> tuple[float, float]:
+    """The path's speed and pull along a normal."""
+    local = query.local
+    return dot(local.launch + local.pull * (2 * time), normal) * query.scale, dot(local.pull, normal) * query.scale
 
 
 @routine
-def meet(collider: FieldRow, start: Double3, launch: Double3, pull: Double3, tick: float, contact: Contact) -> bool:
-    """Fill `contact` if a path from the collider's origin meets it before `contact.time`.
+def meet(query: Query, shape: int, a: Double3, b: Double3, c: Double3, tick: float) -> None:
+    """Note what the path does with a shape. Of two that it meets at once, the nearer counts.
 
     Each step goes only as far as a plane that lies between the two, so nothing can pass through, however fast.
     """
-    time, grip = 0.0, _GRIP + length(collider.velocity) * tick
-    for _ in range(_MOST_STEPS if collider.kind == FieldKind.HEIGHTS else _CONVEX_STEPS):
-        velocity = launch + pull * (2 * time)
-        distance, normal, wait = _off(collider, start + (launch + pull * time) * time, velocity, pull)
-        speed, bend, gap = dot(velocity, normal), dot(pull, normal), distance - SKIN
-        if distance < -grip:
-            return False
-        if gap < SKIN / 2:
-            if distance < 0 or speed < -_STILL or (bend < -_STILL and speed < -bend * tick):
-                contact.time, contact.depth, contact.normal = time, -gap, normal
-                return True
-            gap = SKIN / 2
-        time += min(first_root(gap, speed, bend), wait) if gap < inf else wait
-        if not time < contact.time:
-            return False
-    return False
+    first, time, latest = query.first, 0.0, query.first.time
+    level, start, outward, is_touching = 0.0, 0.0, a, False
+    for step in range(_MOST_STEPS):
+        distance, normal = _off(query, shape, point_at(query.local, time), a, b, c)
+        speed, pull = _approach(query, normal, time)
+        if step == 0:
+            if distance < _SEAM and shape != Shape.TRIANGLE:
+                note_inside(query, distance, normal, shape == Shape.PLANE)
+                return
+            if distance < query.overlap.distance:
+                _note(query, query.overlap, 0.0, distance, normal)
+            level, start, outward = min(query.radius + SKIN / 2, distance - min(SKIN, distance) / 4), distance, normal
+            is_touching = distance < query.radius + TOUCHING and stays_down(speed, pull, tick) and not query.is_probe
+            latest = query.lasts if is_touching else latest
+        elif distance < level + _PRECISION:
+            break
+        time += first_root(distance - level, speed, pull)
+        if not time < latest:
+            return
+    if not is_touching:
+        _note(query, first, time, start, normal)
+    elif first.time > 0 or start < first.distance:
+        _note(query, first, 0.0, start, outward)

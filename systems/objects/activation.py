@@ -67,7 +67,6 @@ def _move(state: State, row: int, origin: Double3, rotation: Double4, teleport: 
         owner.rotation, owner.pivot = rotation, row
     if teleport or (owner.born_step == state.clock.step and not owner.placed):
         owner.teleported, owner.placed = True, owner.placed or teleport
-        state.scratch.fields_changed.count |= owner.collider != 0 or owner.force != 0
         note_jump(state, owner)
     state.scratch.needs_python |= teleport  # Settled at once, so that a further move in this frame leaves its trail.
     mark_moved(state, owner.parent or row)  # An attached child stays where its parent holds it.

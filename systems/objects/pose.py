@@ -4,6 +4,7 @@ from acecs.components.tables.objects import COMPONENT, ObjectRow
 from acecs.components.tables.particles import EmitterRow, Ending
 from acecs.components.tables.state import State
 from acecs.jit import Double3, Float4, clear, compose, dot, inline, kernel, length, rotate
+from acecs.systems.collision.rows import note_fields_moved
 from acecs.systems.core.cells import set_cell
 from acecs.systems.core.due_lists import AT_ONCE, is_listed, set_due, unlist
 from acecs.systems.core.frames import part_frame
@@ -121,5 +122,6 @@ def pose(state: State) -> None:
             _follow(state, owner, emitter)
             emitter = state.emitters[emitter].next
         _hang_children(state, owner)
+        note_fields_moved(state, owner)
         owner.teleported = owner.changed_cell = False
         owner.pivot = 0

@@ -1,41 +1,26 @@
-"""`collide`: a particle bounces off `Collider` components, slides along them, or dies on them."""
+"""`collide`: a particle bounces off `Collider` components, slides along them, sticks to them, or dies on them."""
 
 from math import inf
 
-from acecs.components.tables.fields import Aiming, Contact, Landing, Path
+import numpy as np
+
+from acecs.components.tables.contacts import CollideParams, Hit
+from acecs.components.tables.fields import Aiming
 from acecs.components.tables.particles import Birth, Block, Pool
 from acecs.components.tables.state import State
-from acecs.jit import Columnar, Float3, Struct, dot, f32, i32, inline, length, padded, routine, struct, u64
-from acecs.systems.collision.grid import find_contact, list_near
+from acecs.jit import f32, float3, inline, padded, pick, routine, u64
+from acecs.systems.collision.blocks import meet_flats, survey, version_of
+from acecs.systems.collision.motion import time_in_tick
+from acecs.systems.collision.response import Outcome, respond
+from acecs.systems.core.selection import list_chosen
+from acecs.systems.particles.curves import note_fractions, sample_curve
 from acecs.systems.particles.feature import Definition, Feature, Stage
-from acecs.systems.particles.features import steering, style
-
-_SURFACES_AT_ONCE = 3  # Wedged among more, it stays where it is.
-_SLOWEST = 1e-3  # Metres a second.
-_CREEP = 1e-6  # A stretched sprite that has come to rest still needs a heading.
-
-
-@struct
-class CollideParams(Struct):
-    bounce: f32
-    friction: f32
-    dies: bool
-    posts: bool
-
-
-@struct
-class Hit(Columnar):
-    """The hit that ends a particle's present leg."""
-
-    normal: Float3
-    depth: f32
-    kick: Float3  # What it adds to the particle's velocity, in the particle's own time.
-    is_felt: i32  # It is more than a resting particle's weight.
-    entity: int
-
+from acecs.systems.particles.features import appearance, steering, stick, style
+from acecs.systems.particles.features.follow import FOLLOWS
+from acecs.systems.particles.features.trajectory import trajectories
 
 FEATURE = Feature("collide", lambda source: source.emitter.collide, needs=[steering.FEATURE], keeps_shape=True)
-COLLIDES = FEATURE.bit
+COLLIDES, _HAS_APPEARANCE = FEATURE.bit, appearance.FEATURE.bit
 parameters, hits = FEATURE.parameters(CollideParams), FEATURE.column(Hit)
 settled = FEATURE.column(f32)  # The age at which it first lay on something, and so stopped turning.
 
@@ -44,17 +29,14 @@ settled = FEATURE.column(f32)  # The age at which it first lay on something, and
 def _compile(state: State, row: int, source: Definition) -> None:
     params, collide = parameters(state)[row], source.emitter.collide
     assert collide is not None
-    params.bounce, params.friction, params.dies, params.posts = (
-        collide.bounce,
-        collide.friction,
-        collide.die,
-        collide.events,
-    )
+    params.radius, params.bounce, params.friction = collide.radius, collide.bounce, collide.friction
+    params.dies, params.sticks, params.posts = collide.die, collide.stick, collide.events
 
 
 @FEATURE.stage(Stage.BIRTH)
 def _begin(state: State, pool: Pool, birth: Birth, key: u64) -> None:
-    settled(pool)[birth.index] = inf
+    hit = hits(pool)[birth.index]
+    settled(pool)[birth.index], hit.normal, hit.sleeps_in, hit.is_buried = inf, float3(0.0, 0.0, 1.0), 0, 0
 
 
 @FEATURE.stage(Stage.FORM)
@@ -66,62 +48,69 @@ def _stop_spinning(state: State, pool: Pool, block: Block) -> None:
 
 
 @inline
-def _resting_speed(state: State, path: Path, contact: Contact) -> float:
-    """A bounce any slower would be over within a tick."""
-    return max(-dot(path.pull, contact.normal) * state.tick_length, _SLOWEST)
-
-
-@inline
-def _end_on_hit(state: State, pool: Pool, index: int, path: Path, contact: Contact, params: CollideParams) -> None:
-    hit, time, normal = hits(pool)[index], contact.time, contact.normal
-    velocity = path.launch + path.pull * (2 * time) - contact.velocity
-    into = min(dot(velocity, normal), 0.0)
-    hit.normal, hit.depth, hit.entity = normal, contact.depth, contact.entity
-    hit.is_felt = params.dies or -into > 2 * _resting_speed(state, path, contact)
-    kick = normal * -into
-    if hit.is_felt:
-        kick = kick * (1.0 + params.bounce) - (velocity - normal * into) * params.friction
-    hit.kick = kick / max(path.pace, _SLOWEST)
-    path.lasts, path.landing = time, Landing.HIT
-
-
-@inline
-def _slide(state: State, pool: Pool, index: int, path: Path, contact: Contact, friction: float) -> None:
-    """Take from a path whatever goes into the surface. Friction slows it by that share of its weight."""
-    normal, seconds, old_end = contact.normal, path.seconds, path.launch + path.pull * (2 * path.seconds)
-    path.position += normal * contact.depth
-    velocity, weight = path.launch - contact.velocity, max(-2 * dot(path.pull, normal), 0.0)
-    if dot(velocity, normal) > _resting_speed(state, path, contact):
-        return  # It was only too deep.
-    if weight > 0:
-        settled(pool)[index] = min(settled(pool)[index], path.since)
-    velocity -= normal * (dot(velocity, normal) if weight > 0 else min(dot(velocity, normal), 0.0))
-    end = velocity + (path.pull * 2.0 + normal * weight) * seconds
-    speed = length(end)
-    if speed > 0:
-        end *= max(speed - friction * weight * seconds, min(speed, _CREEP)) / speed
-    path.launch, path.pull = velocity + contact.velocity, (end - velocity) / (2 * seconds)
-    path.end_velocity += (end + contact.velocity - old_end) / max(path.pace, _SLOWEST)
+def _scale_radii(state: State, pool: Pool, aiming: Aiming) -> None:
+    """By each one's scale as its leg begins."""
+    first, nearby, work = aiming.first, aiming.nearby, aiming.block.work
+    ramps, particles, curve = (
+        trajectories(pool)[first],
+        pool.particles[first],
+        style.parameters(state)[aiming.params].scale,
+    )
+    for i in padded(aiming.count):
+        work[i].fraction = min(max(aiming.paths[i].since * particles[i].per_life, 0.0), 1.0)
+        nearby[i].radius *= abs(ramps[i].look.x + ramps[i].change.x * work[i].fraction)
+    for i in padded(aiming.count if pool.features & FOLLOWS else 0):
+        nearby[i].radius *= work[i].zoom
+    if pool.features & _HAS_APPEARANCE:
+        runs = appearance.runs(pool)[first]
+        for i in padded(aiming.count):
+            nearby[i].radius *= max(runs[i].shape.x + runs[i].shape_change.x * work[i].fraction, 0.0)
+    if curve.count:
+        note_fractions(aiming.block)
+        sample_curve(state, curve, aiming.block)
+        for i in padded(aiming.count):
+            nearby[i].radius *= max(work[i].sample, 0.0)
 
 
 @routine
-def _respond(state: State, pool: Pool, index: int, path: Path, contact: Contact, params: CollideParams) -> None:
-    if not find_contact(state, path, contact):
-        return
-    for _ in range(_SURFACES_AT_ONCE):
-        into = dot(path.launch - contact.velocity, contact.normal)
-        if contact.time > 0 or params.dies or -into > 2 * _resting_speed(state, path, contact):
-            _end_on_hit(state, pool, index, path, contact, params)
-            return
-        _slide(state, pool, index, path, contact, params.friction)
-        if not find_contact(state, path, contact):
-            return
-    path.launch = path.pull = path.end_velocity = path.pull * 0.0
+def _collide_one(state: State, pool: Pool, aiming: Aiming, lane: int) -> None:
+    index, path, query, params = aiming.first + lane, aiming.paths[lane], aiming.query, parameters(state)[aiming.params]
+    hit, radius = hits(pool)[index], aiming.nearby[lane].radius
+    query.time, query.radius, query.groups = (
+        time_in_tick(state, path.time),
+        radius,
+        steering.groups(state)[aiming.params],
+    )
+    query.is_newborn = steering.legs(pool)[index].size < 0
+    path.launch += path.carried
+    outcome = respond(state, query, path, hit, params)
+    path.launch -= path.carried
+    if outcome == Outcome.HITS and params.sticks:
+        stick.attach(state, stick.anchors(pool)[index], query.first)
+        settled(pool)[index] = min(settled(pool)[index], path.since + path.lasts)
+    elif outcome >= Outcome.LIES.value:
+        settled(pool)[index] = min(settled(pool)[index], path.since)
+        hit.sleeps_in, hit.radius = version_of(state) if outcome == Outcome.SLEEPS else 0, radius
 
 
 @FEATURE.stage(Stage.PATH)
 def _collide(state: State, pool: Pool, aiming: Aiming) -> None:
-    paths, params = aiming.paths, parameters(state)[aiming.params]
-    for i in range(list_near(state, aiming) if state.fields.colliders.count else 0):
-        lane = aiming.near[i].source
-        _respond(state, pool, aiming.first + lane, paths[lane], aiming.contact, params)
+    if not state.fields.count:
+        return
+    paths, nearby, params, own = aiming.paths, aiming.nearby, parameters(state)[aiming.params], hits(pool)[aiming.first]
+    radius, may_be_flat, crowded = params.radius, not (params.sticks or pool.features & FOLLOWS), np.int32(0)
+    for i in padded(aiming.count):
+        nearby[i].radius = radius
+    if radius > 0.0:
+        _scale_radii(state, pool, aiming)
+    floor = survey(state, aiming, own, steering.groups(state)[aiming.params], params.friction, may_be_flat)
+    meet_flats(aiming, own, params, state.tick_length, state.objects[state.fields.rows[floor].object].entity)
+    ages = settled(pool)
+    for i in padded(aiming.count):
+        age = ages[aiming.first + i]
+        ages[aiming.first + i] = pick(nearby[i].slides != 0, min(age, paths[i].since), age)
+    for i in padded(aiming.count):
+        aiming.near[i].target = nearby[i].is_crowded & paths[i].is_due & ~paths[i].is_stuck
+        crowded = np.int32(crowded | aiming.near[i].target)
+    for i in range(list_chosen(aiming.near, aiming.count) if crowded else 0):
+        _collide_one(state, pool, aiming, aiming.near[i].source)

@@ -4,10 +4,32 @@ import math
 
 import numpy as np
 
-from acecs.components.tables.fields import Aiming, FieldKind, FieldRow
+from acecs.components.tables.fields import Aiming, FieldKind, FieldRow, Fields
 from acecs.components.tables.particles import Birth, Pool
 from acecs.components.tables.state import State
-from acecs.jit import Columnar, Float3, cross, f32, float3, inline, length, narrowed, padded, rotate, struct, u64
+from acecs.components.trees import next_leaf, start_walk
+from acecs.jit import (
+    Columnar,
+    Float3,
+    Vec,
+    cross,
+    double3,
+    f32,
+    float3,
+    inline,
+    least,
+    length,
+    most,
+    narrowed,
+    padded,
+    rotate,
+    routine,
+    struct,
+    u64,
+    vectorized,
+)
+from acecs.systems.collision.motion import up_of
+from acecs.systems.collision.sampling import field_of_leaf
 from acecs.systems.particles.drag import dragged
 from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.features import steering
@@ -20,7 +42,7 @@ class Push(Columnar):
 
 FEATURE = Feature("forces", lambda source: source.emitter.forces, needs=[steering.FEATURE])
 FORCED = FEATURE.bit
-_TINY = 1e-20
+_TINY, _FEW = 1e-20, 2
 strengths, pushes = FEATURE.parameters(f32), FEATURE.column(Push)
 
 
@@ -37,11 +59,11 @@ def _begin(state: State, pool: Pool, birth: Birth, key: u64) -> None:
 @inline
 def _pull(force: FieldRow, aiming: Aiming, strength: f32, is_vortex: bool) -> None:
     """Of an attractor or a vortex. It fades evenly to nothing at its radius."""
-    per_radius, up = np.float32(1.0 / (force.extent.x * force.scale)), narrowed(force.up)
+    per_radius, up = np.float32(1.0 / (force.extent.x * force.seen.scale)), narrowed(up_of(force.seen))
     strength *= np.float32(force.strength)
     for i in padded(aiming.count):
         path = aiming.paths[i]
-        inward = narrowed(force.origin - path.home) - path.middle
+        inward = narrowed(force.seen.origin - path.home) - path.middle
         heading = cross(inward, up) if is_vortex else inward
         left = max(1.0 - length(inward) * per_radius, 0.0)
         path.acceleration += heading * (strength * left / max(length(heading), _TINY))
@@ -56,17 +78,48 @@ def _blow(aiming: Aiming, wind: Float3, strength: f32) -> None:
         path.acceleration += (wind - path.velocity) * (rate * dragged(rate, path.seconds)[0] / path.seconds)
 
 
+@routine
+def _bounds(aiming: Aiming) -> tuple[Vec, Vec]:
+    low, high = double3(math.inf, math.inf, math.inf), double3(-math.inf, -math.inf, -math.inf)
+    for i in range(aiming.count):
+        middle = aiming.paths[i].home + aiming.paths[i].middle
+        low, high = least(middle, low), most(middle, high)
+    return low, high
+
+
+@vectorized
+def _pull_by(force: FieldRow, aiming: Aiming, strength: f32) -> None:
+    if force.kind == FieldKind.VORTEX:
+        _pull(force, aiming, strength, True)
+    else:
+        _pull(force, aiming, strength, False)
+
+
+@routine
+def _pull_by_near(fields: Fields, aiming: Aiming, strength: f32, groups: int) -> None:
+    """Those that reach into the box around the paths. A few are quicker to apply than to rule out."""
+    index = fields.forces
+    low, high = least(index.fixed.low, index.loose.low), most(index.fixed.high, index.loose.high)
+    if index.fixed.leaves.count + index.loose.leaves.count > _FEW:
+        low, high = _bounds(aiming)
+    for is_fixed in range(2):
+        tree = index.fixed if is_fixed else index.loose
+        leaf, walk = next_leaf(tree, low, high, start_walk(tree, low, high))
+        while leaf >= 0:
+            if row := field_of_leaf(fields, tree.leaves[leaf].number, is_fixed != 0, groups):
+                _pull_by(fields.rows[row], aiming, strength)
+            leaf, walk = next_leaf(tree, low, high, walk)
+
+
 @FEATURE.stage(Stage.FORCE)
 def _push(state: State, pool: Pool, aiming: Aiming) -> None:
     fields, wind, is_windy, strength = state.fields, float3(0.0, 0.0, 0.0), False, strengths(state)[aiming.params]
-    for place in range(fields.forces.count):
-        force = fields.rows[fields.forces[place]]
-        if force.kind == FieldKind.WIND:
-            wind, is_windy = wind + narrowed(rotate(force.rotation, force.extent)), True
-        elif force.kind == FieldKind.VORTEX:
-            _pull(force, aiming, strength, True)
-        else:
-            _pull(force, aiming, strength, False)
+    groups = steering.groups(state)[aiming.params]
+    for place in range(fields.forces.endless.count):
+        force = fields.rows[fields.forces.endless[place]]
+        if force.group & groups:
+            wind, is_windy = wind + narrowed(rotate(force.seen.rotation, force.extent)), True
+    _pull_by_near(fields, aiming, strength, groups)
     given = pushes(pool)[aiming.first]
     for i in padded(aiming.count if fields.customs.count else 0):
         aiming.paths[i].acceleration += given[i].acceleration * strength

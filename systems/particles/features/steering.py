@@ -28,11 +28,13 @@ class Leg(Columnar):
 FEATURE = Feature("steering", lambda source: False, needs=[trajectory.FEATURE])
 STEERED = FEATURE.bit
 legs, drags = FEATURE.column(Leg), FEATURE.parameters(f32)
+groups = FEATURE.parameters(int)  # A mask of the colliders and forces that it meets.
 
 
 @FEATURE.compiler
 def _compile(state: State, row: int, source: Definition) -> None:
     drags(state)[row] = source.emitter.drag
+    groups(state)[row] = sum(1 << group for group in set(source.emitter.groups)) or -1
     style.leave_drag(state, row)
 
 

@@ -10,7 +10,7 @@ from acecs.systems.emitters.blocks import add_block_jobs, remove_dead, rows_of_b
 from acecs.systems.emitters.children import run_flows
 from acecs.systems.emitters.pools import ages_here
 from acecs.systems.particles.features import forces
-from acecs.systems.particles.features.steering import legs
+from acecs.systems.particles.features.steering import groups, legs
 from acecs.systems.particles.steering.advancing import GONE, advance_block, concerns_others, place_of
 from acecs.systems.particles.steering.aiming import aim_block, horizon_at
 
@@ -124,6 +124,7 @@ def sample_particles(state: State) -> int:
                 sample, age = samples[samples.count], legs(pool)[index].until
                 sample.position, sample.velocity = place_of(state, pool, index, age)
                 sample.age, forces.pushes(pool)[index].acceleration = age, float3(0.0, 0.0, 0.0)
+                sample.groups = groups(state)[pool.blocks[block].params]
                 samples.count += 1
     return samples.count
 

@@ -98,11 +98,10 @@ def _hit(state: State, pool: Pool, index: int) -> bool:
     """Bounce a particle at the end of its leg. False if it dies of that. Most need not fetch their emitter's row."""
     leg, hit, group = legs(pool)[index], collide.hits(pool)[index], state.groups[pool.groups[index]]
     params = collide.parameters(state)[group.params]
-    pool.particles[index].start += to_stored(group, hit.normal * hit.depth)
+    pool.particles[index].start += to_stored(group, hit.shift)
     if hit.is_felt and (params.posts or pool.features & PARENT != 0):
         _announce_hit(state, pool, index, params.posts)
     leg.landing = Landing.TICK
-    leg.end_velocity += hit.kick
     return not params.dies
 
 

@@ -10,7 +10,7 @@ from acecs.systems.emitters.groups import gather_frames
 from acecs.systems.particles.curves import note_fractions, sample_curve
 from acecs.systems.particles.drag import dragged
 from acecs.systems.particles.feature import Stage, block_stage
-from acecs.systems.particles.features import FEATURES, children, speed, steering, trajectory
+from acecs.systems.particles.features import FEATURES, appearance, children, speed, steering, trajectory
 from acecs.systems.particles.features.children import PARENT, parents
 from acecs.systems.particles.features.follow import FOLLOWS
 from acecs.systems.particles.features.steering import Leg, drags, legs, stored_motion
@@ -22,7 +22,7 @@ _RETIMED = speed.FEATURE.bit
 _OWN = (steering.FEATURE, trajectory.FEATURE, children.FEATURE)
 _STEERING = (feature for feature in FEATURES if feature.stages.keys() & {Stage.FORCE, Stage.PATH})
 _WRITTEN_SLOTS = PARTICLES_SLOT | slots_of(*_OWN, *_STEERING)
-_READ_SLOTS = _WRITTEN_SLOTS | GROUPS_SLOT | OWNERS_SLOT
+_READ_SLOTS = _WRITTEN_SLOTS | GROUPS_SLOT | OWNERS_SLOT | slots_of(appearance.FEATURE)
 SHORTEST = 1e-5  # Seconds.
 
 
@@ -80,6 +80,7 @@ def _time_paths(state: State, pool: Pool, aiming: Aiming, horizon: float) -> Non
         path.time, path.since, path.until = born + since, since, since + seconds
         path.seconds = path.lasts = max(path.until - since, SHORTEST)
         path.landing, path.pace = Landing.TICK.value, 1.0
+        path.carried, path.is_stuck = float3(0.0, 0.0, 0.0), 0
 
 
 @vectorized
