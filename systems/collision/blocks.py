@@ -2,13 +2,13 @@
 
 from math import inf
 
-import numpy as np
-
 from acecs.components.tables.contacts import CollideParams, Hit
 from acecs.components.tables.fields import Aiming, FieldRow, Path
 from acecs.components.tables.state import State
 from acecs.jit import (
     Double3,
+    as_f32,
+    as_i32,
     choose,
     dot,
     f32,
@@ -39,7 +39,7 @@ def version_of(state: State) -> int:
 
 @inline
 def _height(plane: FieldRow, up: Double3, path: Path) -> f32:
-    return np.float32(dot(path.home - plane.seen.origin, up)) + dot(path.position, narrowed(up))  # type: ignore[return-value]
+    return as_f32(dot(path.home - plane.seen.origin, up)) + dot(path.position, narrowed(up))  # type: ignore[return-value]
 
 
 @vectorized
@@ -55,7 +55,7 @@ def _measure(aiming: Aiming) -> None:
 def _find_floor(plane: FieldRow, up: Double3, aiming: Aiming) -> None:
     for i in padded(aiming.count):
         near, height = aiming.nearby[i], _height(plane, up, aiming.paths[i])
-        near.normal, near.gap = narrowed(up), pick(height > 0.0, height - near.radius - SKIN, np.float32(inf))
+        near.normal, near.gap = narrowed(up), pick(height > 0.0, height - near.radius - SKIN, as_f32(inf))
         near.is_crowded |= (height < near.radius + TOO_NEAR) & (height >= -GRIP)
 
 
@@ -66,11 +66,11 @@ def _find_sleepers(aiming: Aiming, hits: Hit, version: int, friction: f32) -> No
         path, near, hit = aiming.paths[i], aiming.nearby[i], hits[i]
         weight, speed = -dot(path.pull, hit.normal), dot(path.launch, hit.normal)
         is_held = (length(path.pull + hit.normal * weight) < weight * (friction + 1e-5)) & (abs(speed) < weight * 1e-3)
-        is_same = (hit.sleeps_in == np.int32(version)) & (hit.radius == near.radius)
+        is_same = (hit.sleeps_in == as_i32(version)) & (hit.radius == near.radius)
         sleeps = is_same & is_held & (length(path.launch - hit.normal * speed) < 2.0 * CREEP)
-        near.normal, near.gap = choose(sleeps, hit.normal, near.normal), pick(sleeps, np.float32(0.0), near.gap)
+        near.normal, near.gap = choose(sleeps, hit.normal, near.normal), pick(sleeps, as_f32(0.0), near.gap)
         near.is_asleep, near.is_crowded = sleeps, near.is_crowded & (not sleeps)
-        hit.sleeps_in = pick(sleeps | (path.is_due == 0), hit.sleeps_in, np.int32(0))
+        hit.sleeps_in = pick(sleeps | (path.is_due == 0), hit.sleeps_in, as_i32(0))
 
 
 @vectorized
@@ -126,7 +126,7 @@ def survey(state: State, aiming: Aiming, hits: Hit, groups: int, friction: f32, 
 @inline
 def _find_meetings(aiming: Aiming, tick: f32, dies: bool) -> tuple[bool, bool]:
     """Returns whether any hits, and whether any slides."""
-    any_hits, any_slides = np.int32(0), np.int32(0)
+    any_hits, any_slides = as_i32(0), as_i32(0)
     for i in padded(aiming.count):
         path, near = aiming.paths[i], aiming.nearby[i]
         speed, pull, gap = dot(path.launch, near.normal), dot(path.pull, near.normal), min(near.gap, 1e9)
@@ -136,9 +136,9 @@ def _find_meetings(aiming: Aiming, tick: f32, dies: bool) -> tuple[bool, bool]:
         meets = (dips | ((time < path.lasts) & ((not at_once) | (speed < -CREEP)))) & (near.is_crowded == 0)
         meets &= (path.is_due != 0) & (path.is_stuck == 0) & (near.gap < inf)
         slides = meets & at_once & (not (dies | is_felt(path.launch, path.pull, near.normal, tick)))
-        near.time = pick(at_once | (not meets), np.float32(0.0), min(time, path.lasts))
+        near.time = pick(at_once | (not meets), as_f32(0.0), min(time, path.lasts))
         near.hits, near.slides = meets & (not slides), slides
-        any_hits, any_slides = np.int32(any_hits | near.hits), np.int32(any_slides | near.slides)
+        any_hits, any_slides = as_i32(any_hits | near.hits), as_i32(any_slides | near.slides)
     return any_hits != 0, any_slides != 0
 
 

@@ -1,14 +1,12 @@
 """What one surface does to a path: a bounce, or a slide. These have no branches, so loops of them are vectorised."""
 
-import numpy as np
-
 from acecs.components.tables.contacts import Hit
 from acecs.components.tables.fields import Landing, Path
-from acecs.jit import ONE32, ZERO32, Float3, Vec, choose, dot, f32, inline, length, pick
+from acecs.jit import ONE32, ZERO32, Float3, Vec, as_f32, as_i32, choose, dot, f32, inline, length, pick
 
-_SLOWEST = np.float32(1e-3)  # Metres a second.
-CREEP = np.float32(1e-6)  # A stretched sprite that has come to rest still needs a heading.
-_TINY = np.float32(1e-20)
+_SLOWEST = as_f32(1e-3)  # Metres a second.
+CREEP = as_f32(1e-6)  # A stretched sprite that has come to rest still needs a heading.
+_TINY = as_f32(1e-20)
 
 
 @inline
@@ -51,5 +49,5 @@ def end_on_hit(path: Path, hit: Hit, hits: bool, time: f32, normal: Float3, kick
     kick, early = choose(hits, kick, normal * 0.0), time - (path.since + time - path.since)
     change_velocity(path, kick, kick)
     hit.shift = choose(hits, (path.launch + path.pull * (time + time)) * early, hit.shift)
-    hit.normal, hit.is_felt = choose(hits, normal, hit.normal), pick(hits, np.int32(felt), hit.is_felt)
-    path.lasts, path.landing = pick(hits, time, path.lasts), pick(hits, np.int32(Landing.HIT.value), path.landing)
+    hit.normal, hit.is_felt = choose(hits, normal, hit.normal), pick(hits, as_i32(felt), hit.is_felt)
+    path.lasts, path.landing = pick(hits, time, path.lasts), pick(hits, as_i32(Landing.HIT.value), path.landing)

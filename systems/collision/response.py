@@ -3,12 +3,10 @@
 from enum import IntEnum
 from math import inf
 
-import numpy as np
-
 from acecs.components.tables.contacts import CollideParams, Hit, Query
 from acecs.components.tables.fields import FieldKind, Landing, Path
 from acecs.components.tables.state import State
-from acecs.jit import Float3, Vec, dot, inline, length, narrowed, routine
+from acecs.jit import Float3, Vec, as_f32, dot, inline, length, narrowed, routine
 from acecs.systems.collision.constraints import MOST_CONSTRAINTS, crusher, project, row_for
 from acecs.systems.collision.contacts import SKIN, point_at
 from acecs.systems.collision.laws import CREEP, change_velocity, end_on_hit, is_felt, landed, rebound, rubbed
@@ -164,7 +162,7 @@ def respond(state: State, query: Query, path: Path, hit: Hit, params: CollidePar
     change_velocity(path, launch - given_launch, end - given_end)
     if outcome == Outcome.HITS or not dot(support, given_pull) < 0:
         return outcome
-    if length(launch) + length(end) > np.float32(4) * CREEP or query.ignored or _is_among_movers(state, query):
+    if length(launch) + length(end) > as_f32(4) * CREEP or query.ignored or _is_among_movers(state, query):
         return Outcome.LIES.value
     hit.normal = support / length(support)
     return Outcome.SLEEPS.value

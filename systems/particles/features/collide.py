@@ -2,13 +2,11 @@
 
 from math import inf
 
-import numpy as np
-
 from acecs.components.tables.contacts import CollideParams, Hit
 from acecs.components.tables.fields import Aiming
 from acecs.components.tables.particles import Birth, Block, Pool
 from acecs.components.tables.state import State
-from acecs.jit import f32, float3, inline, padded, pick, routine, u64
+from acecs.jit import as_i32, f32, float3, inline, padded, pick, routine, u64
 from acecs.systems.collision.blocks import meet_flats, survey, version_of
 from acecs.systems.collision.motion import time_in_tick
 from acecs.systems.collision.response import Outcome, respond
@@ -98,7 +96,7 @@ def _collide(state: State, pool: Pool, aiming: Aiming) -> None:
     if not state.fields.count:
         return
     paths, nearby, params, own = aiming.paths, aiming.nearby, parameters(state)[aiming.params], hits(pool)[aiming.first]
-    radius, may_be_flat, crowded = params.radius, not (params.sticks or pool.features & FOLLOWS), np.int32(0)
+    radius, may_be_flat, crowded = params.radius, not (params.sticks or pool.features & FOLLOWS), as_i32(0)
     for i in padded(aiming.count):
         nearby[i].radius = radius
     if radius > 0.0:
@@ -111,6 +109,6 @@ def _collide(state: State, pool: Pool, aiming: Aiming) -> None:
         ages[aiming.first + i] = pick(nearby[i].slides != 0, min(age, paths[i].since), age)
     for i in padded(aiming.count):
         aiming.near[i].target = nearby[i].is_crowded & paths[i].is_due & ~paths[i].is_stuck
-        crowded = np.int32(crowded | aiming.near[i].target)
+        crowded = as_i32(crowded | aiming.near[i].target)
     for i in range(list_chosen(aiming.near, aiming.count) if crowded else 0):
         _collide_one(state, pool, aiming, aiming.near[i].source)

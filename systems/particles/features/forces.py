@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from acecs.components.tables.fields import Aiming, FieldKind, FieldRow, Fields
 from acecs.components.tables.particles import Birth, Pool
 from acecs.components.tables.state import State
@@ -12,6 +10,7 @@ from acecs.jit import (
     Columnar,
     Float3,
     Vec,
+    as_f32,
     cross,
     double3,
     f32,
@@ -59,8 +58,8 @@ def _begin(state: State, pool: Pool, birth: Birth, key: u64) -> None:
 @inline
 def _pull(force: FieldRow, aiming: Aiming, strength: f32, is_vortex: bool) -> None:
     """Of an attractor or a vortex. It fades evenly to nothing at its radius."""
-    per_radius, up = np.float32(1.0 / (force.extent.x * force.seen.scale)), narrowed(up_of(force.seen))
-    strength *= np.float32(force.strength)
+    per_radius, up = as_f32(1.0 / (force.extent.x * force.seen.scale)), narrowed(up_of(force.seen))
+    strength *= as_f32(force.strength)
     for i in padded(aiming.count):
         path = aiming.paths[i]
         inward = narrowed(force.seen.origin - path.home) - path.middle
