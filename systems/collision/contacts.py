@@ -70,7 +70,7 @@ def _off_triangle(query: Query, point: Double3, a: Double3, b: Double3, c: Doubl
     face = cross(b - a, c - a)
     sides = dot(cross(b - a, point - a), face), dot(cross(c - b, point - b), face), dot(cross(a - c, point - c), face)
     normal = face * (1 / max(length(face), 1e-150))
-    if min(sides) > 0:
+    if min(sides[0], sides[1], sides[2]) > 0:
         height = dot(point - a, normal)
         distance, away = abs(height), normal * math.copysign(1.0, height)
     else:
@@ -90,8 +90,8 @@ def _off(query: Query, shape: int, point: Double3, a: Double3, b: Double3, c: Do
         distance, normal = _off_triangle(query, point, a, b, c)
     elif shape == Shape.BOX:
         distance, normal = _off_box(point - a, b)
-    elif shape == Shape.SPHERE and (size := length(point)) > 0:
-        distance, normal = size - b.x, point / size
+    elif shape == Shape.SPHERE and length(point) > 0:
+        distance, normal = length(point) - b.x, point / length(point)
     else:
         distance, normal = point.z - b.x, double3(0.0, 0.0, 1.0)
     return distance * query.scale, normal
@@ -147,4 +147,6 @@ def meet(query: Query, shape: int, a: Double3, b: Double3, c: Double3, tick: flo
     if not is_touching:
         _note(query, first, time, start, normal)
     elif first.time > 0 or start < first.distance:
-        _note(query, first, 0.0, start, outward)
+        # If it is clear of the face that it comes down on, the edge that it sets off beside may be a buried one.
+        is_clear = dot(query.local.start - point_at(query.local, time), normal) * query.scale > SKIN / 8
+        _note(query, first, 0.0, start, normal if is_clear else outward)

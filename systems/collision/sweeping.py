@@ -77,7 +77,7 @@ def _corner(terrain: HeightField, i: int, j: int) -> Vec:
 
 @routine
 def _cell(terrain: HeightField, i: int, j: int) -> tuple[Vec, Vec, Vec, Vec]:
-    """The ends of its diagonal, and its other corners. They go anticlockwise from above: first, third, second, fourth."""
+    """The ends of its diagonal, and then the corners to the right and the left of that."""
     near, across = _corner(terrain, i, j), _corner(terrain, i + 1, j)
     beside, far = _corner(terrain, i, j + 1), _corner(terrain, i + 1, j + 1)
     a, b, c, d = (
@@ -152,7 +152,8 @@ def _sweep_one(state: State, query: Query, row: int) -> None:
         return
     field, query.field = state.fields.rows[row], row
     _enter_frame(state, query, field)
-    if query.may_shorten and (longest := _longest(state, query, field)) < query.lasts:
+    longest = _longest(state, query, field) if query.may_shorten else inf
+    if longest < query.lasts:
         query.longest = min(query.longest, longest)
     elif field.kind == FieldKind.TILES:
         _sweep_tiles(state, query, field)

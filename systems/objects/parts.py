@@ -12,7 +12,7 @@ from acecs.systems.core.frames import part_pose, part_row
 def mark_moved(state: State, row: int) -> None:
     """Have the next pose phase move whatever hangs on this object."""
     owner = state.objects[row]
-    if owner.first_emitter or owner.first_child:
+    if owner.first_emitter or owner.first_child or owner.collider or owner.force:
         set_due(state.due.moved, row, AT_ONCE)
     else:
         owner.teleported = owner.changed_cell = False

@@ -105,7 +105,8 @@ def _pull_by_near(fields: Fields, aiming: Aiming, strength: f32, groups: int) ->
         tree = index.fixed if is_fixed else index.loose
         leaf, walk = next_leaf(tree, low, high, start_walk(tree, low, high))
         while leaf >= 0:
-            if row := field_of_leaf(fields, tree.leaves[leaf].number, is_fixed != 0, groups):
+            row = field_of_leaf(fields, tree.leaves[leaf].number, is_fixed != 0, groups)
+            if row:
                 _pull_by(fields.rows[row], aiming, strength)
             leaf, walk = next_leaf(tree, low, high, walk)
 
