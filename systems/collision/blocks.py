@@ -39,7 +39,7 @@ def version_of(state: State) -> int:
 
 @inline
 def _height(plane: FieldRow, up: Double3, path: Path) -> f32:
-    return as_f32(dot(path.home - plane.seen.origin, up)) + dot(path.position, narrowed(up))  # type: ignore[return-value]
+    return as_f32(dot(path.home - plane.seen.origin, up)) + dot(path.position, narrowed(up))
 
 
 @vectorized

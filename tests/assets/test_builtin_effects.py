@@ -119,7 +119,7 @@ def test_every_coin_reaches_a_target_that_walks_away(world):
 def test_debris_comes_to_rest_on_the_floor(world):
     world.play_at("debris", (0, 0, 0.1))
     world.step(3.4)
-    assert places(world, "rock")[:, 2] == approx(0, abs=0.1)
+    assert places(world, "rock")[:, 2] == approx(0.08, abs=0.06)  # Its radius, times scales from 0.35 to 1.65.
 
 
 def test_casings_keep_up_with_a_runner(world):

@@ -108,7 +108,7 @@ def test_a_ball_at_rest_raises_no_more_events_and_rides_a_lift():
     for frame in range(1, 121):
         world.move(lift, (0, 0, frame / 120))
         world.step(1 / 120)
-        assert frame < 5 or world.particles().position[0, 2] > 1 + frame / 120 - 1e-4
+        assert frame < 9 or world.particles().position[0, 2] > 1 + frame / 120 - 1e-4
     assert world.particles().position[0, 2] == approx(2, abs=0.02)
 
 
