@@ -25,6 +25,7 @@ if TYPE_CHECKING:
         Holding,
         Level,
         Location,
+        Look,
         Mesh,
         MissingAsset,
         Motion,
@@ -32,11 +33,13 @@ if TYPE_CHECKING:
         MotionCommand,
         MotionCycle,
         MotionLink,
+        MotionModifier,
         MotionTable,
         Pack,
         Part,
         Placement,
         PlayScript,
+        PointLight,
         Pose,
         Retail,
         Scene,
@@ -51,6 +54,7 @@ if TYPE_CHECKING:
         hooks,
         load,
     )
+    from acecs.client import Client, PacketError, Sky
     from acecs.components.buffers import Buffers, Parts, Strips
     from acecs.components.checks import turn
     from acecs.components.collider import Collider
@@ -59,6 +63,7 @@ if TYPE_CHECKING:
     from acecs.components.force import Force
     from acecs.components.part_transforms import PartTransforms
     from acecs.components.transform import Transform
+    from acecs.components.velocity import Velocity
     from acecs.systems.render import Fog, GLError, Light, Renderer, SurfaceRenderer
     from acecs.world import Clip, World, warm_up
     from acecs.world.events import (
@@ -75,7 +80,7 @@ if TYPE_CHECKING:
     )
     from acecs.world.gate import EntityError
     from acecs.world.handles import EmitterHandle
-    from acecs.world.readback import Particles, Stats
+    from acecs.world.readback import Lights, Particles, Stats
     from acecs.world.snapshots import Snapshot
 
 __all__ = [
@@ -87,6 +92,7 @@ __all__ = [
     "AttackEvent",
     "Beam",
     "Buffers",
+    "Client",
     "Clip",
     "Collide",
     "Collider",
@@ -107,7 +113,9 @@ __all__ = [
     "Level",
     "Light",
     "LightEvent",
+    "Lights",
     "Location",
+    "Look",
     "Mesh",
     "MissingAsset",
     "Motion",
@@ -115,8 +123,10 @@ __all__ = [
     "MotionCommand",
     "MotionCycle",
     "MotionLink",
+    "MotionModifier",
     "MotionTable",
     "Pack",
+    "PacketError",
     "Part",
     "PartTransforms",
     "ParticleHit",
@@ -124,6 +134,7 @@ __all__ = [
     "Parts",
     "Placement",
     "PlayScript",
+    "PointLight",
     "Pose",
     "Renderer",
     "Retail",
@@ -131,6 +142,7 @@ __all__ = [
     "Script",
     "ScriptTable",
     "Setup",
+    "Sky",
     "Snapshot",
     "SoundEvent",
     "SoundTableEvent",
@@ -144,6 +156,7 @@ __all__ = [
     "Trace",
     "Transform",
     "Turbulence",
+    "Velocity",
     "World",
     "hooks",
     "load",
@@ -155,7 +168,7 @@ __all__ = [
 _HOMES = (
     "assets", "components.buffers", "components.checks",
     "world", "world.entities", "world.events", "world.handles", "world.readback", "world.snapshots",
-    "systems.render",
+    "systems.render", "client",
 )  # fmt: skip
 
 if not TYPE_CHECKING:

@@ -9,13 +9,14 @@ from acecs.assets.definitions.curves import curve_keys, parse_color
 from acecs.assets.definitions.emitters import Appearance, Beam, Collide, EmitterDef, Motion, Retail, Spiral, Turbulence
 from acecs.assets.definitions.hooks import Hook
 from acecs.assets.definitions.meshes import Level, Material, Mesh, Surface
-from acecs.assets.definitions.motion_tables import MotionClip, MotionCycle, MotionLink, MotionTable
+from acecs.assets.definitions.motion_tables import MotionClip, MotionCycle, MotionLink, MotionModifier, MotionTable
 from acecs.assets.definitions.names import Location, Placement, PlayScript
 from acecs.assets.definitions.objects import (
     Animation,
     Frame,
     Holding,
     Part,
+    PointLight,
     Pose,
     Scene,
     Script,
@@ -26,6 +27,7 @@ from acecs.assets.definitions.objects import (
 )
 from acecs.assets.ids import KINDS, Kind, asset_id, format_id, play_script
 from acecs.assets.library import Assets
+from acecs.assets.looks import Look
 from acecs.assets.packs.pack import Pack
 from acecs.assets.packs.schema import check_hook
 from acecs.assets.sources import load
@@ -48,6 +50,7 @@ __all__ = [
     "Kind",
     "Level",
     "Location",
+    "Look",
     "Material",
     "Mesh",
     "MissingAsset",
@@ -56,11 +59,13 @@ __all__ = [
     "MotionCommand",
     "MotionCycle",
     "MotionLink",
+    "MotionModifier",
     "MotionTable",
     "Pack",
     "Part",
     "Placement",
     "PlayScript",
+    "PointLight",
     "Pose",
     "Retail",
     "Scene",

@@ -14,6 +14,7 @@ from acecs.assets.builtin_pack import builtin_names
 from acecs.assets.dat.container import CELL, PORTAL, Unchanged
 from acecs.assets.dat.cursor import Fields
 from acecs.assets.dat.records import read_record, record_type
+from acecs.assets.dat.sounds import Sound, sounds_of, wave_file
 from acecs.assets.dat.source import DatSource
 from acecs.assets.definitions.emitters import EmitterDef
 from acecs.assets.definitions.hooks import CreateParticle
@@ -25,6 +26,7 @@ from acecs.assets.ids import KINDS, LAST_LANDBLOCK, Kind, NameIndex, asset_id, d
 from acecs.assets.images import Pixels
 from acecs.assets.land.land import Land, is_ground, is_landblock
 from acecs.assets.land.landblock import Landblock
+from acecs.assets.looks import Wardrobe, is_dressed
 
 
 class Source(Protocol):
@@ -120,10 +122,29 @@ class Assets:
     def pixels(self, texture: AssetId) -> Pixels:
         """A `Material.texture` as a new (height, width, 4) RGBA array, top row first. It is decoded at each call."""
         texture = asset_id(texture)
+        if is_dressed(texture):
+            return self._wardrobe().pixels(texture)
         source = self.source_of("texture", texture)
         if source is None:
             raise self._missing(["texture"], texture)
         return np.array(source.get("texture", texture))
+
+    def sound(self, table: AssetId, type: int) -> tuple[Sound, ...]:
+        """The sounds of one type in a DAT sound table, of which the game plays one at random; none if it has none."""
+        return sounds_of(self._required_record("SoundTable", table), type)
+
+    def wave(self, id: AssetId) -> bytes:
+        """A DAT wave as the bytes of a WAV file, or of an MP3 file if it is stored as one."""
+        return wave_file(self._required_record("Wave", id))
+
+    def _required_record(self, type_name: str, id: AssetId) -> Fields:
+        record = self.record(id)
+        if record is None or record["record"] != type_name:
+            raise MissingAsset(f"no {describe(type_name, asset_id(id))} in the sources")
+        return record
+
+    def _wardrobe(self) -> Wardrobe:
+        return Wardrobe(self, self._current_land().records.portals)
 
     def definition(self, kind: Kind, id: AssetId) -> Definition:
         """The definition of any kind but a texture."""
@@ -133,7 +154,7 @@ class Assets:
         cache = self._cache
         if key not in cache:
             definition = self.read(*key)
-            if definition is _NO_STATICS or is_ground(key[1]):
+            if definition is _NO_STATICS or is_ground(key[1]) or is_dressed(key[1]):
                 return definition
             cache[key] = definition
         return cache[key]
@@ -149,6 +170,8 @@ class Assets:
         """As `definition`, for a normalised id and with no caching: for going through a whole file."""
         if source := self.source_of(kind, id):
             return cast(Definition, source.get(kind, id))
+        if kind == "mesh" and is_dressed(id):
+            return self._wardrobe().mesh(id)
         if kind == "setup" and self.has("mesh", id):
             return Setup(parts=(Part(mesh=id),))
         if kind == "script" and self.has("emitter", id):

@@ -6,8 +6,9 @@ from typing import NamedTuple, SupportsIndex
 
 from msgspec.structs import replace
 
+from acecs.assets.base import ZERO, Vec3
 from acecs.assets.definitions.commands import ACTION, STANCE, STATE, MotionCommand
-from acecs.assets.definitions.motion_tables import MotionClip, MotionCycle, MotionLink, MotionTable
+from acecs.assets.definitions.motion_tables import MotionClip, MotionCycle, MotionLink, MotionModifier, MotionTable
 from acecs.assets.ids import asset_id, choose, suggestion
 
 type Clips = tuple[MotionClip, ...]
@@ -34,15 +35,7 @@ class Change(NamedTuple):
     posture: Posture
     clips: Clips = ()  # In place of the looping clip.
     retime: float = 1.0  # Multiplies the looping clip's rate.
-
-    def then(self, later: Change) -> Change:
-        """Both at once (rule M6)."""
-        if later.clips:
-            return Change(later.posture, self.clips[:-1] + later.clips)
-        if self.clips:
-            loop = replace(self.clips[-1], rate=self.clips[-1].rate * later.retime)
-            return Change(later.posture, (*self.clips[:-1], loop))
-        return Change(later.posture, retime=self.retime * later.retime)
+    is_still: bool = False  # Its cycle has no clips, so after these it shows its placement (rule Q3).
 
 
 def motion_command(name_or_number: str | SupportsIndex) -> int:
@@ -62,7 +55,13 @@ def _key(stance: int, state: int) -> int:
 
 
 def _at(motion: MotionCycle | MotionLink | None, speed: float) -> Clips:
-    return tuple(replace(clip, rate=clip.rate * speed) for clip in motion.clips) if motion else ()
+    if motion is None or speed == 1:
+        return motion.clips if motion else ()
+    return tuple(replace(clip, rate=clip.rate * speed) for clip in motion.clips)
+
+
+def _into(cycle: MotionCycle | None, posture: Posture, links: Clips = ()) -> Change:
+    return Change(posture, links + _at(cycle, posture.speed), is_still=cycle is not None and not cycle.clips)
 
 
 class Motions:
@@ -70,17 +69,19 @@ class Motions:
 
     def __init__(self, table: MotionTable) -> None:
         self.table = table
+        self.resting = Posture(table.stance, self.rest(table.stance))
         # Where a key repeats, the first wins.
         self._cycles = {_key(cycle.stance, cycle.state): cycle for cycle in reversed(table.cycles)}
         self._links = {(_key(link.stance, link.state), link.to): link for link in reversed(table.links)}
+        self._modifiers = {_key(each.stance, each.command): each for each in reversed(table.modifiers)}
 
     def start(self) -> Change:
         """What a new object does (rule M1)."""
-        return self.hold(Posture(self.table.stance, self.rest(self.table.stance)))
+        return self.hold(self.resting)
 
     def hold(self, posture: Posture) -> Change:
         """The cycle of a posture, from its beginning."""
-        return Change(posture, _at(self._usable_cycle(posture.stance, posture.state), posture.speed))
+        return _into(self._usable_cycle(posture.stance, posture.state), posture)
 
     def rest(self, stance: int) -> int:
         return self.table.rests.get(stance, 0)
@@ -94,6 +95,19 @@ class Motions:
         if command & STATE:
             return self._change_state(now, command, speed)
         return self._act(now, command, speed) if command & ACTION else None
+
+    def modifier(self, stance: int, command: int) -> MotionModifier | None:
+        return self._modifiers.get(_key(stance, command)) or self._modifiers.get(_key(0, command))
+
+    def movement(self, now: Posture, modifiers: Iterable[tuple[int, float]]) -> tuple[Vec3, Vec3]:
+        """The velocity and omega of a posture's cycle and of some modifiers, each at its speed (rule Q4)."""
+        motions: list[tuple[MotionCycle | MotionModifier | None, float]]
+        motions = [(self.modifier(now.stance, command), speed) for command, speed in modifiers if command]
+        velocity = omega = ZERO
+        for motion, speed in (self._usable_cycle(now.stance, now.state), now.speed), *motions:
+            if motion:
+                velocity, omega = _plus(velocity, motion.velocity, speed), _plus(omega, motion.omega, speed)
+        return velocity, omega
 
     def from_rest(self, stance: int, command: int) -> Change | None:
         return self.request(Posture(stance, self.rest(stance)), command)
@@ -139,8 +153,7 @@ class Motions:
             steps.append(direct)
         else:
             steps += [self._link(now.stance, rest, usual), self._link(usual, self.rest(usual), stance)]
-        clips = _joined(_at(step, speed) for step in steps) + _at(cycle, speed)
-        return Change(Posture(stance, self.rest(stance), speed), clips)
+        return _into(cycle, Posture(stance, self.rest(stance), speed), _joined(_at(step, speed) for step in steps))
 
     def _change_state(self, now: Posture, state: int, speed: float) -> Change | None:
         """Rule M4."""
@@ -158,7 +171,7 @@ class Motions:
             clips = _at(first, now.speed) + _at(second, speed)
         else:
             clips = _at(first, -speed if now.speed < 0 < speed else speed)
-        return Change(after, clips + _at(cycle, speed))
+        return _into(cycle, after, clips)
 
     def _act(self, now: Posture, action: int, speed: float) -> Change | None:
         """Rule M5."""
@@ -167,12 +180,16 @@ class Motions:
         if cycle is None:
             return None
         if direct := self._link(stance, now.state, action, now.speed, speed):
-            return Change(now, _at(direct, speed) + _at(cycle, now.speed))
+            return _into(cycle, now, _at(direct, speed))
         leaving, acting = self._link(stance, now.state, rest, now.speed), self._link(stance, rest, action, speed)
         if leaving is None or acting is None:
             return None
         back = self._link(stance, rest, now.state, now.speed)
-        return Change(now, _at(leaving, 1) + _at(acting, speed) + _at(back, 1) + _at(cycle, now.speed))
+        return _into(cycle, now, _at(leaving, 1) + _at(acting, speed) + _at(back, 1))
+
+
+def _plus(a: Vec3, b: Vec3, times: float) -> Vec3:
+    return a[0] + b[0] * times, a[1] + b[1] * times, a[2] + b[2] * times
 
 
 def _joined(clips: Iterable[Clips]) -> Clips:

@@ -14,6 +14,7 @@ import typer
 from acecs.cli.common import Sources, open_assets
 from acecs.cli.subjects import (
     ID_HELP,
+    DayGroup,
     Intensity,
     Motions,
     MotionTableId,
@@ -22,6 +23,7 @@ from acecs.cli.subjects import (
     PlayType,
     Seed,
     Stance,
+    TimeOfDay,
     each_warning_once,
     ranged,
     subject_of,
@@ -83,6 +85,8 @@ def view(
     size: Size = "1280x720",
     flat: Flat = None,
     background: Background = None,
+    time_of_day: TimeOfDay = None,
+    day_group: DayGroup = None,
     move: Move = None,
     seed: Seed = 0,
     on: On = None,
@@ -94,7 +98,18 @@ def view(
 ) -> None:
     """Play an effect in a window, and reload its pack whenever it is saved. Press H there for the controls."""
     subject = subject_of(
-        effect, on, play_type, intensity, motions, stance, motion_table, seed=seed, move=move, flat=flat
+        effect,
+        on,
+        play_type,
+        intensity,
+        motions,
+        stance,
+        motion_table,
+        seed=seed,
+        move=move,
+        flat=flat,
+        time_of_day=time_of_day,
+        day_group=day_group,
     )
     _show(subject, sources, size, background)
 
@@ -137,6 +152,8 @@ def render(
     fov: Annotated[float | None, ranged("Its vertical field of view, in degrees.", 1, 170)] = None,
     flat: Flat = None,
     background: Background = None,
+    time_of_day: TimeOfDay = None,
+    day_group: DayGroup = None,
     parts: Annotated[bool, typer.Option(help="Draw objects' own meshes as well as their particles.")] = True,
     grid: Annotated[bool | None, typer.Option("--grid/--no-grid", help="Draw a ground grid.")] = None,
     move: Move = None,
@@ -170,7 +187,20 @@ def render(
     camera = _point("--eye", eye), _point("--target", target)
     behind = _background(background or ("transparent" if sheet else None))
     options = PictureOptions(time, *camera, fov, behind, grid, parts)
-    asked = subject_of(None, on, play_type, intensity, motions, stance, motion_table, seed=seed, move=move, flat=flat)
+    asked = subject_of(
+        None,
+        on,
+        play_type,
+        intensity,
+        motions,
+        stance,
+        motion_table,
+        seed=seed,
+        move=move,
+        flat=flat,
+        time_of_day=time_of_day,
+        day_group=day_group,
+    )
 
     with each_warning_once(), open_assets(sources) as assets:
         subjects = _subjects(assets, asked, effects or [], every)

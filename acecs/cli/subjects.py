@@ -50,6 +50,10 @@ Stance = Annotated[
 MotionTableId = Annotated[
     str | None, typer.Option(help="In place of its own, for --motion.", metavar="ID", rich_help_panel=_BODY)
 ]
+TimeOfDay = Annotated[
+    float | None, ranged("Show the game's sky, this far through a day: 0 is midnight and 0.5 noon.", 0, 1)
+]
+DayGroup = Annotated[int | None, typer.Option(help="Which day's weather, for --time-of-day.", min=0, show_default="0")]
 
 
 def subject_of(
@@ -64,13 +68,30 @@ def subject_of(
     seed: int,
     move: Move,
     flat: bool | None = None,
+    time_of_day: TimeOfDay = None,
+    day_group: DayGroup = None,
 ) -> Subject:
     from acecs.viewer.subject import Subject
 
     if intensity is not None and play_type is None:
         raise ValueError("--intensity is for --type")
+    if day_group is not None and time_of_day is None:
+        raise ValueError("--day-group is for --time-of-day")
     intensity = 1.0 if intensity is None else intensity
-    return Subject(id, on, play_type, intensity, tuple(motions or ()), stance, motion_table, seed, move, flat)
+    return Subject(
+        id,
+        on,
+        play_type,
+        intensity,
+        tuple(motions or ()),
+        stance,
+        motion_table,
+        seed,
+        move,
+        flat,
+        time_of_day,
+        day_group or 0,
+    )
 
 
 @contextmanager

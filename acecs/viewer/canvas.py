@@ -5,12 +5,12 @@ from numpy.typing import NDArray
 from PIL import Image
 from pyglet import gl
 
-from acecs.components.buffers import Drawable
 from acecs.systems.render import GLError
 from acecs.systems.render.gl.state import Borrowed, query
 from acecs.viewer.camera import Camera
 from acecs.viewer.environment import Environment
 from acecs.viewer.painter import Painter
+from acecs.world import World
 
 MAX_SIDE = 8192
 _SAMPLES = 4
@@ -54,7 +54,7 @@ class Canvas:
         ):
             state.set(gl.glBindFramebuffer, (binding, self._framebuffers[index]), target=target)
 
-    def picture(self, world: Drawable | None, camera: Camera, environment: Environment) -> Image.Image:
+    def picture(self, world: World | None, camera: Camera, environment: Environment) -> Image.Image:
         """RGB, or RGBA with straight alpha if the background is not opaque. With no world, the background alone."""
         area = 0, 0, self.width, self.height
         pixels = np.empty((self.height, self.width, 4), np.uint16)

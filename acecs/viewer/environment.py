@@ -28,6 +28,7 @@ class Environment:
     grid: bool = True
     ground: float = 0.0  # The height of the grid.
     floor: bool = False  # Particles collide there, so it is drawn more solid.
+    sky: tuple[int, float] | None = None  # A day group and a time of day, which then give the light and the fog.
 
     @property
     def is_transparent(self) -> bool:
@@ -38,7 +39,7 @@ class Environment:
         if background is None:
             return self
         keeps_grid = isinstance(background, tuple) and background[3] == 1
-        return replace(self, background=background, grid=self.grid and keeps_grid)
+        return replace(self, background=background, grid=self.grid and keeps_grid, sky=None)
 
 
 class Shot(NamedTuple):

@@ -51,6 +51,8 @@ class Framing:
         if demo.is_village(preview):
             return demo.SHOT._replace(environment=replace(demo.SHOT.environment, parts=parts))
         environment = Environment(parts=parts, ground=floor or 0.0, floor=floor is not None)
+        if preview.subject.time_of_day is not None and (not preview.place or preview.place.outdoors):
+            environment = replace(environment, sky=(preview.subject.day_group, preview.subject.time_of_day), grid=False)
         if not (self.views and preview.place):
             return Shot(self._camera(aspect, parts, best_moment), environment, self.best_time)
         if preview.place.surroundings:

@@ -30,6 +30,8 @@ class Subject:
     seed: int = 0
     moving: bool | None = None  # Carry it round a circle. None does so for trails.
     flat: bool | None = None  # See it as a 2D game does. None does so for flat emitters.
+    time_of_day: float | None = None  # Show the game's sky, this far through a day.
+    day_group: int = 0
 
     def __str__(self) -> str:
         played = [] if self.id is None else [format_id(self.id)]
@@ -79,6 +81,10 @@ def _why_not_playable(assets: Assets, written: AssetId, on_a_body: bool) -> str:
 
 def checked(assets: Assets, subject: Subject) -> Subject:
     """The subject with its ids and names in their usual form. Raises ContentError or ValueError with the cause."""
+    if subject.time_of_day is not None:
+        from acecs.client.daylight import Almanac
+
+        Almanac(assets).daylight(subject.day_group, subject.time_of_day)
     if subject.on is None and (subject.type is not None or subject.motions):
         if subject.id is None:
             raise ValueError("--type and --motion need a body: add --on SETUP")

@@ -17,6 +17,7 @@ from acecs.assets.definitions.names import Placement
 from acecs.assets.definitions.objects import Animation, Scene, Script, ScriptTable, Setup, Static
 
 _TIMED_OR_SPACED = 3
+_LIGHT_REACH = 1.5  # Times its falloff (rule I2).
 _UNUSED_IN_A = {Motion.Explode: (1,), Motion.Implode: (1, 2)}  # Axes, by rule E3.
 
 
@@ -88,8 +89,24 @@ def setup(record: Fields) -> Setup:
         "default_animation": record["default_animation"] or None,
         "script_table": record["default_script_table"] or None,
         "motion_table": record["default_motion_table"] or None,
+        "sound_table": record["default_sound_table"] or None,
+        "lights": [_light(each) for each in record["lights"][: limits.MAX_KEYS] if _is_light(each)],
     }
     return checked(fields, Setup)
+
+
+def _is_light(stored: Fields) -> bool:
+    amounts = stored["intensity"], stored["falloff"] * _LIGHT_REACH
+    return is_sane(*stored["frame"][:3], *amounts) and min(amounts) >= 0
+
+
+def _light(stored: Fields) -> Fields:
+    return {
+        "origin": stored["frame"][:3],
+        "color": f"#{stored['color'] & 0xFFFFFF:06x}",
+        "intensity": stored["intensity"],
+        "radius": stored["falloff"] * _LIGHT_REACH,
+    }
 
 
 def motion_table(record: Fields) -> MotionTable:
@@ -97,10 +114,13 @@ def motion_table(record: Fields) -> MotionTable:
 
 
 def animation(record: Fields) -> Animation:
-    frames = [
+    frames: list[Fields] = [
         {"parts": list(map(_frame, pose["parts"])), "hooks": list(map(hook_fields, pose["hooks"]))}
         for pose in record["frames"]
     ]
+    for frame, root in zip(frames, record["root_frames"], strict=False):
+        if _is_frame(root) and root != ZERO + IDENTITY:
+            frame["root"] = _frame(root)
     return checked({"frames": frames}, Animation)
 
 

@@ -15,6 +15,17 @@ _SCENE_ITEM = Layout(
     min_scale="f", max_scale="f", max_rotation="f", min_slope="f", max_slope="f",
     align="I", orient="I", server_object="I",
 )  # fmt: skip
+_CALENDAR = Layout(zero_time="d", zero_year="I", day_length="f", days_per_year="I")
+_TIME_OF_DAY = Layout(begin="f", is_night="I")
+_SKY = Layout(fog_tick="d", light_tick="d")
+_SKY_OBJECT = Layout(
+    begin="f", end="f", begin_angle="f", end_angle="f", u_speed="f", v_speed="f", id="I", script="I", properties="I"
+)
+_SKY_KEY = Layout(
+    begin="f", brightness="f", heading="f", pitch="f", sun_color="I", ambient="f", ambient_color="I",
+    fog_start="f", fog_end="f", fog_color="I", has_fog="I",
+)  # fmt: skip
+_OVERRIDE = Layout(index="I", id="I", heading="f", translucency="f", luminosity="f", diffuse="f")
 
 
 def read_landblock(cursor: Cursor) -> Fields:
@@ -56,10 +67,9 @@ def read_region(cursor: Cursor) -> Fields:
     record: Fields = {"number": number, "name": _string(cursor)}
     cursor.skip(32)
     record["heights"] = cursor.values("f", 256)
-    _skip_calendar(cursor)
+    record["calendar"] = _calendar(cursor)
     parts = record["parts"] = cursor.u32()
-    if parts & _HAS_SKY:
-        _skip_sky(cursor)
+    record["sky"] = _sky(cursor) if parts & _HAS_SKY else None
     if parts & _HAS_SOUNDS:
         _list(cursor, lambda cursor: (cursor.skip(4), _skip_list(cursor, 20)))
     record["scene_lists"] = _list(cursor, _scene_list) if parts & _HAS_SCENES else []
@@ -84,21 +94,31 @@ def _terrain_type(cursor: Cursor) -> Fields:
     return {"name": _string(cursor), "color": cursor.u32(), "slots": cursor.values("i", _length(cursor))}
 
 
-def _skip_calendar(cursor: Cursor) -> None:
-    cursor.skip(20)
-    _string(cursor)
-    _list(cursor, lambda cursor: (cursor.skip(8), _string(cursor)))
-    _list(cursor, _string)
-    _list(cursor, lambda cursor: (cursor.skip(4), _string(cursor)))
+def _calendar(cursor: Cursor) -> Fields:
+    return {
+        **cursor.fields(_CALENDAR),
+        "year_name": _string(cursor),
+        "times_of_day": _list(cursor, lambda cursor: {**cursor.fields(_TIME_OF_DAY), "name": _string(cursor)}),
+        "weekdays": _list(cursor, _string),
+        "seasons": _list(cursor, lambda cursor: {"first_day": cursor.u32(), "name": _string(cursor)}),
+    }
 
 
-def _skip_sky(cursor: Cursor) -> None:
-    cursor.skip(16)
-    for _ in range(_length(cursor)):
-        cursor.skip(4)
-        _string(cursor)
-        _skip_list(cursor, 36)
-        _list(cursor, lambda cursor: (cursor.skip(44), _skip_list(cursor, 24)))
+def _sky(cursor: Cursor) -> Fields:
+    return {**cursor.fields(_SKY), "day_groups": _list(cursor, _day_group)}
+
+
+def _day_group(cursor: Cursor) -> Fields:
+    return {
+        "chance": cursor.unpack("f")[0],
+        "name": _string(cursor),
+        "objects": cursor.table(_SKY_OBJECT, _length(cursor)),
+        "keys": _list(cursor, _sky_key),
+    }
+
+
+def _sky_key(cursor: Cursor) -> Fields:
+    return {**cursor.fields(_SKY_KEY), "overrides": cursor.table(_OVERRIDE, _length(cursor))}
 
 
 def _string(cursor: Cursor) -> str:

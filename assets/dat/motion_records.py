@@ -3,12 +3,11 @@
 from acecs.assets import limits
 from acecs.assets.base import check_count
 from acecs.assets.dat.cursor import Cursor, Fields, Layout
-from acecs.assets.definitions.commands import STANCE, STATE, MotionCommand
+from acecs.assets.definitions.commands import BY_LOW_BITS, MODIFIER, STANCE, STATE
 
 _CLIP = Layout(animation="I", low="i", high="i", rate="f")
 _HAS_VELOCITY, _HAS_OMEGA = 1, 2
 _FROM_REST = 2
-_BY_LOW_BITS = {command & 0xFFFF: command.value for command in MotionCommand}  # A key holds only these.
 
 
 def read_motion_table(cursor: Cursor) -> Fields:
@@ -51,7 +50,7 @@ def motion_table_fields(record: Fields) -> Fields:
         "stance": record["default_style"],
         "rests": rests,
         "cycles": [
-            {**_motion_fields(cycle["key"], cycle), "from_rest": bool(cycle["rules"] & _FROM_REST)}
+            {**_motion_fields(cycle["key"], cycle), **_movement(cycle), "from_rest": bool(cycle["rules"] & _FROM_REST)}
             for cycle in record["cycles"]
         ],
         "links": [
@@ -59,13 +58,26 @@ def motion_table_fields(record: Fields) -> Fields:
             for group in record["links"]
             for link in group["motions"]
         ],
+        "modifiers": list(map(_modifier_fields, record["modifiers"])),
     }
+
+
+def _movement(motion: Fields) -> Fields:
+    """Junk costs the motion its movement, and not the table its animations."""
+    given = {name: motion[name] for name in ("velocity", "omega") if motion[name]}
+    return {name: vector for name, vector in given.items() if all(abs(each) <= limits.MAX_NUMBER for each in vector)}
+
+
+def _modifier_fields(motion: Fields) -> Fields:
+    stance, command = divmod(motion["key"], 1 << 16)
+    named = {"stance": stance and STANCE | stance, "command": BY_LOW_BITS.get(command, MODIFIER | command)}
+    return named | _movement(motion)
 
 
 def _motion_fields(key: int, motion: Fields) -> Fields:
     stance, state = divmod(key, 1 << 16)
     return {
         "stance": STANCE | stance,
-        "state": _BY_LOW_BITS.get(state, STATE | state),
+        "state": BY_LOW_BITS.get(state, STATE | state),
         "clips": [clip for clip in motion["clips"] if clip["animation"]],
     }

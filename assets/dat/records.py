@@ -11,6 +11,7 @@ from acecs.assets.dat.gfxobj_record import read_gfxobj
 from acecs.assets.dat.hook_records import read_hook
 from acecs.assets.dat.land_records import read_environment, read_landblock, read_region, read_scene
 from acecs.assets.dat.motion_records import read_motion_table
+from acecs.assets.dat.sounds import read_sound_table, read_wave
 
 FIRST_ROOM, LANDBLOCK_INFO, LANDBLOCK = 0x0100, 0xFFFE, 0xFFFF
 PALETTE_FORMATS = {41: "u1", 101: "<u2"}  # The type of an index.
@@ -184,10 +185,12 @@ PORTAL_TYPES = {  # By the top byte of the id.
     0x07: _IMAGE_TYPE,
     0x08: RecordType("Surface", _surface),
     0x09: RecordType("MotionTable", read_motion_table),
+    0x0A: RecordType("Wave", read_wave, limits.MAX_IMAGE_BYTES),
     0x0D: RecordType("Environment", read_environment),
     0x11: RecordType("GfxObjDegradeInfo", _degrade),
     0x12: RecordType("Scene", read_scene),
     0x13: RecordType("Region", read_region),
+    0x20: RecordType("SoundTable", read_sound_table),
     0x32: RecordType("ParticleEmitter", _emitter),
     0x33: RecordType("PhysicsScript", _script),
     0x34: RecordType("PhysicsScriptTable", _script_table),

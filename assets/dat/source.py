@@ -57,6 +57,12 @@ class PortalFiles:
     def read(self, type_name: str, id: int) -> Fields:
         return read_record(*self.require(type_name, id))
 
+    def image_of(self, texture: int) -> Found:
+        """The RenderSurface of a SurfaceTexture."""
+        if not (levels := self.read("SurfaceTexture", texture)["levels"]):
+            raise Fault(f"SurfaceTexture 0x{texture:08X} has no image")
+        return self.require("RenderSurface", levels[-1])  # An earlier level is a larger image, kept in another file.
+
     def pixels(self, image: Fields, *, clip: bool = False) -> Pixels:
         palette = () if image["palette"] is None else self.read("Palette", image["palette"])["colors"]
         return decode_pixels(image, palette, clip=clip)
@@ -121,11 +127,7 @@ class DatSource:
             if record["texture"] is None:
                 raise Fault("this Surface is a solid colour, with no texture")
             id, clip = record["texture"], bool(record["flags"] & Flag.CLIP_MAP.value)
-            record = self.portals.read("SurfaceTexture", id)
-        if not record["levels"]:
-            raise Fault(f"SurfaceTexture 0x{id:08X} has no image")
-        # An earlier level is a larger image that is kept in another file.
-        file, entry = self.portals.require("RenderSurface", record["levels"][-1])
+        file, entry = self.portals.image_of(id)
         try:
             return self.portals.pixels(read_record(file, entry), clip=clip)
         except Fault as fault:

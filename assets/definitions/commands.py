@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 # The bits that give a command's class.
-STANCE, STATE, ACTION = 0x80000000, 0x40000000, 0x10000000
+STANCE, STATE, MODIFIER, ACTION = 0x80000000, 0x40000000, 0x20000000, 0x10000000
 
 
 class MotionCommand(IntEnum):
@@ -418,3 +418,6 @@ class MotionCommand(IntEnum):
     OffhandPunchSlowMed = 0x10000199
     OffhandPunchSlowLow = 0x1000019A
     WoahDuplicate2 = 0x1000019B
+
+
+BY_LOW_BITS = {command & 0xFFFF: command.value for command in MotionCommand}  # Files and messages hold only these.

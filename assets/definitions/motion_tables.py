@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING, Annotated
 from msgspec import Meta, field
 
 from acecs.assets import limits
-from acecs.assets.base import INT32_MAX, AssetId, Definition, Real, Spelling, Unsigned
+from acecs.assets.base import INT32_MAX, ZERO, AssetId, Definition, Real, Spelling, Unsigned
 from acecs.assets.definitions.commands import MotionCommand
-from acecs.assets.definitions.spellings import AnyList, OrTable
+from acecs.assets.definitions.spellings import AnyList, OrTable, Vector
 
 Command = Annotated[Unsigned, MotionCommand]
 _FrameNumber = Annotated[int, Meta(ge=-INT32_MAX - 1, le=INT32_MAX)]
 _MOTIONS = Meta(max_length=limits.MAX_MOTIONS)
+_Velocity = Annotated[Vector, "Metres a second in the object's own axes, for root motion."]
+_Omega = Annotated[Vector, "Radians a second about the object's own axes, for root motion."]
 
 
 class MotionClip(Definition, frozen=True, kw_only=True):
@@ -40,6 +42,8 @@ class MotionCycle(_Motion, frozen=True, kw_only=True):
 
     state: Annotated[Command, "The state that is held."] = MotionCommand.Ready.value
     from_rest: Annotated[bool, "The state can be entered only from the stance's resting state."] = False
+    velocity: _Velocity = ZERO
+    omega: _Omega = ZERO
 
     if TYPE_CHECKING:  # mypy forgets that an inherited field is a descriptor.
         clips: AnyList[tuple[MotionClip, ...]] = ()
@@ -55,6 +59,15 @@ class MotionLink(_Motion, frozen=True, kw_only=True):
         clips: AnyList[tuple[MotionClip, ...]] = ()
 
 
+class MotionModifier(Definition, frozen=True, kw_only=True):
+    """A turn or a sidestep that adds to whatever state is held (rule M8)."""
+
+    command: Annotated[Command, "Such as TurnRight or SideStepRight."]
+    stance: Annotated[Command, "The stance in which it is used; 0 is any."] = 0
+    velocity: _Velocity = ZERO
+    omega: _Omega = ZERO
+
+
 class MotionTable(Definition, frozen=True, kw_only=True):
     """The animations of an object's stances, states and actions (rules M1 to M8)."""
 
@@ -66,3 +79,4 @@ class MotionTable(Definition, frozen=True, kw_only=True):
     ] = field(default_factory=lambda: {MotionCommand.NonCombat.value: MotionCommand.Ready.value})
     cycles: Annotated[AnyList[tuple[MotionCycle, ...]], _MOTIONS, "What plays while each state is held."] = ()
     links: Annotated[AnyList[tuple[MotionLink, ...]], _MOTIONS, "What plays between states, and for actions."] = ()
+    modifiers: Annotated[AnyList[tuple[MotionModifier, ...]], _MOTIONS, "What moves it on top of any state."] = ()

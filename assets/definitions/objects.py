@@ -8,7 +8,19 @@ from typing import TYPE_CHECKING, Annotated
 from msgspec import Meta, field
 
 from acecs.assets import limits
-from acecs.assets.base import IDENTITY, ONE, ZERO, AssetId, Definition, PartIndex, Spelling, Unsigned, Vec3
+from acecs.assets.base import (
+    IDENTITY,
+    ONE,
+    ZERO,
+    Amount,
+    AssetId,
+    Color,
+    Definition,
+    PartIndex,
+    Spelling,
+    Unsigned,
+    Vec3,
+)
 from acecs.assets.definitions.hooks import Hooks
 from acecs.assets.definitions.names import Location, Placement, PlayScript
 from acecs.assets.definitions.spellings import AnyList, OrNumber, OrTable, Turn, Vector
@@ -48,6 +60,15 @@ class Holding(Frame, frozen=True, kw_only=True):
         rotation: Turn = IDENTITY
 
 
+class PointLight(Definition, frozen=True, kw_only=True):
+    """A light that an object carries (rule I1)."""
+
+    origin: Annotated[Vector, "In metres, relative to the object."] = ZERO
+    color: Annotated[Color, "Its alpha is not used."] = "#ffffff"
+    intensity: Annotated[Amount, "Multiplies its colour."] = 1.0
+    radius: Annotated[Amount, "Metres beyond which it lights nothing."] = 5.0
+
+
 class Setup(Definition, frozen=True, kw_only=True):
     """An object made of parts."""
 
@@ -64,6 +85,10 @@ class Setup(Definition, frozen=True, kw_only=True):
     motion_table: Annotated[
         AssetId | None, "What it plays for motion commands; at rest, in place of `default_animation`."
     ] = None
+    sound_table: Annotated[Unsigned | None, "The DAT id of the table that `Assets.sound` looks its sounds up in."] = (
+        None
+    )
+    lights: Annotated[AnyList[tuple[PointLight, ...]], _KEYS, "They shine until they are switched off."] = ()
 
 
 class Script(Definition, frozen=True, kw_only=True):
@@ -104,6 +129,7 @@ class Pose(Definition, frozen=True, kw_only=True):
 
     parts: Annotated[AnyList[PartFrames], "One for each part, in order."] = ()
     hooks: Annotated[AnyList[Hooks], "They fire as the frame is left."] = ()
+    root: Annotated[Frame | None, "How far root motion moves and turns the object as the frame is left."] = None
 
 
 class Animation(Definition, frozen=True, kw_only=True):
