@@ -27,6 +27,7 @@ from acecs.assets.images import Pixels
 from acecs.assets.land.land import Land, is_ground, is_landblock
 from acecs.assets.land.landblock import Landblock
 from acecs.assets.looks import Wardrobe, is_dressed
+from acecs.assets.sheets import sized
 
 
 class Source(Protocol):
@@ -154,6 +155,13 @@ class Assets:
         cache = self._cache
         if key not in cache:
             definition = self.read(*key)
+            if (
+                isinstance(definition, Mesh)
+                and definition.pixels_per_meter
+                and definition.texture
+                and not is_dressed(key[1])
+            ):
+                definition = sized(definition, self.pixels(definition.texture))
             if definition is _NO_STATICS or is_ground(key[1]) or is_dressed(key[1]):
                 return definition
             cache[key] = definition

@@ -93,7 +93,8 @@ class Look:
         return isinstance(other, Look) and self._values == other._values
 
     def __repr__(self) -> str:
-        return f"Look(parts={self.parts}, textures={self.textures}, palette={self.palette}, subpalettes={self.subpalettes})"
+        colors = f"palette={self.palette}, subpalettes={self.subpalettes}"
+        return f"Look(parts={self.parts}, textures={self.textures}, {colors})"
 
     def dress(self, meshes: Sequence[AssetId | None]) -> list[AssetId | None]:
         """The mesh of each part, given a Setup's own. Changes to parts that it lacks are left out."""

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from time import perf_counter
 
 from acecs.assets import Assets
-from acecs.components.checks import Rows
 from acecs.components.tables.particles import Output
 from acecs.components.tables.state import TOLERANCE, DueList, State, fork, linked_tables
 from acecs.jit import Table
-from acecs.jit.images import drop_released, shrink, tree
+from acecs.jit.heap import give_back
+from acecs.jit.images import drop_released, tree
 from acecs.systems.collision.sampling import sample_fields
 from acecs.systems.core.jobs import prepare_queue
 from acecs.systems.objects.activation import forget_old_spawns
@@ -24,12 +24,13 @@ from acecs.world.space import Space
 class Engine:
     row_of: Callable[[int], int]  # An entity's; 0 if it has gone.
     call_forces: Callable[[State], None]  # The host's own.
+    rest_arrivals: Callable[[], None]
 
     def __init__(self, state: State, assets: Assets, space: Space, gate: Gate, threads: int) -> None:
         self.state, self.space, self.gate, self.threads = state, space, gate, threads
         self.catalog = Catalog(state, assets, gate.after.append)
         self.simulation = self._simulation_of(state)
-        self.placed_parts: dict[int, tuple[Rows, Rows, Rows]] = {}  # By Setup: its poses, in the host's space.
+        self.wants_collection = False
         self._ahead: Simulation | None = None
         state.scratch.output.target.group_weight = 1.0
         for queue in state.scratch.output.queue, state.scratch.steering.queue, state.scratch.steering.prewarm_queue:
@@ -41,6 +42,15 @@ class Engine:
     def settle(self) -> None:
         """Have emitters and attached entities follow the host's moves, and make the births that it has asked for."""
         self.simulation.run(self.simulation.programs.settle)
+
+    def step(self, dt: float) -> None:
+        self.simulation.step(dt)
+        if self.catalog.store.is_due:
+            self.collect_soon()
+
+    def collect_soon(self) -> None:
+        """Let go of unused content as this call ends. Only steps and reloads do, so mesh indices hold between those."""
+        self.wants_collection = self.state.scratch.needs_python = True
 
     def evaluate(self, output: Output) -> None:
         seconds = self.simulation.seconds
@@ -65,18 +75,13 @@ class Engine:
 
     def recover(self) -> None:
         self.catalog.forget_unfinished()
+        self.catalog.store.recover()
         for each in tree([self.state]):
             if isinstance(each, Table):
                 each.publish()
-        self.recount_room()
         self._finish_prewarm()
         self.simulation.resume()
         self.state.scratch.stale = True
-
-    def recount_room(self) -> None:
-        """After a pool's tables may have shrunk."""
-        for pool in self.state.pools.members:
-            pool.room = 0
 
     def trim(self) -> None:
         """Give back the memory that a spike has left."""
@@ -95,8 +100,7 @@ class Engine:
         for each in members:
             if isinstance(each, DueList):
                 each.places.count = min(each.places.count, most_rows)
-        self.recount_room()
-        shrink(members)
+        give_back(members)
         state.trimmed_at, state.scratch.stale = state.clock.epoch_tick, True
 
     def free(self) -> None:
@@ -105,4 +109,5 @@ class Engine:
         for each in members:
             if type(each) is Table:
                 each.count = 0
-        shrink(members)
+        give_back(members)
+        self.catalog.store.close()

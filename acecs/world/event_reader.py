@@ -107,7 +107,7 @@ class EventReader:
                     time, entity, guid, at, hook.wave, hook.probability, hook.priority, hook.volume
                 )
             case hooks.SoundTable():
-                return events.SoundTableEvent(time, entity, guid, at, hook.sound_type)
+                return events.SoundTableEvent(time, entity, guid, at, hook.sound_type, getattr(hook, "volume", 1.0))
             case hooks.Attack():
                 left, right = (hook.left_x, hook.left_y), (hook.right_x, hook.right_y)
                 return events.AttackEvent(time, entity, guid, at, hook.part, left, right, hook.radius, hook.height)

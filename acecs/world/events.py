@@ -31,6 +31,7 @@ class SoundTableEvent(Event, frozen=True):
     """Play a sound from the entity's sound table."""
 
     sound_type: int
+    volume: float = 1.0
 
 
 class AttackEvent(Event, frozen=True):

@@ -2,7 +2,7 @@
 
 import struct
 from collections import deque
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from acecs.components import limits
 
@@ -32,14 +32,19 @@ def decode(data: bytes | bytearray | memoryview) -> Message | Deletion | None:
     return Deletion(*fields) if len(fields) == 1 else Message(*fields)
 
 
-class HeldMessages:
+class Addressed(Protocol):
+    @property
+    def guid(self) -> int: ...
+
+
+class HeldMessages[M: Addressed]:
     """Only so many are kept, and only for so long: most that are never claimed came after their object had gone."""
 
     def __init__(self) -> None:
-        self.by_guid: dict[int, tuple[tuple[float, Message], ...]] = {}
-        self._order: deque[tuple[float, Message]] = deque()  # The latest to arrive, claimed or not.
+        self.by_guid: dict[int, tuple[tuple[float, M], ...]] = {}
+        self._order: deque[tuple[float, M]] = deque()  # The latest to arrive, claimed or not.
 
-    def hold(self, message: Message, now: float) -> None:
+    def hold(self, message: M, now: float) -> None:
         held = now, message
         self._order.append(held)
         self.by_guid[message.guid] = (*self.by_guid.get(message.guid, ()), held)
@@ -49,13 +54,13 @@ class HeldMessages:
             if waiting := waiting[1:] if waiting and waiting[0] is oldest else waiting:
                 self.by_guid[oldest[1].guid] = waiting
 
-    def claim(self, guid: int, now: float) -> list[Message]:
+    def claim(self, guid: int, now: float) -> list[M]:
         return [message for since, message in self.by_guid.pop(guid, ()) if now - since <= limits.HELD_SECONDS]
 
     def forget(self, guid: int) -> None:
         self.by_guid.pop(guid, None)
 
-    def copy(self) -> HeldMessages:
-        twin = HeldMessages()
+    def copy(self) -> HeldMessages[M]:
+        twin: HeldMessages[M] = HeldMessages()
         twin.by_guid, twin._order = self.by_guid.copy(), self._order.copy()
         return twin

@@ -13,6 +13,7 @@ from acecs.components.tables.state import DueList
 from acecs.components.tables.strips import StripSegment
 from acecs.jit.images import shrink
 from acecs.systems.core.jobs import prepare_queue
+from acecs.systems.objects.lights import gather_lights
 from acecs.systems.particles.feature import DECLARED_OUTPUTS
 from acecs.systems.particles.origin import set_focus
 from acecs.systems.particles.strips.segments import build_segments
@@ -40,6 +41,20 @@ class Particles:
 
     def __len__(self) -> int:
         return len(self.age)
+
+
+@dataclass(frozen=True, slots=True)
+class Lights:
+    """Copies of the point lights that are shining, one row each, in no particular order."""
+
+    position: NDArray[np.float64]  # (n, 3)
+    color: NDArray[np.float32]  # (n, 3), from 0 to 1.
+    intensity: NDArray[np.float32]
+    radius: NDArray[np.float32]  # Beyond it, it lights nothing.
+    entity: NDArray[np.int64]
+
+    def __len__(self) -> int:
+        return len(self.entity)
 
 
 @dataclass(frozen=True, slots=True)
@@ -181,6 +196,16 @@ class Readback:
             columns["position"], columns["scale"] = space.points_out(facts["position"]), space.scales(facts["scale"])
             columns["rotation"] = space.rotations_out(facts["rotation"])
         return Parts(**columns)
+
+    def lights(self) -> Lights:
+        state, space = self._engine.state, self._engine.space
+        gather_lights(state)
+        rows = state.scratch.lights.used.copy()
+        return Lights(
+            position=space.points_out(rows["position"]),
+            radius=rows["radius"] * space.units,
+            **{name: rows[name] for name in ("color", "intensity", "entity")},
+        )
 
     def all_emitters(self) -> list[EmitterHandle]:
         self._entities.apply_deletions()

@@ -2,8 +2,9 @@
 
 from enum import IntEnum
 
-from acecs.components.tables.objects import PartRow, PlayContext
-from acecs.jit import Columns, Double3, Double4, Float2, PaddedFloat3, Struct, Table, f32, i32, struct
+from acecs.components.tables.objects import LightRow, PartRow, PlayContext
+from acecs.components.tables.runs import Allocator
+from acecs.jit import Columns, Double3, Double4, PaddedFloat3, Struct, Table, f32, i32, struct
 
 
 class Pacing(IntEnum):
@@ -46,9 +47,6 @@ class Action(IntEnum):
     CHILD_DEFAULT = 13
     CALL = 14
     OWN_DEFAULT = 15
-
-
-GUIDE_STEPS = 64  # A life is cut into so many, and `Content.key_guide` has the key in which each begins.
 
 
 @struct
@@ -130,27 +128,6 @@ class EmitterParams(Struct):
 
 
 @struct
-class Key(Struct):
-    """A straight stretch of an emitter's curves: a value is `base + slope * fraction of life`."""
-
-    fills_cache_lines = True
-
-    color: PaddedFloat3
-    color_slope: PaddedFloat3
-    look: Float2  # Factors for scale and opacity.
-    look_slope: Float2
-    until: f32  # The last key reaches 1.
-
-
-@struct
-class GuideStep(Struct):
-    """The key in which a step of life begins, and its `until`."""
-
-    key: i32
-    until: f32
-
-
-@struct
 class HookRow(Struct):
     time: float
     action: i32
@@ -161,6 +138,7 @@ class HookRow(Struct):
     on: bool
     on_emitter: bool  # It creates, stops or destroys one.
     is_ramp: bool
+    switches_light: bool
     queues_here: bool  # It queues a script on the same object.
     start: float
     end: float
@@ -191,6 +169,7 @@ class FrameRow(Struct):
     part_count: i32
     first_hook: i32
     hook_count: i32
+    has_root: bool  # Then its root frame is the pose after those of its parts.
 
 
 @struct
@@ -204,6 +183,8 @@ class SetupRow(Struct):
     clip_count: i32
     script_table: i32
     motion_table: i32
+    first_light: i32
+    light_count: i32
 
 
 @struct
@@ -217,12 +198,11 @@ class SetupClip(Struct):
 
 @struct
 class Content(Struct):
-    """All that has been compiled from definitions. Rows are only ever added, so a snapshot needs none of it."""
+    """All that has been compiled from definitions. Rows stay as they are while a snapshot may name them."""
 
+    allocator: Allocator  # A definition takes all its rows from this, so that they can be given back.
     params: Table[EmitterParams]
     feature_params: Columns[int]  # Each has a row for each of `params`.
-    keys: Table[Key]
-    key_guide: Table[GuideStep]
     hooks: Table[HookRow]
     scripts: Table[ScriptRow]
     poses: Table[PoseRow]
@@ -230,6 +210,7 @@ class Content(Struct):
     setups: Table[SetupRow]
     setup_clips: Table[SetupClip]
     parts: Table[PartRow]  # Those of Setups.
+    lights: Table[LightRow]
     visible_pools: Table[i32]  # Those that are drawn as sprites, in the order of the buffers.
     pools_in_range: Table[i32]  # The same, with those of ribbons and beams among them.
     strip_pools: Table[i32]  # Those in range that are drawn as strips.

@@ -13,6 +13,8 @@ from acecs.components.tables.objects import (
     Entry,
     Fired,
     Lane,
+    LightRow,
+    MoverRow,
     ObjectRow,
     PartRow,
     PlayContext,
@@ -36,7 +38,6 @@ from acecs.jit.images import tree
 TICK = 0.033334  # Rule T3.
 TOLERANCE = 1e-7  # Seconds. A sum of steps drifts, so times this close are the same time.
 RECENT_GROUPS = 4096
-DEATHS_AT_ONCE = 1 << 16  # Particles whose deaths are looked for together.
 SCRATCH_HOOK = 1  # The hook row that a host's `fire` overwrites.
 
 
@@ -196,6 +197,8 @@ class Scratch(Struct):
     dead: Table[i32]
     moves: Move
     retired: Table[i32]  # Objects that have played out, for Python to remove.
+    arrived: Table[i32]  # Objects that have reached their goals, for Python to bring to rest.
+    lights: Table[LightRow]  # As they were last gathered.
     traces: Table[EventRow]
     output: Output
     steering: SteeringScratch
@@ -229,11 +232,13 @@ class State(Struct):
 
     objects: Table[ObjectRow]
     with_parts: DueList
+    with_lights: DueList
     ghosts: DueList
     recent_spawns: Table[RecentSpawn]  # A hash table.
     parts: Table[PartRow]
     spare_parts: Table[i32]  # By part count, the first released run of that length.
     clips: Table[ClipRow]
+    movers: Table[MoverRow]
     lanes: Table[Lane]
     entries: Table[Entry]
     delays: Table[Delay]
@@ -256,6 +261,7 @@ def linked_tables(state: State) -> list[Table[Any]]:
     return [
         state.objects,
         state.clips,
+        state.movers,
         state.lanes,
         state.entries,
         state.delays,

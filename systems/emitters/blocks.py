@@ -147,27 +147,18 @@ def _pour(pool: Pool, target: int, source: int, moves: Move) -> None:
 
 
 @inline
-def _link_open_blocks(pool: Pool, moves: Move) -> None:
+def _link_open_blocks(pool: Pool, moves: Move) -> bool:
+    """Returns whether that has emptied any."""
+    has_poured = False
     for number in range(pool.blocks.count):
         header = pool.blocks[number]
         other = pool.open_blocks[header.params] - 1
         if 0 < header.count <= _SPARSE and other >= 0 and pool.blocks[other].count + header.count < BLOCK:
             _pour(pool, other, number, moves)
+            has_poured = True
         elif 0 < header.count <= BLOCK - _LEAST_ROOM:
             header.next_open, pool.open_blocks[header.params] = other + 1, number + 1
-
-
-@routine
-def tidy_blocks(state: State, pool: Pool) -> None:
-    """Fill the places of empty blocks with the last ones, and list those that have room."""
-    blocks, moves = pool.blocks, state.scratch.moves
-    for number in range(blocks.count - 1, -1, -1):
-        pool.open_blocks[blocks[number].params] = 0
-        if blocks[number].count == 0:
-            blocks.count -= 1
-            if number < blocks.count:
-                _move_block(pool, number, blocks.count)
-    _link_open_blocks(pool, moves)
+    return has_poured
 
 
 @inline
@@ -177,6 +168,26 @@ def _move_block(pool: Pool, target: int, source: int) -> None:
         if pool.columns[slot]:
             column = table_at(pool.columns[slot])
             copy_rows(column, target * BLOCK, column, source * BLOCK, BLOCK)
+
+
+@inline
+def _drop_empty_blocks(pool: Pool) -> None:
+    blocks = pool.blocks
+    for number in range(blocks.count - 1, -1, -1):
+        pool.open_blocks[blocks[number].params] = 0
+        if blocks[number].count == 0:
+            blocks.count -= 1
+            if number < blocks.count:
+                _move_block(pool, number, blocks.count)
+
+
+@routine
+def tidy_blocks(state: State, pool: Pool) -> None:
+    """Fill the places of empty blocks with the last ones, and list those that have room."""
+    has_empty = True
+    while has_empty:
+        _drop_empty_blocks(pool)
+        has_empty = _link_open_blocks(pool, state.scratch.moves)
 
 
 @inline

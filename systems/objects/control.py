@@ -13,7 +13,7 @@ from acecs.systems.emitters.life_cycle import create_emitter, remove_emitter, st
 from acecs.systems.emitters.pacing import set_rate
 from acecs.systems.emitters.placement import set_aim, set_tint
 from acecs.systems.objects.clips import drop_clips, push_clip, start_clips
-from acecs.systems.objects.parts import hold_pose, mark_moved, own_parts, set_ramped
+from acecs.systems.objects.parts import hold_pose, mark_moved, own_parts, set_ramped, take_placement
 from acecs.systems.objects.script_queue import cancel, enqueue
 
 NO_AIM = -1
@@ -188,6 +188,20 @@ def _open_parts(state: State, row: int, count: int, keep_rest: bool) -> int:
     set_due(state.with_parts, row, AT_ONCE)
     mark_moved(state, row)
     return state.objects[row].first_part
+
+
+@kernel
+def restyle(state: State, row: int, setup_row: int, is_placed_anew: bool) -> None:
+    """Take the same Setup in another placement or look. Whatever else has been done to its parts stays."""
+    owner, setup = state.objects[row], state.content.setups[setup_row]
+    owner.setup = setup_row
+    if not owner.owns_parts:
+        owner.first_part, owner.part_count = setup.first_part, setup.part_count
+    for part in range(min(owner.part_count, setup.part_count) if owner.owns_parts else 0):
+        state.parts[owner.first_part + part].mesh = state.content.parts[setup.first_part + part].mesh
+    if is_placed_anew:
+        take_placement(state, owner)
+        mark_moved(state, row)
 
 
 @kernel

@@ -53,6 +53,8 @@ def _run(state: State, fired: Fired) -> None:
         _run_emitter_hook(state, fired, hook)
     elif action == Action.EVENT and hook.part < owner.part_count:
         post(state, owner, EventType.HOOK, fired.hook, owner.origin).serial = hook.id
+        if hook.switches_light:
+            owner.unlit = not hook.on
     elif hook.is_ramp:
         if hook.duration < EPSILON:
             set_ramped(state, row, action, hook.part, hook.end)

@@ -1,6 +1,6 @@
 """Pose: carries attached children and emitters along with the objects that have moved (rules P2 and P6)."""
 
-from acecs.components.tables.objects import COMPONENT, ObjectRow
+from acecs.components.tables.objects import COMPONENT, NOWHERE, ObjectRow
 from acecs.components.tables.particles import EmitterRow, Ending
 from acecs.components.tables.state import State
 from acecs.jit import Double3, Float4, clear, compose, dot, inline, kernel, length, rotate
@@ -11,6 +11,7 @@ from acecs.systems.core.interpolation import add_displacement, note_jump, note_m
 from acecs.systems.emitters.groups import change_group, snapped
 from acecs.systems.emitters.life_cycle import restart_emitter
 from acecs.systems.emitters.placement import place_emitter
+from acecs.systems.objects.clips import drop_links
 
 _STRAYED = 256.0  # Metres from home, past which float32 offsets would lose a tenth of a millimetre.
 
@@ -89,6 +90,8 @@ def _hang_children(state: State, owner: ObjectRow) -> None:
         child.origin = origin + rotate(rotation, child.holding_origin)
         child.rotation = compose(rotation, child.holding_rotation)
         if child.cell != owner.cell:
+            if child.cell == NOWHERE:
+                drop_links(state, row)
             set_cell(state, row, owner.cell)
             child.changed_cell = True
         child.teleported |= owner.teleported

@@ -1,8 +1,7 @@
 """The origin of the buffers, which stays near whoever is looking so that float32 is enough."""
 
 from acecs.components.tables.state import State
-from acecs.jit import BLOCK, Double3, Table, Vec, dot, i32, inline, kernel
-from acecs.systems.emitters.blocks import block_count
+from acecs.jit import Double3, Table, Vec, dot, i32, inline, kernel
 from acecs.systems.emitters.groups import snapped
 
 _NEAR = 512.0  # Metres. It moves when its reference point is further off.
@@ -23,9 +22,8 @@ def any_home(state: State, pools: Table[i32]) -> Vec:
     """That of some particle in these pools; the origin if they are empty."""
     for place in range(pools.count):
         pool = state.pools[pools[place]]
-        for number in range(block_count(pool)):
-            if pool.blocks[number].count:
-                return state.groups[pool.groups[number * BLOCK]].home
+        if pool.count:
+            return state.groups[pool.groups[0]].home
     return state.view.origin
 
 

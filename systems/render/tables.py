@@ -30,20 +30,21 @@ class Need(IntFlag):
     GENERAL = 1  # Any of the others comes with this.
     SOFT = 2
     SCREEN = 4
+    OUTPUTS = 8
 
 
 @struct
 class Look(Struct):
     """One way to draw one surface. shaders/patch.vert reads its first five paragraphs as texels of 16 bytes."""
 
-    x: u16  # These eight are those of an atlas `Region`.
+    x: u16  # These seven are those of an atlas `Region`.
     y: u16
     width: u16
     height: u16
     stride_x: u16
     stride_y: u16
     columns: u16
-    rows: u16
+    last_frame: u16  # After it, the flipbook starts again.
 
     size: Float2  # Of a quad.
     traits: u16
@@ -67,9 +68,9 @@ class Look(Struct):
     needs: int  # With ORDER_MATTERS, and its patches.
 
 
-NEEDS = int(Need.GENERAL | Need.SOFT | Need.SCREEN)
-ORDER_MATTERS, COMPLEX = 8, 16
-PATCHES_SHIFT = 5  # Above all those, `needs` holds a count of patches.
+NEEDS = int(Need.GENERAL | Need.SOFT | Need.SCREEN | Need.OUTPUTS)
+ORDER_MATTERS, COMPLEX = 16, 32
+PATCHES_SHIFT = 6  # Above all those, `needs` holds a count of patches.
 
 
 @struct
@@ -83,15 +84,8 @@ class LevelRow(Struct):
 
 @struct
 class MeshRow(Struct):
-    """Nearly every particle's mesh is simple: one level of one blended surface, which is sorted by its origin.
+    """Most particles' meshes are simple: one level of one blended surface, which is sorted by its origin."""
 
-    The first paragraph is all that culling needs of such a mesh.
-    """
-
-    fills_cache_lines = True
-
-    color: Float4  # Times a particle's colour and translucency, plus `color_base`, it gives a record's.
-    color_base: Float4
     first_look: int
     needs: int  # Those of its look; or COMPLEX, if it is not simple.
 

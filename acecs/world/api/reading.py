@@ -11,10 +11,11 @@ from acecs.assets import AssetId
 from acecs.components import checks
 from acecs.components.buffers import Buffers, Parts, Strips
 from acecs.components.checks import Vector
+from acecs.components.mesh_sources import MeshSources
 from acecs.world.api.base import WorldBase
 from acecs.world.events import Event
 from acecs.world.handles import EmitterHandle
-from acecs.world.readback import Particles, Stats
+from acecs.world.readback import Lights, Particles, Stats
 
 
 class Everything:
@@ -50,6 +51,10 @@ class Reading(WorldBase):
             return self._gate.posed(self._readback.all_parts, effect_space)
         return self._gate.posed(self._readback.parts_of, entity, effect_space)
 
+    def lights(self) -> Lights:
+        """Copies of the point lights that are shining, in the host's axes and units."""
+        return self._gate.settled(self._readback.lights)
+
     def emitters(self, entity: int | None = ALL) -> list[EmitterHandle]:
         """The live emitters of one entity, or of all, oldest first."""
         if entity is ALL:
@@ -62,8 +67,16 @@ class Reading(WorldBase):
 
     @property
     def meshes(self) -> Sequence[AssetId | None]:
-        """The asset behind each mesh index in `buffers`, `particles` and `parts`; None is the default soft dot."""
+        """The asset behind each mesh index in `buffers`, `particles` and `parts`; None is the default soft dot.
+
+        A step or a reload may free an index that nothing uses. It is then None, until another mesh takes it.
+        """
         return self._engine.catalog.meshes
+
+    @property
+    def mesh_sources(self) -> MeshSources:
+        """By mesh index, the `definition` and the `assets` to draw it from, which may be from before a reload."""
+        return self._engine.catalog.store.edition.mesh_sources
 
     def uv_offsets(self) -> NDArray[np.float32]:
         """How far the texture of each of `meshes` has scrolled (rule H5), as (n, 2)."""
@@ -74,8 +87,15 @@ class Reading(WorldBase):
         self._gate.call_soon(self._readback.report_missing, asset, cause)
 
     @property
-    def _basis(self) -> NDArray[np.float64]:
+    def basis(self) -> NDArray[np.float64]:
+        """The 3 x 3 matrix that takes a vector in metres, with +Z up, to the host's axes and units."""
         return self._space.basis
+
+    _basis = basis
+
+    @property
+    def _threads(self) -> int:
+        return self._engine.threads
 
     def _lend_state(self, function: Callable[..., None], *arguments: Any) -> None:
         """For our renderers: run a function on the settled State, the number of threads, and these arguments."""

@@ -7,14 +7,14 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from acecs.assets import AssetId, Placement, asset_id
+from acecs.assets import AssetId, Look, Placement, asset_id
 from acecs.assets.base import IDENTITY, ZERO
 from acecs.components import checks
 from acecs.components.base import Component
 from acecs.components.checks import AimedAt, Tint, Turn, Vector, Vectors
 from acecs.components.tables.objects import ANYWHERE
 from acecs.world.api.base import WorldBase
-from acecs.world.api.playing import PlayType, checked_default_play, checked_table
+from acecs.world.api.playing import PlayType, checked_default_play, checked_look, checked_table
 from acecs.world.catalog import RESTING
 from acecs.world.entities import COMPONENT_TYPES
 from acecs.world.player import UNCHANGED, ObjectState, Unchanged
@@ -56,6 +56,7 @@ class Spawning(WorldBase):
         static: bool = False,
         layer: int = 0,
         placement: int | str | None = None,
+        look: Look | None = None,
         script_table: AssetId | Unchanged | None = UNCHANGED,
         motion_table: AssetId | Unchanged | None = UNCHANGED,
         default_play: tuple[PlayType, float] | None = None,
@@ -66,7 +67,8 @@ class Spawning(WorldBase):
         """Make an entity from a Setup, and queue its DefaultScript. A missing Setup gives an entity with no parts.
 
         An entity that has this `guid` already is replaced. With `cell`, the position is local to its landblock.
-        A `script_table` or `motion_table`, even None, takes the place of the Setup's (rule S10).
+        A `script_table` or `motion_table`, even None, takes the place of the Setup's (rule S10). A `look` changes
+        its parts, textures and colours.
         """
         space = self._space
         setup, at = asset_id(setup), space.point_in(checks.point("position", position))
@@ -78,7 +80,7 @@ class Spawning(WorldBase):
         else:
             at = in_world(at, cell := checks.whole("cell", cell))
         placement = RESTING if placement is None else checks.named("placement", placement, Placement)
-        changes = None
+        changes, look = None, None if look is None else checked_look(look)
         if translucency or hidden or no_draw or default_play or not script_table is motion_table is UNCHANGED:
             changes = ObjectState(
                 hidden=bool(hidden),
@@ -89,7 +91,18 @@ class Spawning(WorldBase):
                 default_play=checked_default_play(default_play) if default_play else UNCHANGED,
             )
         return self._gate.call(
-            self._player.spawn, setup, placement, cell, bool(static), layer, at, turn, scale, guid, changes
+            self._player.spawn,
+            setup,
+            placement,
+            look,
+            cell,
+            bool(static),
+            layer,
+            at,
+            turn,
+            scale,
+            guid,
+            changes,
         )
 
     def spawn_many(
@@ -193,7 +206,7 @@ class Spawning(WorldBase):
     def query(self, *kinds: type) -> list[tuple[int, tuple[Any, ...]]]: ...
     def query(self, *kinds: type) -> list[tuple[int, Any]]:
         """(entity, components) for each entity that has all these types, oldest first."""
-        return sorted(self._gate.call(self._entities.context.esper.get_components, *kinds), key=itemgetter(0))
+        return sorted(self._gate.call(self._entities.context.query, kinds), key=itemgetter(0))
 
     def _check_components(self, components: Iterable[object]) -> None:
         if self._gate.joined or self._gate.closed:

@@ -47,9 +47,9 @@ palettes, choices, tints = FEATURE.parameters(Palette), FEATURE.table(Choice), F
 @FEATURE.compiler
 def _compile(state: State, row: int, source: Definition) -> None:
     palette, colors = palettes(state)[row], source.emitter.colors or ("#ffffff",)
-    palette.first, palette.count = choices(state).extend(len(colors)), len(colors)
-    palette.jitter = source.emitter.color_jitter
-    choices(state).used["rgba"][palette.first :] = [parse_color(color) for color in colors]
+    palette.first, rows = state.content.allocator.take(choices(state), len(colors))
+    palette.count, palette.jitter = len(colors), source.emitter.color_jitter
+    rows["rgba"] = [parse_color(color) for color in colors]
 
 
 @FEATURE.stage(Stage.BIRTH)

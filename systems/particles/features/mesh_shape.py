@@ -47,8 +47,7 @@ def _compile(state: State, row: int, source: Definition) -> None:
     areas = np.linalg.norm(normals, axis=1)
     kept, shape = areas > 0, shapes(state)[row]
     shape.count = int(kept.sum())
-    shape.first = triangles(state).extend(shape.count)
-    rows = triangles(state).used[shape.first :]
+    shape.first, rows = state.content.allocator.take(triangles(state), shape.count)
     rows["corner"], rows["first_edge"], rows["second_edge"] = corners[kept, 0], edges[kept, 0], edges[kept, 1]
     rows["normal"], rows["until"] = normals[kept] / areas[kept, None], np.cumsum(areas[kept]) / areas.sum()
 

@@ -20,7 +20,7 @@ class BufferTexture:
 
     def __init__(self, objects: Objects, name: str, texel_format: int) -> None:
         self._unit, self._buffer, self._texture = UNITS[name], objects.make("Buffers"), objects.make("Textures")
-        self._format, self._capacity, self._sent, self._is_attached = texel_format, 0, 0, False
+        self._format, self._capacity, self._has_rows, self._is_attached = texel_format, 0, False, False
         gl.glBindBuffer(gl.GL_COPY_WRITE_BUFFER, self._buffer)
         self._allocate(16, None, gl.GL_STREAM_DRAW)
 
@@ -33,7 +33,7 @@ class BufferTexture:
     def _allocate(self, size: int, address: int | None, usage: int) -> None:
         self._is_attached = False  # A texture need only see as much as its buffer held when it was attached.
         gl.glBufferData(gl.GL_COPY_WRITE_BUFFER, size, address, usage)
-        self._capacity, self._sent = size, 0
+        self._capacity, self._has_rows = size, False
 
     def _make_room(self, size: int, usage: int) -> None:
         gl.glBindBuffer(gl.GL_COPY_WRITE_BUFFER, self._buffer)
@@ -64,11 +64,12 @@ class BufferTexture:
         gl.glBindBuffer(gl.GL_COPY_WRITE_BUFFER, self._buffer)
         self._allocate(size, address, gl.GL_STREAM_DRAW)
 
-    def extend(self, rows: NDArray[Any], afresh: bool) -> None:
-        """Send what has been added to a table that only grows."""
+    def update(self, rows: NDArray[Any], written: range) -> None:
+        """Send the rows that have been written, or all of them if the buffer has to be made again."""
         self._make_room(rows.nbytes, gl.GL_STATIC_DRAW)
-        start, self._sent = 0 if afresh else self._sent, rows.nbytes
-        gl.glBufferSubData(gl.GL_COPY_WRITE_BUFFER, start, rows.nbytes - start, rows.ctypes.data + start)
+        first, sent = (written.start, rows[written.start : written.stop]) if self._has_rows else (0, rows)
+        gl.glBufferSubData(gl.GL_COPY_WRITE_BUFFER, first * rows.itemsize, sent.nbytes, sent.ctypes.data)
+        self._has_rows = True
 
 
 class AtlasTexture:
@@ -81,12 +82,12 @@ class AtlasTexture:
     def bind(self, state: Borrowed) -> None:
         state.texture(UNITS["atlas"], gl.GL_TEXTURE_2D_ARRAY, gl.GL_TEXTURE_BINDING_2D_ARRAY, self._texture)
 
-    def update(self, atlas: Atlas, afresh: bool) -> None:
+    def update(self, atlas: Atlas) -> None:
         with Borrowed() as state:
             self.bind(state)
             state.plain_unpacking()
-            if afresh or (self._side, self._pages) != (atlas.side, atlas.pages):
-                self._grow(state, atlas.side, atlas.pages, 0 if afresh else self._pages)
+            if (self._side, self._pages) != (atlas.side, atlas.pages):
+                self._grow(state, atlas.side, atlas.pages)
             while atlas.unsent:
                 region, pixels = atlas.unsent[-1]
                 place, size = (region.x, region.y, region.page), (pixels.shape[1], pixels.shape[0], 1)
@@ -94,14 +95,14 @@ class AtlasTexture:
                 gl.glTexSubImage3D(gl.GL_TEXTURE_2D_ARRAY, 0, *place, *size, *layout, pixels.ctypes.data)
                 atlas.unsent.pop()
 
-    def _grow(self, state: Borrowed, side: int, pages: int, pages_to_keep: int) -> None:
+    def _grow(self, state: Borrowed, side: int, pages: int) -> None:
         target = gl.GL_TEXTURE_2D_ARRAY
         grown, reader = self._objects.make("Textures"), self._objects.make("Framebuffers")
         gl.glBindTexture(target, grown)
         gl.glTexParameteri(target, gl.GL_TEXTURE_MIN_FILTER, gl.GL_LINEAR)
         gl.glTexImage3D(target, 0, gl.GL_RGBA8, side, side, pages, 0, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, None)
         state.bind(gl.glBindFramebuffer, gl.GL_READ_FRAMEBUFFER, gl.GL_READ_FRAMEBUFFER_BINDING, reader)
-        for page in range(pages_to_keep):
+        for page in range(self._pages):
             gl.glFramebufferTextureLayer(gl.GL_READ_FRAMEBUFFER, gl.GL_COLOR_ATTACHMENT0, self._texture, 0, page)
             gl.glCopyTexSubImage3D(target, 0, 0, 0, page, 0, 0, self._side, self._side)
         self._objects.delete("Framebuffers", reader)
