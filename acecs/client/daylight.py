@@ -142,21 +142,23 @@ class _Blend:
         return red, green, blue
 
 
+def _override(key: Fields, index: int) -> Fields:
+    return next((each for each in key["overrides"] if each["index"] == index), {})
+
+
 def _object(index: int, stored: Fields, blend: _Blend, time: float) -> SkyObject:
     """Rules K5 and K6."""
     begin, end, angle = stored["begin"], stored["end"], stored["begin_angle"]
     if begin != end:
         angle += (stored["end_angle"] - angle) * (time - begin) / (end - begin)
-    first, second = (
-        next((each for each in key["overrides"] if each["index"] == index), {}) for key in (blend.before, blend.after)
-    )
+    first, second = _override(blend.before, index), _override(blend.after, index)
 
     def shade(name: str, zero_counts: bool = False) -> float | None:
         pair = first.get(name, -1), second.get(name, -1)
         return blend.between(*pair) / 100 if min(pair) > 0 or (zero_counts and min(pair) == 0) else None
 
     return SkyObject(
-        (first.get("id") or stored["id"]) if begin == end or begin < time < end else 0,
+        first.get("id") or (stored["id"] if begin == end or begin < time < end else 0),
         first.get("heading", 0.0),
         angle,
         shade("translucency", zero_counts=True),

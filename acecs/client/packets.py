@@ -100,7 +100,7 @@ def _read_look(lists: bytes, subpalettes: int, textures: int, parts: int) -> Loo
     packed = partial(_packed_id, cursor)
     return Look(
         palette=packed(_PALETTE) if subpalettes else None,
-        subpalettes=[(packed(_PALETTE), *cursor.unpack("2B")) for _ in range(subpalettes)],
+        subpalettes=[(packed(_PALETTE), cursor.take(1)[0], cursor.take(1)[0]) for _ in range(subpalettes)],
         textures=[(cursor.take(1)[0], packed(_TEXTURE), packed(_TEXTURE)) for _ in range(textures)],
         parts=[(cursor.take(1)[0], packed(_GFXOBJ)) for _ in range(parts)],
     )
@@ -113,11 +113,16 @@ def _stance(low_bits: int) -> int:
     return STANCE | low_bits if low_bits else _NON_COMBAT  # Rule N1.
 
 
+def _action(cursor: Cursor) -> m.Command:
+    command, stamp = cursor.unpack("2H")
+    return m.Command(BY_LOW_BITS.get(command, 0), _amount(cursor, "speed", _MOST_SPEED), stamp & 0x7FFF)
+
+
 def _gait(cursor: Cursor, stance: int, sticks: bool) -> m.Gait:
     bits = cursor.u32()
     named, *commands = [cursor.unpack("H")[0] if bits & bit else 0 for bit in (1, 2, 8, 0x20)]
     speeds = [_amount(cursor, "speed", _MOST_SPEED) if bits & bit else 1.0 for bit in (4, 0x10, 0x40)]
-    actions = [(*cursor.unpack("2H"), _amount(cursor, "speed", _MOST_SPEED)) for _ in range(bits >> 7 & 31)]
+    actions = [_action(cursor) for _ in range(bits >> 7 & 31)]
     cursor.align()
     cursor.skip(4 * sticks)
     forward, *others = (BY_LOW_BITS.get(command, 0) for command in commands)
@@ -125,7 +130,7 @@ def _gait(cursor: Cursor, stance: int, sticks: bool) -> m.Gait:
         _stance(named or stance),
         m.Command(forward or _READY, speeds[0]),
         tuple([m.Command(command, speed) for command, speed in zip(others, speeds[1:], strict=True) if command]),
-        tuple([m.Command(BY_LOW_BITS.get(command, 0), speed, stamp & 0x7FFF) for command, stamp, speed in actions]),
+        tuple(actions),
     )
 
 

@@ -30,7 +30,7 @@ def moves_of(assets: Assets, subject: Subject, animation: AssetId | None) -> Mov
     if not (commands := motion_commands(assets, subject)):
         return Moves()
     motions = Motions(motion_table_of(assets, subject))
-    posture, clips, _ = motions.start()
+    posture, clips, *_ = motions.start()
     for command in commands:
         if change := motions.request(posture, command):
             posture, clips = change.posture, clips[:-1] + change.clips if change.clips else clips  # Rule M6.

@@ -136,7 +136,8 @@ class Binding:
         movement.set_flight(self.state, self.row, *vectors, face, max_speed / space.units)
 
     def velocity(self, owner: Any) -> Vec3:
-        return self.engine.space.point_out(tuple(self.state.movers[owner.mover].linear))
+        x, y, z = self.state.movers[owner.mover].linear
+        return self.engine.space.point_out((x, y, z))
 
     def to_metres(self, length: float) -> float:
         return length / self.engine.space.units

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Annotated
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from acecs.assets import limits
 from acecs.assets.base import Definition, Fault, Quat, Real, Vec3, check_count
@@ -60,9 +61,7 @@ class WrittenAnimation(Definition, frozen=True, kw_only=True):
             if frame >= len(poses):
                 raise Fault(f"there are only {len(poses)} frames, counted from 0", "hooks", index, "frame")
             added[frame].append(hook)
-        return Animation(
-            frames=tuple(Pose(parts=pose.parts, hooks=(*pose.hooks, *added[i])) for i, pose in enumerate(poses))
-        )
+        return Animation(frames=tuple(replace(pose, hooks=(*pose.hooks, *added[i])) for i, pose in enumerate(poses)))
 
     def _interpolated(self) -> tuple[Pose, ...]:
         for index, (earlier, later) in enumerate(pairwise(self.keyframes), 1):
