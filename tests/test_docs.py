@@ -14,7 +14,7 @@ import acecs
 from acecs.cli import app
 from tests.kit import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 EXAMPLES = ROOT / "docs" / "examples"
 by_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
