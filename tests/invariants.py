@@ -41,7 +41,14 @@ def rosters_of(state):
         state.live_emitters,
         *(group.emission for group in groups),
     ]
-    return [*of_objects, due_lists.moved, due_lists.endings, state.with_parts, state.ghosts], of_emitters
+    return [
+        *of_objects,
+        due_lists.moved,
+        due_lists.endings,
+        state.with_parts,
+        state.with_lights,
+        state.ghosts,
+    ], of_emitters
 
 
 def check_tables(world):
@@ -71,6 +78,7 @@ def check_tables(world):
         parts += range(owner.first_part, owner.first_part + owner.part_count * owner.owns_parts)
     for name, rows in owned.items():
         assert sorted(rows) == sorted(rows_in_use(getattr(state, name))), f"{name} are leaked or shared"
+    assert sorted(filter(None, (state.objects[row].mover for row in objects))) == sorted(rows_in_use(state.movers))
     assert len(set(parts)) == len(parts)
     assert (stats.emitters, stats.scripts) == (
         sum(not state.emitters[row].generation for row in owned["emitters"]),

@@ -17,9 +17,10 @@ from acecs.components.force import Force
 from acecs.components.part_transforms import PartTransforms
 from acecs.components.tables.objects import ANYWHERE
 from acecs.components.transform import Transform
+from acecs.components.velocity import Velocity
 from acecs.systems.objects import activation
 from acecs.world.binding import Binding
-from acecs.world.catalog import NO_SETUP, SetupEntry
+from acecs.world.catalog import NO_SETUP, SetupEntry, SetupName
 from acecs.world.context import Context, HostContext, SavedContext
 from acecs.world.engine import Engine
 from acecs.world.gate import EntityError
@@ -27,6 +28,7 @@ from acecs.world.gate import EntityError
 COMPONENT_TYPES = (
     Transform,
     PartTransforms,
+    Velocity,
     Collider,
     Force,
     DefaultScript,
@@ -51,7 +53,8 @@ class Placing(NamedTuple):
 class SavedEntities(NamedTuple):
     context: SavedContext
     bindings: dict[int, Binding]
-    components: list[dict[type, Component]]  # Of each of those.
+    components: list[dict[type, Component]]  # Of each of those,
+    setups: list[SetupName | None]  # as are these.
     by_guid: dict[int, Binding]
 
 
@@ -384,7 +387,8 @@ class Entities:
 
     def save(self) -> SavedEntities:
         components = [binding.components for binding in self.bindings.values()]
-        return SavedEntities(self.context.save(), self.bindings.copy(), components, self.by_guid.copy())
+        setups = [binding.setup for binding in self.bindings.values()]
+        return SavedEntities(self.context.save(), self.bindings.copy(), components, setups, self.by_guid.copy())
 
     def release_unsaved(self, saved: SavedEntities) -> None:
         """Before the tables are loaded: free each component that was not on the same entity then."""
@@ -397,8 +401,8 @@ class Entities:
 
     def load(self, saved: SavedEntities) -> None:
         self.context.load(saved.context)
-        for binding, components in zip(saved.bindings.values(), saved.components, strict=True):
-            binding.components = components
+        for binding, components, setup in zip(saved.bindings.values(), saved.components, saved.setups, strict=True):
+            binding.components, binding.setup = components, setup
             for component in components.values():
                 if component.binding is None:
                     component.binding = binding

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from enum import Enum
 from typing import Final, NamedTuple
 
-from acecs.assets import AssetId, Hook, PlayScript
+from acecs.assets import AssetId, Hook, Look, PlayScript, hooks
 from acecs.assets.base import IDENTITY, ZERO, Quat, Vec3
 from acecs.components.checks import Rows, Tuning
 from acecs.components.tables.objects import EMITTED, NO_TYPE, NOWHERE
 from acecs.jit.collector import collector_paused
-from acecs.systems.objects import activation, control
+from acecs.systems.objects import activation, control, motions
 from acecs.systems.objects.dispatch import fire_one
 from acecs.systems.particles.bursts import burst
 from acecs.world.binding import Binding
@@ -44,24 +44,34 @@ class ObjectState(NamedTuple):
     motion_table: AssetId | Unchanged | None = UNCHANGED
     default_play: tuple[int, float] | Unchanged | None = UNCHANGED
     target: int | Vec3 | Unchanged | None = UNCHANGED
+    placement: int | None = None
+    look: Look | Unchanged | None = UNCHANGED
+    root_motion: bool | None = None
+    light: bool | None = None
+
+
+class _HostSound(hooks.SoundTable, frozen=True, kw_only=True):
+    volume: float
 
 
 class Player:
     def __init__(self, entities: Entities, events: EventReader) -> None:
         self._entities, self._events, self._engine = entities, events, entities.engine
         self._state, self._catalog = entities.engine.state, entities.engine.catalog
-        self.held, self.motions = HeldMessages(), MotionPlayer(entities)
+        self.held: HeldMessages[Message] = HeldMessages()
+        self.motions = MotionPlayer(entities)
 
-    def save(self) -> HeldMessages:
+    def save(self) -> HeldMessages[Message]:
         return self.held.copy()
 
-    def load(self, saved: HeldMessages) -> None:
+    def load(self, saved: HeldMessages[Message]) -> None:
         self.held = saved.copy()
 
     def spawn(
         self,
         setup: AssetId,
         placement: int,
+        look: Look | None,
         cell: int,
         static: bool,
         layer: int,
@@ -71,7 +81,7 @@ class Player:
         guid: int,
         changes: ObjectState | None,
     ) -> int:
-        placing = Placing(setup, self._catalog.setup(setup, placement), cell, static, layer)
+        placing = Placing(setup, self._catalog.setup(setup, placement, look), cell, static, layer)
         binding = self._entities.spawn(placing, at, turn, scale, guid)
         if changes:
             self.set_state(binding.entity, changes)
@@ -146,6 +156,13 @@ class Player:
         if binding := self._entities.find_playing(entity):
             fire_one(self._state, binding.row, self._catalog.host_hook(hook, self._events.note_fired))
 
+    def play_sound(self, entity: int | None, kind: int, volume: float) -> None:
+        if binding := self._entities.find(entity):
+            number = self._events.note_fired(_HostSound(sound_type=kind, volume=volume))
+            fire_one(
+                self._state, binding.row, self._catalog.host_hook(hooks.SoundTable(sound_type=kind), lambda _: number)
+            )
+
     def stop(self, entity: int | None, fade: bool) -> None:
         if binding := self._entities.existing(entity):
             activation.stop(self._state, binding.row, fade)
@@ -167,6 +184,9 @@ class Player:
     def forget(self, guid: int, despawn: bool) -> None:
         self.held.forget(guid)
         if despawn and (binding := self._entities.with_guid(guid)):
+            if self._state.objects[binding.row].first_child:
+                self._engine.settle()
+                activation.send_children_away(self._state, binding.row)
             self._entities.despawn(binding.entity, None)
 
     def _deliver_held(self, binding: Binding) -> None:
@@ -199,6 +219,12 @@ class Player:
             self._set_defaults(binding, changes)
         if changes.motion_table is not UNCHANGED:
             self.motions.set_table(binding.row, changes.motion_table)
+        if changes.placement is not None or changes.look is not UNCHANGED:
+            self._restyle(binding, changes)
+        if changes.root_motion is not None:
+            self.motions.set_root_motion(binding.row, changes.root_motion)
+        if changes.light is not None:
+            owner.unlit = not changes.light
         if changes.frozen is not None or changes.always_in_range is not None:
             frozen = owner.frozen if changes.frozen is None else changes.frozen
             in_range = owner.always_in_range if changes.always_in_range is None else changes.always_in_range
@@ -211,8 +237,20 @@ class Player:
             control.set_translucency(state, binding.row, changes.translucency)
         if changes.hidden is not None and owner.hidden != changes.hidden:
             owner.hidden = changes.hidden
+            motions.skip_links(state, binding.row)
             kind = PlayScript.Hidden if changes.hidden else PlayScript.UnHide
             self._queue(binding, self._catalog.play_type(owner.script_table, kind, 1.0))
+
+    def _restyle(self, binding: Binding, changes: ObjectState) -> None:
+        if not binding.setup:
+            return
+        asset, placement, look = binding.setup
+        wanted = placement if changes.placement is None else changes.placement
+        name = asset, wanted, look if changes.look is UNCHANGED else changes.look
+        if name != binding.setup:
+            if row := self._catalog.setup(*name, keep=False).row:
+                control.restyle(self._state, binding.row, row, wanted != placement)
+            binding.setup = name
 
     def _set_defaults(self, binding: Binding, changes: ObjectState) -> None:
         owner, script = self._state.objects[binding.row], None

@@ -45,6 +45,8 @@ class Upkeep:
 
     def finish(self) -> None:
         engine, state = self._engine, self._engine.state
+        if state.scratch.arrived.count:
+            engine.rest_arrivals()
         engine.settle()
         if state.scratch.retired.count:
             self._entities.remove_retired()

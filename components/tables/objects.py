@@ -63,6 +63,7 @@ class ObjectRow(Struct):
     ghost: bool  # Its entity has gone. The row is free, or its particles are finishing.
     posed_by_host: bool
     owns_parts: bool  # If not, it shares the rows of its Setup.
+    unlit: bool  # Its Setup's lights are off.
     min_translucency: f32
 
     collider: i32  # Rows of `State.fields`.
@@ -88,6 +89,7 @@ class ObjectRow(Struct):
     stance: u32
     motion_state: u32
     motion_speed: float  # 0 while it is as its table starts (rule M1).
+    mover: i32
 
     first_emitter: i32
     emitter_count: i32
@@ -137,6 +139,43 @@ class ClipRow(Struct):
     high: i32
     next: i32
     rate: float
+    command: u32  # The motion command that queued it (rule Q1).
+    later_stance: u32  # One that was asked for after this link, and that queued no clips.
+
+
+@struct
+class MoverRow(Struct):
+    """How an object moves by itself. Only one that does has a row."""
+
+    next: i32
+    linear: Double3  # These five are its `Velocity`.
+    acceleration: Double3
+    angular: Double3
+    max_speed: float
+    face: bool
+
+    walks: bool  # It has root motion.
+    has_arrived: bool  # So it stays where it is until its next command.
+    turn_command: u32  # Its two modifiers, or 0.
+    turn_speed: float
+    step_command: u32
+    step_speed: float
+    velocity: Double3  # With `omega`, of its cycle and its modifiers together, in its own axes.
+    omega: Double3
+    shift: Double3  # What the frames that it has left in this tick add up to.
+    goal: Aim
+    within: float
+
+
+@struct
+class LightRow(Struct):
+    """A point light: of a Setup, in its frame; or gathered, in the world."""
+
+    position: Double3
+    color: Float3
+    intensity: f32
+    radius: f32
+    entity: int
 
 
 @struct

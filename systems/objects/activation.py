@@ -12,7 +12,7 @@ from acecs.systems.core.due_lists import AT_ONCE, note_ending, set_due, tick_gro
 from acecs.systems.core.interpolation import note_jump, note_move
 from acecs.systems.core.rng import branch
 from acecs.systems.emitters.life_cycle import remove_emitter, stop_emitter
-from acecs.systems.objects.clips import drop_clips, start_setup_clips
+from acecs.systems.objects.clips import drop_clips, drop_links, start_setup_clips
 from acecs.systems.objects.families import list_family
 from acecs.systems.objects.parts import mark_moved, release_parts
 from acecs.systems.objects.script_queue import EVERY_SOURCE, cancel, enqueue, remove_delay
@@ -49,6 +49,8 @@ def spawn(
     owner.refire_after, owner.refire_at, owner.layer = -1.0, inf, layer
     if setup.part_count:
         set_due(state.with_parts, row, AT_ONCE)
+    if setup.light_count:
+        set_due(state.with_lights, row, AT_ONCE)
     owner.motion_table = setup.motion_table
     start_setup_clips(state, row)
     if setup.default_script:
@@ -75,6 +77,8 @@ def _move(state: State, row: int, origin: Double3, rotation: Double4, teleport: 
 @kernel
 def move(state: State, row: int, origin: Double3, rotation: Double4, cell: int, teleport: bool) -> None:
     if cell != SAME_CELL and cell != state.objects[row].cell:
+        if state.objects[row].cell == NOWHERE:
+            drop_links(state, row)
         set_cell(state, row, cell)
         state.objects[row].changed_cell = True
     _move(state, row, origin, rotation, teleport)
@@ -104,6 +108,17 @@ def _detach(state: State, row: int) -> None:
         state.objects[child.elder].sibling = child.sibling
     state.objects[child.sibling or parent.first_child].elder = child.elder
     child.parent = child.sibling = child.elder = 0
+
+
+@kernel
+def send_children_away(state: State, row: int) -> None:
+    """Take what an object holds out of the world (rule N7)."""
+    while state.objects[row].first_child:
+        child = state.objects[row].first_child
+        _detach(state, child)
+        set_cell(state, child, NOWHERE)
+        state.objects[child].changed_cell = True
+        mark_moved(state, child)
 
 
 @kernel
@@ -172,7 +187,9 @@ def despawn(state: State, row: int, fade: bool) -> None:
     drop_clips(state, owner)
     remove_field(state, owner.collider)
     remove_field(state, owner.force)
-    owner.collider = owner.force = 0
+    if owner.mover:
+        release(state.movers, owner.mover)
+    owner.collider = owner.force = owner.mover = 0
     lists = tick_group(state, owner)
     for due_list in (
         lists.animation,
@@ -181,6 +198,7 @@ def despawn(state: State, row: int, fade: bool) -> None:
         state.due.endings,
         state.due.moved,
         state.with_parts,
+        state.with_lights,
     ):
         unlist(due_list, row)
     owner.ghost, owner.transient, owner.retired = True, owner.first_emitter != 0, False

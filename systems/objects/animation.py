@@ -10,6 +10,8 @@ from acecs.systems.core.due_lists import unlist
 from acecs.systems.core.event_queue import fire, note_cut, post
 from acecs.systems.core.frames import turned
 from acecs.systems.objects.clips import clip_start, show_frame
+from acecs.systems.objects.ground import list_grounds
+from acecs.systems.objects.movement import carry, has_work, move_by_itself
 from acecs.systems.objects.parts import mark_moved
 
 
@@ -52,7 +54,10 @@ def _advance(state: State, row: int) -> None:
         owner.cursor += clip.rate * seconds
         reached = math.floor(min(max(owner.cursor, clip.low), clip.high))
         _leave_frames(state, row, clip.first_frame + left, clip.first_frame + reached, last_allowed)
-        if clip.low <= owner.cursor < clip.high + 1:
+        goes_on = clip.low <= owner.cursor < clip.high + 1
+        if owner.mover:
+            carry(state, owner, clip, left, abs(reached - left) + (0 if goes_on else 1))
+        if goes_on:
             return
         seconds = (owner.cursor - (clip.high + 1 if clip.rate > 0 else clip.low)) / clip.rate
         _next_clip(state, owner)
@@ -70,18 +75,23 @@ def advance_animations(state: State, due_list: DueList) -> None:
 
 @kernel
 def move_animated(state: State, due_list: DueList) -> None:
-    """Apply omega, and show the frame that each cursor has reached."""
+    """Apply omega and movement, and show the frame that each cursor has reached."""
+    grounds = -1
     for place in range(due_list.count - 1, -1, -1):
         row = due_list.rows[place]
         owner = state.objects[row]
         turns = dot(owner.omega, owner.omega) > 0 and (owner.first_clip != 0 or not owner.static)
-        if not (turns or owner.first_clip):
+        if not (turns or owner.first_clip or (owner.mover and has_work(state, owner))):
             unlist(due_list, row)
         elif not _is_paused(owner):
             turns = turns and not owner.parent  # Its parent holds it still.
             if turns:
                 owner.pivot = row
                 owner.rotation = turned(owner.rotation, owner.omega * (1.0 if owner.static else state.tick_length))
+            if owner.mover and not owner.parent and not state.prewarming:
+                if grounds < 0 and state.movers[owner.mover].walks:
+                    grounds = list_grounds(state)
+                turns |= move_by_itself(state, row, grounds)
             if show_frame(state, owner) or turns:
                 mark_moved(state, row)
 

@@ -68,6 +68,15 @@ def hold_pose(state: State, owner: ObjectRow) -> None:
 
 
 @routine
+def take_placement(state: State, owner: ObjectRow) -> None:
+    """Pose the parts that it owns as its Setup has them."""
+    setup = state.content.setups[owner.setup]
+    for index in range(min(owner.part_count, setup.part_count) if owner.owns_parts else 0):
+        part, placed = state.parts[owner.first_part + index], state.content.parts[setup.first_part + index]
+        part.origin, part.rotation = placed.origin, placed.rotation
+
+
+@routine
 def set_ramped(state: State, row: int, action: int, part: int, value: float) -> None:
     """Write the value that a ramp drives (rules H2 to H4)."""
     owner = state.objects[row]

@@ -20,6 +20,8 @@ def change_setup(state: State, row: int, setup_row: int, same_parts: bool, same_
     owner = state.objects[row]
     old, new = state.content.setups[owner.setup], state.content.setups[setup_row]
     owner.setup = setup_row
+    if new.light_count:
+        set_due(state.with_lights, row, AT_ONCE)
     if owner.script_table == old.script_table:
         owner.script_table = new.script_table
     if owner.posed_by_host or (same_parts and owner.owns_parts):

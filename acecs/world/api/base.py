@@ -112,6 +112,7 @@ class WorldBase:
         self._snapshots = Snapshots(entities, engine.catalog.store, events, self._player, self._statics)
         self._reloader = Reloader(entities)
         engine.call_forces = partial(call_forces, entities)
+        engine.rest_arrivals = self._player.motions.rest_arrivals
         recoverable = self._snapshots, engine, entities, self._statics, self._reloader
         gate.upkeep = Upkeep(engine, entities, events, bool(strict), *recoverable)
         self._gate = gate

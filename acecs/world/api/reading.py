@@ -15,7 +15,7 @@ from acecs.components.mesh_sources import MeshSources
 from acecs.world.api.base import WorldBase
 from acecs.world.events import Event
 from acecs.world.handles import EmitterHandle
-from acecs.world.readback import Particles, Stats
+from acecs.world.readback import Lights, Particles, Stats
 
 
 class Everything:
@@ -51,6 +51,10 @@ class Reading(WorldBase):
             return self._gate.posed(self._readback.all_parts, effect_space)
         return self._gate.posed(self._readback.parts_of, entity, effect_space)
 
+    def lights(self) -> Lights:
+        """Copies of the point lights that are shining, in the host's axes and units."""
+        return self._gate.settled(self._readback.lights)
+
     def emitters(self, entity: int | None = ALL) -> list[EmitterHandle]:
         """The live emitters of one entity, or of all, oldest first."""
         if entity is ALL:
@@ -83,8 +87,11 @@ class Reading(WorldBase):
         self._gate.call_soon(self._readback.report_missing, asset, cause)
 
     @property
-    def _basis(self) -> NDArray[np.float64]:
+    def basis(self) -> NDArray[np.float64]:
+        """The 3 x 3 matrix that takes a vector in metres, with +Z up, to the host's axes and units."""
         return self._space.basis
+
+    _basis = basis
 
     @property
     def _threads(self) -> int:

@@ -38,6 +38,7 @@ from acecs.systems.particles.features import (
     turbulence,
     wave,
     width,
+    wrap,
 )
 
 # In the order in which their stages run.
@@ -70,6 +71,7 @@ FEATURES = (
     erosion.FEATURE,
     speed.STRETCH,
     spiral.FEATURE,
+    wrap.FEATURE,
     follow.FEATURE,
     orientation.FEATURE,
     mirror.FEATURE,

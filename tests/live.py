@@ -1,0 +1,29 @@
+"""The live client's sample files, and messages of our own making."""
+
+import json
+import struct
+
+from tests.kit import DATA
+
+LIVE_PORTAL, LIVE_CELL = DATA / "live_portal.dat", DATA / "live_cell.dat"
+LIVE = json.loads((DATA / "live_expected.json").read_text())
+TRAFFIC = json.loads((DATA / "traffic.json").read_text())
+PACKETS = [bytes.fromhex(each["hex"]) for each in TRAFFIC]
+PORTAL, SITTER, MAGE, SWORD, BOLT = 0x7C659001, 0x7C659002, 0x50000001, 0x80000010, 0x80000020
+FIGURE, CELL = 0x02000E09, 0xC6590024
+CORNER = (0xC6 * 192, 0x59 * 192, 0)
+
+
+def packet(note):
+    return next(data for data, each in zip(PACKETS, TRAFFIC, strict=True) if each["note"].startswith(note))
+
+
+def create(guid, x=0.0, instance=0, stamp=0, opcode=0xF745):
+    """Of the lit portal."""
+    head = struct.pack("<2I4B2I", opcode, guid, 0x11, 0, 0, 0, 0x8001, 0x800)
+    physics = struct.pack("<I7fI9H2x", CELL, x, 0, 0, 1, 0, 0, 0, 0x02000A01, stamp, *[0] * 7, instance)
+    return head + physics + struct.pack("<IH2s", 0, 2, b"It")
+
+
+def position(guid, x, stamp, instance=0):
+    return struct.pack("<4I4f4H", 0xF748, guid, 0x74, CELL, x, 0, 0, 1, instance, stamp, 0, 0)
