@@ -13,10 +13,11 @@ from acecs.components.checks import Rows, Tuning
 from acecs.components.tables.fields import FieldRow
 from acecs.components.tables.objects import ObjectRow
 from acecs.components.tables.state import State
-from acecs.systems.collision.sampling import add_field, drop_field
-from acecs.systems.objects import control
+from acecs.systems.collision.rows import add_field, drop_field
+from acecs.systems.objects import control, movement
 from acecs.systems.objects.activation import SAME_CELL, move
 from acecs.systems.particles.pool_sets import RESIZED, allow_variant
+from acecs.world.catalog import SetupName
 from acecs.world.engine import Engine
 from acecs.world.handles import EmitterHandle
 from acecs.world.tuning import prepare
@@ -40,7 +41,7 @@ class Binding:
 
     row: int
     entity: int
-    setup: tuple[AssetId, int] | None  # The id and the placement that it was spawned with.
+    setup: SetupName | None
     components: dict[type, Component]  # Those of ours that are in effect. It is replaced, never changed.
 
     def __init__(self, engine: Engine, guid: int, adopted: bool = False) -> None:
@@ -128,6 +129,15 @@ class Binding:
 
     def drop_field(self, is_collider: bool) -> None:
         drop_field(self.state, self.row, is_collider)
+
+    def fly(self, linear: Vec3, acceleration: Vec3, angular: Vec3, face: bool, max_speed: float) -> None:
+        space = self.engine.space
+        vectors = space.point_in(linear), space.point_in(acceleration), space.rotation_in((0.0, *angular))[1:]
+        movement.set_flight(self.state, self.row, *vectors, face, max_speed / space.units)
+
+    def velocity(self, owner: Any) -> Vec3:
+        x, y, z = self.state.movers[owner.mover].linear
+        return self.engine.space.point_out((x, y, z))
 
     def to_metres(self, length: float) -> float:
         return length / self.engine.space.units

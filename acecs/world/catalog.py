@@ -14,12 +14,14 @@ from acecs.assets import (
     ContentError,
     EmitterDef,
     Frame,
+    Look,
     Mesh,
     MotionClip,
     Placement,
     Retail,
     Setup,
     hooks,
+    parse_color,
 )
 from acecs.assets.base import UnreadableNow
 from acecs.assets.definitions.emitters import CHILD_FIELDS, Inherited
@@ -46,11 +48,14 @@ _EMITTER, _SCRIPT = int(Kind.EMITTER), int(Kind.SCRIPT)
 _SUSPENDED = EmitterDef(retail=Retail(emitter_type=0, max_particles=1, initial_particles=0))
 
 
+type SetupName = tuple[AssetId, int, Look | None]  # The id, the placement and the look that were asked for.
+
+
 class SetupEntry(NamedTuple):
     row: int
     definition: Setup
     missing: int  # How many of the things that a spawn needs are not there.
-    name: tuple[AssetId, int] | None = None  # The id and the placement that were asked for.
+    name: SetupName | None = None
     motion: object = None  # All that decides the clips that it starts with.
 
 
@@ -131,9 +136,11 @@ class Catalog:
         found = self.store.edition.kept[Kind.ANIMATION].get(asset) or self._load(Kind.ANIMATION, asset, asset)
         return found.value or NO_ANIMATION
 
-    def setup(self, asset: AssetId, placement: int = RESTING, *, keep: bool = True) -> SetupEntry:
-        """Without `keep`, it goes with the last entity that has it."""
-        key, edition = (asset, placement), self.store.edition
+    def setup(
+        self, asset: AssetId, placement: int = RESTING, look: Look | None = None, *, keep: bool = True
+    ) -> SetupEntry:
+        """Without `keep`, or with a look, it goes with the last entity that has it."""
+        key, edition, keep = (asset, placement, look), self.store.edition, keep and look is None
         found = edition.kept[Kind.SETUP].get(key) or self._load(Kind.SETUP, asset, key, keep and not is_ground(asset))
         return found.value or NO_SETUP._replace(name=key)
 
@@ -284,14 +291,18 @@ class Catalog:
             return False
         self.store.add(compiled)
         first, _ = self._take(compiled, content.frames, len(animation.frames))
-        parts = [part for pose in animation.frames for part in pose.parts]
+        parts = [
+            part
+            for pose in animation.frames
+            for part in (pose.parts if pose.root is None else (*pose.parts, pose.root))
+        ]
         first_pose, poses = self._take(compiled, content.poses, len(parts))
         _write_frames(poses, parts)
         for row, pose in enumerate(animation.frames, first):
             frame = content.frames[row]
-            frame.first_pose, frame.part_count = first_pose, len(pose.parts)
+            frame.first_pose, frame.part_count, frame.has_root = first_pose, len(pose.parts), pose.root is not None
             frame.first_hook, frame.hook_count = self._add_hooks(compiled, pose.hooks), len(pose.hooks)
-            first_pose += len(pose.parts)
+            first_pose += len(pose.parts) + (pose.root is not None)
             compiled.label(self.store.owners[Kind.ANIMATION], row, compiled)
         compiled.label(self.animation_ids, first, compiled.name)
         compiled.row, compiled.value = first, AnimationEntry(first, len(animation.frames))
@@ -302,9 +313,9 @@ class Catalog:
         if setup is None:
             return False
         self.store.add(compiled)
-        name = cast(tuple[AssetId, int], compiled.key)
+        name = cast(SetupName, compiled.key)
         pose = setup.placements.get(name[1], setup.placements.get(0, ()))  # Rule P1.
-        first_part, script = self._add_parts(compiled, setup, pose), None
+        first_part, script = self._add_parts(compiled, setup, pose, name[2]), None
         if setup.default_script:
             script = self._use(compiled, Kind.SCRIPT, setup.default_script).row
         clips = self._starting_clips(compiled, setup)
@@ -313,8 +324,10 @@ class Catalog:
         ]
         first_clip, rows = self._take(compiled, content.setup_clips, len(found))
         rows[:] = [(*frames, clip.low, clip.high, clip.rate) for frames, clip in found]
+        first_light = self._add_lights(compiled, setup) if setup.lights else 0
         row, _ = self._take(compiled, content.setups)
         written = content.setups[row]
+        written.first_light, written.light_count = first_light, len(setup.lights)
         written.first_part, written.part_count, written.default_script = first_part, len(setup.parts), script or MISSING
         written.first_clip, written.clip_count = first_clip, len(found)
         written.motion_table = self.table_number(setup.motion_table)
@@ -327,15 +340,20 @@ class Catalog:
         compiled.label(self.placed_parts, row, None)
         return True
 
-    def _add_parts(self, compiled: Compiled, setup: Setup, pose: Sequence[Frame]) -> int:
+    def _add_lights(self, compiled: Compiled, setup: Setup) -> int:
+        first, rows = self._take(compiled, self.state.content.lights, len(setup.lights))
+        rows[:] = [(each.origin, parse_color(each.color)[:3], each.intensity, each.radius, 0) for each in setup.lights]
+        return first
+
+    def _add_parts(self, compiled: Compiled, setup: Setup, pose: Sequence[Frame], look: Look | None) -> int:
         count = len(setup.parts)
         first, parts = self._take(compiled, self.state.content.parts, count)
         if count:
             _write_frames(parts, [*pose[:count], *setup.parts[len(pose) :]])
             parts["scale"], parts["diffuse"] = [part.scale for part in setup.parts], 1.0
-            parts["mesh"] = [
-                self._use(compiled, Kind.MESH, each.mesh).row if each.mesh else NO_MESH for each in setup.parts
-            ]
+            meshes = [part.mesh for part in setup.parts]
+            worn = look.dress(meshes) if look else meshes
+            parts["mesh"] = [self._use(compiled, Kind.MESH, mesh).row if mesh else NO_MESH for mesh in worn]
         return first
 
     def _starting_clips(self, compiled: Compiled, setup: Setup) -> Sequence[MotionClip]:

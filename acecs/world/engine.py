@@ -25,6 +25,7 @@ from acecs.world.sprites import Sprites
 class Engine:
     row_of: Callable[[int], int]  # An entity's; 0 if it has gone.
     call_forces: Callable[[State], None]  # The host's own.
+    rest_arrivals: Callable[[], None]
 
     def __init__(self, state: State, assets: Assets, space: Space, gate: Gate, threads: int) -> None:
         self.state, self.space, self.gate, self.threads = state, space, gate, threads

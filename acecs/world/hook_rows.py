@@ -42,6 +42,7 @@ def write_hook(state: State, row: int, hook: hooks.BaseHook) -> None:
         written.action = Action.NOTHING
     written.on_emitter, written.is_ramp = written.action in _ON_EMITTER, written.action in _RAMPS
     written.queues_here = written.action in (Action.CALL, Action.OWN_DEFAULT)
+    written.switches_light = isinstance(hook, hooks.SetLight)
     match hook:
         case hooks.Ramp():
             written.start, written.end, written.duration = hook.start, hook.end, hook.duration

@@ -45,6 +45,8 @@ class Upkeep:
 
     def finish(self) -> None:
         engine, state = self._engine, self._engine.state
+        if state.scratch.arrived.count:
+            engine.rest_arrivals()
         engine.settle()
         if state.new_sprites.count:
             engine.sprites.give_meshes()

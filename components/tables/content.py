@@ -2,7 +2,7 @@
 
 from enum import IntEnum
 
-from acecs.components.tables.objects import Controls, PartRow, PlayContext
+from acecs.components.tables.objects import Controls, LightRow, PartRow, PlayContext
 from acecs.components.tables.runs import Allocator
 from acecs.jit import Columns, Double3, Double4, PaddedFloat3, Struct, Table, f32, i32, struct
 
@@ -156,6 +156,7 @@ class HookRow(Struct):
     on: bool
     on_emitter: bool  # It creates, stops or destroys one.
     is_ramp: bool
+    switches_light: bool
     queues_here: bool  # It queues a script on the same object.
     start: float
     end: float
@@ -186,6 +187,7 @@ class FrameRow(Struct):
     part_count: i32
     first_hook: i32
     hook_count: i32
+    has_root: bool  # Then its root frame is the pose after those of its parts.
 
 
 @struct
@@ -199,6 +201,8 @@ class SetupRow(Struct):
     clip_count: i32
     script_table: i32
     motion_table: i32
+    first_light: i32
+    light_count: i32
 
 
 @struct
@@ -225,6 +229,7 @@ class Content(Struct):
     setups: Table[SetupRow]
     setup_clips: Table[SetupClip]
     parts: Table[PartRow]  # Those of Setups.
+    lights: Table[LightRow]
     visible_pools: Table[i32]  # Those that are drawn as sprites, in the order of the buffers.
     pools_in_range: Table[i32]  # The same, with those of ribbons and beams among them.
     strip_pools: Table[i32]  # Those in range that are drawn as strips.

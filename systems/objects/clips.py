@@ -5,9 +5,9 @@ import math
 from acecs.assets.base import EPSILON
 from acecs.components.tables.objects import ClipRow, ObjectRow
 from acecs.components.tables.state import State
-from acecs.jit import inline, release, routine, take
+from acecs.jit import double3, inline, release, routine, take
 from acecs.systems.core.due_lists import AT_ONCE, set_due, tick_group
-from acecs.systems.objects.parts import hold_pose, mark_moved
+from acecs.systems.objects.parts import hold_pose, mark_moved, take_placement
 
 
 @inline
@@ -23,7 +23,9 @@ def show_frame(state: State, owner: ObjectRow) -> bool:
     frame = state.clips[owner.first_clip].first_frame + math.floor(owner.cursor)
     if frame == owner.frame:
         return False
-    if state.content.frames[frame].part_count < min(state.content.frames[owner.frame].part_count, owner.part_count):
+    if frame == 0:  # The clip of a cycle that has none (rule Q3).
+        take_placement(state, owner)
+    elif state.content.frames[frame].part_count < min(state.content.frames[owner.frame].part_count, owner.part_count):
         hold_pose(state, owner)
     owner.frame = frame
     return True
@@ -59,6 +61,21 @@ def start_setup_clips(state: State, row: int) -> None:
     if setup.clip_count:
         start_clips(state, row)
     owner.follows_motions, owner.motion_speed = True, 0.0
+    if owner.mover:
+        state.movers[owner.mover].velocity = state.movers[owner.mover].omega = double3(0.0, 0.0, 0.0)
+
+
+@routine
+def drop_links(state: State, row: int) -> None:
+    """Go straight to the cycle (rule Q2)."""
+    owner = state.objects[row]
+    if owner.follows_motions and state.clips[owner.first_clip].next:
+        while state.clips[owner.first_clip].next:
+            link = owner.first_clip
+            owner.first_clip = state.clips[link].next
+            release(state.clips, link)
+        owner.cursor = clip_start(state.clips[owner.first_clip])
+        start_clips(state, row)
 
 
 @inline

@@ -12,7 +12,7 @@ from acecs.systems.core.frames import part_pose, part_row
 def mark_moved(state: State, row: int) -> None:
     """Have the next pose phase move whatever hangs on this object."""
     owner = state.objects[row]
-    if owner.first_emitter or owner.first_child:
+    if owner.first_emitter or owner.first_child or owner.collider or owner.force:
         set_due(state.due.moved, row, AT_ONCE)
     else:
         owner.teleported = owner.changed_cell = False
@@ -65,6 +65,15 @@ def hold_pose(state: State, owner: ObjectRow) -> None:
         part = state.parts[owner.first_part + index]
         part.origin, part.rotation = part_pose(state, owner, index)
     owner.frame = 0
+
+
+@routine
+def take_placement(state: State, owner: ObjectRow) -> None:
+    """Pose the parts that it owns as its Setup has them."""
+    setup = state.content.setups[owner.setup]
+    for index in range(min(owner.part_count, setup.part_count) if owner.owns_parts else 0):
+        part, placed = state.parts[owner.first_part + index], state.content.parts[setup.first_part + index]
+        part.origin, part.rotation = placed.origin, placed.rotation
 
 
 @routine

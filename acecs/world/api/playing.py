@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from acecs.assets import AssetId, Hook, asset_id, check_hook, play_script
+from acecs.assets import AssetId, Hook, Look, Placement, asset_id, check_hook, play_script
 from acecs.assets.base import ZERO
 from acecs.assets.definitions.commands import STANCE
 from acecs.assets.motions import command_name, motion_command
@@ -27,6 +27,12 @@ def checked_default_play(default_play: tuple[PlayType, float] | None) -> tuple[i
         return None
     kind, intensity = default_play
     return play_script(kind), checks.number("intensity", intensity, -limits.MAGNITUDE)
+
+
+def checked_look(look: Look | None) -> Look | None:
+    if look is not None and not isinstance(look, Look):
+        raise TypeError(f"look must be an acecs.Look or None, not a {type(look).__name__}")
+    return look
 
 
 class Playing(WorldBase):
@@ -150,12 +156,25 @@ class Playing(WorldBase):
         """Play a command through the entity's motion table, after entering `stance` if one is given.
 
         Both are a `MotionCommand`, by name or number. If the table refuses either, this only gives False.
+        A turn or a sidestep goes on until it is played again at a `speed` of 0.
         """
         stance = None if stance is None else motion_command(stance)
         if stance is not None and not stance & STANCE:
             raise ValueError(f"{command_name(stance)} is not a stance, as NonCombat and Magic are")
         speed = checks.number("speed", speed, -limits.MULTIPLIER, limits.MULTIPLIER)
         return self._gate.call(self._player.motions.play, entity, motion_command(command), stance, speed)
+
+    def approach(self, entity: int | None, target: AimedAt | None, *, within: float = 0.0) -> None:
+        """Keep the entity facing an entity or a position, and bring it to rest once it is `within` that distance.
+
+        Its root motion, which this turns on, takes it there: play a walk or a run as well. None cancels it.
+        """
+        aim, within = checks.aimed_at(target), checks.number("within", within) / self._space.units
+        self._gate.call(self._player.motions.approach, entity, aim, within)
+
+    def play_sound(self, entity: int | None, type: int, *, volume: float = 1.0) -> None:
+        """Give a `SoundTableEvent` of this type and `volume` at the entity."""
+        self._gate.posed(self._player.play_sound, entity, checks.whole("type", type), checks.number("volume", volume))
 
     def fire(self, entity: int | None, hook: Hook) -> None:
         """Run one hook now, as if the entity's animation had fired it."""
@@ -190,11 +209,17 @@ class Playing(WorldBase):
         motion_table: AssetId | Unchanged | None = UNCHANGED,
         default_play: tuple[PlayType, float] | Unchanged | None = UNCHANGED,
         target: AimedAt | Unchanged | None = UNCHANGED,
+        placement: int | str | None = None,
+        look: Look | Unchanged | None = UNCHANGED,
+        root_motion: bool | None = None,
+        light: bool | None = None,
     ) -> None:
         """Change what a server says of an object (rules S10, S12, S13 and H3), or its layer. The rest stays.
 
         `tint`, `size`, `rate`, `speed` and `opacity` multiply all its plain emitters, now and later.
         `frozen` pauses its animation, scripts, emitters and particles. `always_in_range` exempts it from rule E12.
+        `placement` and `look` are as for `spawn`. With `root_motion` its animations and motions move it (rule Q4).
+        `light` switches its Setup's lights.
         """
         changes = ObjectState(
             hidden=_flag(hidden),
@@ -209,6 +234,10 @@ class Playing(WorldBase):
             motion_table=checked_table(motion_table),
             default_play=default_play if default_play is UNCHANGED else checked_default_play(default_play),
             target=target if target is UNCHANGED else checks.aimed_at(target),
+            placement=None if placement is None else checks.named("placement", placement, Placement),
+            look=look if look is UNCHANGED else checked_look(look),
+            root_motion=_flag(root_motion),
+            light=_flag(light),
         )
         self._gate.call(self._player.set_state, entity, changes)
 
