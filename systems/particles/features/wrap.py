@@ -3,12 +3,14 @@
 from acecs.components.tables.fields import Aiming
 from acecs.components.tables.particles import Birth, Block, Pool
 from acecs.components.tables.state import State
-from acecs.jit import Float3, Vec, f32, float3, floored, inline, narrowed, padded, routine, u64
+from acecs.jit import Float3, Vec, dot, f32, float3, floored, inline, narrowed, padded, routine, u64
 from acecs.systems.core.interpolation import lag_at
 from acecs.systems.emitters.groups import to_stored, to_world
 from acecs.systems.particles.feature import Feature, Stage
+from acecs.systems.particles.features import collide, stick
 
 _SAME_TIME = 1e-4  # Seconds.
+_STICKS = stick.FEATURE.bit
 
 FEATURE = Feature("wrap", lambda source: source.emitter.wrap, keeps_shape=True)
 
@@ -33,6 +35,15 @@ def _keep_upright(state: State, pool: Pool, birth: Birth, key: u64) -> None:
     birth.start = emitter.arm + birth.offset * emitter.size
 
 
+@inline
+def _let_go(pool: Pool, index: int) -> None:
+    """Of whatever it lay on, or was stuck to."""
+    if pool.features & collide.COLLIDES:
+        collide.hits(pool)[index].sleeps_in = 0
+    if pool.features & _STICKS:
+        stick.anchors(pool)[index].field = 0
+
+
 @routine
 def _move_paths(state: State, pool: Pool, aiming: Aiming) -> None:
     edges, owner, middle = state.content.params[aiming.params].axis * 2.0, 0, float3(0.0, 0.0, 0.0)
@@ -44,6 +55,8 @@ def _move_paths(state: State, pool: Pool, aiming: Aiming) -> None:
         if abs(path.time - state.clock.now) < _SAME_TIME:
             jump = to_world(group, _excess(to_stored(group, path.position) - middle, edges * emitter.size))
             path.position, path.middle = path.position - jump, path.middle - jump
+            if dot(jump, jump) > 0:
+                _let_go(pool, aiming.first + i)
 
 
 @FEATURE.stage(Stage.FORCE)

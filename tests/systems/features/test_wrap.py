@@ -50,6 +50,17 @@ def test_a_particle_collides_where_it_is_seen():
     assert np.abs(hits[:, 0] - 40).max() < 2.01
 
 
+@pytest.mark.parametrize("collide", [{"stick": True}, {"bounce": 0, "friction": 1}])
+def test_one_that_has_landed_falls_again_once_it_is_wrapped(collide):
+    world, entity = snowing(collide=collide, box=[4, 6, 0], acceleration=[0, 0, -9])
+    world.create(Transform((0, 0, -2)), Collider.box((6, 8, 2)))
+    run(world, 2)
+    assert world.particles().position[:, 2] == approx(-1, abs=0.01)
+    world.move(entity, (40, 0, 0))
+    run(world, 1)
+    assert world.particles().position[:, 2].max() < -3
+
+
 def test_it_is_the_same_at_any_frame_rate():
     def fly(hertz):
         world, entity = snowing(rate=50, turbulence=True)
