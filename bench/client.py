@@ -1,6 +1,8 @@
-"""Timings of the live client: `python -m acecs.bench.client`."""
+"""Timings of the live client: `acecs bench --client`."""
 
+import gc
 import struct
+from collections import deque
 from collections.abc import Iterator
 from functools import partial
 
@@ -8,7 +10,6 @@ import numpy as np
 
 import acecs
 from acecs import Client, Collider, Pack, World
-from acecs.bench import report
 from acecs.bench.timing import Timing, typical
 
 _PARTS, _PERSON, _PROP, _TABLE, _MESH = 34, 0x02000001, 0x02000002, 0x09000001, 0x01000001
@@ -35,9 +36,10 @@ def _assets() -> acecs.Assets:
 
 def _look(outfit: int) -> bytes:
     """About as large as a player's."""
-    data = struct.pack("<4BH", 0x11, 12, 24, _PARTS, 1)
-    data += b"".join(struct.pack("<H2B", 2 + outfit, 8 * run, 8) for run in range(12))
-    data += b"".join(struct.pack("<B2H", part, 1, 2) for part in range(24))
+    runs, swaps = 6 + outfit % 13, 14 + outfit % 21
+    data = struct.pack("<4BH", 0x11, runs, swaps, _PARTS, 1)
+    data += b"".join(struct.pack("<H2B", 2 + outfit, 8 * run, 8) for run in range(runs))
+    data += b"".join(struct.pack("<B2H", part, 1, 2 + outfit) for part in range(swaps))
     data += b"".join(struct.pack("<BH", part, 1 + _PARTS + part) for part in range(_PARTS))
     return data + bytes(-len(data) % 4)
 
@@ -53,25 +55,25 @@ def _create(guid: int, outfit: int | None = None, forward: int = 3) -> bytes:
     return struct.pack("<2I", 0xF745, guid) + body + bytes(20) + struct.pack("<IH4s2x", 0, 4, b"Name")
 
 
-def _feeding(assets: acecs.Assets, packets: list[bytes]) -> float:
+def _feeding(assets: acecs.Assets, packets: list[bytes], seconds: float) -> float:
     """Each run has a new World, which has yet to compile any look."""
-    clients = []
-    return typical(lambda: list(map(clients[-1].feed, packets)), 1.0, lambda: clients.append(Client(World(assets))))
+    clients: deque[Client] = deque(maxlen=1)
+
+    def start() -> None:
+        clients.append(Client(World(assets)))
+        gc.collect()  # The last World would otherwise go during the run, and leave its meshes to this one until then.
+
+    return typical(lambda: list(map(clients[0].feed, packets)), seconds, start)
 
 
-def time_client() -> Iterator[Timing]:
+def time_client(seconds: float) -> Iterator[Timing]:
     assets = _assets()
     for people, outfits in (0, 1), (500, 25), (500, 500):
         packets = [_create(guid, guid % outfits if guid <= people else None) for guid in range(1, 2001)]
         who = f", {people} of them people in {outfits} outfits" if people else ""
-        yield f"feed a town of 2,000 objects{who}", _feeding(assets, packets)
+        yield f"feed a town of 2,000 objects{who}", _feeding(assets, packets, seconds)
     client = Client(world := World(assets))
     world.create(Collider.heights(np.zeros((65, 65)), 1000))
     for guid in range(1, 501):
         client.feed(_create(guid, guid, forward=5))
-    yield "step 500 dressed characters who walk over terrain", typical(partial(world.step, _STEP))
-
-
-if __name__ == "__main__":
-    acecs.warm_up()
-    report.print_calls(report.in_microseconds(time_client()))
+    yield "step 500 dressed characters who walk over terrain", typical(partial(world.step, _STEP), seconds)

@@ -3,6 +3,7 @@
 import json
 import struct
 
+from acecs.client.packets import decode
 from tests.kit import DATA
 
 LIVE_PORTAL, LIVE_CELL = DATA / "live_portal.dat", DATA / "live_cell.dat"
@@ -16,6 +17,9 @@ CORNER = (0xC6 * 192, 0x59 * 192, 0)
 
 def packet(note):
     return next(data for data, each in zip(PACKETS, TRAFFIC, strict=True) if each["note"].startswith(note))
+
+
+LOGIN, LATER = (decode(packet(note)).look for note in ("the player logs in", "another texture"))
 
 
 def create(guid, x=0.0, instance=0, stamp=0, opcode=0xF745):

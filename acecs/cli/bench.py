@@ -29,6 +29,7 @@ def bench(
     surface: Annotated[bool, typer.Option("--surface", help="Time SurfaceRenderer beside pygame instead.")] = False,
     calls: Annotated[bool, typer.Option("--calls", help="Time the other calls of the API instead.")] = False,
     features: Annotated[bool, typer.Option("--features", help="Time each emitter feature alone instead.")] = False,
+    client: Annotated[bool, typer.Option("--client", help="Time an Asheron's Call client instead.")] = False,
     seconds: Annotated[float, typer.Option(min=0.01, max=600, help="Spent timing each engine.")] = 2.0,
     plot: Annotated[Path | None, typer.Option(help="Write a bar chart to this picture file.")] = None,
     as_json: AsJson = False,
@@ -45,11 +46,13 @@ def bench(
         rows = list(time_features(threads, seconds))
         print_json({"machine": report.machine(), "features": rows}) if as_json else report.print_features(rows)
         return
-    if calls or surface:
+    if calls or surface or client:
         from acecs.bench.calls import time_calls
+        from acecs.bench.client import time_client
         from acecs.bench.surfaces import time_surfaces
 
-        timings = report.in_microseconds(time_calls() if calls else time_surfaces(seconds))
+        timed = time_calls() if calls else time_surfaces(seconds) if surface else time_client(seconds)
+        timings = report.in_microseconds(timed)
         print_json({"machine": report.machine(), "calls": timings}) if as_json else report.print_calls(timings)
         return
     if source and effect is None:

@@ -18,6 +18,7 @@ from acecs.world.messages import HeldMessages
 from acecs.world.snapshots import Snapshot
 
 _LAST_FOG = 6
+_LEAST_SWEEP = 256
 _STAMP_OF = {
     m.Dress: "look",
     m.Position: "position",
@@ -52,6 +53,7 @@ class Client:
         self._bodies: dict[int, Body] = {}
         self._held_by: defaultdict[int, dict[int, None]] = defaultdict(dict)  # Children's guids, by their holder's.
         self._waiting: HeldMessages[_Waiting] = HeldMessages()
+        self._sweep_at = _LEAST_SWEEP
 
     def feed(self, data: bytes | bytearray | memoryview) -> bool:
         """Take one whole message, from its opcode on. False if it is not an object message.
@@ -70,6 +72,12 @@ class Client:
             case _:
                 self._deliver(message)
         return True
+
+    def remove(self, guid: int) -> None:
+        """As if the server had deleted an object. It sends nothing for one that the player has left far behind."""
+        self._waiting.forget(guid)
+        if body := self._body(guid):
+            self._delete(body)
 
     def name(self, guid: int) -> str | None:
         """What an object is called; None if it is unknown."""
@@ -108,11 +116,19 @@ class Client:
             return None
         return body
 
+    def _sweep(self) -> None:
+        """Forget all that the host has despawned, since the server may never name them again."""
+        for guid in list(self._bodies):
+            self._body(guid)
+        self._sweep_at = 2 * len(self._bodies) + _LEAST_SWEEP
+
     def _forget(self, body: Body) -> None:
         self._set_holder(body, None)
         del self._bodies[body.created.guid]
 
     def _create(self, create: m.Create) -> None:
+        if len(self._bodies) >= self._sweep_at:
+            self._sweep()
         old, instance = self._body(create.guid), create.stamps.instance
         if old and is_newer(old.stamps.instance, instance):
             return

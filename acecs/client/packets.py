@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable
 from functools import lru_cache, partial
+from operator import add
 from typing import Any
 
 from acecs.assets import Look, MotionCommand
@@ -12,12 +13,15 @@ from acecs.assets.dat.cursor import Cursor
 from acecs.assets.definitions.commands import BY_LOW_BITS, STANCE
 from acecs.client import messages as m
 
+type _Fields = tuple[int, ...]  # Of an entry in a look: what each packed id is added to, or 0 for a byte.
+
 _MOST = 1e6  # Of any coordinate or other amount.
 _MOST_SPEED = 1e3  # Of a motion.
 _SHORTEST_ROTATION = 1e-3
 _LOOK_MARK = 0x11
-_PACKED_ID = b"(?:.[\x00-\x7f]|....)"
+_PACKED_ID = b".[\x00-\x7f]|.[\x80-\xff].."
 _GFXOBJ, _PALETTE, _TEXTURE = 0x01000000, 0x04000000, 0x05000000
+_SUBPALETTE, _TEXTURE_CHANGE, _PART_CHANGE = (_PALETTE, 0, 0), (0, _TEXTURE, _TEXTURE), (0, _GFXOBJ)
 _NON_COMBAT, _READY = MotionCommand.NonCombat.value, MotionCommand.Ready.value
 
 
@@ -68,42 +72,58 @@ def _guid(cursor: Cursor) -> int:
 # Looks
 
 
-def _packed_id(cursor: Cursor, family: int) -> int:
-    (first,) = cursor.unpack("H")
-    return family + int((first & 0x3FFF) << 16 | cursor.unpack("H")[0] if first & 0x8000 else first)
+def _entry(fields: _Fields, group: bytes) -> bytes:
+    return b"".join(group % (_PACKED_ID if family else b".") for family in fields)
 
 
 @lru_cache(1024)
-def _lists_pattern(subpalettes: int, textures: int, parts: int) -> re.Pattern[bytes]:
-    id = _PACKED_ID
-    lists = id * bool(subpalettes), id, subpalettes, id, id, textures, id, parts
-    return re.compile(b"(?s)(?>%b)(?>%b..){%d}(?>.%b%b){%d}(?>.%b){%d}" % lists)
+def _list_pattern(fields: _Fields, count: int) -> re.Pattern[bytes]:
+    return re.compile(b"(?s)(?:%b){%d}" % (_entry(fields, b"(?>%b)"), count))
+
+
+def _stored_list(cursor: Cursor, fields: _Fields, count: int) -> bytes:
+    """Many objects look alike, so this finds only where it ends."""
+    if not (found := _list_pattern(fields, count).match(cursor.data, cursor.position)):
+        raise Fault(f"it ends in its look, after {len(cursor.data)} bytes")
+    cursor.position = found.end()
+    return found[0]
+
+
+def _value(stored: bytes) -> int:
+    value = int.from_bytes(stored, "little")
+    return (value & 0x3FFF) << 16 | value >> 16 if len(stored) == 4 else value
+
+
+@lru_cache(1024)
+def _read_list(stored: bytes, fields: _Fields) -> tuple[Any, ...]:
+    entries = re.findall(b"(?s)" + _entry(fields, b"(%b)"), stored)
+    return tuple([tuple(map(add, fields, map(_value, entry))) for entry in entries])
+
+
+@lru_cache(1024)
+def _read_look(palette: bytes, subpalettes: bytes, textures: bytes, parts: bytes) -> Look:
+    return Look(
+        palette=_PALETTE + _value(palette) if palette else None,
+        subpalettes=_read_list(subpalettes, _SUBPALETTE),
+        textures=_read_list(textures, _TEXTURE_CHANGE),
+        parts=_read_list(parts, _PART_CHANGE),
+    )
 
 
 def _look(cursor: Cursor) -> Look | None:
-    """Many objects look alike, so this finds only where the look ends."""
-    mark, *counts = cursor.take(4)
+    mark, subpalettes, textures, parts = cursor.take(4)
     if mark != _LOOK_MARK:
         raise Fault(f"its look begins with 0x{mark:02X}, not 0x{_LOOK_MARK:02X}")
-    if not any(counts):
+    if not (subpalettes or textures or parts):
         return None
-    if not (found := _lists_pattern(*counts).match(cursor.data, cursor.position)):
-        raise Fault(f"it ends in its look, after {len(cursor.data)} bytes")
-    lists = cursor.take(found.end() - cursor.position)
-    cursor.align()
-    return _read_look(lists, *counts)
-
-
-@lru_cache(1024)
-def _read_look(lists: bytes, subpalettes: int, textures: int, parts: int) -> Look:
-    cursor = Cursor(lists)
-    packed = partial(_packed_id, cursor)
-    return Look(
-        palette=packed(_PALETTE) if subpalettes else None,
-        subpalettes=[(packed(_PALETTE), cursor.take(1)[0], cursor.take(1)[0]) for _ in range(subpalettes)],
-        textures=[(cursor.take(1)[0], packed(_TEXTURE), packed(_TEXTURE)) for _ in range(textures)],
-        parts=[(cursor.take(1)[0], packed(_GFXOBJ)) for _ in range(parts)],
+    look = _read_look(
+        _stored_list(cursor, (_PALETTE,), min(subpalettes, 1)),
+        _stored_list(cursor, _SUBPALETTE, subpalettes),
+        _stored_list(cursor, _TEXTURE_CHANGE, textures),
+        _stored_list(cursor, _PART_CHANGE, parts),
     )
+    cursor.align()
+    return look
 
 
 # Movement

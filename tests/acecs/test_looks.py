@@ -1,15 +1,13 @@
 """Looks, placements and lights of single entities."""
 
 import numpy as np
+import pygame
 import pytest
 
 import acecs
 from acecs import Look, World, hooks
-from acecs.client.packets import decode
 from tests.kit import QUARTER_TURN, make_world
-from tests.live import FIGURE, LIVE, LIVE_PORTAL, packet
-
-LOGIN, LATER = (decode(packet(note)).look for note in ("the player logs in", "another texture"))
+from tests.live import FIGURE, LATER, LIVE, LIVE_PORTAL, LOGIN
 
 
 @pytest.fixture
@@ -47,6 +45,19 @@ def test_those_that_look_alike_share_meshes_until_the_last_has_gone(world):
     world.set_state(second, look=None)
     world.step(40)
     assert robe not in world.meshes and meshes(world, second) == meshes(world, plain)
+
+
+def test_a_renderer_lets_go_of_what_no_one_wears():
+    world = World(acecs.load(LIVE_PORTAL), up="-y", units_per_meter=20)
+    figure, surface, sizes = world.spawn(FIGURE, (32, 50)), pygame.Surface((64, 64)), []
+    with acecs.SurfaceRenderer(world, parts=True) as renderer:
+        for runs in range(1, 100):
+            dye = [(0x04000A02, 0, runs)]
+            world.set_state(figure, look=Look(parts=LOGIN.parts, palette=LOGIN.palette, subpalettes=dye))
+            world.step(0.1)
+            renderer.draw(surface)
+            sizes.append(len(renderer._open[1].library._loaded))
+    assert 0 < max(sizes) < 20 * len(meshes(world, figure)) and not world.stats.missing
 
 
 def test_a_look_outlasts_a_reload_and_follows_a_restore(world):

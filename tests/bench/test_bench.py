@@ -6,7 +6,8 @@ import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
-from acecs.bench import features
+from acecs import Transform, World
+from acecs.bench import client, features
 from acecs.bench.drawing import Frames, shaders_skipped
 from acecs.bench.fountain import Look, WrongWorkError, verify
 from acecs.bench.peers import PLAIN_PEERS, is_installed, make_peer, peers_for
@@ -92,6 +93,16 @@ def test_a_users_effect_can_be_timed_and_drawn(gl):
 def test_surfaces_are_timed_beside_pygame():
     calls = [each["call"] for each in json.loads(bench("--surface", "--json"))["calls"]]
     assert [sum(name in call for call in calls) for name in ("SurfaceRenderer", "rotozoom", "fblits")] == [9, 7, 2]
+
+
+def test_a_client_is_timed_on_a_whole_town_and_on_people_who_walk(monkeypatch):
+    worlds = []
+    monkeypatch.setattr(client, "World", lambda assets: worlds.append(World(assets)) or worlds[-1])
+    monkeypatch.setattr(client, "typical", lambda call, _, before=int: (before(), call(), call()) and 1.0)
+    assert len(json.loads(bench("--client", "--json"))["calls"]) == 4
+    assert [(world.stats.entities, world.stats.missing) for world in worlds] == [(2000, 0)] * 3 + [(501, 0)]
+    walker = worlds[-1].entity(1)
+    assert len(set(worlds[-1].parts().mesh)) == 500 * 34 and worlds[-1].get(walker, Transform).position[1] > 10
 
 
 def test_each_feature_is_timed_alone(gl, monkeypatch):

@@ -161,6 +161,16 @@ def test_what_waits_is_bounded_in_number_and_time(client):
     assert [where(client, guid)[0] for guid in (1, 2, 3)] == [0, 9, 0]
 
 
+def test_the_host_may_remove_or_despawn_what_the_server_never_deletes(client):
+    feed(client, "a wielded sword", "the player logs in", "the player appears")
+    client.remove(MAGE)
+    assert client.world.entity(MAGE) is None and not is_drawn(client, SWORD)
+    for guid in range(1, 2001):
+        client.feed(create(guid))
+        client.world.despawn(client.world.entity(guid))
+    assert len(client.snapshot().bodies) < 300
+
+
 @pytest.mark.parametrize(("order", "goal"), [("move to object", (100, 84)), ("move to position", (99, 80))])
 def test_an_order_walks_straight_there_and_stops(client, order, goal):
     feed(client, "the player logs in", "created already seated", order)

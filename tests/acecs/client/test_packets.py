@@ -35,6 +35,20 @@ def test_a_packet_gives_what_its_writer_was_given(each):
         assert np.array_equal(found[name], given[name]) or found[name] == pytest.approx(given[name]), name
 
 
+def test_an_id_of_a_look_takes_two_bytes_or_four():
+    lists = bytes.fromhex("11 01 01 02   0080 0090   ff7f 03 00   05 0a0a 1280 5634   00 0100   0a 0080 0080   00")
+    assert decode(struct.pack("<2I", 0xF625, 1) + lists + struct.pack("<2H", 7, 8))[1:] == (
+        7,
+        8,
+        Look(
+            palette=0x04009000,
+            subpalettes=[(0x04007FFF, 3, 0)],
+            textures=[(5, 0x05000A0A, 0x05123456)],
+            parts={0: 0x01000001, 10: 0x01008000},
+        ),
+    )
+
+
 def test_a_packet_that_is_cut_short_is_refused_and_changes_nothing():
     client = Client(World(acecs.load(LIVE_PORTAL)))
     for data, each in zip(PACKETS, TRAFFIC, strict=True):

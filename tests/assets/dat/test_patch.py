@@ -1,5 +1,6 @@
 """Patched portal files, read by a checker of their own that follows links as the game and its servers do."""
 
+import hashlib
 import math
 import os
 import random
@@ -315,3 +316,18 @@ def test_a_hook_that_is_ours_alone_has_no_number():
 
     with pytest.raises(Fault, match="the game has no Ours hook"):
         encode.script(FIRST, Script(hooks=(Ours(),)), None)
+
+
+def test_the_games_aurora_script_is_read_and_written_again(tmp_path):
+    """Its fields and its digest are those that holtburger-web publishes for the retail record."""
+    aurora, emitters = 0x330007DB, (0x32000455, 0x32000456, 0x32000457)
+    entries = (struct.pack("<dIiIi7fI", 0, 13, 0, each, -1, 0, 0, 250, 1, -0.0, 0, 0, 0) for each in emitters)
+    stored = struct.pack("<2I", aurora, 3) + b"".join(entries)
+    assert hashlib.sha256(stored).hexdigest() == "6433a133b7737fc4cbf367913d5a4745d8fdfc760a18d34c1d4c3a57db33890e"
+    portal, sparks = portal_with(tmp_path, {aurora: stored}), dict.fromkeys(emitters, SPARKS)
+    script = load(portal).script(aurora)
+    assert script.hooks == tuple(hooks.CreateParticle(emitter=each, part=-1, offset=(0, 0, 250)) for each in emitters)
+    lower = Script(hooks=tuple(replace(hook, offset=(0, 0, 9)) for hook in script.hooks))
+    edited = patch(tmp_path, portal, scripts={aurora: lower}, emitters=sparks)[0].rename(tmp_path / "edited.dat")
+    assert contents(edited)[aurora][3] != stored
+    assert contents(patch(tmp_path, edited, scripts={aurora: script})[0])[aurora][3] == stored

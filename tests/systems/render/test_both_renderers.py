@@ -13,6 +13,7 @@ from acecs.assets.definitions.meshes import Material
 from acecs.systems.render import Renderer, SurfaceRenderer
 from acecs.systems.render.blending import FLAGS_OF_BLEND
 from acecs.systems.render.library import FACINGS
+from tests.live import FIGURE, LIVE_PORTAL, LOGIN
 from tests.systems.render.rig import SIDE, Y_DOWN, Y_UP, CountingGL, Still, card, square
 from tests.systems.render.test_surfaces import BACKGROUND, filled, pixels_of
 
@@ -191,3 +192,15 @@ def test_after_preload_a_first_draw_loads_nothing(screen, monkeypatch, kind):
         assert read[2:] == ["unused"]
         with pytest.raises(acecs.ContentError, match="nothing"):
             renderer.preload("nothing")
+
+
+def test_a_look_recolours_one_entity_and_not_its_neighbour(both):
+    world = acecs.World(acecs.load(LIVE_PORTAL), up="-y", units_per_meter=50)
+    look = acecs.Look(palette=0x04000A01, subpalettes=[(0x04000A02, 0, 0)], parts=LOGIN.parts)
+    world.spawn(FIGURE, (32, 110), look=acecs.Look(parts=LOGIN.parts))
+    world.spawn(FIGURE, (96, 110), look=look)
+    ours, theirs = (paint((0.3, 0.3)) for paint in both(world))
+    assert assert_alike(ours, theirs, tolerance=24, strays=0.1, name="look") > 1000
+    for picture in ours, theirs:
+        assert (picture[52, 32].argmax(), picture[52, 96].argmax()) == (2, 1)  # A blue robe, and a green one.
+        assert np.array_equal(picture[80:, :64], picture[80:, 64:])  # Their legs have no palette.
