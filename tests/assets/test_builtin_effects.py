@@ -119,7 +119,10 @@ def test_every_coin_reaches_a_target_that_walks_away(world):
 def test_debris_comes_to_rest_on_the_floor(world):
     world.play_at("debris", (0, 0, 0.1))
     world.step(3.4)
-    assert places(world, "rock")[:, 2] == approx(0, abs=0.1)
+    rocks = world.particles()
+    is_rock = [world.meshes[mesh] == "rock" for mesh in rocks.mesh]
+    assert np.median(rocks.position[is_rock, 2] / rocks.scale[is_rock]) == approx(0.08, abs=2e-3)
+    assert places(world, "rock")[:, 2] == approx(0.07, abs=0.07)
 
 
 def test_casings_keep_up_with_a_runner(world):
