@@ -27,6 +27,7 @@ from acecs.cli.subjects import (
     each_warning_once,
     ranged,
     subject_of,
+    under_sky,
 )
 
 if TYPE_CHECKING:
@@ -98,19 +99,9 @@ def view(
 ) -> None:
     """Play an effect in a window, and reload its pack whenever it is saved. Press H there for the controls."""
     subject = subject_of(
-        effect,
-        on,
-        play_type,
-        intensity,
-        motions,
-        stance,
-        motion_table,
-        seed=seed,
-        move=move,
-        flat=flat,
-        time_of_day=time_of_day,
-        day_group=day_group,
+        effect, on, play_type, intensity, motions, stance, motion_table, seed=seed, move=move, flat=flat
     )
+    subject = under_sky(subject, time_of_day, day_group)
     _show(subject, sources, size, background)
 
 
@@ -187,20 +178,8 @@ def render(
     camera = _point("--eye", eye), _point("--target", target)
     behind = _background(background or ("transparent" if sheet else None))
     options = PictureOptions(time, *camera, fov, behind, grid, parts)
-    asked = subject_of(
-        None,
-        on,
-        play_type,
-        intensity,
-        motions,
-        stance,
-        motion_table,
-        seed=seed,
-        move=move,
-        flat=flat,
-        time_of_day=time_of_day,
-        day_group=day_group,
-    )
+    asked = subject_of(None, on, play_type, intensity, motions, stance, motion_table, seed=seed, move=move, flat=flat)
+    asked = under_sky(asked, time_of_day, day_group)
 
     with each_warning_once(), open_assets(sources) as assets:
         subjects = _subjects(assets, asked, effects or [], every)

@@ -4,6 +4,7 @@ import logging
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -68,30 +69,19 @@ def subject_of(
     seed: int,
     move: Move,
     flat: bool | None = None,
-    time_of_day: TimeOfDay = None,
-    day_group: DayGroup = None,
 ) -> Subject:
     from acecs.viewer.subject import Subject
 
     if intensity is not None and play_type is None:
         raise ValueError("--intensity is for --type")
+    intensity = 1.0 if intensity is None else intensity
+    return Subject(id, on, play_type, intensity, tuple(motions or ()), stance, motion_table, seed, move, flat)
+
+
+def under_sky(subject: Subject, time_of_day: float | None, day_group: int | None) -> Subject:
     if day_group is not None and time_of_day is None:
         raise ValueError("--day-group is for --time-of-day")
-    intensity = 1.0 if intensity is None else intensity
-    return Subject(
-        id,
-        on,
-        play_type,
-        intensity,
-        tuple(motions or ()),
-        stance,
-        motion_table,
-        seed,
-        move,
-        flat,
-        time_of_day,
-        day_group or 0,
-    )
+    return replace(subject, time_of_day=time_of_day, day_group=day_group or 0)
 
 
 @contextmanager

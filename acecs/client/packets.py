@@ -97,7 +97,7 @@ def _value(stored: bytes) -> int:
 @lru_cache(1024)
 def _read_list(stored: bytes, fields: _Fields) -> tuple[Any, ...]:
     entries = re.findall(b"(?s)" + _entry(fields, b"(%b)"), stored)
-    return tuple([tuple(map(add, fields, map(_value, entry))) for entry in entries])
+    return tuple([tuple(map(add, fields, map(_value, entry), strict=True)) for entry in entries])
 
 
 @lru_cache(1024)

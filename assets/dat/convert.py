@@ -17,7 +17,7 @@ from acecs.assets.definitions.names import Placement
 from acecs.assets.definitions.objects import Animation, Scene, Script, ScriptTable, Setup, Static
 
 _TIMED_OR_SPACED = 3
-_LIGHT_REACH = 1.5  # Times its falloff (rule I2).
+_LIGHT_REACH = 1.5  # Times its falloff (rule I3).
 _UNUSED_IN_A = {Motion.Explode: (1,), Motion.Implode: (1, 2)}  # Axes, by rule E3.
 
 

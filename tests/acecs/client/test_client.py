@@ -2,8 +2,11 @@
 
 import io
 import itertools
+import json
 import math
 import struct
+import subprocess
+import sys
 import wave
 
 import numpy as np
@@ -14,10 +17,11 @@ from acecs import Client, SoundTableEvent, Transform, World
 from acecs.bench.synthetic_dat import write_dat
 from acecs.components import limits
 from tests.invariants import check_tables
-from tests.kit import run
+from tests.kit import DATA, ROOT, run
 from tests.live import (
     BOLT,
     CORNER,
+    LIVE_CELL,
     LIVE_PORTAL,
     MAGE,
     PACKETS,
@@ -28,7 +32,24 @@ from tests.live import (
     create,
     packet,
     position,
-)  # fmt: skip
+)
+
+# Prints the colours of the player's back and of the sky, after 0.8 s and after 5.3 s.
+_STEP_EXAMPLE = """
+import runpy, sys
+import numpy, pyglet
+
+del sys.argv[0]
+pyglet.app.run = lambda: None
+example, seen = runpy.run_path(sys.argv[0], run_name="__main__"), []
+for frames in 8, 45:
+    for _ in range(frames):
+        example["update"](0.1)
+    example["on_draw"]()
+    data = pyglet.image.get_buffer_manager().get_color_buffer().get_image_data().get_bytes("RGBA")
+    seen.append(numpy.frombuffer(data, numpy.uint8).reshape(540, 960, 4)[(230, 520), (485, 900), :3].tolist())
+print(seen)
+"""
 
 
 @pytest.fixture
@@ -89,6 +110,15 @@ def test_the_traffic_plays_through(client):
     play(client, 8, 9.05)
     assert world.entity(BOLT) is None and world.entity(SITTER) not in (None, sitter)
     assert where(client, MAGE) == pytest.approx((212, 30, 60), abs=0.3)
+
+
+def test_the_example_shows_the_mage_change_his_robe_under_the_sky(xvfb):
+    files = ROOT / "docs" / "examples" / "live_client.py", DATA / "traffic.json", LIVE_PORTAL, LIVE_CELL
+    command = [sys.executable, "-c", _STEP_EXAMPLE, *files]
+    done = subprocess.run(command, cwd=ROOT, env=xvfb, capture_output=True, text=True, timeout=600, check=False)
+    assert done.returncode == 0, done.stderr
+    (robe, sky), (later_robe, _) = json.loads(done.stdout)
+    assert (np.argmax(robe), np.argmax(later_robe)) == (2, 1) and min(sky) > 150
 
 
 def test_other_axes_and_units_give_the_same_scene():
