@@ -24,6 +24,8 @@ from acecs.systems.particles.steering import AIM, plan_steering, steer
 from acecs.systems.particles.steering.aiming import new_aiming
 from acecs.systems.particles.strips.tails import mark_tails
 
+type Callback = Callable[[State], None]  # Work in a tick that only the World can do.
+
 _STEERED_PER_THREAD = 4_000  # With fewer, waking a thread costs more than it saves.
 
 
@@ -85,7 +87,7 @@ def _advance_all(state: State, threads: int, ticks_ahead: int) -> None:
         _steer(state, threads, ticks_ahead, True)
 
 
-def list_phases(state: State, threads: int, call_forces: Callable[[State], None]) -> Programs:
+def list_phases(state: State, threads: int, call_forces: Callback, rest_arrivals: Callback) -> Programs:
     def over(system: str, kernel: Callable[..., Any], due_list: Work) -> Phase:
         return Phase(system, due_list, kernel, (state, due_list))
 
@@ -130,6 +132,7 @@ def list_phases(state: State, threads: int, call_forces: Callable[[State], None]
         over("ramps", step_delays, static.delays), *all_hooks,
     )  # fmt: skip
     tidy_up = (
+        of("animation", InPython(rest_arrivals), scratch.arrived),
         over("emission", watch_targets, due.aiming),
         over("range", forget_trails, due.trails),
         posing,
@@ -154,8 +157,9 @@ def list_phases(state: State, threads: int, call_forces: Callable[[State], None]
 class Simulation:
     """Advances time. A kernel cannot be interrupted, and whatever is interrupted between two can be resumed."""
 
-    def __init__(self, state: State, threads: int, call_forces: Callable[[State], None]) -> None:
-        self.state, self.clock, self.programs = state, state.clock, list_phases(state, threads, call_forces)
+    def __init__(self, state: State, threads: int, call_forces: Callback, rest_arrivals: Callback) -> None:
+        self.state, self.clock = state, state.clock
+        self.programs = list_phases(state, threads, call_forces, rest_arrivals)
         self.seconds: defaultdict[str, float] | None = None  # By system, while it is not None.
         self._rest: Program = []
 

@@ -37,7 +37,7 @@ class Engine:
             prepare_queue(queue, threads)
 
     def _simulation_of(self, state: State) -> Simulation:
-        return Simulation(state, self.threads, lambda state: self.call_forces(state))
+        return Simulation(state, self.threads, lambda state: self.call_forces(state), lambda _: self.rest_arrivals())
 
     def settle(self) -> None:
         """Have emitters and attached entities follow the host's moves, and make the births that it has asked for."""

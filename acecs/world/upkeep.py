@@ -35,6 +35,7 @@ class Upkeep:
     def recover(self) -> None:
         for each in self._recoverable:
             each.recover()
+        self._engine.rest_arrivals()
         self.finish()
 
     def settle(self, everything: bool) -> None:
@@ -45,8 +46,6 @@ class Upkeep:
 
     def finish(self) -> None:
         engine, state = self._engine, self._engine.state
-        if state.scratch.arrived.count:
-            engine.rest_arrivals()
         engine.settle()
         if state.scratch.retired.count:
             self._entities.remove_retired()

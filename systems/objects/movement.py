@@ -151,7 +151,7 @@ def _steer(state: State, row: int, mover: MoverRow, shift: Double3) -> Vec:
     _face(state, row, way)
     if length(shift) < left:
         return shift
-    mover.goal.is_set, mover.has_arrived, state.scratch.needs_python = False, True, True
+    mover.goal.is_set, mover.has_arrived = False, True
     added = append(state.scratch.arrived)
     state.scratch.arrived[added] = row
     return way * (left / length(way) if left > 0 else 0.0)

@@ -177,6 +177,17 @@ def test_it_walks_over_a_landblock_and_changes_cell():
     assert len(heights) > 1 and handle and man not in world.particles().entity
 
 
+def test_it_comes_to_rest_at_its_goal_in_the_same_tick_at_any_frame_rate():
+    for hertz in 0.25, 144:
+        world = walker()
+        man, transform = walking(world, "RunForward")
+        world.approach(man, (6.5, 0, 0), within=0.6)
+        run(world, 4, hertz)
+        assert transform.position == pytest.approx((5.9, 0, 0))
+        # 30 frames of 0.2 m, and then the 12 of the link back to rest.
+        assert [e.time for e in world.events() if isinstance(e, AnimationDone)][-1] == pytest.approx(42 * TICK)
+
+
 def test_a_jump_lands():
     world = walker()
     world.create(Transform((-5, -5, 0)), Collider.heights([[0, 0], [0, 0]], 100))
