@@ -26,7 +26,7 @@ from acecs.assets.ids import KINDS, LAST_LANDBLOCK, Kind, NameIndex, asset_id, d
 from acecs.assets.images import Pixels
 from acecs.assets.land.land import Land, is_ground, is_landblock
 from acecs.assets.land.landblock import Landblock
-from acecs.assets.looks import Wardrobe, is_dressed
+from acecs.assets.looks import Colors, Wardrobe, is_dressed
 from acecs.assets.sheets import sized
 
 
@@ -62,6 +62,7 @@ class Assets:
             for kind in KINDS
         }
         self._cache: dict[tuple[Kind, AssetId], Definition] = {}
+        self._palettes: dict[Colors, list[int]] = {}
         self._land = Land(self._dat_files)
 
     def __enter__(self) -> Self:
@@ -145,7 +146,7 @@ class Assets:
         return record
 
     def _wardrobe(self) -> Wardrobe:
-        return Wardrobe(self, self._current_land().records.portals)
+        return Wardrobe(self, self._current_land().records.portals, self._palettes)
 
     def definition(self, kind: Kind, id: AssetId) -> Definition:
         """The definition of any kind but a texture."""
@@ -171,7 +172,7 @@ class Assets:
         """Forget all that was read, if a DAT file has been overwritten. While it cannot be read, keep it."""
         with suppress(ContentError):
             if [file.refresh() for file in self._dat_files] != self._land.records.versions:
-                self._cache, self._land = {}, Land(self._dat_files)
+                self._cache, self._palettes, self._land = {}, {}, Land(self._dat_files)
         return self._land
 
     def read(self, kind: Kind, id: AssetId) -> Definition:

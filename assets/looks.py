@@ -29,6 +29,7 @@ type Swap = tuple[AssetId, AssetId]
 type Colors = tuple[int, tuple[Subpalette, ...]]  # The base palette, and what is copied over it.
 
 _PREFIX = "look:"
+_KEPT_PALETTES = 16
 _RUN = 8  # A subpalette's offset and length count so many colours.
 _WHOLE = 256  # Runs, for a length of 0.
 
@@ -128,8 +129,9 @@ def _values_of(name: AssetId, form: Any) -> Any:
 class Wardrobe:
     """Makes the meshes and textures that looks name."""
 
-    def __init__(self, assets: Assets, portals: PortalFiles) -> None:
-        self._assets, self._portals = assets, portals
+    def __init__(self, assets: Assets, portals: PortalFiles, palettes: dict[Colors, list[int]]) -> None:
+        """It keeps the latest `palettes` there, since one person's textures all need the same."""
+        self._assets, self._portals, self._palettes = assets, portals, palettes
 
     def mesh(self, name: AssetId) -> Mesh:
         with Unchanged(self._portals.files):
@@ -145,7 +147,7 @@ class Wardrobe:
                 image = self._image(texture)
                 if colors is None:
                     return self._portals.pixels(image, clip=clip)
-                return decode_pixels(image, self._palette(*colors), clip=clip)
+                return decode_pixels(image, self._palette(colors), clip=clip)
             except Fault as fault:
                 raise ContentError(f"{describe('texture', name)}: {fault}") from None
 
@@ -190,7 +192,14 @@ class Wardrobe:
     def _image(self, texture: int) -> Fields:
         return read_record(*self._portals.image_of(texture))
 
-    def _palette(self, base: int, subpalettes: Iterable[Subpalette]) -> list[int]:
+    def _palette(self, colors: Colors) -> list[int]:
+        if (palette := self._palettes.get(colors)) is None:
+            if len(self._palettes) >= _KEPT_PALETTES:
+                self._palettes.clear()
+            palette = self._palettes[colors] = self._mixed(*colors)
+        return palette
+
+    def _mixed(self, base: int, subpalettes: Iterable[Subpalette]) -> list[int]:
         """Rule O3."""
         colors = list(self._portals.read("Palette", base)["colors"])
         for id, offset, length in subpalettes:
