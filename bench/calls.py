@@ -73,6 +73,8 @@ def _single_calls(others: int) -> Iterator[Timing]:
         "move": lambda entity: world.move(entity, (1.0, 2.0, 3.0)),
         "play": lambda entity: world.play(entity, "light"),
         "set_parts of 34": lambda entity: world.set_parts(entity, *pose),
+        "set_state of rate and speed": lambda entity: world.set_state(entity, rate=0.5, speed=2.0),
+        "set_state of tint and opacity": lambda entity: world.set_state(entity, tint=(1.0, 0.5, 0.5), opacity=0.5),
         "feed": lambda _: world.feed(message),
         "despawn": world.despawn,
     }
@@ -83,6 +85,20 @@ def _single_calls(others: int) -> Iterator[Timing]:
         yield f"{name}, among {others:,}", _each(user, made, refill)
     refill()
     yield f"prewarm 5 s, among {others:,}", typical(lambda: world.prewarm(made[0], 5))
+
+
+def _sprites() -> Iterator[Timing]:
+    """Whole frames, so that letting the old ones go is counted."""
+    world = World(acecs.load(Pack(emitters={"number": EmitterDef(burst=1, lifespan=0.5)})))
+    images = list(np.random.default_rng(0).integers(0, 256, (_BATCH, 16, 32, 4), np.uint8))
+
+    def frame(sprite: Any) -> None:
+        world.play_at("number", (0.0, 0.0, 0.0), sprite=sprite)
+        world.step(STEP)
+
+    plain = _each(frame, [None] * _BATCH, world.events)
+    yield "play_at and a step (yardstick)", plain
+    yield "what a new 32 x 16 sprite a frame adds to that", max(_each(frame, images, world.events) - plain, 0.0)
 
 
 def _bulk_calls(count: int) -> Iterator[Timing]:
@@ -185,5 +201,5 @@ def time_calls() -> list[Timing]:
     acecs.warm_up()
     with tempfile.TemporaryDirectory() as folder:
         groups = [_bare_esper(), *map(_single_calls, (100, 50_000)), *map(_bulk_calls, (100, 50_000)), _reading()]
-        groups += [_files(Path(folder)), _textures(), _start_up(Path(folder))]
+        groups += [_sprites(), _files(Path(folder)), _textures(), _start_up(Path(folder))]
         return [timing for group in groups for timing in group]

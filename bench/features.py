@@ -32,6 +32,11 @@ FEATURES: dict[str, dict[str, Any]] = {
     "stretch": {"stretch": 0.05},
     "width_over_life": {"width_over_life": (2, 0.5)},
     "tumble": {"tumble": 200},
+    "wrap": {"shape": "box", "box": 2, "wrap": True},
+    "hollow": {"shape": "box", "box": 2, "hollow": True},
+    "sway": {"sway": True},
+    "rate_jitter": {"rate_jitter": 1},
+    "rate_over_time": {"rate_over_time": (1, 1.1), "duration": 3600},
     "solid mesh": {"mesh": "shard"},
     "wind": {"forces": 1},
     "turbulence": {"turbulence": True},
@@ -39,6 +44,9 @@ FEATURES: dict[str, dict[str, Any]] = {
     "radial_acceleration": {"radial_acceleration": 1},
     "orbit": {"orbit": 180},
     "seek": {"seek": 0.5},
+    "events": {"events": True},
+    "on_death": {"on_death": "puff"},
+    "on_death with inherit": {"on_death": "heir"},
     "ribbon": {"ribbon": True},
     "tail of 0.2 s": {"tail": 0.2},
     "beam of 16 pieces": {"beam": {"jitter": 0.3, "segments": 16}},
@@ -49,7 +57,9 @@ _TARGET = (0, 0, 12)  # From each emitter. A beam is then long enough on the scr
 def _scene(fields: dict[str, Any], threads: int | None) -> Scene:
     corners, faces = ((0, 0, 0), (0.1, 0, 0), (0, 0.1, 0), (0, 0, 0.1)), ((0, 2, 1), (0, 1, 3), (0, 3, 2), (1, 2, 3))
     shard = Mesh(surfaces=(Surface(vertices=corners, triangles=faces, blend="opaque"),), facing="fixed")
-    pack = Pack(meshes={"drop": Mesh(blend="alpha"), "shard": shard}, emitters={"jet": _FOUNTAIN | fields})
+    puff = {"mesh": "drop", "burst": 1, "lifespan": 0.1}
+    emitters = {"jet": _FOUNTAIN | fields, "puff": puff, "heir": puff | {"inherit": ("color", "scale")}}
+    pack = Pack(meshes={"drop": Mesh(blend="alpha"), "shard": shard}, emitters=emitters)
     world = World(acecs.load(pack), threads=threads)
     world.create(Transform((0, 0, -0.01)), Collider.plane(), Force.wind((1, 0, 0)))
     for number, at in enumerate(grid(EMITTERS)):

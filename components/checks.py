@@ -151,7 +151,7 @@ class Controls(NamedTuple):
 def controls(
     tint: Tint | None, size: float | None, rate: float | None, speed: float | None, opacity: float | None
 ) -> Controls | None:
-    if tint is size is rate is speed is opacity is None:
+    if tint is None and size is rate is speed is opacity is None:
         return None
     return Controls(
         (-1.0, -1.0, -1.0) if tint is None else color_tint(tint),

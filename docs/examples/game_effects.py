@@ -12,7 +12,7 @@ import acecs
 from acecs import Collider, Emitter, Transform
 
 TILE, FLOOR, HUD, WATER = 32, 448, 1, 1  # The last two are a layer, and a group of colliders.
-BUTTON, POOL = pygame.Rect(800, 24, 128, 40), pygame.Rect(576, FLOOR + 8, 256, 88)
+COUNTER, BUTTON, POOL = Vector2(32, 40), pygame.Rect(800, 24, 128, 40), pygame.Rect(576, FLOOR + 8, 256, 88)
 CELLS = np.array([(x, y) for y in range(4) for x in range(4)]) * 12 - 18  # The middles of a slime's 16 pieces.
 
 
@@ -30,7 +30,7 @@ def hero_frame(stride):
 
 
 pygame.init()
-screen, clock, font = pygame.display.set_mode((960, 540)), pygame.time.Clock(), pygame.font.Font(None, 34)
+screen, clock, font = pygame.display.set_mode((960, 576)), pygame.time.Clock(), pygame.font.Font(None, 34)
 hero_frames, slime_image = [hero_frame(stride) for stride in (0, 4, 8, 4)], blob((48, 48), "#58c858")
 for eye in (15, 18), (31, 18):
     pygame.draw.circle(slime_image, "#102010", eye, 4)
@@ -63,7 +63,7 @@ while not pygame.event.peek(pygame.QUIT):
     camera = Vector2(round(max(hero.x - 300, 0)), 0)
     platform.centerx, slime_at.y = 700 + 110 * math.sin(world.time), 230 + 20 * math.sin(2 * world.time)
     frame = hero_frames[int(world.time * 10) % 4 * abs(run)]
-    places = hero, platform.center, slime_at, camera + (32, 40), camera + screen.get_rect().center
+    places = hero, platform.center, slime_at, camera + COUNTER, camera + screen.get_rect().center
     world.move_many([jet, lift, slime, counter, weather], places)
 
     world.set_state(jet, rate=throttle, speed=0.3 + throttle)
@@ -72,7 +72,7 @@ while not pygame.event.peek(pygame.QUIT):
         next_image = world.time + 0.08
     for key in pygame.event.get(exclude=pygame.QUIT):
         if key.type == pygame.KEYDOWN and key.key == pygame.K_SPACE:
-            muzzle = hero + (20 * facing, -4)
+            muzzle = hero + Vector2(20 * facing, -4)
             world.play_at("muzzle_flash", muzzle, mirror=facing < 0)
             world.play_at("spark", muzzle, mirror=facing < 0, target=slime)
     world.step(dt)

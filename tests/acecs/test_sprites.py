@@ -124,7 +124,7 @@ def test_a_new_sprite_every_frame_leaves_tables_and_atlases_flat(kind, request):
     world, surface, sizes = flat_world(emitter=STILL | {"lifespan": 0.2}), pygame.Surface((SIDE, SIDE)), []
     target = (request.getfixturevalue("screen") and (Mat4(), PROJECTION)) if kind is Renderer else (surface,)
     with kind(world) as renderer:
-        library = renderer._list.library
+        library = renderer._opened(None)[1].library
         for number in range(600):
             world.play_at("it", (20, 20), sprite=image((number % 256, number // 256, 0), 8 + number % 9, 12))
             world.step(1 / 30), world.events(), renderer.draw(*target)

@@ -171,7 +171,7 @@ def test_a_dat_script_fires_all_twenty_six_hooks_in_time_order():
     world.play(world.spawn(NAMES["setup_portal"]), script)
     run(world, 3.2)
     fired = [line for line in lines if line.hook and line.script == script]
-    assert {type(line.hook) for line in fired} == set(hooks.HOOK_TYPES[1:])
+    assert {type(line.hook) for line in fired} == set(hooks.HOOK_TYPES[1:27])
     assert all(0 <= line.time - line.hook.time < TICK for line in fired)
     assert len(sounds(world)) == 2
 

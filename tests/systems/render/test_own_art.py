@@ -87,7 +87,7 @@ def test_a_flipbook_starts_again_after_its_frames():
     ("fields", "message"),
     [
         ({"texture": "t", "pixels_per_meter": 16, "size": 1}, "size: cannot be given with `pixels_per_meter`"),
-        ({"pixels_per_meter": 16}, "needs a `texture`"),
+        ({"region": (0, 0, 4, 4)}, "needs a `texture`"),
         ({"texture": "t", "region": (0, 0, 0, 4)}, r"region\[2\]"),
         ({"flipbook": (2, 2), "frames": 5}, "which has 4"),
     ],
