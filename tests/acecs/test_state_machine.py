@@ -24,11 +24,13 @@ FANCY = {
     "homing": {"rate": 5, "seek": 9, "orbit": 90, "turbulence": True, "follow": True, "max_particles": 3},
     "band": {"rate": 20, "ribbon": True, "inherit_velocity": 0.5},
     "ray": {"rate": 2, "beam": True},
+    "leaves": {"rate": [3, 9], "shape": "box", "box": 2, "wrap": True, "sway": True, "events": True, "trail": "heir"},
+    "heir": {"rate": 5, "duration": 1, "rate_over_time": [2, 0], "inherit": ["color", "scale"]},
 }
 ASSETS = acecs.load(PORTAL_DAT, CELL_DAT, BRAZIER, ADDITIONS, Pack(emitters=EMITTERS | FANCY))
 # Other saves of the same content: one with edits to each kind of definition, and one that has lost most of it.
 EDITS = Pack(
-    emitters={name: {**FANCY[name], "lifespan": 0.4, "mesh": "chip"} for name in ("styled", "hail", "band")}
+    emitters={name: {**FANCY[name], "lifespan": 0.4, "mesh": "chip"} for name in ("styled", "hail", "band", "leaves")}
     | {"halo": {"burst": 3}, "burst": {"rate": 4}, "absent": {"rate": 3}},
     meshes={"chip": {"size": 2}},
     scripts={"burn": {"hooks": [hooks.CreateParticle(emitter="hail"), hooks.CallPES(script="burn", time=9)]}},
@@ -55,6 +57,7 @@ places = st.sampled_from([(0, 0, 0), (3, -2, 1), (70, 0, 0), (400, 0, 0), (32_54
 turns = st.sampled_from([(1, 0, 0, 0), (0.3, -1, 2, 0.5)])
 picks, guids, flags, parts = st.integers(0, 99), st.integers(0, 3), st.booleans(), st.integers(-1, 7)
 cells = st.sampled_from([None, None, 0, 0xA9B40100])
+sprites = st.sampled_from([None, None, *(np.full((2, 3, 4), value, np.uint8) for value in (9, 99))])
 any_hook = st.sampled_from(ASSETS.script(NAMES["script_hooks_1_to_26_unsorted"]).hooks) | st.builds(
     hooks.CreateParticle, emitter=emitters, id=st.integers(0, 2)
 )
@@ -63,6 +66,7 @@ components = st.one_of(
     st.builds(PartTransforms, st.lists(places, max_size=4)),
     st.builds(DefaultScript, scripts, refire_after=st.sampled_from([None, 0, 0.3])),
     st.builds(Emitter, emitters, part=parts, linger=flags, tint=st.sampled_from([None, "#ff0000"]), mirror=flags),
+    st.builds(Emitter, emitters, sprite=sprites),
     st.builds(Collider.plane) | st.builds(Collider.sphere, guids) | st.builds(Collider.box, guids),
     st.builds(Collider.heights, st.just([[0, 1], [2, -1]]), st.just(9)),
     st.builds(Force.wind, st.just((1, 2, 0))) | st.builds(Force.vortex, parts, guids),
@@ -72,7 +76,7 @@ components = st.one_of(
 interruptible = st.one_of(
     st.builds(lambda component: lambda world, entity: world.add(entity, component), components),
     st.builds(lambda script: lambda world, entity: world.play(entity, script), scripts),
-    st.builds(lambda script: lambda world, _: world.play_at(script, (0, 0, 1)), scripts),
+    st.builds(lambda script, image: lambda world, _: world.play_at(script, (0, 0, 1), sprite=image), scripts, sprites),
     st.builds(lambda setup: lambda world, _: world.spawn_many(setup, [(0, 0), (9, 9)]), setups),
     st.builds(lambda fade: lambda world, entity: world.despawn(entity, fade), flags),
     st.just(lambda world, entity: world.prewarm(entity, 0.3)),
@@ -132,9 +136,13 @@ class Calls(RuleBasedStateMachine):
     def despawn(self, n, fade):
         self.world.despawn_many(list(map(self.pick, n)), fade)
 
-    @rule(n=picks, script=scripts, queue=flags, rate=st.sampled_from([0, 1, 3]))
-    def play(self, n, script, queue, rate):
-        self.world.play(self.pick(n), script, queue, rate=rate, target=self.pick(n + 1))
+    @rule(n=picks, script=scripts, queue=flags, rate=st.sampled_from([0, 1, 3]), sprite=sprites)
+    def play(self, n, script, queue, rate, sprite):
+        self.world.play(self.pick(n), script, queue, rate=rate, sprite=sprite, target=self.pick(n + 1))
+
+    @rule(n=picks, name=st.sampled_from(["size", "rate", "speed", "opacity"]), value=st.sampled_from([0, 0.5, 1]))
+    def control(self, n, name, value):
+        self.world.set_state(self.pick(n), **{name: value})
 
     @rule(emitter=st.sampled_from([*FANCY, "dot", "absent"]), at=st.lists(places, max_size=5))
     def burst(self, emitter, at):

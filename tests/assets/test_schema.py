@@ -31,7 +31,11 @@ def properties(schema):
             yield from properties(item)
 
 
-@pytest.mark.parametrize("path", [BRAZIER, EVERYTHING, ADDITIONS], ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "path",
+    [BRAZIER, EVERYTHING, ADDITIONS, ADDITIONS.parents[1] / "format_1_more" / "controls.toml"],
+    ids=lambda path: path.name,
+)
 def test_the_schema_accepts_what_the_reader_accepts(validator, path):
     validator.validate(tomllib.loads(path.read_text(encoding="utf-8")))
 
