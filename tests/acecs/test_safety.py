@@ -58,6 +58,18 @@ def at_each_point(call, action):
         yield world, entities
 
 
+def test_ctrl_c_while_particles_are_copied_leaves_no_table_pointing_at_freed_memory():
+    world, _ = busy_world()
+    tables = [each for each in tree([world._readback._copies]) if type(each) is Table]
+    for after in itertools.count():
+        with interrupted(after, press_ctrl_c) as happened:
+            world.particles()
+        world.step(0)
+        assert [table.capacity for table in tables] == [len(table.array) for table in tables]
+        if not happened:
+            break
+
+
 @pytest.mark.parametrize("call", CALLS)
 def test_the_world_goes_on_after_ctrl_c_anywhere_in_a_call(call):
     for world, _ in at_each_point(CALLS[call], lambda *_: press_ctrl_c()):
