@@ -12,6 +12,7 @@ from acecs.jit import (
     Vec,
     compose,
     dot,
+    double3,
     float3,
     float4,
     inline,
@@ -115,6 +116,17 @@ def lag_at(state: State, emitter: EmitterRow, time: float) -> Vec:
     """From the anchor to where it was at a time."""
     posed, moved = _behind(state, emitter, time)
     return _lag(emitter.pose_displacement, posed) + _lag(emitter.move_displacement, moved)
+
+
+@routine
+def carrier_lag(state: State, emitter: EmitterRow, time: float) -> tuple[Vec, Vec, Vec]:
+    """The shift and turn from the frame that particles follow to where the host had it then; and its velocity."""
+    clock, moved = state.clock, emitter.move_displacement
+    span = clock.step_end - clock.step_start
+    if not (clock.stepping and span > 0 and emitter.move_step == clock.step):
+        return double3(0.0, 0.0, 0.0), float4(1.0, 0.0, 0.0, 0.0), double3(0.0, 0.0, 0.0)
+    behind = step_remaining(state, time)
+    return _lag(moved, behind), part_of_turn(moved.turn, behind), moved.back * (-1 / span)
 
 
 @inline

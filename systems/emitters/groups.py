@@ -73,6 +73,13 @@ def change_group(state: State, row: int, home: Double3) -> None:
 
 
 @inline
+def frame_rotation(state: State, emitter: EmitterRow) -> Vec:
+    """That of its parent frame."""
+    group = state.groups[emitter.group]
+    return group.carrier if group.is_local else emitter.rotation
+
+
+@inline
 def to_world(group: ParticleGroup, vector: Float3) -> Vec:
     """From the frame in which a group's particles are stored."""
     return rotate(group.carrier, vector) * group.zoom if group.is_local else vector

@@ -3,9 +3,10 @@
 from acecs.components.tables.objects import Aim
 from acecs.components.tables.particles import EmitterRow
 from acecs.components.tables.state import State
-from acecs.jit import Vec, inline, rotate
+from acecs.jit import Vec, compose, inline, rotate
 from acecs.systems.core.frames import inverse
-from acecs.systems.core.interpolation import origin_at
+from acecs.systems.core.interpolation import carrier_lag, lag_at, origin_at, turn_at
+from acecs.systems.emitters.groups import frame_rotation
 
 
 @inline
@@ -33,9 +34,12 @@ def target_at(state: State, emitter: EmitterRow, time: float) -> Vec:
 
 
 @inline
-def offset_to_target(state: State, emitter: EmitterRow) -> Vec:
-    """The `Birth.offset` of a birth at the target; zero if there is none."""
-    found, target = target_of(state, emitter)
-    group, is_local = state.groups[emitter.group], state.content.params[emitter.params].is_local
-    rotation, size = (group.carrier, group.zoom) if is_local else (emitter.rotation, emitter.size)
-    return rotate(inverse(rotation), target - emitter.anchor) * (1.0 / size if found and size > 0 else 0.0)
+def offset_to_target(state: State, emitter: EmitterRow, time: float) -> Vec:
+    """The `Birth.offset` of a birth at the target, as both were at a time; zero if there is none."""
+    (found, target), group = target_of(state, emitter), state.groups[emitter.group]
+    lag, turn, _ = carrier_lag(state, emitter, time)
+    if emitter.lagging and not group.is_local:
+        lag, turn = lag_at(state, emitter, time), turn_at(state, emitter, time)
+    way = (target_at(state, emitter, time) if state.clock.stepping else target) - emitter.anchor - lag
+    rotation, size = compose(turn, frame_rotation(state, emitter)), group.zoom if group.is_local else emitter.size
+    return rotate(inverse(rotation), way) * (1.0 / size if found and size > 0 else 0.0)

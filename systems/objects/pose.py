@@ -9,7 +9,7 @@ from acecs.systems.core.cells import set_cell
 from acecs.systems.core.due_lists import AT_ONCE, is_listed, set_due, unlist
 from acecs.systems.core.frames import part_frame
 from acecs.systems.core.interpolation import add_displacement, note_jump, note_move
-from acecs.systems.emitters.groups import change_group, snapped
+from acecs.systems.emitters.groups import change_group, frame_rotation, snapped
 from acecs.systems.emitters.life_cycle import restart_emitter
 from acecs.systems.emitters.placement import place_emitter
 from acecs.systems.objects.clips import drop_links
@@ -28,7 +28,9 @@ def _glide(state: State, owner: ObjectRow, emitter: EmitterRow, anchor: Double3,
     if is_new:
         clear(displacement)
     pivot = state.objects[owner.pivot].origin if owner.pivot else emitter.origin
-    add_displacement(displacement, anchor - emitter.anchor, rotation, emitter.rotation, emitter.anchor - pivot)
+    add_displacement(
+        displacement, anchor - emitter.anchor, rotation, frame_rotation(state, emitter), emitter.anchor - pivot
+    )
     emitter.lagging = True
 
 
@@ -57,7 +59,7 @@ def _is_being_placed(state: State, owner: ObjectRow, emitter: EmitterRow) -> boo
 @inline
 def _follow(state: State, owner: ObjectRow, row: int) -> None:
     emitter = state.emitters[row]
-    params, anchor, turned_from = state.content.params[emitter.params], emitter.anchor, emitter.rotation
+    params, anchor, turned_from = state.content.params[emitter.params], emitter.anchor, frame_rotation(state, emitter)
     if params.is_plain and owner.teleported and _is_being_placed(state, owner, emitter):
         restart_emitter(state, row)
         return
@@ -69,7 +71,7 @@ def _follow(state: State, owner: ObjectRow, row: int) -> None:
     place_emitter(state, row, origin, rotation)
     if params.is_plain and not params.follow and not emitter.frozen:
         _note_travel(state, emitter, length(emitter.anchor - anchor))
-    if params.flows:
+    if params.flows or params.is_local:
         if owner.teleported:
             _jump(emitter)
             emitter.ribbon.strand += not params.follow

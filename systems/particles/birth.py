@@ -26,7 +26,7 @@ from acecs.jit import (
     u64,
 )
 from acecs.systems.core.frames import circle, inverse, unit
-from acecs.systems.core.interpolation import is_turning, lag_at, turn_at
+from acecs.systems.core.interpolation import carrier_lag, is_turning, lag_at, turn_at
 from acecs.systems.core.rng import Draw, branch, signed, uniform
 from acecs.systems.emitters.blocks import free_row, occupy
 from acecs.systems.emitters.budget import thin_births
@@ -135,15 +135,20 @@ def _go_back(state: State, emitter: EmitterRow, time: float, start: Float3, velo
 
 
 @routine
-def _displace(state: State, emitter: EmitterRow, place: BirthPlace, start: Float3, velocity: Float3) -> tuple[Vec, Vec]:
+def _displace(
+    state: State, emitter: EmitterRow, place: BirthPlace, time: float, start: Float3, velocity: Float3
+) -> tuple[Vec, Vec]:
     """Take a birth from its emitter's anchor and frame to a place of its own."""
     group = state.groups[emitter.group]
+    offset, added = place.position - group.home, place.added
     if group.is_local:
-        turn = compose(inverse(group.carrier), place.rotation)
+        lag, turned, _ = carrier_lag(state, emitter, time)
+        offset, added = rotate(inverse(turned), offset - lag), rotate(inverse(turned), added)
+        turn = compose(inverse(compose(turned, group.carrier)), place.rotation)
     else:
         turn = compose(place.rotation, inverse(emitter.rotation))
-    start = to_stored(group, place.position - group.home) + rotate(turn, start - emitter.arm) - emitter.base
-    added = to_stored(group, place.added) * (ONE32 / emitter.size if emitter.size > 0 else ZERO32)
+    start = to_stored(group, offset) + rotate(turn, start - emitter.arm) - emitter.base
+    added = to_stored(group, added) * (ONE32 / emitter.size if emitter.size > 0 else ZERO32)
     return start, rotate(turn, velocity) + added
 
 
@@ -177,7 +182,7 @@ def _give_birth(state: State, row: int, pool: Pool, place: int, number: int, tim
         return
     start, velocity = _draw_motion(state, pool, index, row, place, number, key, time, lifespan)
     if place:
-        start, velocity = _displace(state, emitter, state.scratch.steering.places[place], start, velocity)
+        start, velocity = _displace(state, emitter, state.scratch.steering.places[place], time, start, velocity)
     elif emitter.lagging and not params.follow:
         start, velocity = _go_back(state, emitter, time, start, velocity)
     occupy(pool, index, row, emitter, death)

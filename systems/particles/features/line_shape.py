@@ -46,7 +46,7 @@ def _place(state: State, pool: Pool, birth: Birth, key: u64) -> None:
     line, turns = lines(state)[birth.params], uniform(key, Draws.AROUND)
     span = line.span
     if state.content.params[birth.params].reaches_target:
-        to_target = offset_to_target(state, state.emitters[birth.emitter])
+        to_target = offset_to_target(state, state.emitters[birth.emitter], birth.time)
         span = float3(to_target.x, to_target.y, to_target.z)
     birth.offset = span * uniform(key, Draws.ALONG)
     birth.outward = _square_to(span, 0.5 * (turns < 0.5) if line.flat else turns)

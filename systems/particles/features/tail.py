@@ -1,11 +1,13 @@
 """`tail`: each particle keeps the places that it has passed, since a steered one cannot be run backwards."""
 
-from acecs.components.tables.particles import Birth, Pool
+from acecs.components.tables.fields import Landing
+from acecs.components.tables.particles import Birth, Block, Pool
 from acecs.components.tables.state import State
-from acecs.jit import Columnar, Double3, Float3, f32, i32, inline, nth, struct, u64
+from acecs.jit import Columnar, Double3, Float3, f32, i32, inline, nth, padded, pick, struct, u64
 from acecs.systems.emitters.groups import resting_home
 from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.features import spiral, strip
+from acecs.systems.particles.features.steering import STEERED, legs
 
 MARKS = 32
 
@@ -28,7 +30,7 @@ class History(Columnar):
     marks: Marks
 
 
-FEATURE = Feature("tail", lambda source: source.emitter.tail, needs=[strip.FEATURE])
+FEATURE = Feature("tail", lambda source: source.emitter.tail, needs=[strip.FEATURE], keeps_shape=True)
 durations, histories = FEATURE.parameters(f32), FEATURE.column(History)
 _SPIRAL = spiral.FEATURE.bit
 
@@ -58,3 +60,12 @@ def _begin(state: State, pool: Pool, birth: Birth, key: u64) -> None:
     history.origin, history.count = resting_home(state, state.groups[pool.groups[birth.index]]), 0
     if not pool.features & _SPIRAL:  # A spiral's start is on its axis, where the particle never is.
         add_mark(history, pool.particles[birth.index].start, 0.0)
+
+
+@FEATURE.stage(Stage.FORM)
+def _hide_spent(state: State, pool: Pool, block: Block) -> None:
+    if pool.features & STEERED:
+        own, rows = legs(pool)[block.first], block.rows
+        for i in padded(block.count):
+            shown = pick(own[i].landing == Landing.SPENT.value, 0.0, 1.0)
+            rows[i].scale, rows[i].opacity = rows[i].scale * shown, rows[i].opacity * shown

@@ -6,17 +6,33 @@ from acecs.components.tables.content import Pacing
 from acecs.components.tables.fields import Advance, Aiming, Landing
 from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import EventType, State
-from acecs.jit import BLOCK, BLOCK_BITS, Vec, as_f32, as_i32, f32, inline, length, padded, routine, vectorized
+from acecs.jit import (
+    BLOCK,
+    BLOCK_BITS,
+    Vec,
+    as_f32,
+    as_i32,
+    compose,
+    f32,
+    inline,
+    length,
+    padded,
+    rotate,
+    routine,
+    vectorized,
+)
 from acecs.systems.core.event_queue import post
 from acecs.systems.core.frames import turn_from_up
+from acecs.systems.core.interpolation import carrier_lag
 from acecs.systems.core.rng import branch
 from acecs.systems.core.selection import list_chosen
 from acecs.systems.emitters.children import add_place, has_room, queue_child, start_child
-from acecs.systems.emitters.groups import to_stored
+from acecs.systems.emitters.groups import frame_rotation, to_stored
 from acecs.systems.emitters.pacing import burst_of
 from acecs.systems.emitters.pools import drop_births
-from acecs.systems.particles.features import collide
+from acecs.systems.particles.features import collide, ribbon, tail
 from acecs.systems.particles.features.children import PARENT, parents
+from acecs.systems.particles.features.follow import FOLLOWS
 from acecs.systems.particles.features.steering import legs, motion_at
 from acecs.systems.particles.features.trajectory import trajectories
 from acecs.systems.particles.steering.aiming import (
@@ -32,19 +48,23 @@ from acecs.systems.particles.steering.aiming import (
 
 GONE = -(2**31)  # The tick of death of one that waits to be removed.
 _MOST_HITS = 32  # In a row with no tick between. After them it waits for the next.
+_RIBBON, _LEAVES_STRIP = ribbon.FEATURE.bit, ribbon.FEATURE.bit | tail.FEATURE.bit
 _TRAIL, _DEATH = 1 << 40, 1 << 41  # The branches of a parent's key. Those of its hits count from 0.
 
 
 @inline
 def place_of(state: State, pool: Pool, index: int, age: f32) -> tuple[Vec, Vec]:
-    offset, velocity = motion_at(state, pool, index, age)
-    return state.groups[pool.groups[index]].home + offset, velocity
+    (offset, velocity), home = motion_at(state, pool, index, age), state.groups[pool.groups[index]].home
+    if not pool.features & FOLLOWS:
+        return home + offset, velocity
+    lag, turn, _ = carrier_lag(state, state.emitters[pool.owners[index]], birth_time(state, pool, index) + age)
+    return home + lag + rotate(turn, offset), rotate(turn, velocity)
 
 
 @inline
-def _frame_of(state: State, pool: Pool, index: int) -> Vec:
-    group = state.groups[pool.groups[index]]
-    return group.carrier if group.is_local else state.emitters[pool.owners[index]].rotation
+def _frame_of(state: State, pool: Pool, index: int, time: float) -> Vec:
+    emitter = state.emitters[pool.owners[index]]
+    return compose(carrier_lag(state, emitter, time)[1], frame_rotation(state, emitter))
 
 
 @routine
@@ -55,9 +75,12 @@ def _trail(state: State, pool: Pool, index: int, now: f32) -> None:
     position, velocity = place_of(state, pool, index, age)
     key, time = branch(parent.key, _TRAIL), birth_time(state, pool, index) + age
     if child < 0:
-        start_child(state, child, position, _frame_of(state, pool, index), velocity, key, time)  # That counts it.
+        start_child(state, child, position, _frame_of(state, pool, index, time), velocity, key, time)  # That counts it.
         return
-    emitter, place = state.emitters[child], add_place(state, position, _frame_of(state, pool, index), velocity, key)
+    emitter, place = (
+        state.emitters[child],
+        add_place(state, position, _frame_of(state, pool, index, time), velocity, key),
+    )
     params, wait = state.content.params[emitter.params], emitter.interval
     if parent.trailed < 0:
         queue_child(state, child, place, -burst_of(state, emitter), burst_of(state, emitter), time, 0.0)
@@ -110,9 +133,29 @@ def _die(state: State, pool: Pool, index: int, age: f32) -> None:
         position, velocity = place_of(state, pool, index, age)
         key, time = branch(parents(pool)[index].key, _DEATH), birth_time(state, pool, index) + age
         child = state.emitters[owner].child_rows.on_death
-        start_child(state, child, position, _frame_of(state, pool, index), velocity, key, time)
-    leg = legs(pool)[index]
-    leg.landing, pool.deaths[index], pool.blocks[index >> BLOCK_BITS].has_dead = Landing.DEATH, GONE, True
+        start_child(state, child, position, _frame_of(state, pool, index, time), velocity, key, time)
+    if pool.features & _LEAVES_STRIP and age < life_of(pool, index):
+        _linger(state, pool, index)
+    else:
+        _remove(pool, index)
+
+
+@inline
+def _remove(pool: Pool, index: int) -> None:
+    legs(pool)[index].landing, pool.deaths[index] = Landing.DEATH, GONE
+    pool.blocks[index >> BLOCK_BITS].has_dead = True
+
+
+@routine
+def _linger(state: State, pool: Pool, index: int) -> None:
+    """It marks where its strip ends: until a tail has run out, or the next particle of a ribbon has come."""
+    leg, emitter = legs(pool)[index], state.emitters[pool.owners[index]]
+    seconds = tail.durations(state)[emitter.params]
+    if pool.features & _RIBBON:
+        is_paced = state.content.params[emitter.params].pacing == Pacing.RATE and emitter.interval < inf
+        seconds = 1.5 * max(ribbon.links(pool)[index].gap, emitter.interval if is_paced else 0.0) + state.tick_length
+    _stand_still(state, pool, index, birth_time(state, pool, index) + leg.until + seconds)
+    leg.landing, leg.due = Landing.SPENT, min(leg.until, life_of(pool, index))
 
 
 @inline
@@ -136,6 +179,9 @@ def _advance(state: State, pool: Pool, index: int, progress: Advance, horizon: f
     leg, now = legs(pool)[index], progress.age
     while leg.due <= now:
         age = leg.due
+        if leg.landing == Landing.SPENT:
+            _remove(pool, index)
+            return False
         if pool.features & PARENT and parents(pool)[index].trail_due <= age:
             _trail(state, pool, index, now)
         elif (
@@ -144,6 +190,8 @@ def _advance(state: State, pool: Pool, index: int, progress: Advance, horizon: f
             or (leg.landing == Landing.HIT and not _hit(state, pool, index))
         ):
             _die(state, pool, index, age)
+            if leg.landing == Landing.SPENT:
+                continue
             return False
         else:
             is_quick = leg.until - leg.since < state.tick_length / _MOST_HITS

@@ -3,10 +3,24 @@
 from acecs.components.tables.fields import Aiming, Landing, Path
 from acecs.components.tables.particles import GROUPS_SLOT, OWNERS_SLOT, PARTICLES_SLOT, Pool
 from acecs.components.tables.state import State
-from acecs.jit import BLOCK, ONE32, choose, f32, float3, floored, inline, padded, pick, rotate, routine, vectorized
+from acecs.jit import (
+    BLOCK,
+    ONE32,
+    choose,
+    compose,
+    f32,
+    float3,
+    floored,
+    inline,
+    padded,
+    pick,
+    rotate,
+    routine,
+    vectorized,
+)
 from acecs.systems.core.frames import inverse
+from acecs.systems.core.interpolation import carrier_lag
 from acecs.systems.emitters.blocks import move_particles
-from acecs.systems.emitters.groups import gather_frames
 from acecs.systems.particles.curves import note_fractions, sample_curve
 from acecs.systems.particles.drag import dragged
 from acecs.systems.particles.feature import Stage, block_stage
@@ -83,6 +97,16 @@ def _time_paths(state: State, pool: Pool, aiming: Aiming, horizon: float) -> Non
         path.carried, path.is_stuck = float3(0.0, 0.0, 0.0), 0
 
 
+@routine
+def _find_frames(state: State, pool: Pool, aiming: Aiming) -> None:
+    """Those that they follow, as they were when each path sets off."""
+    for i in range(aiming.count):
+        path, work, group = aiming.paths[i], aiming.block.work[i], state.groups[pool.groups[aiming.first + i]]
+        lag, turn, velocity = carrier_lag(state, state.emitters[pool.owners[aiming.first + i]], path.time)
+        path.home, path.carried = group.home + lag, velocity
+        work.carrier, work.zoom = compose(turn, group.carrier), group.zoom
+
+
 @vectorized
 def _take_off(state: State, pool: Pool, aiming: Aiming) -> None:
     first, paths, work = aiming.first, aiming.paths, aiming.block.work
@@ -94,7 +118,7 @@ def _take_off(state: State, pool: Pool, aiming: Aiming) -> None:
         paths[i].velocity = choose(own[i].size < 0.0, velocity, own[i].end_velocity)
         paths[i].size = max(own[i].size, -1.0 - own[i].size)
     if pool.features & FOLLOWS:
-        gather_frames(state, pool, aiming.block)
+        _find_frames(state, pool, aiming)
         for i in padded(aiming.count):
             path, carrier, zoom = paths[i], work[i].carrier, work[i].zoom
             path.position, path.size = rotate(carrier, path.position) * zoom, zoom

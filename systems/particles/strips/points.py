@@ -1,5 +1,6 @@
 """The points of strips, and the looks that their particles give them."""
 
+from acecs.components.tables.fields import Landing
 from acecs.components.tables.particles import Pool, Residence
 from acecs.components.tables.state import State
 from acecs.components.tables.strips import Knot, Tracer
@@ -21,6 +22,7 @@ from acecs.jit import (
 from acecs.systems.particles.curves import note_fractions, sample_colors, sample_curve
 from acecs.systems.particles.evaluation import evaluate_colors, evaluate_forms
 from acecs.systems.particles.features import FEATURES, beam, children, precedence, ribbon, strip, tail
+from acecs.systems.particles.features.steering import STEERED, legs
 from acecs.systems.particles.staging import slots_of, stand_in_for
 
 MOST_POINTS = BLOCK - 8  # Loops over segments read the point after, and are padded.
@@ -71,6 +73,8 @@ def _copy_particles(state: State, pool: Pool, tracer: Tracer) -> None:
                 words = word_at(target, 0, word)
                 for i in range(tracer.count):
                     words[i].bits = word_at(source, points[i].index, word).bits
+    for i in padded(tracer.count if pool.features & STEERED else 0):
+        legs(copies)[i].landing = Landing.TICK.value  # The strip of one that is spent is still seen.
     block = tracer.looks
     block.first, block.count, block.params, block.is_sized = 0, tracer.count, tracer.params, is_sized
 

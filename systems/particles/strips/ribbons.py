@@ -1,5 +1,6 @@
 """Ribbons: makes knots of the particles of each unbroken strand."""
 
+from acecs.components.tables.fields import Landing
 from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import State
 from acecs.components.tables.strips import Ribbon, RibbonSlot, StripWork, Tracer
@@ -8,6 +9,7 @@ from acecs.systems.core.rng import branch
 from acecs.systems.emitters.groups import resting_home, to_world
 from acecs.systems.emitters.pools import pool_time
 from acecs.systems.particles.features.ribbon import from_anchor, links
+from acecs.systems.particles.features.steering import STEERED, legs
 from acecs.systems.particles.strips.knots import add_knot, begin_strip
 from acecs.systems.particles.strips.splines import fit_spline
 
@@ -35,7 +37,7 @@ def _add_head(state: State, pool: Pool, tracer: Tracer, ribbon: Ribbon, newest: 
 def _add_end(state: State, pool: Pool, tracer: Tracer, oldest: RibbonSlot, now: f32) -> None:
     """It reaches back towards the particle that died last, so that it shortens steadily."""
     link = links(pool)[oldest.index]
-    if link.gap > 0:
+    if link.gap > 0 and not (pool.features & STEERED and legs(pool)[oldest.index].landing == Landing.SPENT):
         along, back = (
             (max(now - oldest.born, ZERO32) + link.gap) * oldest.per_life,
             to_world(state.groups[tracer.group], link.back),
