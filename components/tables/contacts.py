@@ -21,6 +21,7 @@ class Hit(Columnar):
     shift: Float3  # From the end of its leg, whose time is rounded, to the exact place of the hit.
     is_felt: i32  # It is more than a resting particle's weight.
     entity: int
+    field: i32
     sleeps_in: i32  # The version of the colliders among which it has come to rest, or 0.
     radius: f32  # Its own, then.
     is_buried: i32  # It was born deep in a solid, and has not yet come out.

@@ -70,6 +70,7 @@ class FieldRow(Struct):
     start: Pose
     end: Pose
     turn: float  # The radians between those, with as much for its growth.
+    bend: Double3  # Of its origin's arc, by which the pieces of a turning body stay together.
     low: Double3  # With `high`, all that it can reach.
     high: Double3
 
@@ -168,6 +169,7 @@ class Advance(Columnar):
 
     age: f32
     quick_hits: i32  # In a row.
+    earlier_field: i32  # Of the hit before the latest.
 
 
 @struct

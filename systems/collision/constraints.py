@@ -3,8 +3,6 @@
 from math import inf
 
 from acecs.components.tables.contacts import Constraint, Query
-from acecs.components.tables.fields import FieldKind
-from acecs.components.tables.state import State
 from acecs.jit import Float3, Vec, cross, dot, float3, inline, length, routine
 
 MOST_CONSTRAINTS = 8
@@ -58,17 +56,3 @@ def row_for(query: Query, field: int, normal: Float3) -> Constraint:
     query.constraint_count = max(query.constraint_count, number + 1)
     rows[number].field, rows[number].normal = field, normal
     return rows[number]
-
-
-@inline
-def crusher(state: State, query: Query) -> int:
-    """Which of them gives way when they cannot all be kept: the fastest, and a prop before a level. 0 if all stand."""
-    chosen, fastest = 0, 0.0
-    for i in range(query.constraint_count):
-        row = query.constraints[i]
-        field = state.fields.rows[row.field]
-        speed = max(row.least_mean, 0.0) + 1e-3 * length(row.velocity) if field.is_moving else 0.0
-        speed *= 1.0 if field.kind == FieldKind.BOX or field.kind == FieldKind.SPHERE else 1e-6
-        if speed > fastest:
-            chosen, fastest = row.field, speed
-    return chosen

@@ -89,7 +89,9 @@ def _bound(field: FieldRow) -> None:
         turn = _between(field.start.rotation, field.end.rotation)
         arm, axis = magnitudes(field.middle) + field.extent, rotate(inverse(field.start.rotation), turn.tail)
         reach = dot(arm, double3(math.hypot(axis.y, axis.z), math.hypot(axis.x, axis.z), math.hypot(axis.x, axis.y)))
-        bulge = reach * max(field.start.scale, field.end.scale) * field.turn  # Of its corners' arcs.
+        bulge = reach * max(field.start.scale, field.end.scale) * field.turn + length(
+            field.bend
+        )  # Of its corners' arcs.
         low, high = least(low, least(first_low, last_low)) - bulge, most(high, most(first_high, last_high)) + bulge
     field.low, field.high = low, high
 
@@ -103,9 +105,14 @@ def sample(state: State, field: FieldRow) -> None:
         copy(field.seen, end)
     copy(start, end)
     _predict(state, field, origin, rotation, scale)
-    field.turn = _angle(_between(start.rotation, end.rotation)) + abs(math.log(end.scale / start.scale))
+    turn, growth, moved = (
+        _between(start.rotation, end.rotation),
+        math.log(end.scale / start.scale),
+        end.origin - start.origin,
+    )
+    field.turn, field.bend = _angle(turn) + abs(growth), cross(turn.tail, moved) + moved * (growth / 2)
     field.is_turning = field.turn > 1e-12
-    field.is_moving = field.is_turning or length(end.origin - start.origin) + length(field.velocity) > 0
+    field.is_moving = field.is_turning or length(moved) + length(field.velocity) > 0
     _bound(field)
 
 
@@ -128,8 +135,9 @@ def pose_at(state: State, field: FieldRow, time: float) -> tuple[Vec, Vec, float
         return field.seen.origin, field.seen.rotation, field.seen.scale
     share = time * state.ticks_per_second
     rotation = start.rotation + (end.rotation - start.rotation) * share
-    scale = max(start.scale + (end.scale - start.scale) * share, 1e-12)
-    return start.origin + (end.origin - start.origin) * share, rotation / length(rotation), scale
+    scale = start.scale * (end.scale / start.scale) ** share if end.scale != start.scale else start.scale
+    origin = start.origin + (end.origin - start.origin + field.bend * (share - 1)) * share
+    return origin, rotation / length(rotation), scale
 
 
 @inline
@@ -159,3 +167,10 @@ def parabola_through(start: Double3, middle: Double3, end: Double3, seconds: flo
     """Its launch and pull."""
     pull = (start + end - middle * 2.0) * (2 / (seconds * seconds))
     return (end - start) / seconds - pull * seconds, pull
+
+
+@routine
+def ride(state: State, field: FieldRow, time: float, point: Double3, seconds: float) -> tuple[Vec, Vec]:
+    """The launch and pull of a point of its own frame."""
+    start, middle = world_point(state, field, time, point), world_point(state, field, time + seconds / 2, point)
+    return parabola_through(start, middle, world_point(state, field, time + seconds, point), seconds)

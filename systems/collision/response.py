@@ -7,10 +7,11 @@ from acecs.components.tables.contacts import CollideParams, Hit, Query
 from acecs.components.tables.fields import FieldKind, Landing, Path
 from acecs.components.tables.state import State
 from acecs.jit import Float3, Vec, as_f32, dot, inline, length, narrowed, routine
-from acecs.systems.collision.constraints import MOST_CONSTRAINTS, crusher, project, row_for
+from acecs.systems.collision.constraints import MOST_CONSTRAINTS, project, row_for
 from acecs.systems.collision.contacts import SKIN, point_at
+from acecs.systems.collision.crushing import crusher, firmest
 from acecs.systems.collision.laws import CREEP, change_velocity, end_on_hit, is_felt, landed, rebound, rubbed
-from acecs.systems.collision.motion import moves, surface_motion, world_point
+from acecs.systems.collision.motion import local_point, moves, ride, surface_motion, world_point
 from acecs.systems.collision.overlaps import make_room, world_normal
 from acecs.systems.collision.sweeping import sweep
 
@@ -71,7 +72,7 @@ def _hit(
     felt = params.dies or params.sticks or is_felt(velocity, path.pull, normal, state.tick_length)
     kick = rebound(velocity, normal, felt, params.bounce, params.friction)
     end_on_hit(path, hit, True, contact.time - _back_off(query, velocity, normal), normal, kick, felt)
-    hit.entity = state.objects[field.object].entity
+    hit.entity, hit.field = state.objects[field.object].entity, contact.field
     if field.is_turning:
         exact = world_point(state, field, query.time + contact.time, contact.point)
         hit.shift += narrowed(exact - point_at(query.path, contact.time))
@@ -121,6 +122,14 @@ def _keep_clear(query: Query, path: Path, launch: Float3, pull: Float3) -> bool:
 
 
 @inline
+def _wedge(state: State, query: Query, path: Path) -> Vec:
+    """Have it go with the firmest of the surfaces. Returns its velocity."""
+    field, start = state.fields.rows[firmest(state, query)], query.path.start
+    path.launch, path.pull = ride(state, field, query.time, local_point(state, field, query.time, start), path.seconds)
+    return narrowed(surface_motion(state, field, query.time, start)[0])
+
+
+@inline
 def _is_among_movers(state: State, query: Query) -> bool:
     found = False
     for i in range(query.constraint_count):
@@ -137,7 +146,7 @@ def respond(state: State, query: Query, path: Path, hit: Hit, params: CollidePar
     given_launch, given_pull, seconds, contact = path.launch, path.pull, path.seconds, query.first
     given_end = given_launch + given_pull * (2 * seconds)
     launch, end, support, outcome = given_launch, given_end, given_end * 0.0, Outcome.FLIES.value
-    for tries in range(MOST_CONSTRAINTS + 1):
+    for tries in range(MOST_CONSTRAINTS):
         field, normal = state.fields.rows[contact.field], narrowed(world_normal(state, query, contact))
         surface, change = surface_motion(state, field, query.time + contact.time, point_at(query.path, contact.time))
         velocity = launch + (end - launch) * (contact.time / seconds) - narrowed(surface)
@@ -145,14 +154,15 @@ def respond(state: State, query: Query, path: Path, hit: Hit, params: CollidePar
             _hit(state, query, path, hit, velocity, normal, params)
             outcome = Outcome.HITS.value
             break
-        if tries == MOST_CONSTRAINTS:  # It is wedged, and goes with what it met first.
-            launch = end = path.launch = query.constraints[0].velocity if query.constraint_count else launch * 0.0
-            path.pull = launch * 0.0
-            break
         _constrain(query, path, normal, surface, change, moves(state, field))
         launch, end, support = _slide(query, given_launch, given_pull, seconds, params.friction)
-        if not _keep_clear(query, path, launch, (end - launch) / (2 * seconds)):
-            giving_way = crusher(state, query)
+        is_clear = _keep_clear(query, path, launch, (end - launch) / (2 * seconds))
+        giving_way = 0 if is_clear else crusher(state, query)
+        if tries == MOST_CONSTRAINTS - 1 or not (is_clear or giving_way):
+            launch = end = _wedge(state, query, path)
+            support = launch * 0.0
+            break
+        if giving_way:
             query.ignored, query.also_ignored, query.constraint_count = giving_way, query.ignored, 0
             launch, end, support = given_launch, given_end, given_end * 0.0
             path.launch, path.pull = launch, given_pull

@@ -35,6 +35,7 @@ def _compile(state: State, row: int, source: Definition) -> None:
 def _begin(state: State, pool: Pool, birth: Birth, key: u64) -> None:
     hit = hits(pool)[birth.index]
     settled(pool)[birth.index], hit.normal, hit.sleeps_in, hit.is_buried = inf, float3(0.0, 0.0, 1.0), 0, 0
+    hit.field = 0
 
 
 @FEATURE.stage(Stage.FORM)

@@ -6,7 +6,7 @@ from acecs.components.tables.particles import Birth, Pool
 from acecs.components.tables.state import State
 from acecs.jit import Columnar, Double3, Float3, i32, inline, narrowed, rotate, routine, struct, u64
 from acecs.systems.collision.laws import CREEP
-from acecs.systems.collision.motion import moves, parabola_through, pose_at, time_in_tick, world_point
+from acecs.systems.collision.motion import moves, pose_at, ride, time_in_tick
 from acecs.systems.particles.feature import Feature, Stage
 from acecs.systems.particles.features import steering
 
@@ -54,8 +54,7 @@ def _carry(state: State, anchor: Anchor, path: Path) -> None:
     start = origin + rotate(rotation, anchor.point) * scale
     launch, pull = rotate(rotation, anchor.normal) * -CREEP, start * 0.0
     if moves(state, field):
-        middle = world_point(state, field, time + seconds / 2, anchor.point)
-        launch, pull = parabola_through(start, middle, world_point(state, field, time + seconds, anchor.point), seconds)
+        launch, pull = ride(state, field, time, anchor.point, seconds)
     path.position, path.launch, path.pull = start - path.home, narrowed(launch) - path.carried, pull
     path.end_velocity, path.lasts, path.landing = path.launch + path.pull * (2 * seconds), seconds, Landing.TICK
     path.is_stuck = 1

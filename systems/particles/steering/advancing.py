@@ -21,6 +21,8 @@ from acecs.jit import (
     routine,
     vectorized,
 )
+from acecs.systems.collision.crushing import firmer
+from acecs.systems.collision.motion import local_point, ride, surface_motion, time_in_tick
 from acecs.systems.core.event_queue import post
 from acecs.systems.core.frames import turn_from_up
 from acecs.systems.core.interpolation import carrier_lag
@@ -49,6 +51,7 @@ from acecs.systems.particles.steering.aiming import (
 GONE = -(2**31)  # The tick of death of one that waits to be removed.
 _MOST_HITS = 32  # In a row with no tick between. After them it waits for the next.
 _RIBBON, _LEAVES_STRIP = ribbon.FEATURE.bit, ribbon.FEATURE.bit | tail.FEATURE.bit
+_COLLIDES = collide.COLLIDES
 _TRAIL, _DEATH = 1 << 40, 1 << 41  # The branches of a parent's key. Those of its hits count from 0.
 
 
@@ -167,6 +170,21 @@ def _stand_still(state: State, pool: Pool, index: int, horizon: float) -> None:
     leg.since, leg.until = leg.until, max(horizon - birth_time(state, pool, index), leg.until)
 
 
+@routine
+def _go_with_firmer(state: State, pool: Pool, index: int, earlier_field: int) -> None:
+    """Of the two colliders between which it rattles. Otherwise both would pass it."""
+    rows, latest_field, leg = state.fields.rows, collide.hits(pool)[index].field, legs(pool)[index]
+    if min(earlier_field, latest_field) > 0 and max(earlier_field, latest_field) < rows.count and leg.until > leg.since:
+        field = rows[firmer(state, latest_field, earlier_field)]
+        time, place = (
+            time_in_tick(state, birth_time(state, pool, index) + leg.since),
+            place_of(state, pool, index, leg.since)[0],
+        )
+        launch, pull = ride(state, field, time, local_point(state, field, time, place), leg.until - leg.since)
+        pool.particles[index].velocity, trajectories(pool)[index].pull = launch, pull
+        leg.end_velocity = surface_motion(state, field, time, place)[0]
+
+
 @inline
 def concerns_others(state: State, pool: Pool, number: int) -> bool:
     """Whether what befalls a block's particles may write to more than its own rows."""
@@ -197,8 +215,11 @@ def _advance(state: State, pool: Pool, index: int, progress: Advance, horizon: f
             is_quick = leg.until - leg.since < state.tick_length / _MOST_HITS
             progress.quick_hits = progress.quick_hits + 1 if is_quick else 0
             if progress.quick_hits <= _MOST_HITS:
+                progress.earlier_field = collide.hits(pool)[index].field if pool.features & _COLLIDES else 0
                 return True
             _stand_still(state, pool, index, horizon)
+            if pool.features & (_COLLIDES | FOLLOWS) == _COLLIDES:
+                _go_with_firmer(state, pool, index, progress.earlier_field)
             progress.quick_hits = 0
         update_due(pool, index)
     return False
