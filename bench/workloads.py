@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from acecs import Assets
-from acecs.bench import scenes
+from acecs.bench import levels, scenes
 from acecs.bench.fountain import Look
 from acecs.bench.scenes import Scene
 
@@ -35,6 +35,7 @@ def named_workloads(look: Look) -> dict[str, Workload]:
         _fountain("forces", CITY, Look(additive=look.additive, forces=True)),
         _fountain("offscreen", CITY, look, out_of_view=True)._replace(peer_size=None, baseline=city),
         Workload("flat", partial(scenes.flat, 2000), 120_000),
+        Workload("platformer", levels.Platformer, 20_000),
         Workload("children", partial(scenes.fireworks, 1000), 101_000),
         Workload("ribbons", lambda threads: scenes.Ribbons(2000, threads).warm(), 120_000),
         Workload("mixed", partial(scenes.mixed, 10_000), 300_000, baseline=city),

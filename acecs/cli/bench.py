@@ -12,7 +12,7 @@ def bench(
     workloads: Annotated[
         list[str] | None,
         typer.Argument(
-            help="town, city, storm, forces, offscreen, flat, children, ribbons, mixed, battle, idle, far or huge.",
+            help="town, city, storm, forces, offscreen, flat, platformer, children, ribbons, mixed, battle, idle, far or huge.",
             show_default="town, city and storm",
         ),
     ] = None,
@@ -30,6 +30,9 @@ def bench(
     calls: Annotated[bool, typer.Option("--calls", help="Time the other calls of the API instead.")] = False,
     features: Annotated[bool, typer.Option("--features", help="Time each emitter feature alone instead.")] = False,
     client: Annotated[bool, typer.Option("--client", help="Time an Asheron's Call client instead.")] = False,
+    levels: Annotated[
+        bool, typer.Option("--levels", help="Time tile maps, meshes and many colliders instead.")
+    ] = False,
     seconds: Annotated[float, typer.Option(min=0.01, max=600, help="Spent timing each engine.")] = 2.0,
     plot: Annotated[Path | None, typer.Option(help="Write a bar chart to this picture file.")] = None,
     as_json: AsJson = False,
@@ -46,13 +49,14 @@ def bench(
         rows = list(time_features(threads, seconds))
         print_json({"machine": report.machine(), "features": rows}) if as_json else report.print_features(rows)
         return
-    if calls or surface or client:
+    if calls or surface or client or levels:
         from acecs.bench.calls import time_calls
         from acecs.bench.client import time_client
+        from acecs.bench.levels import time_levels
         from acecs.bench.surfaces import time_surfaces
 
         timed = time_calls() if calls else time_surfaces(seconds) if surface else time_client(seconds)
-        timings = report.in_microseconds(timed)
+        timings = report.in_microseconds(time_levels(threads, seconds) if levels else timed)
         print_json({"machine": report.machine(), "calls": timings}) if as_json else report.print_calls(timings)
         return
     if source and effect is None:

@@ -169,7 +169,6 @@ class Advance(Columnar):
 
     age: f32
     quick_hits: i32  # In a row.
-    earlier_field: i32  # Of the hit before the latest.
 
 
 @struct

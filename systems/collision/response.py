@@ -9,9 +9,9 @@ from acecs.components.tables.state import State
 from acecs.jit import Float3, Vec, as_f32, dot, inline, length, narrowed, routine
 from acecs.systems.collision.constraints import MOST_CONSTRAINTS, project, row_for
 from acecs.systems.collision.contacts import SKIN, point_at
-from acecs.systems.collision.crushing import crusher, firmest
+from acecs.systems.collision.crushing import crusher, firmest, wedge
 from acecs.systems.collision.laws import CREEP, change_velocity, end_on_hit, is_felt, landed, rebound, rubbed
-from acecs.systems.collision.motion import local_point, moves, ride, surface_motion, world_point
+from acecs.systems.collision.motion import moves, surface_motion, world_point
 from acecs.systems.collision.overlaps import make_room, world_normal
 from acecs.systems.collision.sweeping import sweep
 
@@ -122,14 +122,6 @@ def _keep_clear(query: Query, path: Path, launch: Float3, pull: Float3) -> bool:
 
 
 @inline
-def _wedge(state: State, query: Query, path: Path) -> Vec:
-    """Have it go with the firmest of the surfaces. Returns its velocity."""
-    field, start = state.fields.rows[firmest(state, query)], query.path.start
-    path.launch, path.pull = ride(state, field, query.time, local_point(state, field, query.time, start), path.seconds)
-    return narrowed(surface_motion(state, field, query.time, start)[0])
-
-
-@inline
 def _is_among_movers(state: State, query: Query) -> bool:
     found = False
     for i in range(query.constraint_count):
@@ -159,8 +151,8 @@ def respond(state: State, query: Query, path: Path, hit: Hit, params: CollidePar
         is_clear = _keep_clear(query, path, launch, (end - launch) / (2 * seconds))
         giving_way = 0 if is_clear else crusher(state, query)
         if tries == MOST_CONSTRAINTS - 1 or not (is_clear or giving_way):
-            launch = end = _wedge(state, query, path)
-            support = launch * 0.0
+            launch = end = narrowed(wedge(state, query, firmest(state, query), seconds))
+            path.launch, path.pull, support = query.path.launch, query.path.pull, launch * 0.0
             break
         if giving_way:
             query.ignored, query.also_ignored, query.constraint_count = giving_way, query.ignored, 0

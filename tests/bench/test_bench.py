@@ -7,7 +7,7 @@ from PIL import Image
 from typer.testing import CliRunner
 
 from acecs import Transform, World
-from acecs.bench import client, features
+from acecs.bench import client, features, levels
 from acecs.bench.drawing import Frames, shaders_skipped
 from acecs.bench.fountain import Look, WrongWorkError, verify
 from acecs.bench.peers import PLAIN_PEERS, is_installed, make_peer, peers_for
@@ -27,7 +27,8 @@ PLAIN = Look(plain=True)
 
 
 @pytest.mark.parametrize(
-    "name", ["town", "city", "offscreen", "forces", "flat", "children", "ribbons", "mixed", "battle", "far"]
+    "name",
+    ["town", "city", "offscreen", "forces", "flat", "platformer", "children", "ribbons", "mixed", "battle", "far"],
 )
 def test_a_workload_has_the_particles_that_it_states_and_draws_them(name, screen):
     workload = named_workloads(Look())[name]
@@ -110,3 +111,13 @@ def test_each_feature_is_timed_alone(gl, monkeypatch):
     rows = json.loads(bench("--features", "--json"))["features"]
     assert [each["feature"] for each in rows] == list(features.FEATURES)
     assert all(each["particles"] == pytest.approx(900, rel=0.05) and each["frame_ns"] > 0 for each in rows)
+
+
+def test_levels_are_timed_with_their_particles_above_the_ground(monkeypatch):
+    monkeypatch.setattr(levels, "JETS", 5)
+    assert len(json.loads(bench("--levels", "--json"))["calls"]) == 15
+    assert levels.tile_map().size == 100_000 <= len(levels.hills()[1])
+    for name, build in levels.scenes_of(1):
+        heights = build().world.particles().position[:, 1 if name.startswith("2D") else 2]
+        assert len(heights) == pytest.approx(500, rel=0.02)
+        assert heights.max() < 24 * levels.TILE if name.startswith("2D") else heights.min() > -0.4

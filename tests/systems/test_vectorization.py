@@ -7,6 +7,7 @@ from numba import config
 from numba.core.compiler_lock import global_compiler_lock
 
 from acecs.jit import backend
+from acecs.systems.collision import blocks
 from acecs.systems.particles import curves, evaluation
 from acecs.systems.particles.feature import Stage
 from acecs.systems.particles.features import style, turbulence
@@ -21,6 +22,9 @@ FUNCTIONS = {
     "colors": (curves.sample_colors, 2),
     "cull": (particles.cull_block, 2),
     "pack": (particles._pack, 2),
+    "sleepers": (blocks._find_sleepers, 1),
+    "floor": (blocks._find_floor, 1),
+    "bounces": (blocks.meet_flats, 4),
     "paths": (aiming._draw_paths, 2),
     "turbulence": (turbulence.FEATURE.stages[Stage.FORCE], 1),
 }

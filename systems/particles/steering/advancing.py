@@ -2,8 +2,9 @@
 
 from math import inf
 
+from acecs.components.tables.contacts import Query
 from acecs.components.tables.content import Pacing
-from acecs.components.tables.fields import Advance, Aiming, Landing
+from acecs.components.tables.fields import Advance, Aiming, FieldKind, Landing
 from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import EventType, State
 from acecs.jit import (
@@ -21,8 +22,8 @@ from acecs.jit import (
     routine,
     vectorized,
 )
-from acecs.systems.collision.crushing import firmer
-from acecs.systems.collision.motion import local_point, ride, surface_motion, time_in_tick
+from acecs.systems.collision.crushing import wedge
+from acecs.systems.collision.motion import time_in_tick
 from acecs.systems.core.event_queue import post
 from acecs.systems.core.frames import turn_from_up
 from acecs.systems.core.interpolation import carrier_lag
@@ -35,7 +36,7 @@ from acecs.systems.emitters.pools import drop_births
 from acecs.systems.particles.features import collide, ribbon, tail
 from acecs.systems.particles.features.children import PARENT, parents
 from acecs.systems.particles.features.follow import FOLLOWS
-from acecs.systems.particles.features.steering import legs, motion_at
+from acecs.systems.particles.features.steering import groups, legs, motion_at
 from acecs.systems.particles.features.trajectory import trajectories
 from acecs.systems.particles.steering.aiming import (
     SHORTEST,
@@ -171,18 +172,15 @@ def _stand_still(state: State, pool: Pool, index: int, horizon: float) -> None:
 
 
 @routine
-def _go_with_firmer(state: State, pool: Pool, index: int, earlier_field: int) -> None:
-    """Of the two colliders between which it rattles. Otherwise both would pass it."""
-    rows, latest_field, leg = state.fields.rows, collide.hits(pool)[index].field, legs(pool)[index]
-    if min(earlier_field, latest_field) > 0 and max(earlier_field, latest_field) < rows.count and leg.until > leg.since:
-        field = rows[firmer(state, latest_field, earlier_field)]
-        time, place = (
-            time_in_tick(state, birth_time(state, pool, index) + leg.since),
-            place_of(state, pool, index, leg.since)[0],
-        )
-        launch, pull = ride(state, field, time, local_point(state, field, time, place), leg.until - leg.since)
-        pool.particles[index].velocity, trajectories(pool)[index].pull = launch, pull
-        leg.end_velocity = surface_motion(state, field, time, place)[0]
+def _stop_rattling(state: State, pool: Pool, index: int, query: Query) -> None:
+    """Have one that stands still go with the colliders that it is caught between, which would otherwise pass it."""
+    row, leg = collide.hits(pool)[index].field, legs(pool)[index]
+    if 0 < row < state.fields.rows.count and state.fields.rows[row].kind != FieldKind.NONE and leg.until > leg.since:
+        query.time = time_in_tick(state, birth_time(state, pool, index) + leg.since)
+        query.path.start = place_of(state, pool, index, leg.since)[0]
+        query.groups = groups(state)[state.groups[pool.groups[index]].params]
+        leg.end_velocity = wedge(state, query, row, leg.until - leg.since)
+        pool.particles[index].velocity, trajectories(pool)[index].pull = query.path.launch, query.path.pull
 
 
 @inline
@@ -192,7 +190,7 @@ def concerns_others(state: State, pool: Pool, number: int) -> bool:
 
 
 @inline
-def _advance(state: State, pool: Pool, index: int, progress: Advance, horizon: float) -> bool:
+def _advance(state: State, pool: Pool, index: int, progress: Advance, horizon: float, query: Query) -> bool:
     """Carry out, in order, what befalls a particle up to now. True if it needs another leg first."""
     leg, now = legs(pool)[index], progress.age
     while leg.due <= now:
@@ -215,11 +213,10 @@ def _advance(state: State, pool: Pool, index: int, progress: Advance, horizon: f
             is_quick = leg.until - leg.since < state.tick_length / _MOST_HITS
             progress.quick_hits = progress.quick_hits + 1 if is_quick else 0
             if progress.quick_hits <= _MOST_HITS:
-                progress.earlier_field = collide.hits(pool)[index].field if pool.features & _COLLIDES else 0
                 return True
             _stand_still(state, pool, index, horizon)
             if pool.features & (_COLLIDES | FOLLOWS) == _COLLIDES:
-                _go_with_firmer(state, pool, index, progress.earlier_field)
+                _stop_rattling(state, pool, index, query)
             progress.quick_hits = 0
         update_due(pool, index)
     return False
@@ -249,5 +246,5 @@ def advance_block(state: State, pool: Pool, number: int, ticks_ahead: int, aimin
         waiting = 0
         for i in range(count):
             lane = pending[waiting].source = pending[i].source
-            waiting += _advance(state, pool, number * BLOCK + lane, aiming.advances[lane], horizon)
+            waiting += _advance(state, pool, number * BLOCK + lane, aiming.advances[lane], horizon, aiming.query)
         count = aim_pending(state, pool, number, waiting, horizon, aiming) if waiting else 0
