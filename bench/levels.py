@@ -44,7 +44,7 @@ def hills() -> tuple[NDArray[np.float64], NDArray[np.int64]]:
 
 
 def _jets_on_tiles() -> NDArray[np.float64]:
-    columns = np.arange(JETS) * 2 + 2
+    columns = np.arange(JETS) * 2 + 20
     floors = ROWS - tile_map()[::-1, columns].argmin(axis=0)
     return np.column_stack([columns + 0.5, floors - 0.1]) * TILE
 

@@ -190,3 +190,15 @@ def next_leaf(tree: Tree, low: Float3, high: Float3, walk: tuple[int, int]) -> t
             return child - tree.nodes.count, (node, pending)
         node, pending = child, pending << 4 | _overlapping(tree.nodes[child], low, high)
     return -1, (0, 0)
+
+
+@inline
+def count_leaves(tree: Tree, low: Float3, high: Float3, enough: int) -> int:
+    """Those that overlap a box, up to so many."""
+    count, walk = 0, start_walk(tree, low, high)
+    while count < enough:
+        leaf, walk = next_leaf(tree, low, high, walk)
+        if leaf < 0:
+            break
+        count += 1
+    return count

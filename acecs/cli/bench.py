@@ -12,7 +12,8 @@ def bench(
     workloads: Annotated[
         list[str] | None,
         typer.Argument(
-            help="town, city, storm, forces, offscreen, flat, platformer, children, ribbons, mixed, battle, idle, far or huge.",
+            help="town, city, storm, forces, offscreen, flat, platformer, children, ribbons, mixed, battle, idle, far "
+            "or huge.",
             show_default="town, city and storm",
         ),
     ] = None,

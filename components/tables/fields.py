@@ -114,7 +114,6 @@ class Fields(Struct):
     rows: Table[FieldRow]
     loose: Table[i32]  # It may name rows that have gone.
     listed: Table[i32]  # By row: 1 if it is on that list.
-    moving: Table[i32]  # Colliders that have bounds.
     colliders: FieldIndex
     forces: FieldIndex
     customs: Table[i32]  # The host's own functions.
@@ -155,7 +154,9 @@ class Path(Columnar):
     pull: Float3
     end_velocity: Float3  # What `velocity` will be after `seconds`.
     lasts: f32
-    # What features gather in one stage and use in both:
+    # What features gather in one loop and use in another:
+    swirl: Float3
+    swirl_time: f32
     centre: Float3
     axis: Float3
     way: Float3
@@ -190,6 +191,16 @@ class Aiming(Struct):
 
 
 @struct
+class Looks(Struct):
+    """What a birth may inherit."""
+
+    color: Float3
+    scale: f32
+    roll: f32
+    frame: f32
+
+
+@struct
 class BirthPlace(Struct):
     """Where a batch is born that is not born at its emitter's anchor."""
 
@@ -197,8 +208,9 @@ class BirthPlace(Struct):
     rotation: Float4  # That takes the place of its parent frame's.
     carried: Float3  # The velocity of its parent particle.
     added: Float3  # A velocity that the host gives it.
-    color: Float3
+    looks: Looks
     key: u64  # In place of its emitter's.
+    began: float  # The flow that it is part of.
 
 
 @struct
@@ -233,5 +245,6 @@ class SteeringScratch(Struct):
     aiming: StructTable[Aiming]  # One for each thread.
     queue: JobQueue
     prewarm_queue: JobQueue  # Apart, or a thread that woke late might bring the wrong clock.
+    looks: Looks  # Of the next place that is added.
     places: Table[BirthPlace]  # Row 0 means none.
     samples: Table[Sample]

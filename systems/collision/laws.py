@@ -1,8 +1,7 @@
 """What one surface does to a path: a bounce, or a slide. These have no branches, so loops of them are vectorised."""
 
-from acecs.components.tables.contacts import Hit
 from acecs.components.tables.fields import Landing, Path
-from acecs.jit import ONE32, ZERO32, Float3, Vec, as_f32, as_i32, choose, dot, f32, inline, length, pick
+from acecs.jit import ONE32, ZERO32, Float3, Vec, as_f32, as_i32, choose, dot, f32, float3, inline, length, pick
 
 _SLOWEST = as_f32(1e-3)  # Metres a second.
 CREEP = as_f32(1e-6)  # A stretched sprite that has come to rest still needs a heading.
@@ -45,9 +44,9 @@ def change_velocity(path: Path, at_start: Float3, at_end: Float3) -> None:
 
 
 @inline
-def end_on_hit(path: Path, hit: Hit, hits: bool, time: f32, normal: Float3, kick: Float3, felt: bool) -> None:
-    kick, early = choose(hits, kick, normal * 0.0), time - (path.since + time - path.since)
+def end_on_hit(path: Path, hits: bool, time: f32, kick: Float3) -> None:
+    """Its age then is rounded, so the path is shifted a little to end at the exact place."""
+    kick, early = choose(hits, kick, float3(0.0, 0.0, 0.0)), pick(hits, time - (path.since + time - path.since), ZERO32)
     change_velocity(path, kick, kick)
-    hit.shift = choose(hits, (path.launch + path.pull * (time + time)) * early, hit.shift)
-    hit.normal, hit.is_felt = choose(hits, normal, hit.normal), pick(hits, as_i32(felt), hit.is_felt)
+    path.position += (path.launch + path.pull * (time + time)) * early
     path.lasts, path.landing = pick(hits, time, path.lasts), pick(hits, as_i32(Landing.HIT.value), path.landing)

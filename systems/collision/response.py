@@ -71,11 +71,12 @@ def _hit(
     contact, field = query.first, state.fields.rows[query.first.field]
     felt = params.dies or params.sticks or is_felt(velocity, path.pull, normal, state.tick_length)
     kick = rebound(velocity, normal, felt, params.bounce, params.friction)
-    end_on_hit(path, hit, True, contact.time - _back_off(query, velocity, normal), normal, kick, felt)
+    end_on_hit(path, True, contact.time - _back_off(query, velocity, normal), kick)
+    hit.normal, hit.is_felt = normal, felt
     hit.entity, hit.field = state.objects[field.object].entity, contact.field
     if field.is_turning:
         exact = world_point(state, field, query.time + contact.time, contact.point)
-        hit.shift += narrowed(exact - point_at(query.path, contact.time))
+        path.position += narrowed(exact - point_at(query.path, contact.time))
 
 
 @inline
@@ -166,5 +167,5 @@ def respond(state: State, query: Query, path: Path, hit: Hit, params: CollidePar
         return outcome
     if length(launch) + length(end) > as_f32(4) * CREEP or query.ignored or _is_among_movers(state, query):
         return Outcome.LIES.value
-    hit.normal = support / length(support)
+    hit.normal, hit.field = support / length(support), query.constraints[0].field
     return Outcome.SLEEPS.value

@@ -78,14 +78,12 @@ def _index(fields: Fields, row: int) -> None:
         _put(fields.customs if field.kind == FieldKind.CUSTOM else index.endless, row)
         return
     add_leaf(index.loose, field.low, field.high, row)
-    if field.is_moving and field.kind < FieldKind.WIND:
-        _put(fields.moving, row)
 
 
 @inline
 def _index_loose(state: State) -> None:
     fields = state.fields
-    fields.colliders.loose.leaves.count = fields.colliders.endless.count = fields.moving.count = 0
+    fields.colliders.loose.leaves.count = fields.colliders.endless.count = 0
     fields.forces.loose.leaves.count = fields.forces.endless.count = fields.customs.count = 0
     fields.is_stale = False
     for place in range(fields.loose.count):

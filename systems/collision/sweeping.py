@@ -30,7 +30,7 @@ def _local_bounds(query: Query) -> tuple[Vec, Vec]:
 
 
 @inline
-def _cells(low: float, high: float, count: int) -> range:
+def cells_between(low: float, high: float, count: int) -> range:
     """Those of so many that reach between two places, which are measured in cells."""
     return range(int(min(max(low, 0.0), count)), int(min(max(high + 1, 0.0), count)))
 
@@ -39,8 +39,8 @@ def _cells(low: float, high: float, count: int) -> range:
 def _sweep_tiles(state: State, query: Query, field: FieldRow) -> None:
     tiles, (low, high) = field.tiles, _local_bounds(query)
     extent = double3(tiles.width / 2, tiles.height / 2, field.extent.z)
-    for row in _cells(low.y / tiles.height, high.y / tiles.height, tiles.rows):
-        for column in _cells(low.x / tiles.width, high.x / tiles.width, tiles.columns):
+    for row in cells_between(low.y / tiles.height, high.y / tiles.height, tiles.rows):
+        for column in cells_between(low.x / tiles.width, high.x / tiles.width, tiles.columns):
             query.tile = row * tiles.columns + column
             if state.fields.tiles[tiles.first + query.tile]:
                 middle = extent * double3(2 * column + 1, 2 * row + 1, 0.0)
@@ -112,8 +112,8 @@ def _sweep_terrain(state: State, query: Query, terrain: HeightField) -> None:
         return
     low, high = _local_bounds(query)
     first, last = _in_cells(terrain, low), _in_cells(terrain, high)
-    for i in _cells(first.x, last.x, terrain.rows):
-        for j in _cells(min(first.y, last.y), max(first.y, last.y), terrain.columns):
+    for i in cells_between(first.x, last.x, terrain.rows):
+        for j in cells_between(min(first.y, last.y), max(first.y, last.y), terrain.columns):
             a, b, right, left = _cell(terrain, i, j)
             if low.z <= max(a.z, b.z, right.z, left.z):
                 _meet_triangle(query, a, right, b, state.tick_length)

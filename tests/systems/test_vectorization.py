@@ -7,10 +7,10 @@ from numba import config
 from numba.core.compiler_lock import global_compiler_lock
 
 from acecs.jit import backend
-from acecs.systems.collision import blocks
+from acecs.systems.collision import blocks, nearby
 from acecs.systems.particles import curves, evaluation
 from acecs.systems.particles.feature import Stage
-from acecs.systems.particles.features import style, turbulence
+from acecs.systems.particles.features import forces, style, turbulence
 from acecs.systems.particles.steering import aiming
 from acecs.systems.render import particles
 
@@ -22,11 +22,14 @@ FUNCTIONS = {
     "colors": (curves.sample_colors, 2),
     "cull": (particles.cull_block, 2),
     "pack": (particles._pack, 2),
-    "sleepers": (blocks._find_sleepers, 1),
-    "floor": (blocks._find_floor, 1),
-    "bounces": (blocks.meet_flats, 4),
+    "sleepers": (nearby._find_sleepers, 1),
+    "floor": (nearby._find_floor, 2),
+    "box": (nearby._offer_box_to_all, 1),
+    "bounds": (nearby._choose_near, 1),
+    "attractors": (forces._pull_by, 2),
+    "bounces": (blocks.meet_flats, 3),
     "paths": (aiming._draw_paths, 2),
-    "turbulence": (turbulence.FEATURE.stages[Stage.FORCE], 1),
+    "turbulence": (turbulence.FEATURE.stages[Stage.FORCE], 2),
 }
 
 

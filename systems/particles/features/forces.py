@@ -2,12 +2,13 @@
 
 import math
 
-from acecs.components.tables.fields import Aiming, FieldKind, FieldRow, Fields
+from acecs.components.tables.fields import Aiming, FieldKind, FieldRow, Fields, Path
 from acecs.components.tables.particles import Birth, Pool
 from acecs.components.tables.state import State
-from acecs.components.trees import next_leaf, start_walk
+from acecs.components.trees import count_leaves, next_leaf, start_walk
 from acecs.jit import (
     Columnar,
+    Double3,
     Float3,
     Vec,
     as_f32,
@@ -41,7 +42,7 @@ class Push(Columnar):
 
 FEATURE = Feature("forces", lambda source: source.emitter.forces, needs=[steering.FEATURE])
 FORCED = FEATURE.bit
-_TINY, _FEW = 1e-20, 2
+_TINY, _FEW, _MANY = 1e-20, 2, 32
 strengths, pushes = FEATURE.parameters(f32), FEATURE.column(Push)
 
 
@@ -56,16 +57,12 @@ def _begin(state: State, pool: Pool, birth: Birth, key: u64) -> None:
 
 
 @inline
-def _pull(force: FieldRow, aiming: Aiming, strength: f32, is_vortex: bool) -> None:
+def _pull(origin: Double3, up: Float3, per_radius: f32, strength: f32, path: Path, is_vortex: bool) -> Vec:
     """Of an attractor or a vortex. It fades evenly to nothing at its radius."""
-    per_radius, up = as_f32(1.0 / (force.extent.x * force.seen.scale)), narrowed(up_of(force.seen))
-    strength *= as_f32(force.strength)
-    for i in padded(aiming.count):
-        path = aiming.paths[i]
-        inward = narrowed(force.seen.origin - path.home) - path.middle
-        heading = cross(inward, up) if is_vortex else inward
-        left = max(1.0 - length(inward) * per_radius, 0.0)
-        path.acceleration += heading * (strength * left / max(length(heading), _TINY))
+    inward = narrowed(origin - path.home) - path.middle
+    heading = cross(inward, up) if is_vortex else inward
+    left = max(1.0 - length(inward) * per_radius, 0.0)
+    return heading * (strength * left / max(length(heading), _TINY))
 
 
 @inline
@@ -87,28 +84,42 @@ def _bounds(aiming: Aiming) -> tuple[Vec, Vec]:
 
 
 @vectorized
-def _pull_by(force: FieldRow, aiming: Aiming, strength: f32) -> None:
-    if force.kind == FieldKind.VORTEX:
-        _pull(force, aiming, strength, True)
-    else:
-        _pull(force, aiming, strength, False)
+def _pull_by(force: FieldRow, paths: Path, count: int, strength: f32) -> None:
+    origin, up, is_vortex = force.seen.origin, narrowed(up_of(force.seen)), force.kind == FieldKind.VORTEX
+    per_radius, strength = as_f32(1.0 / (force.extent.x * force.seen.scale)), strength * as_f32(force.strength)
+    for i in range(count if is_vortex else 0):
+        paths[i].acceleration += _pull(origin, up, per_radius, strength, paths[i], True)
+    for i in range(0 if is_vortex else count):
+        paths[i].acceleration += _pull(origin, up, per_radius, strength, paths[i], False)
 
 
 @routine
-def _pull_by_near(fields: Fields, aiming: Aiming, strength: f32, groups: int) -> None:
-    """Those that reach into the box around the paths. A few are quicker to apply than to rule out."""
-    index = fields.forces
-    low, high = least(index.fixed.low, index.loose.low), most(index.fixed.high, index.loose.high)
-    if index.fixed.leaves.count + index.loose.leaves.count > _FEW:
-        low, high = _bounds(aiming)
+def _pull_by_those_in(
+    fields: Fields, low: Float3, high: Float3, paths: Path, count: int, strength: f32, groups: int
+) -> None:
     for is_fixed in range(2):
-        tree = index.fixed if is_fixed else index.loose
+        tree = fields.forces.fixed if is_fixed else fields.forces.loose
         leaf, walk = next_leaf(tree, low, high, start_walk(tree, low, high))
         while leaf >= 0:
             row = field_of_leaf(fields, tree.leaves[leaf].number, is_fixed != 0, groups)
             if row:
-                _pull_by(fields.rows[row], aiming, strength)
+                _pull_by(fields.rows[row], paths, count, strength)
             leaf, walk = next_leaf(tree, low, high, walk)
+
+
+@routine
+def _pull_by_near(fields: Fields, aiming: Aiming, strength: f32, groups: int) -> None:
+    """A few are quicker to apply to all than to rule out. Among many, each path looks up its own."""
+    index, paths = fields.forces, aiming.paths
+    low, high = least(index.fixed.low, index.loose.low), most(index.fixed.high, index.loose.high)
+    if index.fixed.leaves.count + index.loose.leaves.count > _FEW:
+        low, high = _bounds(aiming)
+    if count_leaves(index.fixed, low, high, _MANY) + count_leaves(index.loose, low, high, _MANY) < _MANY:
+        _pull_by_those_in(fields, low, high, paths[0], padded(aiming.count).stop, strength, groups)
+        return
+    for i in range(aiming.count):
+        middle = paths[i].home + paths[i].middle
+        _pull_by_those_in(fields, middle, middle, paths[i], 1, strength, groups)
 
 
 @FEATURE.stage(Stage.FORCE)

@@ -4,7 +4,7 @@ from math import inf
 
 from acecs.components.tables.contacts import Query
 from acecs.components.tables.content import Pacing
-from acecs.components.tables.fields import Advance, Aiming, FieldKind, Landing
+from acecs.components.tables.fields import Advance, Aiming, Landing
 from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import EventType, State
 from acecs.jit import (
@@ -22,22 +22,21 @@ from acecs.jit import (
     routine,
     vectorized,
 )
-from acecs.systems.collision.crushing import wedge
-from acecs.systems.collision.motion import time_in_tick
 from acecs.systems.core.event_queue import post
 from acecs.systems.core.frames import turn_from_up
 from acecs.systems.core.interpolation import carrier_lag
 from acecs.systems.core.rng import branch
 from acecs.systems.core.selection import list_chosen
 from acecs.systems.emitters.children import add_place, has_room, queue_child, start_child
-from acecs.systems.emitters.groups import frame_rotation, to_stored
+from acecs.systems.emitters.groups import frame_rotation
 from acecs.systems.emitters.pacing import burst_of
 from acecs.systems.emitters.pools import drop_births
-from acecs.systems.particles.features import collide, ribbon, tail
+from acecs.systems.emitters.uneven import true_time
+from acecs.systems.particles.features import collide
 from acecs.systems.particles.features.children import PARENT, parents
+from acecs.systems.particles.features.ended import REPORTS, report_end
 from acecs.systems.particles.features.follow import FOLLOWS
-from acecs.systems.particles.features.steering import groups, legs, motion_at
-from acecs.systems.particles.features.trajectory import trajectories
+from acecs.systems.particles.features.steering import legs, motion_at
 from acecs.systems.particles.steering.aiming import (
     SHORTEST,
     aim_pending,
@@ -48,10 +47,11 @@ from acecs.systems.particles.steering.aiming import (
     slack_at,
     update_due,
 )
+from acecs.systems.particles.steering.parent_looks import note_looks
+from acecs.systems.particles.steering.stopping import LEAVES_STRIP, linger, stand_still, stop_rattling
 
 GONE = -(2**31)  # The tick of death of one that waits to be removed.
 _MOST_HITS = 32  # In a row with no tick between. After them it waits for the next.
-_RIBBON, _LEAVES_STRIP = ribbon.FEATURE.bit, ribbon.FEATURE.bit | tail.FEATURE.bit
 _COLLIDES = collide.COLLIDES
 _TRAIL, _DEATH = 1 << 40, 1 << 41  # The branches of a parent's key. Those of its hits count from 0.
 
@@ -81,10 +81,9 @@ def _trail(state: State, pool: Pool, index: int, now: f32) -> None:
     if child < 0:
         start_child(state, child, position, _frame_of(state, pool, index, time), velocity, key, time)  # That counts it.
         return
-    emitter, place = (
-        state.emitters[child],
-        add_place(state, position, _frame_of(state, pool, index, time), velocity, key),
-    )
+    note_looks(state, pool, index, age, child)
+    emitter = state.emitters[child]
+    place = add_place(state, position, _frame_of(state, pool, index, time), velocity, key)
     params, wait = state.content.params[emitter.params], emitter.interval
     if parent.trailed < 0:
         queue_child(state, child, place, -burst_of(state, emitter), burst_of(state, emitter), time, 0.0)
@@ -92,6 +91,8 @@ def _trail(state: State, pool: Pool, index: int, now: f32) -> None:
     elif params.pacing == Pacing.RATE or parent.progress >= 1 - SHORTEST:
         queue_child(state, child, place, parent.trailed, 1, time, 0.0)
         parent.trailed, parent.progress = parent.trailed + 1, 0.0
+    if params.is_uneven:
+        wait = true_time(state, params, key, parent.trailed, 0.0, (parent.trailed + 1) * wait, wait) - age
     if params.pacing == Pacing.SPACING:
         pace = length(velocity) / emitter.interval  # Births a second, until it is measured again.
         wait = min((1 - parent.progress) / pace, state.tick_length)
@@ -115,6 +116,7 @@ def _announce_hit(state: State, pool: Pool, index: int, posts: bool) -> None:
     if pool.features & PARENT:
         parent = parents(pool)[index]
         key, parent.hits = branch(parent.key, parent.hits), parent.hits + 1
+        note_looks(state, pool, index, age, emitter.child_rows.on_hit)
         start_child(state, emitter.child_rows.on_hit, position, turn_from_up(hit.normal), velocity, key, time)
 
 
@@ -123,8 +125,7 @@ def _hit(state: State, pool: Pool, index: int) -> bool:
     """Bounce a particle at the end of its leg. False if it dies of that. Most need not fetch their emitter's row."""
     leg, hit, group = legs(pool)[index], collide.hits(pool)[index], state.groups[pool.groups[index]]
     params = collide.parameters(state)[group.params]
-    pool.particles[index].start += to_stored(group, hit.shift)
-    if hit.is_felt and (params.posts or pool.features & PARENT != 0):
+    if (params.posts or pool.features & PARENT != 0) and hit.is_felt:
         _announce_hit(state, pool, index, params.posts)
     leg.landing = Landing.TICK
     return not params.dies
@@ -137,9 +138,10 @@ def _die(state: State, pool: Pool, index: int, age: f32) -> None:
         position, velocity = place_of(state, pool, index, age)
         key, time = branch(parents(pool)[index].key, _DEATH), birth_time(state, pool, index) + age
         child = state.emitters[owner].child_rows.on_death
+        note_looks(state, pool, index, age, child)
         start_child(state, child, position, _frame_of(state, pool, index, time), velocity, key, time)
-    if pool.features & _LEAVES_STRIP and age < life_of(pool, index):
-        _linger(state, pool, index)
+    if pool.features & LEAVES_STRIP and age < life_of(pool, index):
+        linger(state, pool, index)
     else:
         _remove(pool, index)
 
@@ -150,43 +152,10 @@ def _remove(pool: Pool, index: int) -> None:
     pool.blocks[index >> BLOCK_BITS].has_dead = True
 
 
-@routine
-def _linger(state: State, pool: Pool, index: int) -> None:
-    """It marks where its strip ends: until a tail has run out, or the next particle of a ribbon has come."""
-    leg, emitter = legs(pool)[index], state.emitters[pool.owners[index]]
-    seconds = tail.durations(state)[emitter.params]
-    if pool.features & _RIBBON:
-        is_paced = state.content.params[emitter.params].pacing == Pacing.RATE and emitter.interval < inf
-        seconds = 1.5 * max(ribbon.links(pool)[index].gap, emitter.interval if is_paced else 0.0) + state.tick_length
-    _stand_still(state, pool, index, birth_time(state, pool, index) + leg.until + seconds)
-    leg.landing, leg.due = Landing.SPENT, min(leg.until, life_of(pool, index))
-
-
-@inline
-def _stand_still(state: State, pool: Pool, index: int, horizon: float) -> None:
-    leg, particle = legs(pool)[index], pool.particles[index]
-    offset = to_stored(state.groups[pool.groups[index]], motion_at(state, pool, index, leg.until)[0])
-    particle.start, particle.velocity = offset, offset * 0.0
-    trajectories(pool)[index].pull = offset * 0.0
-    leg.since, leg.until = leg.until, max(horizon - birth_time(state, pool, index), leg.until)
-
-
-@routine
-def _stop_rattling(state: State, pool: Pool, index: int, query: Query) -> None:
-    """Have one that stands still go with the colliders that it is caught between, which would otherwise pass it."""
-    row, leg = collide.hits(pool)[index].field, legs(pool)[index]
-    if 0 < row < state.fields.rows.count and state.fields.rows[row].kind != FieldKind.NONE and leg.until > leg.since:
-        query.time = time_in_tick(state, birth_time(state, pool, index) + leg.since)
-        query.path.start = place_of(state, pool, index, leg.since)[0]
-        query.groups = groups(state)[state.groups[pool.groups[index]].params]
-        leg.end_velocity = wedge(state, query, row, leg.until - leg.since)
-        pool.particles[index].velocity, trajectories(pool)[index].pull = query.path.launch, query.path.pull
-
-
 @inline
 def concerns_others(state: State, pool: Pool, number: int) -> bool:
     """Whether what befalls a block's particles may write to more than its own rows."""
-    return pool.features & PARENT != 0 or collide.parameters(state)[pool.blocks[number].params].posts
+    return pool.features & (PARENT | REPORTS) != 0 or collide.parameters(state)[pool.blocks[number].params].posts
 
 
 @inline
@@ -194,7 +163,7 @@ def _advance(state: State, pool: Pool, index: int, progress: Advance, horizon: f
     """Carry out, in order, what befalls a particle up to now. True if it needs another leg first."""
     leg, now = legs(pool)[index], progress.age
     while leg.due <= now:
-        age = leg.due
+        age, landing = leg.due, leg.landing
         if leg.landing == Landing.SPENT:
             _remove(pool, index)
             return False
@@ -205,6 +174,8 @@ def _advance(state: State, pool: Pool, index: int, progress: Advance, horizon: f
             or leg.landing == Landing.ARRIVAL
             or (leg.landing == Landing.HIT and not _hit(state, pool, index))
         ):
+            if pool.features & REPORTS:
+                report_end(state, pool, index, age, Landing.TICK.value if life_of(pool, index) <= age else landing)
             _die(state, pool, index, age)
             if leg.landing == Landing.SPENT:
                 continue
@@ -214,9 +185,9 @@ def _advance(state: State, pool: Pool, index: int, progress: Advance, horizon: f
             progress.quick_hits = progress.quick_hits + 1 if is_quick else 0
             if progress.quick_hits <= _MOST_HITS:
                 return True
-            _stand_still(state, pool, index, horizon)
+            stand_still(state, pool, index, horizon)
             if pool.features & (_COLLIDES | FOLLOWS) == _COLLIDES:
-                _stop_rattling(state, pool, index, query)
+                stop_rattling(state, pool, index, query)
             progress.quick_hits = 0
         update_due(pool, index)
     return False

@@ -24,7 +24,7 @@ from acecs.systems.emitters.blocks import move_particles
 from acecs.systems.particles.curves import note_fractions, sample_curve
 from acecs.systems.particles.drag import dragged
 from acecs.systems.particles.feature import Stage, block_stage
-from acecs.systems.particles.features import FEATURES, appearance, children, speed, steering, trajectory
+from acecs.systems.particles.features import FEATURES, appearance, children, collide, speed, steering, trajectory
 from acecs.systems.particles.features.children import PARENT, parents
 from acecs.systems.particles.features.follow import FOLLOWS
 from acecs.systems.particles.features.steering import Leg, drags, legs, stored_motion
@@ -32,7 +32,7 @@ from acecs.systems.particles.features.trajectory import trajectories
 from acecs.systems.particles.staging import prepare_stand_in, slots_of, stand_in_for
 
 _run_force_stages, _run_path_stages = block_stage(FEATURES, Stage.FORCE), block_stage(FEATURES, Stage.PATH)
-_RETIMED = speed.FEATURE.bit
+_RETIMED, _HITS_SLOT = speed.FEATURE.bit, collide.HITS_SLOT
 _OWN = (steering.FEATURE, trajectory.FEATURE, children.FEATURE)
 _STEERING = (feature for feature in FEATURES if feature.stages.keys() & {Stage.FORCE, Stage.PATH})
 _WRITTEN_SLOTS = PARTICLES_SLOT | slots_of(*_OWN, *_STEERING)
@@ -230,10 +230,10 @@ def aim_pending(state: State, pool: Pool, number: int, count: int, horizon: floa
     if is_most:
         aim_block(state, pool, number, horizon, aiming)
     else:
-        slots = stand_in_for(copies, pool)
+        slots = stand_in_for(copies, pool) & ~(0 if collide.uses_hits(state, pool, header.params) else _HITS_SLOT)
         move_particles(copies, 0, pool, number * BLOCK, pending, count, slots & _READ_SLOTS)
         _aim_rows(state, copies, aiming, 0, count, header.params, horizon)
-        move_particles(pool, number * BLOCK, copies, 0, returning, count, _WRITTEN_SLOTS)
+        move_particles(pool, number * BLOCK, copies, 0, returning, count, slots & _WRITTEN_SLOTS)
     for i in range(count):
         pending[aimed].source = pending[i].source
         aimed += aiming.paths[pending[i].target].is_due
