@@ -66,7 +66,7 @@ def _predict(state: State, field: FieldRow, origin: Double3, rotation: Double4, 
     coming = rotate(turn, moved) * growth
     field.velocity, field.acceleration = (moved + coming) * (per_tick / 2), (coming - moved) * per_tick * per_tick
     field.spin = turn.tail * (_angle(turn) * per_tick / max(length(turn.tail), _ROUNDING))
-    field.growth = (growth - 1) * per_tick
+    field.growth = (1 - 1 / growth) * per_tick
     end.origin, end.rotation, end.scale = origin + coming, compose(turn, rotation), scale * growth
     end.rotation *= math.copysign(1.0, dot(end.rotation, field.start.rotation))
     seen.origin, seen.rotation, seen.scale = origin, rotation, scale

@@ -344,3 +344,36 @@ def test_a_path_that_numbers_cannot_hold_still_gives_few_segments():
     world.create(Emitter("it", size=1000))
     world.step(4)
     assert 0 < len(world.strips().segments) <= 80 * 32 * 6
+
+
+def ends_of_segments(world):
+    segments = world.strips().segments
+    return np.concatenate([segments[end]["position"] for end in ("start", "end")]) + world.strips().origin
+
+
+def test_a_tail_runs_out_into_the_point_of_its_hit():
+    shot = {"burst": 1, "velocity": (0, 0, -5), "lifespan": 3, "tail": 0.5, "collide": {"die": True}, "on_death": "dot"}
+    world = make_world(emitters={"shot": shot})
+    world.create(Collider.plane())
+    world.play_at("shot", (0, 0, 5))
+    world.step(1.1)
+    for left in 2, 1.5, 1, 0.5:
+        heights = ends_of_segments(world)[:, 2]
+        assert (heights.min(), heights.max()) == approx((0, left), abs=0.1)
+        assert sorted(world.particles().scale) == [0, 1]
+        world.step(0.1)
+    world.step(0.01)
+    assert (len(world.strips().segments), len(world.particles())) == (0, 1)
+
+
+@pytest.mark.parametrize("rate", [8, 60])
+def test_a_ribbon_of_water_keeps_touching_the_floor(rate):
+    water = {"rate": rate, "velocity": (2, 0, 0), "acceleration": (0, 0, -10), "lifespan": 3, "ribbon": True}
+    world = make_world(emitters={"water": water | {"collide": {"die": True}}})
+    world.create(Collider.plane())
+    world.play_at("water", (0, 0, 5))
+    world.step(1.01)
+    for _ in range(60):
+        ends = ends_of_segments(world)
+        assert ends[ends[:, 2].argmin()] == approx((2, 0, 0), abs=2e-3)
+        world.step(1 / 71)

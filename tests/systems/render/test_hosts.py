@@ -90,6 +90,13 @@ def test_pygame_shows_torches_that_burn_upward_from_the_ground(xvfb, tmp_path, a
     assert pixels[500, 580].tolist() == [30, 50, 30]
 
 
+def test_the_platformers_water_lies_on_its_tiles_and_not_in_them(xvfb, tmp_path):
+    pixels = picture_of("platformer.py", "pygame", xvfb | {"SDL_AUDIODRIVER": "dummy"}, tmp_path)
+    is_water = pixels[..., 2] > pixels[..., 0] + 60
+    assert is_water[430:448].sum() > 300
+    assert not is_water[455:].any() and not is_water[168:186, 360:568].any()
+
+
 def test_the_readmes_game_shows_a_torch_at_the_mouse(xvfb, tmp_path):
     game, readme = tmp_path / "game.py", (ROOT / "README.md").read_text(encoding="utf-8")
     code = readme.partition("```python\n")[2].partition("```")[0]
