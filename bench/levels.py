@@ -107,7 +107,12 @@ def scenes_of(threads: int | None) -> Iterator[tuple[str, Callable[[], Scene]]]:
 def _adding(make: Callable[[], Collider], seconds: float) -> float:
     world = _world(1, False)
     entity = world.create(Transform())
-    return typical(lambda: (world.add(entity, make()), world.step(2 * STEP)), seconds)
+
+    def add() -> None:
+        world.add(entity, make())
+        world.step(2 * STEP)
+
+    return typical(add, seconds)
 
 
 def time_levels(threads: int | None, seconds: float) -> Iterator[Timing]:

@@ -26,7 +26,7 @@ LEVEL = """
 ##############################
 """
 DROP = {"mesh": "drop", "flat": True, "acceleration": (0, 0, -9.8)}
-SPRING = DROP | {"rate": 300, "lifespan": 4, "velocity": (1.2, 0, 3), "spread": 14, "color_over_life": "#60b0ff"}
+SPRING = DROP | {"rate": 300, "lifespan": 6, "velocity": (1.2, 0, 3), "spread": 14, "color_over_life": "#60b0ff"}
 PAINT = DROP | {"burst": 80, "lifespan": 8, "velocity": (0, 0, 5), "spread": 180, "color_over_life": "#ff9030"}
 PACK = acecs.Pack(
     meshes={"drop": {"size": 0.14, "blend": "alpha"}},
@@ -45,7 +45,7 @@ world = acecs.World(acecs.load(PACK), up="-y", units_per_meter=64)
 effects = acecs.SurfaceRenderer(world)
 level = acecs.Collider.tiles([[tile == "#" for tile in row] for row in LEVEL.split()], TILE)
 world.create(level)
-world.play_at("spring", (430, 150))
+world.prewarm(world.play_at("spring", (430, 150)), 6)
 hero, fall = pygame.FRect(100, 380, 22, 40), 0.0
 body = world.create(acecs.Transform(hero.center), acecs.Collider.box(hero.size))  # It wades through the water.
 

@@ -1,16 +1,13 @@
 """What lies about each of a block's paths: nothing, one still and flat surface, or more, which makes it crowded."""
 
-import math
 from math import inf
 
 from acecs.components.tables.contacts import Hit, Nearby
 from acecs.components.tables.fields import Aiming, FieldKind, FieldRow, Fields, Path
 from acecs.components.tables.state import State
 from acecs.components.trees import Tree, count_leaves, next_leaf, start_walk
-from acecs.components.triangles import triangle_tree_at
 from acecs.jit import (
     Double3,
-    Float3,
     Vec,
     as_f32,
     as_i32,
@@ -19,30 +16,24 @@ from acecs.jit import (
     double3,
     f32,
     float3,
-    floored,
     inline,
     least,
     length,
-    magnitudes,
     most,
     narrowed,
     padded,
     pick,
-    quaternion,
-    rotate,
     routine,
     vectorized,
 )
 from acecs.systems.collision.contacts import GRIP, SKIN, TOO_NEAR
+from acecs.systems.collision.faces import look_at, offer, offer_box_to_all
 from acecs.systems.collision.laws import CREEP
 from acecs.systems.collision.motion import moves, up_of
 from acecs.systems.collision.sampling import field_of_leaf
-from acecs.systems.collision.sweeping import cells_between
-from acecs.systems.core.frames import inverse
 from acecs.systems.core.selection import list_chosen
 
 _FEW = 8  # So many colliders are each tried on the whole block. With more, each path looks up its own.
-_MOST_TILES = 36  # That are looked at about one path.
 _WAKING_BITS = 8  # Every 256 ticks, sleepers are looked at, before they can creep through anything.
 
 
@@ -102,104 +93,14 @@ def _find_sleepers(aiming: Aiming, hits: Hit, version: int, friction: f32) -> No
         hit.sleeps_in = pick(sleeps | (path.is_due == 0), hit.sleeps_in, as_i32(0))
 
 
-@inline
-def _offer(near: Nearby, row: int, is_near: bool, is_flat: bool, normal: Float3, height: f32) -> None:
-    """A surface that stands still."""
-    is_near &= near.is_asleep == 0
-    is_only = is_near & is_flat & (height >= near.radius + as_f32(TOO_NEAR)) & (near.gap + near.radius >= near.reach)
-    near.is_crowded |= is_near & (not is_only)
-    near.normal, near.field = choose(is_only, normal, near.normal), pick(is_only, as_i32(row), near.field)
-    near.gap = pick(is_only, height - near.radius - as_f32(SKIN), near.gap)
-
-
 @vectorized
 def _offer_plane(state: State, row: int, aiming: Aiming) -> None:
     plane = state.fields.rows[row]
     up, is_moving = up_of(plane.seen), moves(state, plane)
     for i in padded(aiming.count):
         near, height = aiming.nearby[i], _height(plane, up, aiming.paths[i])
-        _offer(near, row, (height < near.reach) & (height >= -GRIP), True, narrowed(up), height)
+        offer(near, row, (height < near.reach) & (height >= -GRIP), True, narrowed(up), height)
         near.is_crowded |= is_moving
-
-
-@inline
-def _place_in(field: FieldRow, path: Path) -> Vec:
-    """In its axes, but in metres."""
-    return rotate(inverse(field.seen.rotation), path.home - field.seen.origin + path.position)
-
-
-@inline
-def _offer_box(field: FieldRow, row: int, path: Path, near: Nearby) -> None:
-    """It is flat to a path that stays within the edges of one face."""
-    place, reach = _place_in(field, path), near.reach
-    beyond = narrowed(magnitudes(place) - field.extent * field.seen.scale)
-    x, y, z = beyond.x > -reach, beyond.y > -reach, beyond.z > -reach
-    signs = narrowed(place)
-    face = float3(
-        math.copysign(as_f32(x), signs.x), math.copysign(as_f32(y), signs.y), math.copysign(as_f32(z), signs.z)
-    )
-    height, turn = max(beyond.x, beyond.y, beyond.z), field.seen.rotation
-    normal = rotate(quaternion(as_f32(turn.x), narrowed(turn.tail)), face)
-    _offer(near, row, height < reach, (x ^ y ^ z) & (not (x & y)), normal, height)
-
-
-@vectorized
-def _offer_box_to_all(field: FieldRow, row: int, aiming: Aiming) -> None:
-    for i in padded(aiming.count):
-        _offer_box(field, row, aiming.paths[i], aiming.nearby[i])
-
-
-@inline
-def _offer_tiles(fields: Fields, row: int, path: Path, near: Nearby) -> None:
-    """They are flat if those within reach fill whole rows, or whole columns, to one side."""
-    field = fields.rows[row]
-    tiles, place = field.tiles, _place_in(field, path)
-    width, height = tiles.width * field.seen.scale, tiles.height * field.seen.scale
-    size = double3(width, height, 1.0)
-    low, high = floored((place - near.reach) / size), floored((place + near.reach) / size)
-    columns, rows = high.x - low.x + 1, high.y - low.y + 1
-    if not columns * rows <= _MOST_TILES:
-        near.is_crowded |= near.is_asleep == 0
-        return
-    count, left, right, bottom, top = 0, inf, -inf, inf, -inf
-    for y in cells_between(low.y, high.y, tiles.rows):
-        for x in cells_between(low.x, high.x, tiles.columns):
-            if fields.tiles[tiles.first + y * tiles.columns + x]:
-                count, left, right, bottom, top = count + 1, min(left, x), max(right, x + 1), min(bottom, y), y + 1
-    if count:
-        is_across = count == columns * (top - bottom)
-        at, first, last = (
-            (place.y, bottom * height, top * height) if is_across else (place.x, left * width, right * width)
-        )
-        side = 1.0 if at > last else -1.0
-        normal = rotate(field.seen.rotation, double3(0.0, side, 0.0) if is_across else double3(side, 0.0, 0.0))
-        _offer(
-            near, row, True, is_across or count == rows * (right - left), narrowed(normal), max(at - last, first - at)
-        )
-
-
-@inline
-def _is_in_reach(field: FieldRow, path: Path, reach: f32) -> bool:
-    place, margin = _place_in(field, path) / field.seen.scale, reach / field.seen.scale
-    if field.kind == FieldKind.SPHERE:
-        return length(place) < field.extent.x + margin
-    if field.kind == FieldKind.MESH:
-        return count_leaves(triangle_tree_at(field.mesh).tree, place - margin, place + margin, 1) > 0
-    return True
-
-
-@routine
-def _look_at(state: State, row: int, path: Path, near: Nearby) -> None:
-    """A collider whose bounds the path may enter."""
-    field = state.fields.rows[row]
-    if moves(state, field):
-        near.is_crowded = 1
-    elif field.kind == FieldKind.TILES:
-        _offer_tiles(state.fields, row, path, near)
-    elif field.kind == FieldKind.BOX:
-        _offer_box(field, row, path, near)
-    else:
-        near.is_crowded |= near.is_asleep == 0 and _is_in_reach(field, path, near.reach)
 
 
 @vectorized
@@ -225,10 +126,10 @@ def _try_on_all(state: State, row: int, aiming: Aiming) -> None:
     field = state.fields.rows[row]
     count = _list_near(field.low, field.high, moves(state, field), aiming)
     if field.kind == FieldKind.BOX and not moves(state, field) and 4 * count > aiming.count:
-        _offer_box_to_all(field, row, aiming)
+        offer_box_to_all(field, row, aiming)
         return
     for i in range(count):
-        _look_at(state, row, aiming.paths[aiming.near[i].source], aiming.nearby[aiming.near[i].source])
+        look_at(state, row, aiming.paths[aiming.near[i].source], aiming.nearby[aiming.near[i].source])
 
 
 @inline
@@ -244,7 +145,7 @@ def _look_up(state: State, tree: Tree, is_fixed: bool, groups: int, path: Path, 
     while leaf >= 0 and not near.is_crowded:
         row = field_of_leaf(state.fields, tree.leaves[leaf].number, is_fixed, groups)
         if row:
-            _look_at(state, row, path, near)
+            look_at(state, row, path, near)
         leaf, walk = next_leaf(tree, low, high, walk)
 
 

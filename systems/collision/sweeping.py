@@ -76,7 +76,7 @@ def _corner(terrain: HeightField, i: int, j: int) -> Vec:
 
 
 @routine
-def _cell(terrain: HeightField, i: int, j: int) -> tuple[Vec, Vec, Vec, Vec]:
+def terrain_cell(terrain: HeightField, i: int, j: int) -> tuple[Vec, Vec, Vec, Vec]:
     """The ends of its diagonal, and then the corners to the right and the left of that."""
     near, across = _corner(terrain, i, j), _corner(terrain, i + 1, j)
     beside, far = _corner(terrain, i, j + 1), _corner(terrain, i + 1, j + 1)
@@ -89,16 +89,16 @@ def _cell(terrain: HeightField, i: int, j: int) -> tuple[Vec, Vec, Vec, Vec]:
 
 
 @inline
-def _in_cells(terrain: HeightField, point: Double3) -> Vec:
+def in_cells(terrain: HeightField, point: Double3) -> Vec:
     return (point - double3(0.0, terrain.first_y, 0.0)) / double3(terrain.step_x, terrain.step_y, 1.0)
 
 
 @inline
 def _starts_underground(query: Query, terrain: HeightField) -> bool:
-    start, at = query.local.start, _in_cells(terrain, query.local.start)
+    start, at = query.local.start, in_cells(terrain, query.local.start)
     if not (0 <= at.x < terrain.rows and 0 <= at.y < terrain.columns):
         return False
-    a, b, right, left = _cell(terrain, int(at.x), int(at.y))
+    a, b, right, left = terrain_cell(terrain, int(at.x), int(at.y))
     face = cross(b - a, left - a) if cross(b - a, start - a).z > 0 else cross(right - a, b - a)
     if dot(start - a, face) > 0:
         return False
@@ -111,10 +111,10 @@ def _sweep_terrain(state: State, query: Query, terrain: HeightField) -> None:
     if _starts_underground(query, terrain):
         return
     low, high = _local_bounds(query)
-    first, last = _in_cells(terrain, low), _in_cells(terrain, high)
+    first, last = in_cells(terrain, low), in_cells(terrain, high)
     for i in cells_between(first.x, last.x, terrain.rows):
         for j in cells_between(min(first.y, last.y), max(first.y, last.y), terrain.columns):
-            a, b, right, left = _cell(terrain, i, j)
+            a, b, right, left = terrain_cell(terrain, i, j)
             if low.z <= max(a.z, b.z, right.z, left.z):
                 _meet_triangle(query, a, right, b, state.tick_length)
                 _meet_triangle(query, a, b, left, state.tick_length)

@@ -65,6 +65,8 @@ components = st.one_of(
     st.builds(Emitter, emitters, part=parts, linger=flags, tint=st.sampled_from([None, "#ff0000"]), mirror=flags),
     st.builds(Collider.plane) | st.builds(Collider.sphere, guids) | st.builds(Collider.box, guids),
     st.builds(Collider.heights, st.just([[0, 1], [2, -1]]), st.just(9)),
+    st.builds(Collider.tiles, st.sampled_from([[[1]], [[1, 0, 1], [0, 1, 1]]]), st.just(2)),
+    st.builds(Collider.mesh, st.just([(-9, -9, 0), (9, -9, 1), (0, 9, -1)]), st.just([(0, 1, 2)])),
     st.builds(Force.wind, st.just((1, 2, 0))) | st.builds(Force.vortex, parts, guids),
     st.builds(Force.custom, st.just(lambda positions, velocities, ages: -velocities)),
 )

@@ -7,7 +7,7 @@ from numba import config
 from numba.core.compiler_lock import global_compiler_lock
 
 from acecs.jit import backend
-from acecs.systems.collision import blocks, nearby
+from acecs.systems.collision import blocks, faces, nearby
 from acecs.systems.particles import curves, evaluation
 from acecs.systems.particles.feature import Stage
 from acecs.systems.particles.features import forces, style, turbulence
@@ -24,7 +24,7 @@ FUNCTIONS = {
     "pack": (particles._pack, 2),
     "sleepers": (nearby._find_sleepers, 1),
     "floor": (nearby._find_floor, 2),
-    "box": (nearby._offer_box_to_all, 1),
+    "box": (faces.offer_box_to_all, 1),
     "bounds": (nearby._choose_near, 1),
     "attractors": (forces._pull_by, 2),
     "bounces": (blocks.meet_flats, 3),
