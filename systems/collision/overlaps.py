@@ -18,7 +18,7 @@ def world_normal(state: State, query: Query, contact: Contact) -> Vec:
 
 
 @routine
-def _probe(state: State, query: Query, start: Double3, way: Double3, radius: float) -> float:
+def probe(state: State, query: Query, start: Double3, way: Double3, radius: float) -> float:
     """The share of a straight way that is clear, with all colliders standing. It passes out of what it starts in."""
     path = query.path
     path.start, path.launch, path.pull, query.lasts, query.radius = start, way, way * 0.0, 1.0, radius
@@ -29,11 +29,11 @@ def _probe(state: State, query: Query, start: Double3, way: Double3, radius: flo
 @inline
 def _exit_along(state: State, query: Query, start: Double3, way: Double3) -> float:
     """How far it is to open air, if that is within reach. Only a newborn may cross other colliders to get there."""
-    share = _probe(state, query, start + way, way * -1.0, 0.0)
+    share = probe(state, query, start + way, way * -1.0, 0.0)
     if query.inside.field:
         return inf
     way *= 1 - share
-    return length(way) if query.is_newborn or _probe(state, query, start, way, 0.0) == 1 else inf
+    return length(way) if query.is_newborn or probe(state, query, start, way, 0.0) == 1 else inf
 
 
 @inline
@@ -60,14 +60,14 @@ def _push_out(state: State, query: Query, start: Double3, radius: float) -> tupl
     """The roomiest place that a few pushes find, and the radius that fits there."""
     best, most_room = start, -1.0
     for _ in range(_MOST_PUSHES):
-        _probe(state, query, start, start * 0.0, radius)
+        probe(state, query, start, start * 0.0, radius)
         room = query.overlap.distance
         if not query.overlap.field:
             return start, radius
         if room > most_room:
             best, most_room = start, room
         way = world_normal(state, query, query.overlap) * (radius + SKIN - room)
-        start += way * _probe(state, query, start, way, 0.0)
+        start += way * probe(state, query, start, way, 0.0)
     return best, max(most_room - SKIN, 0.0)
 
 
@@ -84,7 +84,7 @@ def make_room(state: State, query: Query) -> bool:
     if is_out:
         start, radius = _push_out(state, query, start, radius)
     elif radius > 0:
-        _probe(state, query, start, start * 0.0, radius)
+        probe(state, query, start, start * 0.0, radius)
         radius = max(query.overlap.distance - SKIN, 0.0) if query.overlap.field else radius
     query.path.start, query.radius, query.is_probe, query.may_shorten = start, radius, False, may_shorten
     return is_out

@@ -12,8 +12,10 @@ from acecs.systems.collision.contacts import SKIN, point_at
 from acecs.systems.collision.crushing import crusher, firmest, wedge
 from acecs.systems.collision.laws import CREEP, change_velocity, end_on_hit, is_felt, landed, rebound, rubbed
 from acecs.systems.collision.motion import moves, surface_motion, world_point
-from acecs.systems.collision.overlaps import make_room, world_normal
+from acecs.systems.collision.overlaps import make_room, probe, world_normal
 from acecs.systems.collision.sweeping import sweep
+
+_EDGE_STEPS = 6
 
 
 class Outcome(IntEnum):
@@ -123,6 +125,23 @@ def _keep_clear(query: Query, path: Path, launch: Float3, pull: Float3) -> bool:
 
 
 @inline
+def _end_at_edge(state: State, query: Query, path: Path, down: Float3) -> None:
+    """End a slide where nothing is left just below it. Otherwise all would drop off a ledge at ticks, in rows."""
+    start, began, query.is_probe = query.path.start, query.time, True
+    held, lost, time = 0.0, float(path.lasts), float(path.lasts)
+    for _ in range(_EDGE_STEPS):
+        query.time = began + time
+        is_held = probe(state, query, start + (path.launch + path.pull * time) * time, down, query.radius) < 1
+        held, lost = (time, lost) if is_held else (held, time)
+        time = (held + lost) / 2
+        if lost - held < state.tick_length / 16:
+            break
+    query.is_probe = False
+    if lost < path.lasts:
+        _shorten(path, lost)
+
+
+@inline
 def _is_among_movers(state: State, query: Query) -> bool:
     found = False
     for i in range(query.constraint_count):
@@ -165,6 +184,8 @@ def respond(state: State, query: Query, path: Path, hit: Hit, params: CollidePar
     change_velocity(path, launch - given_launch, end - given_end)
     if outcome == Outcome.HITS or not dot(support, given_pull) < 0:
         return outcome
+    if length(end) * seconds > 10 * SKIN:
+        _end_at_edge(state, query, path, narrowed(support * (-3 * SKIN / length(support))))
     if length(launch) + length(end) > as_f32(4) * CREEP or query.ignored or _is_among_movers(state, query):
         return Outcome.LIES.value
     hit.normal, hit.field = support / length(support), query.constraints[0].field

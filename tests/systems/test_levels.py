@@ -58,6 +58,15 @@ def test_one_that_is_born_in_a_floor_comes_out_on_top_and_not_into_the_next_tile
     assert places(world)[:, 1] == approx(0, abs=0.05)
 
 
+@pytest.mark.parametrize("floor", [row_of_boxes, row_of_tiles, row_of_triangles])
+def test_each_drops_off_a_ledge_when_it_gets_there_and_not_at_the_next_tick(floor):
+    floor(world := balls(PIXELS, bounce=0))
+    world.burst("ball", np.column_stack([np.linspace(850, 900, 50), np.full(50, -0.1)]), np.tile((200, 0), (50, 1)))
+    run(world, 1)
+    x, y, _ = places(world).T
+    assert np.sqrt(y / 500) == approx((x - 960) / 200, abs=5e-3)  # Seconds since it left.
+
+
 @pytest.mark.parametrize("tilt", [45, 60, 80])
 def test_a_groove_leaves_the_speed_along_it(tilt):
     world = balls()

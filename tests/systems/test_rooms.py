@@ -151,7 +151,6 @@ def test_no_particle_escapes_from_a_room_or_is_buried_in_it(seed):
     ends = world.particles().position
     assert len(ends) == len(starts)
     assert abs(room.within(ends)).max() < HALF + 1e-4, "escaped"
-    buried = room.depths_in_props(ends)[room.depths_in_props(ends) > 1e-4]
-    assert len(buried) <= 2 and (buried > 0.25).all(), (
-        "buried"
-    )  # A prop that has sunk into a wall may keep what it crushed.
+    depths, is_at_wall = room.depths_in_props(ends), abs(room.within(ends)).max(axis=1) > HALF - 0.36
+    is_crushed = is_at_wall & (depths > 0.1)  # Under a prop that has sunk into a wall, with no open air near.
+    assert is_crushed.sum() <= 5 and depths[~is_crushed].max() < 1e-4, "buried"

@@ -77,7 +77,8 @@ def _scale_radii(state: State, pool: Pool, aiming: Aiming) -> None:
 @inline
 def uses_hits(state: State, pool: Pool, params: int) -> bool:
     """If not, that column may hold anything, and need not be copied."""
-    return parameters(state)[params].posts or pool.features & PARENT != 0 or not is_bare(state.fields)
+    own = parameters(state)[params]
+    return own.posts or own.dies or pool.features & PARENT != 0 or not is_bare(state.fields)
 
 
 @routine
