@@ -37,6 +37,7 @@ if TYPE_CHECKING:
         MotionTable,
         Pack,
         Part,
+        ParticleLight,
         Placement,
         PlayScript,
         PointLight,
@@ -64,7 +65,7 @@ if TYPE_CHECKING:
     from acecs.components.part_transforms import PartTransforms
     from acecs.components.transform import Transform
     from acecs.components.velocity import Velocity
-    from acecs.systems.render import Fog, GLError, Light, Renderer, SurfaceRenderer
+    from acecs.systems.render import Fog, GLError, Light, PandaRenderer, Renderer, SurfaceRenderer
     from acecs.world import Clip, World, warm_up
     from acecs.world.events import (
         AnimationDone,
@@ -127,9 +128,11 @@ __all__ = [
     "MotionTable",
     "Pack",
     "PacketError",
+    "PandaRenderer",
     "Part",
     "PartTransforms",
     "ParticleHit",
+    "ParticleLight",
     "Particles",
     "Parts",
     "Placement",

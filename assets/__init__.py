@@ -6,7 +6,17 @@ from acecs.assets.builtin_pack import BUILTIN
 from acecs.assets.definitions import hooks
 from acecs.assets.definitions.commands import MotionCommand
 from acecs.assets.definitions.curves import curve_keys, parse_color
-from acecs.assets.definitions.emitters import Appearance, Beam, Collide, EmitterDef, Motion, Retail, Spiral, Turbulence
+from acecs.assets.definitions.emitters import (
+    Appearance,
+    Beam,
+    Collide,
+    EmitterDef,
+    Motion,
+    ParticleLight,
+    Retail,
+    Spiral,
+    Turbulence,
+)
 from acecs.assets.definitions.hooks import Hook
 from acecs.assets.definitions.meshes import Level, Material, Mesh, Surface
 from acecs.assets.definitions.motion_tables import MotionClip, MotionCycle, MotionLink, MotionModifier, MotionTable
@@ -63,6 +73,7 @@ __all__ = [
     "MotionTable",
     "Pack",
     "Part",
+    "ParticleLight",
     "Placement",
     "PlayScript",
     "PointLight",

@@ -75,6 +75,9 @@ class Drawable(Protocol):
         """The asset behind each mesh index; None is the default `Mesh()`. It never gets shorter."""
 
     @property
+    def time(self) -> float: ...
+
+    @property
     def _basis(self) -> NDArray[np.float64]: ...
 
     @property

@@ -13,8 +13,8 @@ from acecs.components.tables.state import DueList
 from acecs.components.tables.strips import StripSegment
 from acecs.jit.images import shrink
 from acecs.systems.core.jobs import prepare_queue
-from acecs.systems.objects.lights import gather_lights
 from acecs.systems.particles.feature import DECLARED_OUTPUTS
+from acecs.systems.particles.lights import gather_lights
 from acecs.systems.particles.origin import set_focus
 from acecs.systems.particles.strips.segments import build_segments
 from acecs.systems.readback import Copies, copy_particles, copy_parts
@@ -199,7 +199,7 @@ class Readback:
 
     def lights(self) -> Lights:
         state, space = self._engine.state, self._engine.space
-        gather_lights(state)
+        gather_lights(state, self._copies.block)
         rows = state.scratch.lights.used.copy()
         return Lights(
             position=space.points_out(rows["position"]),

@@ -9,42 +9,62 @@ from acecs.components import checks
 from acecs.components.checks import Rows
 
 Up = Literal["z", "y", "-y"]
+Handedness = Literal["right", "left"]
 
 
 class Space:
-    """Effect space's (x, y, z) is the host's (x, z, -y) with `up="y"`, and its (x, -z, y) with `up="-y"`."""
+    """Effect space's (x, y, z) is the host's (x, z, -y) with `up="y"`, and its (x, -z, y) with `up="-y"`.
 
-    def __init__(self, up: Up, units_per_meter: float) -> None:
+    For a left-handed host, y is negated first.
+    """
+
+    def __init__(self, up: Up, units_per_meter: float, handedness: Handedness = "right") -> None:
         if up not in get_args(Up):
             raise ValueError(f'up must be "z", "y" or "-y", not {up!r}')
+        if handedness not in get_args(Handedness):
+            raise ValueError(f'handedness must be "right" or "left", not {handedness!r}')
         self.y_up = up != "z"
-        self._sign = sign = -1.0 if up == "-y" else 1.0
+        self._hand = -1.0 if handedness == "left" else 1.0
+        self._up = -1.0 if up == "-y" else 1.0  # The signs of effect space's Z and Y along the host's axes.
+        self._north = self._hand * (-self._up if self.y_up else 1.0)
         self.units = checks.number("units_per_meter", units_per_meter, 1e-3, 1e6)
-        self.is_effect_space = not self.y_up and self.units == 1
-        axes = np.array([[1.0, 0, 0], [0, 0, sign], [0, -sign, 0]]) if self.y_up else np.eye(3)
-        self.basis = axes * self.units
+        self._has_same_axes = not self.y_up and handedness == "right"
+        self.is_effect_space = self._has_same_axes and self.units == 1
+        self._axes = np.column_stack([self._turn_out(x, y, z) for x, y, z in np.eye(3).tolist()])
+        self.basis = self._axes * self.units
         self.basis.flags.writeable = False
-        self._axes = axes
+
+    def _turn_in(self, x: float, y: float, z: float) -> Vec3:
+        north, up = (z, y) if self.y_up else (y, z)
+        return x, 0.0 + north * self._north, 0.0 + up * self._up
+
+    def _turn_out(self, x: float, y: float, z: float) -> Vec3:
+        north, up = 0.0 + y * self._north, 0.0 + z * self._up
+        return (x, up, north) if self.y_up else (x, north, up)
 
     def point_in(self, point: Vec3) -> Vec3:
         if self.is_effect_space:
             return point
         x, y, z = point
-        x, y, z = x / self.units, y / self.units, z / self.units
-        return (x, 0.0 - z * self._sign, 0.0 + y * self._sign) if self.y_up else (x, y, z)
+        return self._turn_in(x / self.units, y / self.units, z / self.units)
 
     def point_out(self, point: Vec3) -> Vec3:
         x, y, z = point
-        x, y, z = x * self.units, y * self.units, z * self.units
-        return (x, 0.0 + z * self._sign, 0.0 - y * self._sign) if self.y_up else (x, y, z)
+        return self._turn_out(x * self.units, y * self.units, z * self.units)
+
+    def spin_in(self, spin: Vec3) -> Vec3:
+        """An axis of turning. In a mirror, it turns the other way."""
+        x, y, z = spin
+        return self._turn_in(x * self._hand, y * self._hand, z * self._hand)
 
     def rotation_in(self, rotation: Quat) -> Quat:
-        w, x, y, z = rotation
-        return (w, x, 0.0 - z * self._sign, 0.0 + y * self._sign) if self.y_up else rotation
+        return rotation if self._has_same_axes else (rotation[0], *self.spin_in(rotation[1:]))
 
     def rotation_out(self, rotation: Quat) -> Quat:
         w, x, y, z = rotation
-        return (w, x, 0.0 + z * self._sign, 0.0 - y * self._sign) if self.y_up else (w, x, y, z)
+        if self._has_same_axes:
+            return w, x, y, z
+        return w, *self._turn_out(x * self._hand, y * self._hand, z * self._hand)
 
     def points_in(self, points: Rows) -> Rows:
         return points if self.is_effect_space else points @ self._axes / self.units
@@ -53,10 +73,15 @@ class Space:
         return points if self.is_effect_space else points @ self.basis.T
 
     def rotations_in(self, rotations: Rows) -> Rows:
-        return np.column_stack([rotations[:, 0], rotations[:, 1:] @ self._axes]) if self.y_up else rotations
+        return self._turned(rotations, self._axes)
 
     def rotations_out(self, rotations: Rows) -> Rows:
-        return np.column_stack([rotations[:, 0], rotations[:, 1:] @ self._axes.T]) if self.y_up else rotations
+        return self._turned(rotations, self._axes.T)
+
+    def _turned(self, rotations: Rows, axes: Rows) -> Rows:
+        if self._has_same_axes:
+            return rotations
+        return np.column_stack([rotations[:, 0], rotations[:, 1:] @ (axes * self._hand)])
 
     def scales(self, scales: Rows) -> Rows:
         """Either way."""

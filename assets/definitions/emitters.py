@@ -155,6 +155,13 @@ class Collide(Definition, frozen=True, kw_only=True):
     events: Annotated[bool, "Each hit gives a `ParticleHit` event."] = False
 
 
+class ParticleLight(Definition, frozen=True, kw_only=True):
+    """Each particle is a point light, of its own colour and opacity."""
+
+    radius: Annotated[Amount, "Metres, times the particle's scale, beyond which it lights nothing."] = 5.0
+    intensity: Annotated[Amount, "Multiplies its colour."] = 1.0
+
+
 class Beam(Definition, frozen=True, kw_only=True):
     """Each particle is a strip to the target."""
 
@@ -231,6 +238,9 @@ class EmitterDef(Definition, frozen=True, kw_only=True):
     width_over_life: Annotated[
         OrNumber[SignedCurve], "Multiplies the width alone; a negative one flips the sprite."
     ] = (1.0,)
+    height_over_life: Annotated[
+        OrNumber[SignedCurve], "Multiplies the height alone, which is the mesh's Z; a negative one flips it."
+    ] = (1.0,)
     opacity_over_life: Annotated[OrNumber[OpacityCurve], "1 is solid and 0 invisible."] = (1.0,)
     opacity_jitter: Annotated[Fraction, "Plus or minus, as a fraction."] = 0.0
     erosion_over_life: Annotated[
@@ -250,12 +260,14 @@ class EmitterDef(Definition, frozen=True, kw_only=True):
     at_death: Annotated[
         OrTable[Appearance | None], "Where that run ends. What is left out stays as it was at birth."
     ] = None
+    light: Annotated[OrSwitch[ParticleLight | None], Spelling.SWITCH, "Each particle is a point light."] = None
     order: Annotated[int, Meta(ge=-128, le=127), "Blended particles draw by rising order, before depth."] = 0
 
     rotation: Annotated[Real, "Of the sprite in its own plane at birth, in degrees anticlockwise."] = 0.0
     rotation_jitter: Annotated[Amount, "Degrees, plus or minus."] = 0.0
     spin: Annotated[Real, "Degrees a second."] = 0.0
     spin_jitter: Annotated[Amount, "Degrees a second, plus or minus."] = 0.0
+    spin_axis: Annotated[Vector, "What `rotation` and `spin` turn a mesh about, in its own axes."] = FLAT_NORMAL
     tumble: Annotated[Amount, "Degrees a second about a random axis."] = 0.0
     align: Annotated[bool, "It points along its velocity, without stretching."] = False
     stretch: Annotated[Amount, "Seconds: the sprite points along its velocity and is longer by that much travel."] = 0.0

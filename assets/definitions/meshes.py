@@ -34,8 +34,11 @@ Texels = Annotated[int, Meta(ge=1, le=limits.MAX_IMAGE_SIDE)]
 Density = Annotated[float, Meta(ge=0.01, le=limits.MAX_NUMBER)]
 MIDDLE = (0.5, 0.5)
 # From "fixed" to "keep_z", these are the retail modes 1 to 5.
-Facing = Literal["screen", "fixed", "viewer", "keep_x", "keep_y", "keep_z", "ground"]
-Blend = Literal["additive", "alpha", "inverse_alpha", "clip", "opaque", "premultiplied", "screen"]
+Facing = Literal["screen", "fixed", "viewer", "keep_x", "keep_y", "keep_z", "ground", "decal"]
+AXES_REPLACED = frozenset({"screen", "viewer", "ground", "decal"})  # These facings lose a particle's rotation.
+Blend = Literal[
+    "additive", "alpha", "inverse_alpha", "clip", "opaque", "premultiplied", "screen", "multiply", "distort"
+]
 Filter = Literal["linear", "nearest"]
 
 
@@ -62,6 +65,14 @@ class Material(Definition, frozen=True, kw_only=True):
     translucency: Annotated[Fraction, "0 is solid and 1 invisible."] = 0.0
     luminosity: Annotated[Amount, "1 shows the texture as it is; 0 leaves it to the scene's light."] = 1.0
     diffuse: Annotated[Real, "How much of the scene's light it takes."] = 1.0
+    intensity: Annotated[Amount, "Multiplies its colour, past 1 on a float target; or how far `distort` bends."] = 1.0
+    uv_scroll: Annotated[AnyList[Vec2], "Added to its uvs, in laps for each second of a particle's age."] = (0.0, 0.0)
+    rim: Annotated[Amount, "Where it turns away, its colour and opacity grow by up to this many times."] = 0.0
+    near_fade: Annotated[Amount, "Metres from the eye within which it fades. At half of that it has gone."] = 0.0
+
+    @property
+    def wraps(self) -> bool:
+        return self.repeat or any(self.uv_scroll)
 
 
 class Surface(Material, frozen=True, kw_only=True):
@@ -73,6 +84,10 @@ class Surface(Material, frozen=True, kw_only=True):
     ]
     uvs: Annotated[AnyList[tuple[Vec2, ...]], "One a vertex, or none; (0, 0) is the image's top left."] = ()
     normals: Annotated[AnyList[tuple[Vec3, ...]], "One a vertex, or none for flat shading."] = ()
+    vertex_colors: Annotated[
+        AnyList[tuple[tuple[Fraction, Fraction, Fraction, Fraction], ...]],
+        "Red, green, blue and alpha: one a vertex, or none. They multiply the texture.",
+    ] = ()
     two_sided: Annotated[bool, "The back is drawn too."] = False
 
 
@@ -85,7 +100,7 @@ class Level(Definition, frozen=True, kw_only=True):
 
 
 class Mesh(Material, frozen=True, kw_only=True):
-    """A two-sided quad in the XZ plane, by default a soft dot; or, with `surfaces`, any shape."""
+    """A two-sided quad in the XZ plane, by default a soft dot; or, with `surfaces` or a `model`, any shape."""
 
     size: Annotated[OrNumber[tuple[Amount, Amount]], Spelling.ONE_OR_MANY, "Of the quad, in metres."] = (0.25, 0.25)
     pixels_per_meter: Annotated[Density | None, "In place of `size`: the quad is as large as its texture's cell."] = (
@@ -102,6 +117,9 @@ class Mesh(Material, frozen=True, kw_only=True):
         AnyList[tuple[FlipbookSide, FlipbookSide]], "Columns and rows of frames in the texture, read from the top left."
     ] = (1, 1)
     frames: Annotated[Count, "How many of the flipbook's cells are used; 0 is all of them."] = 0
+    frame_blend: Annotated[bool, "Each frame of the flipbook fades into the next."] = False
+    model: Annotated[str | None, "An OBJ or glTF file in the pack's folder, in place of the quad."] = None
+    two_sided: Annotated[bool, "The backs of a `model` are drawn too, whatever its file says."] = False
     surfaces: Annotated[AnyList[tuple[Surface, ...] | None], "In place of the quad and its material."] = None
     sort_center: Annotated[Vector, "The point whose distance decides drawing order."] = ZERO
     levels: Annotated[
@@ -135,6 +153,12 @@ def check_sheet(mesh: Mesh, given: Collection[str]) -> None:
         raise Fault("cannot be given with `pixels_per_meter`", "size")
     if mesh.frames > (cells := math.prod(mesh.flipbook)):
         raise Fault(f"cannot exceed the cells of the `flipbook`, which has {cells}", "frames")
+
+
+def check_decal(mesh: Mesh) -> None:
+    """Raise `Fault` unless it can be projected."""
+    if mesh.surfaces is not None or mesh.model is not None or mesh.blend == "distort":
+        raise Fault("a decal must be a quad, with any blend but `distort`", "facing")
 
 
 def surfaces_of(mesh: Mesh) -> tuple[Surface, ...]:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from acecs.assets import limits
 from acecs.assets.base import Definition, Fault, check_count
 from acecs.assets.definitions.emitters import Appearance, ColorCurve, Curve, EmitterDef, Spiral
-from acecs.assets.definitions.meshes import Material, Mesh, Surface, check_sheet
+from acecs.assets.definitions.meshes import Material, Mesh, Surface, check_decal, check_sheet
 from acecs.assets.definitions.objects import Animation, Setup
 
 _SHAPES_USING = {
@@ -31,7 +31,7 @@ _EXCLUSIVE = (
     *(("spiral", name) for name in ("collide", "seek", "on_death", "trail")),
 )
 _CURVES = [name for name in EmitterDef.__struct_fields__ if name.endswith("_over_life")]
-_QUAD_FIELDS = (*Material.__struct_fields__, "size", "flipbook", "pixels_per_meter", "pivot", "region", "frames")
+_QUAD_FIELDS = ("size", "flipbook", "pixels_per_meter", "pivot", "region", "frames", "frame_blend")
 
 
 def check_constraints(definition: Definition, given: Collection[str]) -> None:
@@ -104,6 +104,8 @@ def _check_emitter(emitter: EmitterDef, given: Collection[str]) -> None:
     if emitter.on_hit and not emitter.collide:
         raise Fault("needs `collide`, without which particles hit nothing", "on_hit")
     _check_shape(emitter, given)
+    if math.hypot(*emitter.spin_axis) < limits.MIN_QUATERNION_LENGTH:
+        raise Fault("an axis cannot be zero", "spin_axis")
     if "axis" in given:
         _check_axis(emitter)
     for name in _CURVES:
@@ -164,8 +166,8 @@ def _check_material(material: Material, given: Collection[str]) -> None:
 
 def _check_surface(surface: Surface) -> None:
     count = len(surface.vertices)
-    for name, values in (("uvs", surface.uvs), ("normals", surface.normals)):
-        if len(values) not in (0, count):
+    for name in "uvs", "normals", "vertex_colors":
+        if len(values := getattr(surface, name)) not in (0, count):
             raise Fault(f"there are {len(values)} for {count} vertices", name)
     for index, triangle in enumerate(surface.triangles):
         if max(triangle) >= count:
@@ -176,8 +178,14 @@ def _check_mesh(mesh: Mesh, given: Collection[str]) -> None:
     check_sheet(mesh, given)
     if mesh.levels:
         _refuse(given, ["range"], "levels")
+    if mesh.facing == "decal":
+        check_decal(mesh)
+    if mesh.model is not None:
+        _refuse(given, _QUAD_FIELDS, "model")
+    elif mesh.two_sided:
+        raise Fault("belongs to a `model` or to one of `surfaces`; a quad always has two sides", "two_sided")
     if mesh.surfaces is not None:
-        _refuse(given, _QUAD_FIELDS, "surfaces")
+        _refuse(given, (*Material.__struct_fields__, *_QUAD_FIELDS, "model"), "surfaces")
         check_count(len(mesh.surfaces), limits.MAX_SURFACES, "surfaces")
         check_count(sum(len(surface.vertices) for surface in mesh.surfaces), limits.MAX_VERTICES, "vertices")
         check_count(sum(len(surface.triangles) for surface in mesh.surfaces), limits.MAX_TRIANGLES, "triangles")

@@ -1,7 +1,7 @@
 """A pack: named definitions, checked alike whether they come from a file or from Python."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +10,12 @@ from msgspec.structs import replace
 from acecs.assets import limits
 from acecs.assets.base import AssetId, ContentError, Definition, Fault, check_count
 from acecs.assets.definitions.emitters import EmitterDef
-from acecs.assets.definitions.meshes import Material, Mesh
+from acecs.assets.definitions.meshes import Material, Mesh, Surface
 from acecs.assets.definitions.motion_tables import MotionTable
 from acecs.assets.definitions.objects import Animation, Scene, Script, ScriptTable, Setup
 from acecs.assets.ids import LAST_LANDBLOCK, Kind, asset_id, format_id
 from acecs.assets.images import FILE_FORMATS, Pixels, decode_image, pixels_of, texture_file
+from acecs.assets.models.surfaces import Model
 from acecs.assets.packs import validators
 from acecs.assets.packs.constraints import part_frames
 from acecs.assets.packs.schema import validator_for
@@ -44,6 +45,13 @@ DEFINITION_TYPES: dict[Kind, type[Definition]] = {
 }
 
 
+def _given(written: Mesh | Mapping[str, Any]) -> list[str]:
+    """The fields that the author wrote. An instance does not show which of its defaults those were."""
+    if isinstance(written, Mapping):
+        return [name for name, value in written.items() if value is not None]
+    return [name for name in Mesh.__struct_fields__ if getattr(written, name) != getattr(Mesh(), name)]
+
+
 class Pack:
     """Definitions by name or DAT id, to be given to `load`.
 
@@ -69,7 +77,9 @@ class Pack:
     ) -> None:
         self.name = name
         self._folder = None if folder is None else Path(folder)
-        self._part_frames = 0
+        self._part_frames = self._model_vertices = 0
+        self._model_files: list[Path] = []
+        self._models: dict[str, Model] = {}
         self._assets: dict[Kind, dict[AssetId, Any]] = {}
         written = (textures, meshes, emitters, scripts, script_tables, animations, motion_tables, setups, scenes)
         try:
@@ -77,10 +87,13 @@ class Pack:
                 self._assets[kind] = self._read_section(kind, section)
         except Fault as fault:
             raise ContentError(f"{name}: {fault}") from None
+        self._models.clear()
 
     @property
     def texture_files(self) -> list[Path]:
-        return [texture for texture in self._assets["texture"].values() if isinstance(texture, Path)]
+        """With those of its models."""
+        textures = [texture for texture in self._assets["texture"].values() if isinstance(texture, Path)]
+        return textures + self._model_files
 
     def has(self, kind: Kind, id: AssetId) -> bool:
         return id in self._assets[kind]
@@ -99,7 +112,7 @@ class Pack:
             raise ContentError(f"{self.name}: texture {asset}: {error}") from None
 
     def _read_section(self, kind: Kind, section: object) -> dict[AssetId, Any]:
-        item = validators.Anything() if kind == "texture" else validator_for(DEFINITION_TYPES[kind])
+        item = validators.Anything() if kind in ("texture", "mesh") else validator_for(DEFINITION_TYPES[kind])
         finish: dict[Kind, Callable[[Any], Any]] = {
             "texture": self._texture,
             "mesh": self._mesh,
@@ -123,11 +136,31 @@ class Pack:
             raise Fault("a texture file needs the pack's `folder`")
         return texture_file(self._folder, os.fspath(value))
 
-    def _mesh(self, mesh: Mesh) -> Mesh:
+    def _mesh(self, written: Any) -> Mesh:
+        mesh: Mesh = validator_for(Mesh).read(written)
+        if mesh.model is not None:
+            mesh = self._with_model(self._with_texture_id(mesh), mesh.model, _given(written))
         if mesh.surfaces is None:
             return self._with_texture_id(mesh)
         surfaces = (self._with_texture_id(surface, "surfaces", index) for index, surface in enumerate(mesh.surfaces))
         return replace(mesh, surfaces=tuple(surfaces))
+
+    def _with_model(self, mesh: Mesh, name: str, given: Collection[str]) -> Mesh:
+        """The same with `surfaces`. What the author has given replaces what the file says."""
+        if self._folder is None:
+            raise Fault("a model needs the pack's `folder`", "model")
+        shared = {field: getattr(mesh, field) for field in (*Material.__struct_fields__, "two_sided") if field in given}
+        try:
+            model = self._models[name] = self._models.get(name) or Model(self._folder, name)
+            self._model_vertices += sum(len(surface["vertices"]) for surface in model.surfaces)
+            check_count(self._model_vertices, limits.MAX_PACK_MODEL_VERTICES, "vertices of models in one pack")
+            surfaces = [replace(validator_for(Surface).read(surface), **shared) for surface in model.surfaces]
+        except Fault as fault:
+            raise fault.under("model") from None
+        self._assets["texture"].update(model.textures.items())
+        self._model_files += model.files
+        kept = {field: getattr(mesh, field) for field in given if field not in shared and field != "model"}
+        return Mesh(**{"facing": "fixed", **kept}, surfaces=tuple(surfaces))
 
     def _with_texture_id[M: Material](self, material: M, *place: int | str) -> M:
         """Name a texture file by its real path, so that two packs can each have a `smoke.png`."""

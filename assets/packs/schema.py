@@ -215,6 +215,8 @@ def validator_for(annotation: Any) -> Validator:
         return validators.Boolean()
     if Spelling.COLOR in notes:
         return validators.HexColor()
+    if base is str:
+        return validators.FileName()
     if origin is Literal:
         return validators.Choice({option: option for option in args})
     if origin is dict:

@@ -66,6 +66,16 @@ def is_number(value: object) -> bool:
     return type(value) is float or (isinstance(value, numbers.Real) and not isinstance(value, bool))
 
 
+class FileName(Validator):
+    def read(self, value: Any) -> str:
+        if not isinstance(value, str) or not 0 < len(value) <= limits.MAX_NAME_LENGTH:
+            raise expected("a file name", value)
+        return value
+
+    def schema(self, shared: Schema) -> Schema:
+        return {"type": "string", "minLength": 1, "maxLength": limits.MAX_NAME_LENGTH}
+
+
 @dataclass
 class Number(Validator):
     low: float

@@ -42,28 +42,29 @@ _RESULTS: dict[Blend, Callable[[_Values, _Values, _Values], _Values]] = {
     "alpha": lambda color, alpha, behind: color + behind * (1 - alpha),
     "additive": lambda color, alpha, behind: color + behind,
     "screen": lambda color, alpha, behind: color + behind * (1 - color),
+    "multiply": lambda color, alpha, behind: behind * (color + 1 - alpha),
 }
 # Pairs that are not matched by their result.
 _FIXED = {
     (Factor.ONE, Factor.ZERO): Blending("opaque", False),
     (Factor.ONE_MINUS_SRC_ALPHA, Factor.SRC_ALPHA): Blending("inverse_alpha", True),
+    (Factor.DST_COLOR, Factor.ZERO): Blending("multiply", False),
+    (Factor.ZERO, Factor.SRC_COLOR): Blending("multiply", False),
 }
-# No blend of ours multiplies what is behind it, so this stands in.
-_MULTIPLY = Blending("alpha", True)
 
 
 def nearest_blending(settings: Settings) -> Blending:
     source = _factor(settings, "blendFuncSource", Factor.ONE)
     destination = _factor(settings, "blendFuncDestination", Factor.ONE_MINUS_SRC_ALPHA)
     alphas = _channel(settings, "Alpha")
-    if source is Factor.DST_COLOR or (source, destination) == (Factor.ZERO, Factor.SRC_COLOR):
-        return _MULTIPLY if alphas.any() else _MULTIPLY._replace(uses_alpha=False)
     if (source, destination) in _FIXED:
         return _FIXED[source, destination]
     if not alphas.any():  # It is meant to glow, and never to be invisible.
         return Blending("screen" if destination is Factor.ONE_MINUS_SRC_COLOR else "additive", False)
     if (source, destination) == (Factor.ONE, Factor.ONE_MINUS_SRC_ALPHA):
         return Blending("alpha", True)  # For this pair alone, the engines multiply a particle's colour by its alpha.
+    if (source, destination) == (Factor.DST_COLOR, Factor.ONE_MINUS_SRC_ALPHA):
+        return Blending("multiply", True)
     colors = np.stack([_channel(settings, name) for name in ("Red", "Green", "Blue")])
     return _nearest(source, destination, colors, alphas)
 

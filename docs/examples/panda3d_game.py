@@ -1,8 +1,7 @@
-"""Panda3D: a portal behind a card. Panda3D's context is current only while it draws, so a callback does ours."""
+"""Panda3D: a portal behind a card. It is the same with more cameras, a FilterManager or simplepbr."""
 
-import numpy as np
 from direct.showbase.ShowBase import ShowBase
-from panda3d.core import CardMaker, ClockObject, PythonCallbackObject, load_prc_file_data
+from panda3d.core import CardMaker, ClockObject, load_prc_file_data
 
 import acecs
 
@@ -23,15 +22,12 @@ class Game(ShowBase):
 
         self.world = acecs.World()
         self.world.spawn("portal")
-        self.renderer = None
-        self.cam.node().get_display_region(0).set_draw_callback(PythonCallbackObject(self.draw))
+        acecs.PandaRenderer(self.world, self.render)
+        self.task_mgr.add(self.step)
 
-    def draw(self, scene):
-        scene.upcall()  # Panda3D's own drawing.
-        self.renderer = self.renderer or acecs.Renderer(self.world)
+    def step(self, task):
         self.world.step(ClockObject.get_global_clock().dt)
-        view, projection = self.render.get_mat(self.cam), self.camLens.get_projection_mat()
-        self.renderer.draw(np.transpose(view), np.transpose(projection))  # Its matrices act on rows.
+        return task.cont
 
 
 acecs.warm_up()

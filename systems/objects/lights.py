@@ -1,8 +1,8 @@
-"""Lights: gathers those that are shining into one table, for the host and the renderers (rule I1)."""
+"""Adds the lights of Setups that are shining to the table that the host and the renderers read (rule I1)."""
 
 from acecs.components.tables.objects import NOWHERE, ObjectRow
 from acecs.components.tables.state import State
-from acecs.jit import append, copy, inline, kernel, rotate, routine
+from acecs.jit import append, copy, inline, rotate, routine
 
 
 @inline
@@ -21,10 +21,3 @@ def add_setup_lights(state: State) -> None:
             copy(light, state.content.lights[setup.first_light + index])
             light.position = owner.origin + rotate(owner.rotation, light.position * owner.scale)
             light.entity = owner.entity
-
-
-@kernel
-def gather_lights(state: State) -> None:
-    """Fill `scratch.lights`."""
-    state.scratch.lights.count = 0
-    add_setup_lights(state)

@@ -50,6 +50,12 @@ class Definition(NamedTuple):
     mesh: Mesh
     assets: Assets
 
+    @property
+    def shown_meshes(self) -> list[Mesh]:
+        """Those of its levels of detail, or else its own. Levels from DAT files, which are not read here, are left out."""
+        names = [level.mesh for level in self.mesh.levels if level.mesh]
+        return [self.assets.mesh(name) for name in names if isinstance(name, str)] if names else [self.mesh]
+
 
 class Feature:
     """One thing that some particles do. Those with the same features share pools, so no other pays for it.
@@ -70,12 +76,14 @@ class Feature:
         writes_styles: bool = False,
         keeps_shape: bool = False,
         hides_sprites: bool = False,
+        has_own_pools: bool = False,
     ) -> None:
         if draws and not all(0 <= draw < len(Draw) for draw in draws):
             raise ValueError(f"{name}: draws are numbered from 0 to {len(Draw) - 1}")
         self.name, self.wanted = name, wanted
         self.writes_rotations, self.writes_styles = writes_rotations, writes_styles
         self.keeps_shape, self.hides_sprites = keeps_shape, hides_sprites
+        self._has_own_pools = has_own_pools or hides_sprites
         self.bit = self.mask = 1 << next(_bits)
         for needed in needs:
             self.mask |= needed.mask
@@ -90,7 +98,7 @@ class Feature:
     @property
     def needs_pools(self) -> bool:
         """One that acts only at birth leaves nothing to tell its particles from others."""
-        return bool(self.columns or self.hides_sprites or self.stages.keys() - set(_AT_BIRTH))
+        return bool(self.columns or self._has_own_pools or self.stages.keys() - set(_AT_BIRTH))
 
     def column[T](self, row: type[T]) -> Callable[[Pool], Table[T]]:
         """A value for each particle: `values(pool)[index]`. Reserving and copying it follow from this."""

@@ -2,7 +2,8 @@
 
 from acecs.systems.render.gl.errors import GLError
 from acecs.systems.render.lighting import Fog, Light
+from acecs.systems.render.panda import PandaRenderer
 from acecs.systems.render.renderer import Renderer
 from acecs.systems.render.surfaces import SurfaceRenderer
 
-__all__ = ["Fog", "GLError", "Light", "Renderer", "SurfaceRenderer"]
+__all__ = ["Fog", "GLError", "Light", "PandaRenderer", "Renderer", "SurfaceRenderer"]

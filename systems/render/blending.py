@@ -14,6 +14,8 @@ FLAGS_OF_BLEND: dict[Blend, int] = {
     "opaque": 0,
     "premultiplied": Flag.ALPHA,
     "screen": Flag.ALPHA | Flag.ADDITIVE,
+    "multiply": Flag.ALPHA,
+    "distort": Flag.ALPHA,
 }
 
 
@@ -26,6 +28,11 @@ class Factor(Enum):
     INV_SRC_ALPHA = auto()
     OPACITY = auto()  # The alpha without the texture's, which its colours already hold.
     INV_SRC_COLOR = auto()
+    SRC_COLOR = auto()  # As far as its alpha says. Nothing is added.
+    BENT = auto()  # What is behind it is taken from elsewhere.
+
+
+_OWN_DESTINATIONS = {"screen": Factor.INV_SRC_COLOR, "multiply": Factor.SRC_COLOR, "distort": Factor.BENT}
 
 
 class Pass(IntEnum):
@@ -65,10 +72,10 @@ def blending(material: Material, *, fading: bool) -> Blending:
     alpha_test = bool(flags & Flag.CLIP_MAP)
     if alpha_test and dst is Factor.ZERO:
         dst = Factor.INV_SRC_ALPHA
-    if (translucent or fading or material.soft) and (alpha_test or dst is Factor.ZERO):
+    if (translucent or fading or material.soft or material.near_fade) and (alpha_test or dst is Factor.ZERO):
         src, dst, alpha_test = Factor.SRC_ALPHA, Factor.INV_SRC_ALPHA, False
     if material.flags is None:
         src = Factor.OPACITY if material.blend == "premultiplied" else src
-        dst = Factor.INV_SRC_COLOR if material.blend == "screen" else dst
+        dst = _OWN_DESTINATIONS.get(material.blend, dst)
     opacity = 1.0 - material.translucency if translucent and not fading else 1.0
-    return Blending(src, dst, alpha_test, not flags & Flag.ADDITIVE, opacity)
+    return Blending(src, dst, alpha_test, material.flags is None or not flags & Flag.ADDITIVE, opacity)

@@ -1,12 +1,15 @@
 """Meshes as patches: pairs of triangles that share an edge, so that one draw call can mix quads with any mesh."""
 
+import ctypes
 import itertools
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
+from acecs.assets.base import EPSILON
 from acecs.assets.definitions.meshes import Surface
-from acecs.jit import Float3, Struct, f32, struct
+from acecs.jit import Float3, Float4, Struct, f32, struct
 
 PATCH_VERTICES = 4
 PATCH_INDICES = (0, 1, 2, 0, 2, 3)
@@ -18,6 +21,10 @@ class Vertex(Struct):
     u: f32
     normal: Float3
     v: f32
+    color: Float4
+
+
+VERTEX_TEXELS = ctypes.sizeof(Vertex) // 16
 
 
 def patches_of(surface: Surface) -> NDArray[np.void]:
@@ -30,9 +37,26 @@ def patches_of(surface: Surface) -> NDArray[np.void]:
     vertices = np.zeros(corners.shape, np.dtype(Vertex))
     vertices["position"] = points[corners]
     vertices["normal"] = _unit(np.array(surface.normals))[corners] if surface.normals else faces[leading, None]
+    vertices["color"] = np.array(surface.vertex_colors)[corners] if surface.vertex_colors else 1.0
     if surface.uvs:
         vertices["u"], vertices["v"] = np.moveaxis(np.array(surface.uvs)[corners], -1, 0)
     return vertices.ravel()
+
+
+def decal_box(quad: Surface) -> Surface:
+    """The inside of the box within which a quad is projected. Its `soft` is how far that reaches up and down."""
+    reach = max(float(np.ptp(quad.vertices, axis=0).max()) / 2, EPSILON)
+    walls = [(i, (i + 1) % 4, (i + 1) % 4 + 4, i + 4) for i in range(4)]
+    faces = [(3, 2, 1, 0), (4, 5, 6, 7), *walls]
+    return replace(
+        quad,
+        vertices=tuple((x, y, z) for y in (-reach, reach) for x, _, z in quad.vertices),
+        triangles=tuple(triangle for a, b, c, d in faces for triangle in ((a, b, c), (a, c, d))),
+        uvs=quad.uvs * 2,
+        normals=((0.0, -1.0, 0.0),) * 8,
+        two_sided=False,
+        soft=reach,
+    )
 
 
 def _unit(vectors: NDArray[np.float64]) -> NDArray[np.float64]:

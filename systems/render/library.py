@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acecs.assets import AssetId, Assets, ContentError, parse_color
-from acecs.assets.base import UnreadableNow
-from acecs.assets.definitions.meshes import Facing, Mesh, Surface, surfaces_of
+from acecs.assets.base import Fault, UnreadableNow
+from acecs.assets.definitions.meshes import Facing, Mesh, Surface, check_decal, surfaces_of
 from acecs.assets.images import Pixels
 from acecs.assets.sheets import sheet_of
 from acecs.components.buffers import Drawable
@@ -23,10 +23,20 @@ from acecs.components.tables.runs import Allocator, FreeList
 from acecs.jit import Table
 from acecs.systems.render.atlas import MAX_PAGE_SIDE, Atlas, Region, soft_dot
 from acecs.systems.render.blending import Blending, Factor, blending
-from acecs.systems.render.geometry import PATCH_VERTICES, Vertex, patches_of
+from acecs.systems.render.geometry import PATCH_VERTICES, VERTEX_TEXELS, Vertex, decal_box, patches_of
 from acecs.systems.render.records import COLOR_STEPS, LOOK_BITS
 from acecs.systems.render.sharing import Shared
-from acecs.systems.render.tables import COMPLEX, ORDER_MATTERS, PATCHES_SHIFT, Look, MeshRow, MeshTables, Need, Trait
+from acecs.systems.render.tables import (
+    COMPLEX,
+    ORDER_MATTERS,
+    PATCHES_SHIFT,
+    Look,
+    MeshRow,
+    MeshTables,
+    Need,
+    Option,
+    Trait,
+)
 
 FACINGS: tuple[Facing, ...] = get_args(Facing)
 _UNKNOWN_RADIUS = 1e20
@@ -42,6 +52,8 @@ _DESTINATION_TRAITS = {
     Factor.INV_SRC_ALPHA: Trait.COVERS_ALPHA,
     Factor.SRC_ALPHA: Trait.COVERS_INVERSE,
     Factor.INV_SRC_COLOR: Trait.COVERS_COLOR,
+    Factor.SRC_COLOR: Trait.MULTIPLIES,
+    Factor.BENT: Trait.DISTORTS,
 }
 
 
@@ -75,6 +87,7 @@ class _Shape(NamedTuple):
     top: float
     quad_size: tuple[float, float] | None = None
     frames: int = 1
+    blends_frames: bool = False
 
 
 _NOTHING = _Shape([], 0.0, 0.0, 0.0)
@@ -210,7 +223,7 @@ class Library:
     def _add_shape(self, level: _Level, held: ExitStack) -> _Shape:
         if level.mesh is None:
             return _NOTHING
-        surfaces = surfaces_of(level.mesh)
+        surfaces = _surfaces(level.mesh, level.facing)
         pieces = [
             _Piece(surface, region, *self._patches(surface, held))
             for surface, region in zip(surfaces, level.regions, strict=True)
@@ -218,7 +231,9 @@ class Library:
         points = np.array([vertex for surface in surfaces for vertex in surface.vertices] or [(0.0, 0.0, 0.0)])
         radius = float(np.linalg.norm(points, axis=1).max())
         size = level.mesh.size if level.mesh.surfaces is None else None
-        return _Shape(pieces, radius, points[:, 2].min(), points[:, 2].max(), size, level.mesh.frame_count)
+        return _Shape(
+            pieces, radius, points[:, 2].min(), points[:, 2].max(), size, level.mesh.frame_count, level.mesh.frame_blend
+        )
 
     def _patches(self, surface: Surface, held: ExitStack) -> tuple[int, int]:
         """The first, and how many. Surfaces of one shape share them."""
@@ -226,13 +241,15 @@ class Library:
         def add(own: ExitStack) -> tuple[int, int]:
             vertices = patches_of(surface)
             first = self._take(self.vertices, len(vertices), own)
-            if 2 * (first + len(vertices)) > self._texels:
-                raise ContentError(f"no room for more than {self._texels // 2:,} vertices")
+            if VERTEX_TEXELS * (first + len(vertices)) > self._texels:
+                raise ContentError(f"no room for more than {self._texels // VERTEX_TEXELS:,} vertices")
             self.vertices.array[first : first + len(vertices)] = vertices
             self.unsent_vertices = _spanning(self.unsent_vertices, first, len(vertices))
             return first // PATCH_VERTICES, len(vertices) // PATCH_VERTICES
 
-        return self._shared.get((surface.vertices, surface.triangles, surface.uvs, surface.normals), add, held)
+        return self._shared.get(
+            (surface.vertices, surface.triangles, surface.uvs, surface.normals, surface.vertex_colors), add, held
+        )
 
     def _region(self, assets: MeshAssets, mesh: Mesh, surface: Surface, held: ExitStack) -> Region:
         """A texture is decoded once for its assets, and has one place whatever assets its pixels come from."""
@@ -240,10 +257,10 @@ class Library:
         premultiply = _stored_times_alpha(surface) or (texture is None and surface.blend == "premultiplied")
         dot = texture is None and mesh.surfaces is None
         flipbook = (1, 1) if texture is None else mesh.flipbook
-        layout = flipbook, surface.repeat, premultiply
+        layout = flipbook, surface.wraps, premultiply
 
         def place(pixels: Pixels, own: ExitStack) -> Region:
-            region = self.atlas.add(pixels, flipbook, repeat=surface.repeat, premultiply=premultiply)
+            region = self.atlas.add(pixels, flipbook, repeat=surface.wraps, premultiply=premultiply)
             own.callback(self.atlas.remove, region)
             return region
 
@@ -274,6 +291,10 @@ class Library:
         look.stage = blend.stage
         is_centred = shape.quad_size is not None and not np.sum(surface.vertices[::2], axis=0).any()
         is_sprite = is_centred and facing == "screen" and surface.luminosity >= 1
+        look.intensity, look.rim, look.near_fade = surface.intensity, surface.rim, surface.near_fade
+        look.uv_scroll[:] = surface.uv_scroll
+        look.options = Option.BLENDS_FRAMES * shape.blends_frames | Option.CAPS_LIGHT * (surface.flags is not None)
+        look.needs = _material_needs(surface, shape, facing, blend)
         _set_needs(look, blend, is_sprite)
         look.needs |= piece.patches << PATCHES_SHIFT
         self.tables.order_matters |= bool(look.needs & ORDER_MATTERS)
@@ -298,7 +319,7 @@ def _simplify(row: MeshRow, solid: Look, fading: Look) -> None:
 def _traits(surface: Surface, blend: Blending) -> int:
     return (
         Trait.TWO_SIDED * surface.two_sided
-        | Trait.REPEAT * surface.repeat
+        | Trait.REPEAT * surface.wraps
         | Trait.NEAREST * (surface.filter == "nearest")
         | Trait.STORED_TIMES_ALPHA * _stored_times_alpha(surface)
         | Trait.ALPHA_TEST * blend.alpha_test
@@ -308,8 +329,25 @@ def _traits(surface: Surface, blend: Blending) -> int:
     )
 
 
+def _surfaces(mesh: Mesh, facing: Facing) -> tuple[Surface, ...]:
+    if facing != "decal":
+        return surfaces_of(mesh)
+    try:
+        check_decal(mesh)  # A level of detail may ask it of any mesh.
+    except Fault as fault:
+        raise ContentError(str(fault)) from None
+    return tuple(map(decal_box, surfaces_of(mesh)))
+
+
+def _material_needs(surface: Surface, shape: _Shape, facing: Facing, blend: Blending) -> int:
+    passes = Need.DECAL * (facing == "decal") | Need.DISTORT * (blend.dst is Factor.BENT)
+    fields = surface.intensity != 1, surface.rim, surface.near_fade, *surface.uv_scroll, surface.vertex_colors
+    is_rare = bool(passes) or shape.blends_frames or any(fields)
+    return passes | Need.SOFT * bool(passes) | Need.MATERIAL * is_rare | Need.LIT * (surface.luminosity < 1)
+
+
 def _set_needs(look: Look, blend: Blending, is_sprite: bool) -> None:
-    look.needs = Need.SOFT * (look.soft > 0) | Need.SCREEN * (blend.dst is Factor.INV_SRC_COLOR)
+    look.needs |= Need.SOFT * (look.soft > 0) | Need.SCREEN * (blend.dst in (Factor.INV_SRC_COLOR, Factor.SRC_COLOR))
     if look.needs or blend.alpha_test or not is_sprite:
         look.needs |= Need.GENERAL
     if blend.alpha_test or blend.dst is not Factor.ONE:

@@ -7,6 +7,7 @@ from acecs.jit import as_i32, f32, float3, float4, inline, joined, padded, rotat
 from acecs.systems.core.bounds import bounding_radius, in_view
 from acecs.systems.core.selection import list_chosen
 from acecs.systems.particles.evaluation import outputs_of
+from acecs.systems.particles.features.height import heights
 from acecs.systems.render.keys import depth_key, key_for, precedence
 from acecs.systems.render.levels import can_draw, level_of
 from acecs.systems.render.records import (
@@ -36,7 +37,8 @@ def _cull(collection: Collection, collector: Collector, mesh_radius: f32, is_sha
         row = block.rows[i]
         position = row.position = block.work[i].home + shift + row.position
         if is_shaped:
-            radius = bounding_radius(mesh_radius, row.scale, row.width, row.stretch)
+            tallest = mesh_radius * max(abs(heights(block)[i].value), 1.0)
+            radius = bounding_radius(tallest, row.scale, row.width, row.stretch)
         else:
             radius = mesh_radius * abs(row.scale)
         collector.shown[i].target = in_view(planes, position, radius)

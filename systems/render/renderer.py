@@ -11,7 +11,7 @@ from acecs.systems.render.gl.device import Device
 from acecs.systems.render.gl.errors import GLError
 from acecs.systems.render.lighting import Fog, Light, Numbers, Shade, light_up
 from acecs.systems.render.preloading import meshes_of
-from acecs.systems.render.viewpoint import aim
+from acecs.systems.render.viewpoint import aim, set_time
 
 
 class RendererBase[Backend](ABC):
@@ -81,12 +81,14 @@ class Renderer(RendererBase[Device]):
         fog: Fog | None = None,
         layer: int | None = None,
         reversed_depth: bool = False,
+        linear: bool = False,
     ) -> None:
         """Draw into the bound framebuffer, testing against its depth, and leave GL's state as it was.
 
         `view` and `projection` are pyglet `Mat4`s, or 4 x 4 arrays that act as `M @ v`, in the host's axes and units.
         `origin` is the world position that `view` takes as zero. `layer` picks one layer; None draws them all.
-        `reversed_depth` is for a host whose depth buffer holds larger values for nearer things.
+        `reversed_depth` is for a host whose depth buffer holds larger values for nearer things. `linear` is for
+        a target that holds linear light. `ambient`, `light` and `fog` are the scene's own.
 
         Raises ValueError for a bad argument, and GLError if the renderer is closed or its context is not current.
         """
@@ -95,6 +97,8 @@ class Renderer(RendererBase[Device]):
         basis = world._basis
         aim(todo.view, view, projection, origin, basis, reversed_depth)
         light_up(todo.view.uniforms, ambient, light, fog, basis)
+        todo.view.uniforms.scene[0] = bool(linear)
+        set_time(todo.view, world.time)
         device.draw(todo, world, layer, self.parts)
 
     def _prepare(self, device: Device, todo: DrawList) -> None:

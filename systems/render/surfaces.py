@@ -12,7 +12,7 @@ from acecs.systems.render.library import GLLimits
 from acecs.systems.render.lighting import Numbers, finite, point
 from acecs.systems.render.renderer import RendererBase, check_world
 from acecs.systems.render.software.painter import Painter
-from acecs.systems.render.viewpoint import aim
+from acecs.systems.render.viewpoint import aim, set_time
 
 if TYPE_CHECKING:
     from pygame import Surface
@@ -33,7 +33,7 @@ class SurfaceRenderer(RendererBase[Painter]):
         todo = DrawList(_NO_LIMITS)
         super().__init__(world, parts, Painter(todo), todo)
         self._framing: object = None
-        self._units_per_meter = self._down = 1.0
+        self._units_per_meter = self._down = self._depth = 1.0
 
     def draw(self, surface: Surface, camera: Numbers = (0, 0), zoom: float = 1, layer: int | None = None) -> None:
         """`camera` is the world position of the surface's top left corner, and `zoom` the pixels in a world unit.
@@ -55,7 +55,8 @@ class SurfaceRenderer(RendererBase[Painter]):
         # Only the eye moves with the camera. In effect space, +Z is up the screen.
         units, down = self._units_per_meter, self._down
         across, rise = x + (left + width / 2) / zoom, -down * y - (top + height / 2) / zoom
-        todo.view.eye[:] = across / units, down * z / units, rise / units
+        todo.view.eye[:] = across / units, self._depth * z / units, rise / units
+        set_time(todo.view, world.time)
         painter.rows = height
         todo.build(world, painter, layer=layer, parts=self.parts)
         if todo.count:
@@ -64,7 +65,9 @@ class SurfaceRenderer(RendererBase[Painter]):
     def _frame(self, todo: DrawList, zoom: float, width: int, height: int) -> None:
         basis, self._framing = self.world._basis, None
         self._units_per_meter, self._down = float(basis[0, 0]), _down(basis)
-        projection = np.diag((2 * zoom / width, -2 * self._down * zoom / height, -1 / self._units_per_meter, 1))
+        self._depth = math.copysign(1.0, basis[2, 1])  # The way that the host's +Z runs along Y.
+        depth = -self._depth * self._down / self._units_per_meter  # So the picture is the same for either hand.
+        projection = np.diag((2 * zoom / width, -2 * self._down * zoom / height, depth, 1))
         aim(todo.view, np.eye(4), projection, (0, 0, 0), basis, False)
         self._framing = basis.tobytes(), zoom, width, height
 

@@ -22,6 +22,15 @@ class Trait(IntFlag):
     COVERS_ALPHA = 1 << 11
     COVERS_INVERSE = 1 << 12
     COVERS_COLOR = 1 << 13
+    MULTIPLIES = 1 << 14
+    DISTORTS = 1 << 15
+
+
+class Option(IntFlag):
+    """More traits, which only the shaders for `Need.MATERIAL` read."""
+
+    BLENDS_FRAMES = 1
+    CAPS_LIGHT = 2  # As the retail client does.
 
 
 class Need(IntFlag):
@@ -31,11 +40,16 @@ class Need(IntFlag):
     SOFT = 2
     SCREEN = 4
     OUTPUTS = 8
+    MATERIAL = 8  # The rarer fields of a material share those shaders, so that there are few variants.
+    LIT = 16  # It stands for MATERIAL while there are point lights.
+    DECAL = 32  # These two are drawn in passes of their own, and come with SOFT and MATERIAL.
+    DISTORT = 64
+    LINEAR = 128  # Only plain sprites have a variant for it; the other shaders test a uniform.
 
 
 @struct
 class Look(Struct):
-    """One way to draw one surface. shaders/patch.vert reads its first five paragraphs as texels of 16 bytes."""
+    """One way to draw one surface. shaders/patch.vert reads its first six paragraphs as texels of 16 bytes."""
 
     x: u16  # These seven are those of an atlas `Region`.
     y: u16
@@ -61,16 +75,21 @@ class Look(Struct):
 
     middle: f32  # Of the mesh along Z, about which it stretches.
     per_height: f32
-    spare: Float2
+    intensity: f32
+    options: i32
+
+    uv_scroll: Float2
+    rim: f32
+    near_fade: f32
 
     color: Float4  # In the steps of a record's.
     stage: int
     needs: int  # With ORDER_MATTERS, and its patches.
 
 
-NEEDS = int(Need.GENERAL | Need.SOFT | Need.SCREEN | Need.OUTPUTS)
-ORDER_MATTERS, COMPLEX = 16, 32
-PATCHES_SHIFT = 6  # Above all those, `needs` holds a count of patches.
+NEEDS = Need.LINEAR.value - 1  # Those that a record can have.
+ORDER_MATTERS, COMPLEX = 256, 512
+PATCHES_SHIFT = 10  # Above all those, `needs` holds a count of patches.
 
 
 @struct

@@ -45,7 +45,8 @@ class Uniforms(Struct):
     fog_color: Float4
     fog_ramp: Float4  # Its start, and its thickening in a metre.
     depths: Float4  # The z in clip space of a depth of 0, and the depth of a cleared buffer.
-    viewport: Float4  # Its left, bottom, width and height; only for an orthographic view.
+    viewport: Float4  # Its left, bottom, width and height; only for an orthographic view, or to distort.
+    scene: Float4  # 1 for a target of linear light; the `scroll_time` of parts; the number of point lights.
 
 
 @struct
@@ -136,6 +137,11 @@ def aim(
             if not np.isfinite(matrix).all():
                 raise ValueError(f"{name} must be 16 finite numbers, not {matrix.tolist()}")
         raise ValueError("view and projection do not make a camera: one of them flattens space")
+
+
+def set_time(viewpoint: Viewpoint, seconds: float) -> None:
+    """It wraps, to keep its precision. At a speed of three decimal places, a texture has then done whole laps."""
+    viewpoint.uniforms.scene[1] = seconds % 1000
 
 
 def _matrix(name: str, value: Numbers) -> NDArray[np.float64]:

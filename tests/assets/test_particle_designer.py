@@ -124,7 +124,9 @@ def test_a_speed_of_0_keeps_its_variance(tmp_path):
         (770, 771, (1, 0), "alpha", True),
         (1, 771, (1, 0), "alpha", True),
         (2, 4, (1, 0), "alpha", True),  # Cocos Creator 3's numbers.
-        (774, 771, (1, 0), "alpha", True),
+        (774, 771, (1, 0), "multiply", True),
+        (774, 0, (1, 0), "multiply", False),
+        (0, 768, (1, 0), "multiply", False),
         (770, 1, (1, 0), "additive", True),
         (770, 772, (1, 0), "additive", True),
         (1, 1, (1, 0), "additive", False),

@@ -25,7 +25,7 @@ from acecs.world.poser import Poser
 from acecs.world.readback import Readback
 from acecs.world.reloading import Reloader
 from acecs.world.snapshots import Snapshot, Snapshots
-from acecs.world.space import Space, Up
+from acecs.world.space import Handedness, Space, Up
 from acecs.world.statics import Statics
 from acecs.world.upkeep import Upkeep
 from acecs.world.viewer import Viewer
@@ -75,6 +75,7 @@ class WorldBase:
         max_particles: int = limits.PARTICLES,
         threads: int | None = None,
         up: Up = "z",
+        handedness: Handedness = "right",
         units_per_meter: float = 1.0,
         esper_world: str | None = None,
         priority: int = -(2**31),
@@ -87,10 +88,11 @@ class WorldBase:
         `assets` comes from `acecs.load`; by default it is the built-in pack. `threads` is the most that a large world
         uses, by default one a core. With `esper_world`, the World joins that esper context, and `esper.process(dt)`
         steps it at `priority`. `trace` is called with each play and each fired hook. With `strict`, a call raises
-        `ContentError` where it would only have counted something as missing or misplaced.
+        `ContentError` where it would only have counted something as missing or misplaced. `up`, `handedness` and
+        `units_per_meter` describe the host's axes.
         """
         assets = _builtin_assets() if assets is None else _checked_assets(assets)
-        self._space = Space(up, units_per_meter)
+        self._space = Space(up, units_per_meter, handedness)
         self._state = new_state(
             checks.whole("seed", seed, -(2**63), 2**64 - 1) % 2**64,
             checks.number("tick", tick, 1e-3, 10.0),

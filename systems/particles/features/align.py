@@ -21,7 +21,7 @@ class Pointing(IntEnum):
     ROTATION = 2
 
 
-_AIMS = {"screen": Pointing.STRETCH, "viewer": Pointing.STRETCH, "ground": Pointing.ROLL}
+_AIMS = {"screen": Pointing.STRETCH, "viewer": Pointing.STRETCH, "ground": Pointing.ROLL, "decal": Pointing.ROLL}
 
 FEATURE = Feature("align", lambda source: source.emitter.align and not source.emitter.stretch, needs=[style.FEATURE])
 aims = FEATURE.parameters(i32)

@@ -1,5 +1,6 @@
 """A plain emitter's meshes that keep axes of their own are born at their parent's angle."""
 
+from acecs.assets.definitions.meshes import AXES_REPLACED
 from acecs.components.tables.particles import Birth, Block, Pool
 from acecs.components.tables.state import State
 from acecs.jit import Columnar, Float4, choose, compose, padded, struct, u64
@@ -10,7 +11,7 @@ from acecs.systems.particles.features.follow import FOLLOWS
 
 def _keeps_axes(source: Definition) -> bool:
     facings = {level.facing for level in source.mesh.levels} or {source.mesh.facing}
-    return not source.emitter.retail and bool(facings - {"screen", "viewer", "ground"})
+    return not source.emitter.retail and bool(facings - AXES_REPLACED)
 
 
 @struct

@@ -3,6 +3,7 @@
 import math
 from enum import IntEnum
 
+from acecs.assets.definitions.meshes import AXES_REPLACED
 from acecs.components.tables.particles import Birth, Block, Pool
 from acecs.components.tables.state import State
 from acecs.jit import ONE32, Columnar, Float3, Struct, compose, f32, float3, padded, quaternion, struct, u64
@@ -37,7 +38,7 @@ parameters, tumbles = FEATURE.parameters(TumbleParams), FEATURE.column(Tumble)
 def _compile(state: State, row: int, source: Definition) -> None:
     params = parameters(state)[row]
     params.rate = source.emitter.tumble / 360
-    params.is_sprite = source.mesh.nearest_facing in ("screen", "viewer", "ground")
+    params.is_sprite = source.mesh.nearest_facing in AXES_REPLACED
 
 
 @FEATURE.stage(Stage.BIRTH)

@@ -10,17 +10,22 @@ from acecs.systems.render.drawlist import DrawList
 from acecs.systems.render.geometry import PATCH_INDICES, PATCH_VERTICES
 from acecs.systems.render.gl import api as gl
 from acecs.systems.render.gl.context import context_version, extensions
+from acecs.systems.render.gl.copies import ColorCopy, DepthCopy
 from acecs.systems.render.gl.destination import MappedDestination
 from acecs.systems.render.gl.objects import Objects
 from acecs.systems.render.gl.programs import PATCHES_PER_INSTANCE, UNIFORM_VECTORS, Program, link
 from acecs.systems.render.gl.state import Borrowed, query, viewport
-from acecs.systems.render.gl.textures import AtlasTexture, BufferTexture, DepthCopy
+from acecs.systems.render.gl.textures import AtlasTexture, BufferTexture
 from acecs.systems.render.library import GLLimits, Library
+from acecs.systems.render.point_lights import NearestLights, as_uniform, find_nearest
 from acecs.systems.render.records import Run
-from acecs.systems.render.tables import NEEDS, Need
+from acecs.systems.render.tables import Need
 
 _ALPHA_TEST = 0x0BC0  # It is not in pyglet's bindings of the core profile.
 _GENERAL, _SOFT, _SCREEN = map(int, (Need.GENERAL, Need.SOFT, Need.SCREEN))
+_MATERIAL, _LIT, _DECAL, _DISTORT = map(int, (Need.MATERIAL, Need.LIT, Need.DECAL, Need.DISTORT))
+_LINEAR = int(Need.LINEAR)
+_MIXED = _GENERAL | _SOFT | _SCREEN | _MATERIAL  # Each mix of these has a program.
 
 
 class Device:
@@ -35,6 +40,9 @@ class Device:
         self._unwanted = _unwanted_capabilities(extended)
         self._atlas = AtlasTexture(objects)
         self._depth: DepthCopy | None = None
+        self._color: ColorCopy | None = None
+        self._lights = NearestLights()
+        self._has_depth: bool | None = None  # In this draw; None until it has been asked for.
         with Borrowed() as state:
             self._borrow_bindings(state)
             self._programs = {needs: link(objects, needs) for needs in (0, _GENERAL)}
@@ -71,6 +79,10 @@ class Device:
         ):
             todo.build(world, destination, layer=layer, parts=parts)
             if todo.count:
+                self._lights.gaps.count = 0
+                if todo.needs & _LIT:
+                    world._lend_state(find_nearest, self._lights, todo.view)
+                todo.view.uniforms.scene[2] = self._lights.gaps.count
                 self._draw_list(state, todo, destination)
 
     def _draw_list(self, state: Borrowed, todo: DrawList, destination: MappedDestination) -> None:
@@ -81,7 +93,7 @@ class Device:
         self._borrow_for_drawing(state, todo)
         if todo.scrolls is not None:
             self._scrolls.replace(todo.scrolls.ctypes.data, todo.scrolls.nbytes)
-        has_depth = None
+        self._has_depth = None
         for runs, has_list, records, extras, starts in todo.batches():
             if not destination.unmap(records.size if todo.is_lent else 0):
                 return
@@ -93,10 +105,43 @@ class Device:
                 self._starts.replace(*starts)
             with Borrowed() as tables:  # They must be unbound for the next batch's uploads.
                 self._bind_tables(tables, todo.needs)
+                self._draw_runs(state, todo, runs, has_list)
+
+    def _draw_runs(self, state: Borrowed, todo: DrawList, runs: list[Run], has_list: bool) -> None:
+        """Rule D9. Decals go under all that is blended, and what distorts goes over it."""
+        decals = [run for run in runs if run.needs & _DECAL]
+        for run in runs:
+            if decals and not run.solid:
+                self._draw_decals(state, todo, decals, has_list)
+                decals = []
+            self._draw_run(todo, run, has_list, self._variant(state, todo, run.needs))
+        if todo.needs & _DISTORT:
+            self._distort(state, todo, [run for run in runs if run.needs & _DISTORT], has_list)
+
+    def _variant(self, state: Borrowed, todo: DrawList, needs: int) -> int:
+        if not needs:
+            return _LINEAR if todo.view.uniforms.scene[0] else 0
+        if needs & _SOFT and not self._take_depth(state, todo):  # By now, all that writes depth has been drawn.
+            needs &= ~_SOFT
+        return needs & _MIXED | (_MATERIAL if needs & _LIT and self._lights.gaps.count else 0)
+
+    def _draw_decals(self, state: Borrowed, todo: DrawList, runs: list[Run], has_list: bool) -> None:
+        """The far sides of their boxes are drawn, wherever those are."""
+        if self._take_depth(state, todo):
+            with Borrowed() as own:
+                own.disable(gl.GL_DEPTH_TEST)
+                own.enable(gl.GL_DEPTH_CLAMP)
                 for run in runs:
-                    if run.needs & _SOFT and has_depth is None:  # By now, all that writes depth has been drawn.
-                        has_depth = self._copy_depth(state, todo)
-                    self._draw_run(todo, run, has_list, run.needs if has_depth else run.needs & ~_SOFT)
+                    self._draw_run(todo, run, has_list, _MIXED | _DECAL)
+
+    def _distort(self, state: Borrowed, todo: DrawList, runs: list[Run], has_list: bool) -> None:
+        needs = self._variant(state, todo, _GENERAL | _SOFT | _MATERIAL) | _DISTORT
+        todo.view.uniforms.viewport[:] = viewport()
+        self._color = self._color or ColorCopy(self.objects, self.limits.texture_side)
+        with Borrowed() as own:
+            own.enable(gl.GL_FRAMEBUFFER_SRGB)  # The copy of an sRGB target is decoded as it is read.
+            for run in runs if self._color.take(own) else ():
+                self._draw_run(todo, run, has_list, needs)
 
     def _bind_tables(self, state: Borrowed, needs: int) -> None:
         self._records.bind(state)
@@ -108,7 +153,8 @@ class Device:
     def prepare(self, todo: DrawList) -> None:
         """Send the library, and draw a patch out of view in each way that it may need: drivers compile only then."""
         used = int(np.bitwise_or.reduce(todo.library.tables.looks.used["needs"])) | Need.OUTPUTS.value
-        variants = sorted({0, *(_GENERAL | used & each for each in range(NEEDS + 1))})
+        variants = sorted({0, _LINEAR, *(_GENERAL | used & each for each in range(_MIXED + 1))})
+        variants += [each for each in (_MIXED | _DECAL, _MIXED & ~_SCREEN | _DISTORT) if used & each & ~_MIXED]
         run, todo.needs, todo.view.uniforms.clip_w[:] = Run(), _GENERAL, (0.0, 0.0, 0.0, -1.0)
         run.count = run.patches = 1
         for todo.view.orthographic in False, True:
@@ -135,11 +181,18 @@ class Device:
         state.one_color_buffer()
         state.blend()
         state.disable(*self._unwanted)
+        if not view.uniforms.scene[0]:
+            state.disable(gl.GL_FRAMEBUFFER_SRGB)  # Colours are picked, and blends are tuned, in sRGB already.
         state.enable(gl.GL_DEPTH_TEST)
         (state.enable if view.orthographic else state.disable)(gl.GL_DEPTH_CLAMP)
         state.keep(gl.glDepthMask, gl.GL_DEPTH_WRITEMASK)
         state.keep(gl.glDepthFunc, gl.GL_DEPTH_FUNC)
         gl.glDepthFunc(gl.GL_GEQUAL if view.reversed_depth else gl.GL_LEQUAL)
+
+    def _take_depth(self, state: Borrowed, todo: DrawList) -> bool:
+        if self._has_depth is None:
+            self._has_depth = self._copy_depth(state, todo)
+        return self._has_depth
 
     def _copy_depth(self, state: Borrowed, todo: DrawList) -> bool:
         from_zero = self._has_clip_control and query(gl.GL_CLIP_DEPTH_MODE) == gl.GL_ZERO_TO_ONE
@@ -157,9 +210,12 @@ class Device:
         gl.glUseProgram(program.name)
         gl.glUniform4fv(program.uniforms, UNIFORM_VECTORS, todo.uniforms)
         gl.glUniform4i(program.run, run.first, run.count, patches, has_list | (todo.scrolls is not None) << 1)
+        if needs & _MATERIAL and self._lights.gaps.count:
+            gl.glUniform4fv(program.lights, 2 * self._lights.gaps.count, as_uniform(self._lights))
         gl.glDepthMask(run.solid)  # Rule D8.
         kept = gl.GL_ONE_MINUS_SRC1_COLOR if needs & _SCREEN else gl.GL_ONE_MINUS_SRC_ALPHA
-        gl.glBlendFuncSeparate(gl.GL_ONE, kept, gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
+        alpha = (gl.GL_ZERO, gl.GL_ONE) if needs & _DISTORT else (gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
+        gl.glBlendFuncSeparate(gl.GL_ONE, kept, *alpha)
         each = min(patches, PATCHES_PER_INSTANCE)
         gl.glDrawElementsInstanced(
             gl.GL_TRIANGLES, each * len(PATCH_INDICES), gl.GL_UNSIGNED_SHORT, 0, -(-patches // each)
@@ -179,7 +235,6 @@ def _unwanted_capabilities(extended: set[bytes]) -> tuple[int, ...]:
         gl.GL_COLOR_LOGIC_OP,
         gl.GL_SAMPLE_ALPHA_TO_COVERAGE,
         gl.GL_PRIMITIVE_RESTART,
-        gl.GL_FRAMEBUFFER_SRGB,  # Colours are picked, and blends are tuned, in sRGB already.
         *range(gl.GL_CLIP_DISTANCE0, gl.GL_CLIP_DISTANCE0 + 8),
         *([] if is_core else [_ALPHA_TEST]),
     )

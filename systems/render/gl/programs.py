@@ -8,23 +8,29 @@ from typing import Any, NamedTuple
 from acecs.systems.particles.evaluation import OUTPUT_DEFAULTS
 from acecs.systems.particles.feature import DECLARED_OUTPUTS
 from acecs.systems.render import records
+from acecs.systems.render.geometry import VERTEX_TEXELS
 from acecs.systems.render.gl import api as gl
 from acecs.systems.render.gl.errors import GLError
 from acecs.systems.render.gl.objects import Objects
 from acecs.systems.render.library import FACINGS
-from acecs.systems.render.tables import Look, Need, Trait
+from acecs.systems.render.point_lights import MOST_LIGHTS
+from acecs.systems.render.tables import Look, Need, Option, Trait
 from acecs.systems.render.viewpoint import Uniforms
 
 PATCHES_PER_INSTANCE = 256  # GPUs and Mesa both waste most of their time on instances of a few vertices.
 UNITS = {
     name: unit
-    for unit, name in enumerate(("atlas", "records", "looks", "vertices", "extras", "starts", "scrolls", "scene_depth"))
+    for unit, name in enumerate(
+        ("atlas", "records", "looks", "vertices", "extras", "starts", "scrolls", "scene_depth", "scene_color")
+    )
 }
 UNIFORM_VECTORS = ctypes.sizeof(Uniforms) // 16
 
 _DEFINES: dict[str, object] = {
     "PATCHES_PER_INSTANCE": PATCHES_PER_INSTANCE,
     "LOOK_TEXELS": ctypes.sizeof(Look) // 16,
+    "VERTEX_TEXELS": VERTEX_TEXELS,
+    "MOST_LIGHTS": MOST_LIGHTS,
     "UNIFORM_VECTORS": UNIFORM_VECTORS,
     "HAS_OUTPUTS": records.HAS_OUTPUTS,
     "DEFAULT_OUTPUTS": f"vec4{OUTPUT_DEFAULTS}",
@@ -33,7 +39,7 @@ _DEFINES: dict[str, object] = {
     **{name.upper(): f"uniforms[{getattr(Uniforms, name).offset // 16}]" for name, *_ in Uniforms._fields_},
     **{f"FACING_{name.upper()}": code for code, name in enumerate(FACINGS)},
     **{f"KIND_{name}": kind.value for name, kind in records.Kind.__members__.items()},
-    **{name: trait.value for name, trait in Trait.__members__.items()},
+    **{name: trait.value for name, trait in (Trait.__members__ | Option.__members__).items()},
 }
 
 
@@ -41,6 +47,7 @@ class Program(NamedTuple):
     name: int
     uniforms: int  # Locations.
     run: int
+    lights: int
 
 
 def link(objects: Objects, needs: int) -> Program:
@@ -64,7 +71,7 @@ def link(objects: Objects, needs: int) -> Program:
     gl.glUseProgram(program)
     for name, unit in UNITS.items():
         gl.glUniform1i(gl.glGetUniformLocation(program, name.encode()), unit)
-    return Program(program, gl.glGetUniformLocation(program, b"uniforms"), gl.glGetUniformLocation(program, b"run"))
+    return Program(program, *(gl.glGetUniformLocation(program, name.encode()) for name in Program._fields[1:]))
 
 
 def _compile(file: str, kind: int, defines: dict[str, object]) -> int:

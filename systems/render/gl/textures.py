@@ -1,4 +1,4 @@
-"""What the shaders read: tables in buffer textures, the atlas, and a copy of the host's depth buffer."""
+"""What the shaders read: tables in buffer textures, and the atlas."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from acecs.systems.render.gl import api as gl
 from acecs.systems.render.gl.errors import GLError
 from acecs.systems.render.gl.objects import Objects
 from acecs.systems.render.gl.programs import UNITS
-from acecs.systems.render.gl.state import Borrowed, query, viewport
+from acecs.systems.render.gl.state import Borrowed
 
 
 class BufferTexture:
@@ -109,71 +109,3 @@ class AtlasTexture:
         old, self._texture, self._side, self._pages = self._texture, grown, side, pages
         if old:
             self._objects.delete("Textures", old)
-
-
-class DepthCopy:
-    """The depth of the framebuffer that is being drawn to, in a texture, for soft particles."""
-
-    def __init__(self, objects: Objects, longest_side: int) -> None:
-        self._longest_side = longest_side
-        self._texture, self._framebuffer = objects.make("Textures"), objects.make("Framebuffers")
-        self._shape: tuple[tuple[int, int, int], int, int] | None = None
-
-    def take(self, state: Borrowed) -> bool:
-        """Copy and bind it. False if the framebuffer has no depth."""
-        source = query(gl.GL_DRAW_FRAMEBUFFER_BINDING)
-        layout = _depth_layout(source)
-        state.texture(UNITS["scene_depth"], gl.GL_TEXTURE_2D, gl.GL_TEXTURE_BINDING_2D, self._texture)
-        left, bottom, width, height = viewport()
-        right, top = min(left + width, self._longest_side), min(bottom + height, self._longest_side)
-        area = max(left, 0), max(bottom, 0), right, top
-        if layout is None or right <= area[0] or top <= area[1]:
-            return False
-        with Borrowed() as blit:
-            blit.bind(gl.glBindFramebuffer, gl.GL_DRAW_FRAMEBUFFER, gl.GL_DRAW_FRAMEBUFFER_BINDING, self._framebuffer)
-            self._fit(layout, right, top)
-            blit.bind(gl.glBindFramebuffer, gl.GL_READ_FRAMEBUFFER, gl.GL_READ_FRAMEBUFFER_BINDING, source)
-            gl.glBlitFramebuffer(*area, *area, gl.GL_DEPTH_BUFFER_BIT, gl.GL_NEAREST)
-        return True
-
-    def _fit(self, layout: tuple[int, int, int], width: int, height: int) -> None:
-        if self._shape and self._shape[0] == layout:  # It only grows, since a split screen has viewports of each size.
-            width, height = max(width, self._shape[1]), max(height, self._shape[2])
-        if self._shape == (layout, width, height):
-            return
-        self._shape = layout, width, height
-        with Borrowed() as state:
-            state.plain_unpacking()
-            gl.glTexParameteri(gl.GL_TEXTURE_2D, gl.GL_TEXTURE_MIN_FILTER, gl.GL_NEAREST)
-            gl.glTexImage2D(gl.GL_TEXTURE_2D, 0, layout[0], width, height, 0, *layout[1:], None)
-            gl.glFramebufferTexture2D(
-                gl.GL_DRAW_FRAMEBUFFER, gl.GL_DEPTH_ATTACHMENT, gl.GL_TEXTURE_2D, self._texture, 0
-            )
-            stencil = self._texture if layout[1] == gl.GL_DEPTH_STENCIL else 0
-            gl.glFramebufferTexture2D(gl.GL_DRAW_FRAMEBUFFER, gl.GL_STENCIL_ATTACHMENT, gl.GL_TEXTURE_2D, stencil, 0)
-            # Before OpenGL 4.1, a framebuffer is incomplete if either of these names an attachment that it lacks.
-            state.bind(gl.glBindFramebuffer, gl.GL_READ_FRAMEBUFFER, gl.GL_READ_FRAMEBUFFER_BINDING, self._framebuffer)
-            gl.glDrawBuffer(gl.GL_NONE)
-            gl.glReadBuffer(gl.GL_NONE)
-
-
-def _depth_layout(framebuffer: int) -> tuple[int, int, int] | None:
-    """The internal format, format and type of a texture like the bound depth buffer, which a blit insists on."""
-
-    def ask(attachment: int, name: int) -> int:
-        answer = gl.GLint()
-        gl.glGetFramebufferAttachmentParameteriv(gl.GL_DRAW_FRAMEBUFFER, attachment, name, answer)
-        return int(answer.value)
-
-    depth, stencil = (gl.GL_DEPTH_ATTACHMENT,) * 2 if framebuffer else (gl.GL_DEPTH, gl.GL_STENCIL)
-    if ask(depth, gl.GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE) == gl.GL_NONE:
-        return None
-    is_float = ask(depth, gl.GL_FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE) == gl.GL_FLOAT
-    has_stencil = ask(stencil, gl.GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE) != gl.GL_NONE
-    if has_stencil and ask(stencil, gl.GL_FRAMEBUFFER_ATTACHMENT_STENCIL_SIZE):
-        if is_float:
-            return gl.GL_DEPTH32F_STENCIL8, gl.GL_DEPTH_STENCIL, gl.GL_FLOAT_32_UNSIGNED_INT_24_8_REV
-        return gl.GL_DEPTH24_STENCIL8, gl.GL_DEPTH_STENCIL, gl.GL_UNSIGNED_INT_24_8
-    formats = {16: gl.GL_DEPTH_COMPONENT16, 32: gl.GL_DEPTH_COMPONENT32F if is_float else gl.GL_DEPTH_COMPONENT32}
-    internal = formats.get(ask(depth, gl.GL_FRAMEBUFFER_ATTACHMENT_DEPTH_SIZE), gl.GL_DEPTH_COMPONENT24)
-    return internal, gl.GL_DEPTH_COMPONENT, gl.GL_FLOAT if is_float else gl.GL_UNSIGNED_INT

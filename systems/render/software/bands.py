@@ -6,13 +6,13 @@ from acecs.systems.render.blending import Pass
 from acecs.systems.render.records import LOOK_BITS, Kind, Record, has_outputs, kind_of, look_of
 from acecs.systems.render.software.formats import put_back
 from acecs.systems.render.software.lanes import LANES
-from acecs.systems.render.software.placing import place_mesh, quad_of, reach_of, snap, tint_of
+from acecs.systems.render.software.placing import is_decal, place_mesh, quad_of, reach_of, snap, tint_of
 from acecs.systems.render.software.sampling import tile_of
 from acecs.systems.render.software.shading import has
 from acecs.systems.render.software.sprites import draw_sprite, is_sprite
 from acecs.systems.render.software.tables import BAND_ROWS, NOTHING_BEHIND, TILE_WIDTH, Band, Brush, Canvas, Target
 from acecs.systems.render.software.triangles import draw_patches, first_from
-from acecs.systems.render.tables import Look, Trait
+from acecs.systems.render.tables import Look, Need, Trait
 
 _RECORD_COST = 40.0  # In pixels, besides its own.
 _AHEAD = 4  # Records, to fetch before they are wanted.
@@ -103,16 +103,27 @@ def _load_brush(canvas: Canvas, band: Band, record: Record, look: Look) -> Brush
     brush = band.brush
     brush.tile = tile_of(canvas.textures, look, record.code >> LOOK_BITS & 0xFFFF)
     brush.traits, brush.width, brush.height, brush.soft = look.traits, look.width, look.height, look.soft
+    brush.has_finish = look.needs & Need.MATERIAL.value != 0
     brush.writes_depth = band.has_depths and look.stage != Pass.BLENDED.value
     if canvas.scrolls.capacity and (canvas.scrolls[2 * look.mesh] != 0 or canvas.scrolls[2 * look.mesh + 1] != 0):
         brush.traits |= Trait.REPEAT.value
     return brush
 
 
+@inline
+def _is_in_pass(canvas: Canvas, brush: Brush, record: Record, look: Look) -> bool:
+    """A 2D game has no ground for a decal to fall on."""
+    if has(brush, Trait.DISTORTS.value):
+        return canvas.is_distorting
+    return brush.writes_depth if canvas.is_distorting else not is_decal(record, look)
+
+
 @routine
 def _draw_record(canvas: Canvas, band: Band, record: Record) -> None:
     look = canvas.looks[look_of(record)]
     brush = _load_brush(canvas, band, record, look)
+    if (brush.has_finish or canvas.is_distorting) and not _is_in_pass(canvas, brush, record, look):
+        return
     if kind_of(record) != Kind.STRIP.value:
         place_mesh(canvas, record, look, band.placement)
         if look.size.x > 0:

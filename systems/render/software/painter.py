@@ -12,6 +12,7 @@ from acecs.systems.render.geometry import PATCH_VERTICES
 from acecs.systems.render.records import RECORD_BYTES, TEXEL_BYTES
 from acecs.systems.render.software.bands import bin_records, draw_bands
 from acecs.systems.render.software.tables import Band, Canvas, Target, Textures
+from acecs.systems.render.tables import Need
 
 if TYPE_CHECKING:
     from pygame import Rect, Surface
@@ -57,7 +58,17 @@ class Painter:
         canvas = self._canvas
         self.take_textures()
         self._take_records()
-        canvas.pixels_per_meter = pixels_per_meter
+        canvas.pixels_per_meter, canvas.is_distorting = pixels_per_meter, False
+        self._draw_pass(surface, clip, threads)
+        if self._todo.needs & Need.DISTORT.value:
+            from pygame.image import tobytes
+
+            behind = np.frombuffer(tobytes(surface.subsurface(clip), "BGRA"), np.uint32)
+            canvas.behind.data, canvas.behind.capacity, canvas.is_distorting = behind.ctypes.data, behind.size, True
+            self._draw_pass(surface, clip, threads)
+
+    def _draw_pass(self, surface: Surface, clip: Rect, threads: int) -> None:
+        canvas = self._canvas
         surface.lock()
         try:
             self._aim(canvas.target, surface, clip)

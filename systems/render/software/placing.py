@@ -17,16 +17,18 @@ from acecs.jit import (
     rotate,
     routine,
 )
+from acecs.systems.particles.evaluation import output_reader
 from acecs.systems.render.geometry import PATCH_VERTICES
 from acecs.systems.render.library import FACINGS
-from acecs.systems.render.records import COLOR_STEPS, Kind, Record, first_extra, kind_of, scale_of
+from acecs.systems.render.records import COLOR_STEPS, Kind, Record, first_extra, has_outputs, kind_of, scale_of
 from acecs.systems.render.software.lanes import halves_of
 from acecs.systems.render.software.tables import Band, Canvas, Corner, Placement
 from acecs.systems.render.tables import Look
 
-_SCREEN, _FIXED, _VIEWER, _KEEP_X, _KEEP_Y, _GROUND = map(
-    FACINGS.index, ("screen", "fixed", "viewer", "keep_x", "keep_y", "ground")
+_SCREEN, _FIXED, _VIEWER, _KEEP_X, _KEEP_Y, _GROUND, _DECAL = map(
+    FACINGS.index, ("screen", "fixed", "viewer", "keep_x", "keep_y", "ground", "decal")
 )
+_height = output_reader("height")
 _WHOLE = 0.05  # Pixels. A side within this of a whole number is one.
 _ROUNDING = 0.5 + 1 / 64  # Sprites often lie just half way, where noise must not decide.
 
@@ -102,6 +104,16 @@ def _faced(canvas: Canvas, facing: int, x: Float3, y: Float3, z: Float3) -> Axes
     return cross(w, z), w, z
 
 
+@inline
+def _height_of(canvas: Canvas, record: Record) -> float:
+    return _height(canvas.extras[first_extra(record) + kind_of(record)]) if has_outputs(record) else 1.0
+
+
+@inline
+def is_decal(record: Record, look: Look) -> bool:
+    return look.page_and_facing >> 8 == _DECAL and kind_of(record) != Kind.STRIP.value
+
+
 @routine
 def _place_any(canvas: Canvas, record: Record, look: Look, placement: Placement) -> None:
     kind, scale, sight = kind_of(record), scale_of(record), _sight(canvas)
@@ -125,11 +137,12 @@ def _place_any(canvas: Canvas, record: Record, look: Look, placement: Placement)
         x, z = x * cosine + z * sine, z * cosine - x * sine
     else:
         x, y, z = cross(sight, along), sight, along
+    height = _height_of(canvas, record)
     growth, upward = dot(stretch, along) * look.per_height, _offset_on_screen(canvas, sight, z)
     placement.x = _offset_on_screen(canvas, sight, x) * (scales.x * width)
-    placement.y, placement.z = _offset_on_screen(canvas, sight, y) * scales.y, upward * (scales.z + growth)
+    placement.y, placement.z = _offset_on_screen(canvas, sight, y) * scales.y, upward * (scales.z * height + growth)
     placement.origin = on_screen(canvas, record.place.xyz) - upward * (growth * look.middle)
-    placement.is_inside_out = width < 0
+    placement.is_inside_out = (width < 0) != (height < 0)
 
 
 @inline
@@ -180,7 +193,7 @@ def reach_of(canvas: Canvas, record: Record, look: Look) -> tuple[float, float]:
     radius = float(look.radius * abs(scale_of(record)))
     if kind == Kind.PLAIN.value:
         return y, radius * canvas.pixels_per_meter
-    first = canvas.extras[first_extra(record)]
+    first, radius = canvas.extras[first_extra(record)], radius * max(abs(_height_of(canvas, record)), 1.0)
     if kind == Kind.STRETCHED.value:
         return y, (radius * max(abs(first.w), 1.0) + length(first.xyz)) * canvas.pixels_per_meter
     second = canvas.extras[first_extra(record) + 1]

@@ -24,12 +24,12 @@ def last_level(brush: Brush) -> int:
 
 
 @inline
-def mipmap(textures: Textures, brush: Brush, level: int) -> tuple[int, int, int]:
+def mipmap(textures: Textures, brush: Brush, tile: int, level: int) -> tuple[int, int, int]:
     """The first texel of its border, and its width and height within that."""
     if level == 0:
-        return brush.tile, brush.width, brush.height
+        return tile, brush.width, brush.height
     top = brush.height - (brush.height >> level - 1) + 3 * (level - 1)
-    first = brush.tile + top * textures.pitch + brush.width + 2
+    first = tile + top * textures.pitch + brush.width + 2
     return first, max(brush.width >> level, 1), max(brush.height >> level, 1)
 
 
@@ -42,14 +42,14 @@ def within(coordinate: float, repeats: bool) -> float:
 
 
 @inline
-def nearest(textures: Textures, brush: Brush, u: float, v: float) -> Vec:
+def nearest(textures: Textures, brush: Brush, tile: int, u: float, v: float) -> Vec:
     x, y = min(int(u * brush.width), brush.width - 1), min(int(v * brush.height), brush.height - 1)
-    return channels_of(textures.texels[brush.tile + (y + 1) * textures.pitch + x + 1])
+    return channels_of(textures.texels[tile + (y + 1) * textures.pitch + x + 1])
 
 
 @inline
-def filtered(textures: Textures, brush: Brush, level: int, u: float, v: float) -> Vec:
-    first, width, height = mipmap(textures, brush, level)
+def filtered(textures: Textures, brush: Brush, tile: int, level: int, u: float, v: float) -> Vec:
+    first, width, height = mipmap(textures, brush, tile, level)
     x, y, texels = u * width + 0.5, v * height + 0.5, textures.texels
     at, right = first + int(y) * textures.pitch + int(x), x - int(x)
     top, bottom = channels_of(texels[at]), channels_of(texels[at + textures.pitch])

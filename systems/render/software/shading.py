@@ -3,6 +3,7 @@
 from acecs.jit import ONE32, ZERO32, Float4, Vec, f32, float4, inline, joined, least, most
 from acecs.systems.particles.evaluation import output_reader
 from acecs.systems.render.software.lanes import channels_of, pixel_of
+from acecs.systems.render.software.materials import bent, finished, multiplied
 from acecs.systems.render.software.sampling import filtered, nearest, within
 from acecs.systems.render.software.tables import DEPTH_SLACK, Band, Brush, Canvas, Textures
 from acecs.systems.render.tables import Trait
@@ -18,14 +19,22 @@ def has(brush: Brush, trait: int) -> bool:
 
 
 @inline
-def _texel(textures: Textures, brush: Brush, level: float, u: float, v: float) -> Vec:
-    u, v = within(u, has(brush, Trait.REPEAT.value)), within(v, has(brush, Trait.REPEAT.value))
+def _sample(textures: Textures, brush: Brush, tile: int, level: float, u: float, v: float) -> Vec:
     if has(brush, Trait.NEAREST.value):
-        texel = nearest(textures, brush, u, v)
-    else:
-        texel = filtered(textures, brush, int(level), u, v)
-        if level > int(level):
-            texel += (filtered(textures, brush, int(level) + 1, u, v) - texel) * (level - int(level))
+        return nearest(textures, brush, tile, u, v)
+    texel = filtered(textures, brush, tile, int(level), u, v)
+    if level > int(level):
+        texel += (filtered(textures, brush, tile, int(level) + 1, u, v) - texel) * (level - int(level))
+    return texel
+
+
+@inline
+def _texel(textures: Textures, band: Band, level: float, u: float, v: float) -> Vec:
+    brush, finish = band.brush, band.finish
+    u, v = within(u, has(brush, Trait.REPEAT.value)), within(v, has(brush, Trait.REPEAT.value))
+    texel = _sample(textures, brush, brush.tile, level, u, v)
+    if brush.has_finish and finish.frame_mix > 0:
+        texel += (_sample(textures, brush, finish.next_tile, level, u, v) - texel) * finish.frame_mix
     if has(brush, Trait.STORED_TIMES_ALPHA.value):
         return texel / joined(most(float4(texel.w, texel.w, texel.w, texel.w), 1e-4).xyz, 255.0)
     return texel * (1 / 255)
@@ -69,18 +78,28 @@ def shade(canvas: Canvas, band: Band, x: int, y: int, at: Float4, tint: Float4, 
         if not gap >= -DEPTH_SLACK:
             return
         clearance = min(abs(gap) / brush.soft, 1.0) if brush.soft > 0 else 1.0
-    texel, erosion = _texel(canvas.textures, brush, level, at.x, at.y), _erosion(outputs)
+    texel, erosion = _texel(canvas.textures, band, level, at.x, at.y), _erosion(outputs)
     if erosion > 0:
         left = min((texel.w - erosion) / _EROSION_EDGE + 1.0 - erosion, 1.0)
         if not left > 0:
             return
         tint *= float4(1.0, 1.0, 1.0, left)
-    color = least(most(texel * tint, 0.0), 1.0)
+    if brush.has_finish:
+        tint = finished(band.finish, x, y, tint, texel.w)
+    color = most(texel * tint, 0.0)
     if has(brush, Trait.ALPHA_TEST.value) and color.w < _LEAST_TESTED_ALPHA:
         return
     if brush.writes_depth:
         band.depths[y * band.room + x] = at.z
-    result = joined(color.xyz * _source_factor(brush, color.w, tint.w), _covered(brush, color.w)) * clearance
     behind = band.pixels[y * band.pitch + x]
-    pixel = pixel_of(least(most(_blended(brush, result, channels_of(behind)), 0.0), 255.0))
+    if canvas.is_distorting:
+        if not has(brush, Trait.DISTORTS.value):  # It is drawn again only for its depth.
+            return
+        mixed = bent(canvas, band, x, y, texel, color.w * clearance, channels_of(behind))
+    elif has(brush, Trait.MULTIPLIES.value):
+        mixed = multiplied(color, clearance, channels_of(behind))
+    else:
+        result = joined(color.xyz * _source_factor(brush, color.w, tint.w), _covered(brush, color.w)) * clearance
+        mixed = _blended(brush, least(result, 1.0), channels_of(behind))
+    pixel = pixel_of(least(most(mixed, 0.0), 255.0))
     band.pixels[y * band.pitch + x] = pixel if band.is_staged else pixel & 0xFFFFFF | behind & 0xFF000000

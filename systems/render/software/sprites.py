@@ -32,7 +32,9 @@ from acecs.systems.render.tables import Trait
 _FILTERED, _NEAREST, _ONE_TO_ONE = range(3)  # Ways to read texels.
 _FILTERED_BITS, _NEAREST_BITS = 16, 20  # Of the fractions of texel coordinates.
 _SOURCES = int(Trait.STORED_TIMES_ALPHA | Trait.PREMULTIPLIED)  # Its texels hold the source factor already.
-_OTHERS = int(Trait.REPEAT | Trait.ALPHA_TEST | Trait.COVERS_ALL | Trait.COVERS_INVERSE | Trait.COVERS_COLOR)
+_OTHERS = int(
+    Trait.REPEAT | Trait.ALPHA_TEST | Trait.COVERS_ALL | Trait.COVERS_INVERSE | Trait.COVERS_COLOR | Trait.MULTIPLIES
+)
 _TIE = 1 / 512  # Pixels. A middle that is this near an edge is on it, as on a GPU.
 _LARGEST = 1e5  # Pixels. Beyond it, float32 is too coarse.
 _LARGE_AREA = 1600.0  # In smaller sprites, testing for clear texels costs more than it saves.
@@ -42,7 +44,9 @@ _LARGE_AREA = 1600.0  # In smaller sprites, testing for clear texels costs more 
 def is_sprite(band: Band, tint: Float4, corner: Float3, across: Float3, down: Float3) -> bool:
     """Whether a quad can be drawn here."""
     brush = band.brush
-    is_plain = has(brush, _SOURCES) & (not has(brush, _OTHERS)) & (max(tint.x, tint.y, tint.z) <= 1)
+    is_plain = (
+        has(brush, _SOURCES) & (not has(brush, _OTHERS)) & (not brush.has_finish) & (max(tint.x, tint.y, tint.z) <= 1)
+    )
     size = abs(corner.x) + abs(corner.y) + abs(across.x) + abs(across.y) + abs(down.x) + abs(down.y)
     is_level = (brush.soft == 0) & (abs(across.z) + abs(down.z) < DEPTH_SLACK)
     return is_plain & (size < _LARGEST) & (is_level | (not band.has_depths))
@@ -141,7 +145,7 @@ def _set_texels(canvas: Canvas, brush: Brush, sprite: Sprite, u: Vec, v: Vec) ->
         squares = u * u * (brush.width * brush.width) + v * v * (brush.height * brush.height)
         doubled = (bits_of(max(squares.y, squares.z)) >> 23) - 127  # The exponent is twice the level.
         level = max(min(doubled + 1 >> 1, last_level(brush)), 0)
-    sprite.first, width, height = mipmap(canvas.textures, brush, level)
+    sprite.first, width, height = mipmap(canvas.textures, brush, brush.tile, level)
     sprite.last = (height + is_nearest) * canvas.textures.pitch + width + is_nearest
     one, border = (
         (1 << _NEAREST_BITS, 1 << _NEAREST_BITS) if is_nearest else (1 << _FILTERED_BITS, 1 << _FILTERED_BITS - 1)

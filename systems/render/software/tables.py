@@ -69,6 +69,7 @@ class Corner(Struct):
     place: PaddedFloat3
     tint: Float4  # Blue, green, red and alpha, with 1 for unchanged.
     outputs: Float4
+    normal: PaddedFloat3  # Only for a rim.
     u: f32
     v: f32
 
@@ -83,6 +84,21 @@ class Brush(Struct):
     height: int
     soft: f32
     writes_depth: bool
+    has_finish: bool  # If not, `Band.finish` means nothing.
+
+
+@struct
+class Finish(Struct):
+    """What the rarer fields of a material make of a record, and of the triangle that is being drawn."""
+
+    intensity: f32
+    rim: f32
+    next_tile: int
+    frame_mix: f32
+    normal: PaddedFloat3  # At the band's first pixel, and its change.
+    normal_across: PaddedFloat3
+    normal_down: PaddedFloat3
+    to_pixels: Float4  # The step on the screen for one in u, and for one in v.
 
 
 @struct
@@ -122,6 +138,7 @@ class Band(Struct):
     has_depths: bool
     placement: Placement
     brush: Brush
+    finish: Finish
     sprite: Sprite
     corners: Table[Corner]  # The four of a patch.
     pixels: Table[u32]  # It borrows its memory, as do the next two, which are the band's part of the target.
@@ -156,6 +173,8 @@ class Canvas(Struct):
     order: Table[i32]  # These three borrow their memory.
     extras: Table[Float4]
     scrolls: Table[f32]  # Two for each mesh, or none at all.
+    is_distorting: bool  # This is the second pass, for what distorts alone.
+    behind: Table[u32]  # The target as the first pass left it. It borrows its memory.
     pixels_per_meter: f32
     to_x: PaddedFloat3  # From effect space to the screen.
     to_y: PaddedFloat3

@@ -2,19 +2,21 @@
 
 import math
 
-from acecs.jit import Float3, Vec, float4, inline, joined, least, most, routine
-from acecs.systems.particles.evaluation import OUTPUT_DEFAULTS
+from acecs.jit import Float3, Float4, Vec, float4, inline, joined, least, most, routine
+from acecs.systems.particles.evaluation import OUTPUT_DEFAULTS, output_reader
 from acecs.systems.render.geometry import PATCH_VERTICES
-from acecs.systems.render.records import Kind, Record, first_extra, has_outputs, kind_of
+from acecs.systems.render.records import LOOK_BITS, Kind, Record, first_extra, has_outputs, kind_of
 from acecs.systems.render.software.formats import fetch
+from acecs.systems.render.software.materials import normal_on_screen
 from acecs.systems.render.software.placing import place_strip, placed, tint_of
-from acecs.systems.render.software.sampling import last_level
+from acecs.systems.render.software.sampling import last_level, tile_of
 from acecs.systems.render.software.shading import has, shade
-from acecs.systems.render.software.tables import DEPTH_RANGE, Band, Brush, Canvas, Corner
-from acecs.systems.render.tables import PATCHES_SHIFT, Look, Trait
+from acecs.systems.render.software.tables import DEPTH_RANGE, Band, Brush, Canvas, Corner, Finish
+from acecs.systems.render.tables import PATCHES_SHIFT, Look, Option, Trait
 
 _SUBPIXELS = 256.0  # Corners are rounded as a GPU rounds them, so that noise does not decide who has a pixel.
 _FARTHEST = 1e12
+_frame_mix, _scroll_time = output_reader("frame_mix"), output_reader("scroll_time")
 
 
 @inline
@@ -54,6 +56,18 @@ def _is_near(corner: Corner) -> bool:
 
 
 @inline
+def _aim_finish(finish: Finish, a: Corner, b: Corner, c: Corner, sides: Float4, x: float, y: float) -> None:
+    """`sides` run from `a` to the others, over the area. The band's first pixel is `x` and `y` from `a`."""
+    to_b, to_c = b.normal - a.normal, c.normal - a.normal
+    finish.normal_across, finish.normal_down = to_b * sides.w - to_c * sides.y, to_c * sides.x - to_b * sides.z
+    finish.normal = a.normal + finish.normal_across * x + finish.normal_down * y
+    uv_b, uv_c, to_b, to_c = _values(b) - _values(a), _values(c) - _values(a), b.place - a.place, c.place - a.place
+    area = uv_b.x * uv_c.y - uv_c.x * uv_b.y
+    per_u, per_v = to_b * uv_c.y - to_c * uv_b.y, to_c * uv_b.x - to_b * uv_c.x
+    finish.to_pixels = float4(per_u.x, per_u.y, per_v.x, per_v.y) * (1.0 / area if area else 0.0)
+
+
+@inline
 def _draw_triangle(canvas: Canvas, band: Band, a: Corner, b: Corner, c: Corner) -> None:
     if not (_is_near(a) and _is_near(b) and _is_near(c)):
         return
@@ -76,6 +90,8 @@ def _draw_triangle(canvas: Canvas, band: Band, a: Corner, b: Corner, c: Corner) 
     tint_across, tint_down = tint_b * y2 - tint_c * y1, tint_c * x1 - tint_b * x2
     outputs_b, outputs_c = b.outputs - a.outputs, c.outputs - a.outputs
     outputs_across, outputs_down = outputs_b * y2 - outputs_c * y1, outputs_c * x1 - outputs_b * x2
+    if brush.has_finish:
+        _aim_finish(band.finish, a, b, c, float4(x1, y1, x2, y2), 0.5 - x0, 0.5 - y0)
     level, limits = _level(brush, across, down), float4(math.inf, math.inf, DEPTH_RANGE, 0.0)
     for y in range(first, stop):
         long = _crossing(top, bottom, y + 0.5)
@@ -108,6 +124,26 @@ def _set_outputs(canvas: Canvas, band: Band, record: Record) -> None:
             band.corners[number].outputs = canvas.extras[first_extra(record) + kind_of(record) + at_end]
 
 
+@inline
+def _load_finish(canvas: Canvas, band: Band, record: Record, look: Look) -> None:
+    finish = band.finish
+    finish.intensity, finish.rim = look.intensity, 0.0 if kind_of(record) == Kind.STRIP.value else look.rim
+    finish.frame_mix = _frame_mix(band.corners[1].outputs) if look.options & Option.BLENDS_FRAMES.value else 0.0
+    finish.next_tile = tile_of(canvas.textures, look, (record.code >> LOOK_BITS & 0xFFFF) + 1)
+
+
+@inline
+def _finish_patch(canvas: Canvas, band: Band, record: Record, look: Look, patch: int) -> None:
+    for number in range(PATCH_VERTICES):
+        corner, is_part = band.corners[number], kind_of(record) == Kind.PART.value
+        time = canvas.view.uniforms.scene.y if is_part else _scroll_time(corner.outputs)
+        corner.u, corner.v = corner.u + look.uv_scroll.x * time, corner.v + look.uv_scroll.y * time
+        if kind_of(record) != Kind.STRIP.value:
+            vertex = canvas.vertices[PATCH_VERTICES * patch + number]
+            corner.tint *= float4(vertex.color.z, vertex.color.y, vertex.color.x, vertex.color.w)
+            corner.normal = normal_on_screen(canvas, band.placement, vertex.normal)
+
+
 @routine
 def draw_patches(canvas: Canvas, band: Band, record: Record, look: Look) -> None:
     """The band has its brush and, unless it is a strip, its placement."""
@@ -117,11 +153,15 @@ def draw_patches(canvas: Canvas, band: Band, record: Record, look: Look) -> None
     elif band.placement.is_inside_out:
         band.brush.traits |= Trait.INSIDE_OUT.value
     _set_outputs(canvas, band, record)
+    if band.brush.has_finish:
+        _load_finish(canvas, band, record, look)
     for patch in range(1 if is_strip else look.needs >> PATCHES_SHIFT):
         if is_strip:
             place_strip(canvas, record, band)
         else:
             _place_patch(canvas, band, record, look.first_patch + patch)
+        if band.brush.has_finish:
+            _finish_patch(canvas, band, record, look, look.first_patch + patch)
         for number in range(PATCH_VERTICES if canvas.scrolls.capacity else 0):
             corners[number].u += canvas.scrolls[2 * look.mesh]
             corners[number].v += canvas.scrolls[2 * look.mesh + 1]

@@ -20,6 +20,7 @@ from acecs.systems.render.gl import api
 from acecs.systems.render.levels import on_layer
 from acecs.systems.render.particles import cull_block, record_block
 from acecs.systems.render.parts import record_part
+from acecs.systems.render.point_lights import find_nearest
 from acecs.systems.render.records import Collection, PartView, flush
 from acecs.systems.render.strips import record_segments
 
@@ -97,7 +98,7 @@ def collect_rows(rows: Rows, collection: Collection) -> None:
 class Still:
     """A `Drawable` whose particles are placed by hand."""
 
-    _threads = 1
+    _threads, time = 1, 0.0
 
     def __init__(self, meshes, textures=None, *, origin=(0.0, 0.0, 0.0), basis=None):
         self.assets = load(Pack(meshes=meshes, textures={"white": solid(255, 255, 255), **(textures or {})}))
@@ -153,8 +154,12 @@ class Still:
     def _basis(self):
         return self.basis
 
-    def _lend_state(self, _, collection, parts, begin):
-        """With no State to lend, it feeds its own rows to culling."""
+    def _lend_state(self, function, *arguments):
+        """With no State to lend, it has no lights, and feeds its own rows to culling."""
+        if function is not find_nearest:
+            self._collect(*arguments)
+
+    def _collect(self, collection, parts, begin):
         rows, eye, count = Rows(), np.array(collection.view.eye), len(self._instances)
         styles = self._styles + [tuple(PLAIN_STYLE.values())] * (count - len(self._styles))
         rotations = self._rotations + [(1, 0, 0, 0)] * (count - len(self._rotations))

@@ -84,6 +84,11 @@ MATERIALS = [
     {"filter": "nearest"},
     {"soft": 2.0},
     {"translucency": 0.4},
+    {"intensity": 2.5},
+    {"intensity": 3, "blend": "distort"},
+    {"uv_scroll": (0.3, -0.2)},
+    {"rim": 2.0, "facing": "fixed"},
+    {"near_fade": 3.0},
     {"luminosity": 0.2, "diffuse": 0.5},
     {"flipbook": (4, 2), "frames": 5},
     {"region": (8, 4, 16, 20), "pivot": (0.1, 0.9)},
@@ -100,6 +105,7 @@ def test_every_material_on_every_kind_of_record(screen, basis):
     meshes = {str(fields): Mesh(**{"texture": "t", "size": (2, 2)} | fields) for fields in MATERIALS}
     wall = Mesh(surfaces=(square(half=1.5, blend="opaque", color="#406080"),), facing="fixed")
     worlds = Still(meshes | {"wall": wall}, {"t": SMOOTH}, basis=16 * basis)
+    worlds.time = 1.3
     ends = [
         ((x, 0, z), (1, 0, x / 3), 0.8, (1, 0.5 + x / 8, 1, 0.9), x / 6 + 0.5)
         for x, z in ((-3, -3), (0, -3.3), (3, -2))

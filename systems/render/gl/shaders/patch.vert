@@ -18,11 +18,30 @@ flat out ivec4 material;  // The tile's corner and size, each as two halves; tra
 #if NEEDS_OUTPUTS
 out vec4 outputs;  // Those that features declare.
 #endif
+#if NEEDS_MATERIAL
+out vec3 surface_normal;
+out vec3 scene_light;  // It is kept out of `tint`, since point lights are still to be added.
+flat out vec4 finish;  // Intensity, rim, near_fade, and how much of point lights it takes.
+flat out ivec3 more_material;  // The corner of the next frame's tile, the bits of how far it has faded in, and options.
+#endif
+#if NEEDS_DECAL
+flat out mat3 to_decal;  // From a step in space to one in u, v and height, where its box reaches from -1 to 1.
+out vec3 in_box;  // The same three, before any scrolling.
+#endif
 
 const vec4 WHITE = vec4(vec3(COLOR_STEPS), 65535.0);
 
 ivec2 halves(int word) {
     return ivec2(word & 0xFFFF, (word >> 16) & 0xFFFF);
+}
+
+// The corner of a frame's tile, as two halves.
+int tile_of(ivec4 tile, int frame) {
+    int columns = halves(tile.w).x, frames = halves(tile.w).y + 1;
+    frame -= frames * int((float(frame) + 0.5) / float(frames));
+    int row = int((float(frame) + 0.5) / float(columns));
+    ivec2 cell = ivec2(frame - row * columns, row) * halves(tile.z);
+    return tile.x + cell.x + (cell.y << 16);
 }
 
 vec2 nudge = vec2(0.0);  // In clip space.
@@ -85,7 +104,7 @@ mat3 axes_of(vec4 wxyz) {
 mat3 face(int facing, mat3 axes, vec3 sight) {
     if (facing == FACING_SCREEN) return mat3(RIGHT.xyz, flipped(FORWARD.xyz), UP.xyz);
     if (facing == FACING_FIXED) return axes;
-    if (facing == FACING_GROUND) return mat3(1.0, 0.0, 0.0, 0.0, 0.0, -1.0, 0.0, 1.0, 0.0);
+    if (facing == FACING_GROUND || facing == FACING_DECAL) return mat3(1.0, 0.0, 0.0, 0.0, 0.0, -1.0, 0.0, 1.0, 0.0);
     if (facing == FACING_VIEWER) {
         vec3 x = unit_or(cross(sight, vec3(0.0, 0.0, 1.0)), vec3(0.0, -1.0, 0.0));
         return mat3(x, sight, cross(x, sight));
@@ -120,17 +139,27 @@ vec3 place_mesh(int kind, uvec4 place, float scale, int look, int facing, int ve
     vec4 first = texelFetch(extras, kind == KIND_PLAIN ? 0 : int(place.w));
     vec4 second = texelFetch(extras, kind >= KIND_TURNED ? int(place.w) + 1 : 0);
     mat3 axes = kind >= KIND_TURNED ? axes_of(first) : mat3(1.0);
-    vec3 stretch = kind == KIND_STRETCHED ? first.xyz : vec3(0.0), scales = vec3(scale);
+    vec3 stretch = kind == KIND_STRETCHED && NEEDS_DECAL == 0 ? first.xyz : vec3(0.0), scales = vec3(scale);
     float roll = kind == KIND_PLAIN ? uintBitsToFloat(place.w) : kind == KIND_TURNED ? second.x : 0.0;
     float width = kind == KIND_STRETCHED ? first.w : kind == KIND_TURNED ? second.y : 1.0;
     scales.x *= width;
-    if (width < 0.0) material.z ^= INSIDE_OUT;
+#if NEEDS_OUTPUTS
+    scales.z *= HEIGHT;
+    bool is_mirrored = (width < 0.0) != (HEIGHT < 0.0);
+#else
+    bool is_mirrored = width < 0.0;
+#endif
+    if (is_mirrored) material.z ^= INSIDE_OUT;
     if (kind == KIND_PART) {
         scales = second.xyz;
         shading = vec2(shading.x > 0.0 ? shading.x : second.w, shading.y * scale);
     }
 
-    vec4 position_and_u = texelFetch(vertices, 2 * vertex), normal_and_v = texelFetch(vertices, 2 * vertex + 1);
+    vec4 position_and_u = texelFetch(vertices, VERTEX_TEXELS * vertex);
+    vec4 normal_and_v = texelFetch(vertices, VERTEX_TEXELS * vertex + 1);
+#if NEEDS_MATERIAL
+    tint *= texelFetch(vertices, VERTEX_TEXELS * vertex + 2);
+#endif
     vec3 position = uintBitsToFloat(place.xyz), local = scales * position_and_u.xyz;
     vec3 sight = sight_of(position + axes * (scales * intBitsToFloat(texelFetch(looks, look + 3).xyz)));
     vec3 along = across(direction(stretch), sight);
@@ -147,9 +176,14 @@ vec3 place_mesh(int kind, uvec4 place, float scale, int look, int facing, int ve
     uv = vec2(position_and_u.w, normal_and_v.w);
     vec2 size = intBitsToFloat(texelFetch(looks, look + 1).xy);  // Zero unless it is a quad.
     vec3 rightward = axes[0] * scales.x * size.x, downward = -axes[2] * (scales.z + growth) * size.y;
+#if NEEDS_DECAL
+    to_decal = inverse(mat3(flipped(rightward), flipped(downward), flipped(axes[1]) * scales.y * abs(position_and_u.y)));
+    in_box = vec3(uv, sign(position_and_u.y));
+#else
     if (size.x > 0.0) snap(from_eye + rightward * (0.5 - uv.x) + downward * (0.5 - uv.y), rightward, downward);
+#endif
     // Scaling a normal by the other two scales is the inverse transpose without a division.
-    return flipped(axes * (normal_and_v.xyz * scales.yzx * scales.zxy)) * sign(width);
+    return flipped(axes * (normal_and_v.xyz * scales.yzx * scales.zxy)) * (is_mirrored ? -1.0 : 1.0);
 }
 
 vec3 place_strip(uvec4 place, int corner) {
@@ -187,6 +221,28 @@ vec3 light_on(vec3 normal, vec2 shading) {
 
 #endif
 
+#if NEEDS_MATERIAL
+// Decals, and what distorts, lie among the other records, but have passes of their own.
+bool is_in_this_pass(int kind, int codes) {
+    bool is_decal = codes >> 24 == FACING_DECAL && kind != KIND_STRIP;
+    return is_decal == bool(NEEDS_DECAL) && ((codes & DISTORTS) != 0) == bool(NEEDS_DISTORT);
+}
+
+float frame_mix_of(vec4 outputs) {
+    return FRAME_MIX;
+}
+
+// `last` has the outputs of a particle, or of the end of a segment that gave the frame.
+void set_finish(int kind, int look, int next_tile, vec4 last, vec2 shading) {
+    ivec2 intensity_and_options = texelFetch(looks, look + 4).zw;
+    vec4 scroll_rim_and_fade = intBitsToFloat(texelFetch(looks, look + 5));
+    uv += scroll_rim_and_fade.xy * (kind == KIND_PART ? SCENE.y : SCROLL_TIME);
+    finish = vec4(intBitsToFloat(intensity_and_options.x), scroll_rim_and_fade.zw, max(1.0 - shading.x, 0.0) * shading.y);
+    float mixed = (intensity_and_options.y & BLENDS_FRAMES) != 0 ? frame_mix_of(last) : 0.0;
+    more_material = ivec3(next_tile, floatBitsToInt(mixed), intensity_and_options.y);
+}
+#endif
+
 void main() {
     int wanted = gl_InstanceID * PATCHES_PER_INSTANCE + (vertex_number >> 2), corner = vertex_number & 3;
     int patch_index = min(wanted, run.z - 1);
@@ -202,11 +258,7 @@ void main() {
     float scale = uintBitsToFloat(rest.w & ~255u);
 
     ivec4 tile = texelFetch(looks, look), codes = texelFetch(looks, look + 1);
-    int columns = halves(tile.w).x, frames = halves(tile.w).y + 1;
-    frame -= frames * int((float(frame) + 0.5) / float(frames));
-    int cell_row = int((float(frame) + 0.5) / float(columns));
-    ivec2 cell = ivec2(frame - cell_row * columns, cell_row) * halves(tile.z);
-    material = ivec4(tile.x + cell.x + (cell.y << 16), tile.y, codes.z, 0);
+    material = ivec4(tile_of(tile, frame), tile.y, codes.z, 0);
 
 #if NEEDS_GENERAL
     int kind = int(rest.w >> 4 & 7u), within = run.y == run.z ? 0 : patch_index - texelFetch(starts, record).x;
@@ -219,8 +271,17 @@ void main() {
     vec3 normal;
     if (kind == KIND_STRIP) normal = place_strip(place, corner);
     else normal = place_mesh(kind, place, scale, look, codes.z >> 24, 4 * (codes.w + within) + corner, shading);
+#if NEEDS_MATERIAL
+    surface_normal = normal;
+    scene_light = light_on(normal, shading);
+    bool has_two_ends = kind == KIND_STRIP && (int(rest.w >> 4) & HAS_OUTPUTS) != 0;
+    vec4 last = has_two_ends ? texelFetch(extras, int(place.w) + KIND_STRIP + 1) : outputs;
+    set_finish(kind, look, tile_of(tile, frame + 1), last, shading);
+    if (!is_in_this_pass(kind, codes.z)) wanted = run.z;
+#else
     tint.rgb *= light_on(normal, shading);
-    material.w = more.z;
+#endif
+    material.w = codes.z >> 24 == FACING_DECAL ? 0 : more.z;
     if ((run.w & SCROLLS) != 0) {
         vec2 scroll = texelFetch(scrolls, more.w).xy;
         uv += scroll;
