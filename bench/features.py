@@ -33,6 +33,8 @@ FEATURES: dict[str, dict[str, Any]] = {
     "width_over_life": {"width_over_life": (2, 0.5)},
     "tumble": {"tumble": 200},
     "solid mesh": {"mesh": "shard"},
+    "height_over_life": {"height_over_life": (2, 0.5)},
+    "uv_scroll": {"mesh": "scrolling"},
     "wind": {"forces": 1},
     "turbulence": {"turbulence": True},
     "collide": {"collide": True, "acceleration": (0, 0, GRAVITY)},
@@ -49,7 +51,10 @@ _TARGET = (0, 0, 12)  # From each emitter. A beam is then long enough on the scr
 def _scene(fields: dict[str, Any], threads: int | None) -> Scene:
     corners, faces = ((0, 0, 0), (0.1, 0, 0), (0, 0.1, 0), (0, 0, 0.1)), ((0, 2, 1), (0, 1, 3), (0, 3, 2), (1, 2, 3))
     shard = Mesh(surfaces=(Surface(vertices=corners, triangles=faces, blend="opaque"),), facing="fixed")
-    pack = Pack(meshes={"drop": Mesh(blend="alpha"), "shard": shard}, emitters={"jet": _FOUNTAIN | fields})
+    pack = Pack(
+        meshes={"drop": Mesh(blend="alpha"), "shard": shard, "scrolling": Mesh(uv_scroll=(1, 0))},
+        emitters={"jet": _FOUNTAIN | fields},
+    )
     world = World(acecs.load(pack), threads=threads)
     world.create(Transform((0, 0, -0.01)), Collider.plane(), Force.wind((1, 0, 0)))
     for number, at in enumerate(grid(EMITTERS)):

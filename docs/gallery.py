@@ -1,14 +1,16 @@
 """Films the built-in effects for the gallery and the README, on a floor that they can hit."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
+from pathlib import PurePath
 from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
-from acecs import BUILTIN, Collider, Pack, Transform, World, load
+from acecs import BUILTIN, Collider, Fog, Light, Pack, Transform, World, load
 from acecs.assets.base import Vec3
 from acecs.systems.render.gl.windows import use_hidden_context
 from acecs.viewer.camera import Camera
@@ -17,6 +19,9 @@ from acecs.viewer.environment import Environment
 
 FPS = 20
 _NIGHT = Environment(background=(0.045, 0.05, 0.075, 1.0), grid=False)
+_MOONLIT = Environment(_NIGHT.background, 0.16, Light((0.6, 0.3, -0.5), (0.12, 0.15, 0.24)), grid=False)
+_DAY = Environment((0.62, 0.76, 0.93, 1.0), 0.55, Light((0.6, 0.3, -0.5), 0.6), grid=False)
+_FORCE_FIELD = PurePath(__file__).parent / "examples" / "force_field"
 
 Path = Callable[[float], Vec3]
 
@@ -50,6 +55,7 @@ class Film(NamedTuple):
     looks_at: Vec3
     start: float
     seconds: float
+    speed: float = 0.0  # Of the camera, northward.
 
 
 _GEM = "tumbling_gem"
@@ -77,6 +83,21 @@ FILMS = {
     "shockwave": Film([Act("shockwave")], (0, -9, 4.5), (0, -0.5, 0), 0, 1.6),
     "burning_tree": Film([Act(None, body="burning_tree")], (0, -6.5, 2), (0, 0, 1.9), 3, 1.2),
 }
+# These are filmed on hills, by night and by day.
+OUTDOOR_FILMS = {
+    "bonfire": Film(
+        [Act("bonfire"), *(Act(None, _fixed(x, 3, -0.3), body="chimney_stack") for x in (-0.7, 0.7))],
+        (0, -4.2, 1.9),
+        (0, 0, 1.2),
+        2,
+        1.2,
+    ),
+    "fireball": Film([Act("fireball", lambda time: (5 * time - 5.5, 0, 1.1))], (0, -6, 3), (0, 0, 0.6), 0.3, 1.8),
+    "bomb": Film([Act("bomb")], (0, -7.5, 4.5), (0, 0, 1.2), 0, 3.4),
+    "force_field": Film([Act("force_field", _fixed(z=-0.15))], (0, -5, 2.4), (0, 0, 0.7), 0, 2),
+    "slash_arc": Film([Act("slash_arc", _fixed(z=1.3), at=0.1)], (0.8, -4.2, 1.6), (0, 0, 1.5), 0, 0.8),
+    "blizzard": Film([Act("blizzard", lambda time: (0, 20 * time - 70, 2))], (0, -70, 2), (0, -60, 2), 3, 1, speed=20),
+}
 SHOWREEL = Film(
     [
         Act(None, _fixed(-6.5, 1), body="burning_tree"),
@@ -94,6 +115,23 @@ SHOWREEL = Film(
 )
 
 
+def _hills() -> dict[str, object]:
+    """Uneven ground that takes the scene's light."""
+    side = 161
+    x, y = np.meshgrid(*[np.linspace(-32, 32, side)] * 2)
+    z = 0.22 * np.sin(1.5 * x + np.sin(y)) * np.cos(1.3 * y) + 0.08 * np.sin(2.9 * y - x)
+    north, east = np.gradient(z, 0.4)
+    corners = np.arange(side * side).reshape(side, side)[:-1, :-1].reshape(-1, 1, 1)
+    return {
+        "vertices": np.dstack([x, y, z]).reshape(-1, 3),
+        "normals": np.dstack([-east, -north, np.ones_like(z)]).reshape(-1, 3),
+        "triangles": (corners + np.array([(0, 1, side + 1), (0, side + 1, side)])).reshape(-1, 3),
+        "color": "#b8ac90",
+        "blend": "opaque",
+        "luminosity": 0,
+    }
+
+
 def _stage() -> Pack:
     """A floor that fades into the night."""
     x, y = np.meshgrid(*[np.linspace(-1, 1, 256)] * 2)
@@ -105,7 +143,10 @@ def _stage() -> Pack:
     }
     return Pack(
         textures={"floor": Image.fromarray(np.rint(light).astype(np.uint8))},
-        meshes={"floor": {"facing": "fixed", "surfaces": [floor | {"texture": "floor", "blend": "opaque"}]}},
+        meshes={
+            "floor": {"facing": "fixed", "surfaces": [floor | {"texture": "floor", "blend": "opaque"}]},
+            "hills": {"facing": "fixed", "surfaces": [_hills()]},
+        },
         setups={"nothing": {}},
     )
 
@@ -122,11 +163,19 @@ def _begin(world: World, act: Act) -> dict[int, Path]:
     return paths
 
 
-def frames(film: Film, size: tuple[int, int]) -> Iterator[Image.Image]:
+def outdoor_frames(film: Film, size: tuple[int, int]) -> Iterator[Image.Image]:
+    """Night and day, side by side."""
+    fogged = [replace(each, fog=Fog(each.background[:3], 10, 24)) for each in (_MOONLIT, _DAY)]  # type: ignore[index]
+    return frames(film, size, "hills", fogged)
+
+
+def frames(
+    film: Film, size: tuple[int, int], ground: str = "floor", environments: Sequence[Environment] = (_NIGHT,)
+) -> Iterator[Image.Image]:
     use_hidden_context()
-    camera, first = Camera.looking(film.eye, film.looks_at), round(film.start * FPS)
-    with World(load(BUILTIN, _stage()), strict=True) as world, closing(Canvas(*size)) as canvas:
-        world.spawn("floor")
+    first = round(film.start * FPS)
+    with World(load(BUILTIN, _FORCE_FIELD, _stage()), strict=True) as world, closing(Canvas(*size)) as canvas:
+        world.spawn(ground)
         world.create(Transform(), Collider.plane())
         paths: dict[int, Path] = {}
         for frame in range(first + round(film.seconds * FPS)):
@@ -136,4 +185,6 @@ def frames(film: Film, size: tuple[int, int]) -> Iterator[Image.Image]:
                 world.move(entity, path((frame + 1) / FPS))
             world.step(1 / FPS)
             if frame >= first:
-                yield canvas.picture(world, camera, _NIGHT)
+                ends = np.add((film.eye, film.looks_at), (0, film.speed * world.time, 0)).tolist()
+                pictures = [canvas.picture(world, Camera.looking(*ends), each) for each in environments]
+                yield Image.fromarray(np.hstack(pictures))

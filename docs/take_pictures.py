@@ -99,10 +99,13 @@ def tutorial() -> dict[str, Image.Image]:
 
 
 def save_films() -> None:
-    films = [(f"gallery/{name}", film, (256, 192)) for name, film in gallery.FILMS.items()]
-    for name, film, (width, height) in [*films, ("showreel", gallery.SHOWREEL, (800, 360))]:
-        # Drawing at twice the size keeps thin streaks from flickering.
-        first, *rest = (frame.reduce(2) for frame in gallery.frames(film, (2 * width, 2 * height)))
+    # Drawing at twice the size keeps thin streaks from flickering.
+    films = {f"gallery/{name}": gallery.frames(film, (512, 384)) for name, film in gallery.FILMS.items()}
+    films |= {
+        f"gallery/{name}": gallery.outdoor_frames(film, (512, 384)) for name, film in gallery.OUTDOOR_FILMS.items()
+    }
+    for name, frames in (films | {"showreel": gallery.frames(gallery.SHOWREEL, (1600, 720))}).items():
+        first, *rest = (frame.reduce(2) for frame in frames)
         path = DOCS / "images" / f"{name}.webp"
         first.save(path, save_all=True, append_images=rest, duration=1000 // gallery.FPS, quality=72)
 

@@ -9,9 +9,10 @@ from urllib.parse import unquote
 
 from acecs.assets import limits
 from acecs.assets.base import Fault, check_count
-from acecs.assets.images import texture_file
+from acecs.assets.images import FILE_FORMATS, decode_image, texture_file
 
 SUFFIXES = (".obj", ".gltf", ".glb")
+TEXTURED = "textured"  # Names each glTF material that has a texture, since trimesh drops one that it cannot open.
 
 _GLB_HEADER = struct.Struct("<4sII I4s")  # With that of the first chunk.
 _GLB_BUFFER = "\0"  # No file has this name.
@@ -41,6 +42,8 @@ class ModelFiles:
                 held = sum(map(len, self._contents.values())) + path.stat().st_size
                 check_count(held, limits.MAX_IMAGE_BYTES, "bytes in the files that it names")
                 self._contents[path] = path.read_bytes()
+                if self.suffix == ".obj" and path.suffix.lower() != ".mtl":
+                    decode_image(self._contents[path], FILE_FORMATS)
                 self.paths.append(path)
             return self._contents[path]
         except Fault as fault:
@@ -99,6 +102,8 @@ def _checked_gltf(header: Any) -> Any:
         sum(accessors[each["attributes"]["POSITION"]]["count"] for each in primitives), limits.MAX_VERTICES, "vertices"
     )
     materials = header["materials"] = [*header.get("materials", ()), {}]
+    for material in materials:
+        material["name"] = TEXTURED if "baseColorTexture" in material.get("pbrMetallicRoughness", ()) else ""
     for primitive in primitives:
         if any("sparse" in accessors[number] for number in primitive["attributes"].values()):
             raise Fault("it has sparse accessors; export it again without")

@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 from acecs.assets import limits
 from acecs.assets.base import Fault, check_count
 from acecs.assets.images import FILE_FORMATS, Pixels, pixels_of
-from acecs.assets.models.files import ModelFiles
+from acecs.assets.models.files import TEXTURED, ModelFiles
 
 type Table = dict[str, Any]
 type Numbers = NDArray[np.float64]
 
 _Y_UP_TO_Z_UP = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
+_UNKNOWN_FORMAT = f"a texture is not an image in a known format ({', '.join(FILE_FORMATS)})"
 _BLENDS = {"BLEND": "alpha", "MASK": "clip"}
 
 
@@ -56,17 +57,19 @@ class Model:
 
     def _material(self, material: Any) -> Table:
         if self._is_obj:
-            image = material.image
+            image = material.image if material.image and material.image.format else None  # trimesh has a stand-in.
             rgb = np.broadcast_to(np.array(material.kwargs.get("kd", 1), float), 3)
             color = np.append(rgb, np.array(material.kwargs.get("d", 1), float))
             is_clear = color[3] < 1 or (image is not None and image.has_transparency_data)
-            fields: Table = {"blend": "alpha" if is_clear and (color[3] < 1 or image.format) else "opaque"}
+            fields: Table = {"blend": "alpha" if is_clear else "opaque"}
         else:
             image, color = material.baseColorTexture, material.baseColorFactor
+            if image is None and material.name == TEXTURED:
+                raise Fault(_UNKNOWN_FORMAT)
             fields = {"blend": _BLENDS.get(material.alphaMode, "opaque"), "two_sided": bool(material.doubleSided)}
         if color is not None:
             fields["color"] = "#" + np.rint(self._rgba([color]) * 255).astype(np.uint8).tobytes().hex()
-        if image is not None and image.format:  # One with none is trimesh's own stand-in.
+        if image is not None:
             fields["texture"] = self._texture(image)
         return fields
 
@@ -85,7 +88,7 @@ class Model:
     def _texture(self, image: Any) -> str:
         if id(image) not in self._names:
             if image.format not in FILE_FORMATS:
-                raise Fault(f"a texture is not in a known format ({', '.join(FILE_FORMATS)})")
+                raise Fault(_UNKNOWN_FORMAT)
             texels = sum(each.size // 4 for each in self.textures.values()) + image.width * image.height
             check_count(texels, limits.MAX_MODEL_TEXELS, "texels")
             name = self._names[id(image)] = f"{self.files[0]}#{len(self.textures)}"

@@ -52,7 +52,7 @@ class Definition(NamedTuple):
 
     @property
     def shown_meshes(self) -> list[Mesh]:
-        """Those of its levels of detail, or else its own. Levels from DAT files, which are not read here, are left out."""
+        """Those of its levels of detail, or else its own. Levels that name a DAT id are left out."""
         names = [level.mesh for level in self.mesh.levels if level.mesh]
         return [self.assets.mesh(name) for name in names if isinstance(name, str)] if names else [self.mesh]
 

@@ -66,7 +66,7 @@ def test_the_quick_list_of_names_is_complete(assets):
 
 
 def test_the_pack_is_small():
-    assert sum(path.stat().st_size for path in BUILTIN.rglob("*") if path.is_file()) < 600_000
+    assert sum(path.stat().st_size for path in BUILTIN.rglob("*") if path.is_file()) < 1_000_000
 
 
 def test_the_village_holds_every_object_and_stays_light(assets, world):

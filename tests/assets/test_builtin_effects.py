@@ -38,7 +38,7 @@ def joints(world):
 
 
 def test_the_gallery_quotes_its_files():
-    assert len(ROWS) == 16
+    assert len(ROWS) == 22
     for name, file, lines in ROWS:
         text = (PAGE.parent / file).read_text(encoding="utf-8")
         assert f".{name}]" in text
@@ -138,3 +138,21 @@ def test_flames_cover_the_tree(world):
     world.spawn("burning_tree")
     world.step(2)
     assert (np.ptp(places(world, "flame"), axis=0)[[0, 2]] > (1.8, 2.5)).all()
+
+
+def test_the_blizzard_stays_dense_round_a_fast_camera(world):
+    camera = world.create(Transform())
+    world.play(camera, "blizzard")
+    for frame in range(1, 81):
+        world.move(camera, (0, 5 * frame, 0))
+        world.step(1 / 20)
+    ahead = places(world, "driven_snow") - (0, 405, 0)
+    assert (np.abs(ahead) < 5).all(axis=1).sum() == approx(9000 / 4, rel=0.1)
+
+
+def test_the_bomb_flashes_and_leaves_only_its_scorch(world):
+    world.play_at("bomb", ORIGIN)
+    world.step(0.1)
+    assert len(world.lights().radius) == 2
+    world.step(5)
+    assert (world.stats.particles, len(places(world, "scorch")), len(world.lights().radius)) == (1, 1, 0)

@@ -120,3 +120,60 @@ def test_text_blows_away_as_particles_of_its_colours(xvfb, tmp_path):
     is_warm = pixels[..., 0] > pixels[..., 2] + 60
     assert is_warm[:130].sum() > 300  # Above where the text was.
     assert is_warm[150:220, 40:150].mean() < 0.02
+
+
+# Two cameras face each other across a sprite. A card hides its lower half from the first, which may have a filter.
+PANDA_SCENE = """
+import sys
+import numpy as np
+from panda3d.core import *
+for line in "win-size 256 128", "audio-library-name null", "textures-power-2 none", f"coordinate-system {sys.argv[1]}":
+    load_prc_file_data("", line)
+from direct.filter.FilterManager import FilterManager
+from direct.showbase.ShowBase import ShowBase
+import acecs
+
+base, (right, forward, up) = ShowBase(), (Vec3.right(), Vec3.forward(), Vec3.up())
+base.set_background_color(0, 0, 0)
+base.cam.node().get_display_region(0).set_dimensions(0, 0.5, 0, 1)
+other = base.make_camera(base.win, displayRegion=(0.5, 1, 0, 1))
+for camera, side in (base.cam, -4), (other, 4):
+    camera.node().set_lens(lens := PerspectiveLens())
+    lens.set_fov(90, 90)
+    camera.set_pos(forward * side)
+    camera.look_at(0, 0, 0)
+maker = CardMaker("card")
+maker.set_frame(*(Point3(right * x + up * z - forward) for x, z in ((-9, -9), (9, -9), (9, 0), (-9, 0))))
+base.render.attach_new_node(maker.generate()).set_color(0, 0, 1, 1)
+if sys.argv[2] == "filtered":
+    wanted, manager, scene = FrameBufferProperties(), FilterManager(base.win, base.cam), Texture()
+    wanted.set_float_color(True), wanted.set_rgba_bits(16, 16, 16, 16)
+    quad = manager.render_scene_into(colortex=scene, fbprops=wanted)
+    quad.set_color(1, 1, 1, 1), quad.set_texture(scene)
+
+halves = np.array([[(128, 0, 0, 255), (0, 255, 0, 255)]], np.uint8)
+pack = acecs.Pack(
+    textures={"t": halves},
+    meshes={"m": {"texture": "t", "size": 4, "filter": "nearest"}},
+    emitters={"e": {"mesh": "m", "burst": 1}},
+)
+world = acecs.World(acecs.load(pack), **({"up": "y", "handedness": "left"} if "left" in sys.argv[1] else {}))
+world.play_at("e", (0, 0, 0))
+with acecs.PandaRenderer(world, base.render):
+    for _ in range(3):
+        base.task_mgr.step()
+    pixels = np.frombuffer(base.win.get_screenshot().get_ram_image_as("RGB"), np.uint8).reshape(128, 256, 3)
+base.task_mgr.step()
+print(*pixels[np.ix_((80, 48), (48, 80, 176, 208))].ravel())
+"""
+
+
+@pytest.mark.host("panda3d")
+@pytest.mark.parametrize(("axes", "target", "red"), [("z-up-right", "filtered", 55), ("y-up-left", "window", 128)])
+def test_a_panda_renderer_draws_for_each_camera_behind_the_hosts_walls(xvfb, axes, target, red):
+    command = [sys.executable, "-c", PANDA_SCENE, axes, target]
+    done = subprocess.run(command, cwd=ROOT, env=xvfb, capture_output=True, text=True, timeout=600, check=False)
+    assert done.returncode == 0 and "GL error" not in done.stderr, done.stderr
+    above, below = np.array(done.stdout.splitlines()[-1].split(), int).reshape(2, 4, 3)
+    assert np.abs(above - [(red, 0, 0), (0, 255, 0), (128, 0, 0), (0, 255, 0)]).max() <= 1
+    assert np.abs(below - [(0, 0, 255), (0, 0, 255), (128, 0, 0), (0, 255, 0)]).max() <= 1
