@@ -32,7 +32,7 @@ def ground_mesh(terrain: Terrain, region: Fields, has_texture: Callable[[int], b
         surface = {
             "vertices": np.column_stack([points, terrain.height(*points.T)]).tolist(),
             "triangles": corners.reshape(-1, 3).tolist(),
-            "blend": "opaque",
+            "flags": 0,  # Opaque, and lit by the retail rule.
             "luminosity": 0.0,
         }
         if ground and has_texture(ground["texture"]):

@@ -113,7 +113,8 @@ def _derive(view: Viewpoint, origin: Double3) -> bool:
     view.mirrored = handedness > 0 and not from_behind
     forward, view_up = _unit(depth.xyz), cross(rows[_VIEW + 2].xyz, rows[_VIEW].xyz)
     right = cross(forward, view_up / dot(view_up, rows[_VIEW + 1].xyz))
-    right = _unit(x.xyz - forward * dot(x.xyz, forward) if from_behind or length(right) == 0 else right)
+    has_no_up = length(right) * length(rows[_VIEW + 1].xyz) < 1e-3  # In Panda3D, a view's Y is forward.
+    right = _unit(x.xyz - forward * dot(x.xyz, forward) if from_behind or has_no_up else right)
     uniforms.right, uniforms.forward = joined(right, 0.0), joined(forward, 1.0 * view.orthographic)
     uniforms.up = joined(cross(right, forward) * (-1.0 if from_behind else 1.0), 1.0 * from_behind)
 

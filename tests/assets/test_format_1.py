@@ -55,7 +55,8 @@ def test_the_two_fixtures_use_every_field(pack):
     note(readable(pack))
     note(readable(load(ADDITIONS)))
     note(readable(load(ADDITIONS.parents[1] / "format_1_more")))
-    assert every - used == set()
+    assert every - used == {("Mesh", "model"), ("Mesh", "two_sided")}  # Loading turns these into `surfaces`.
+    assert load(ADDITIONS.parents[1] / "format_1_more").mesh("wedge").surfaces[0].two_sided
     assert tuple(type(hook) for hook in pack.script("all").hooks) == hooks.HOOK_TYPES
 
 
