@@ -15,6 +15,7 @@ from acecs.assets.definitions.emitters import (
     ParticleLight,
     Retail,
     Spiral,
+    Sway,
     Turbulence,
 )
 from acecs.assets.definitions.hooks import Hook
@@ -86,6 +87,7 @@ __all__ = [
     "Spiral",
     "Static",
     "Surface",
+    "Sway",
     "TableRow",
     "Turbulence",
     "asset_id",

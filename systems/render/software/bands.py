@@ -1,6 +1,7 @@
 """Sorts records into bands of rows, which threads then draw."""
 
 from acecs.jit import float3, inline, kernel, parallel_kernel, prefetch, reserve, routine
+from acecs.jit.packing import copy_rows
 from acecs.systems.core.jobs import NO_JOB, claim, next_job, offer, sign_in, sign_out, wait_for
 from acecs.systems.render.blending import Pass
 from acecs.systems.render.records import LOOK_BITS, Kind, Record, has_outputs, kind_of, look_of
@@ -146,6 +147,9 @@ def _draw_band(canvas: Canvas, band: Band, number: int) -> None:
     for place in range(start, stop):
         prefetch(canvas.records, canvas.binned[min(place + _AHEAD, stop - 1)], 0)
         _draw_record(canvas, band, canvas.records[canvas.binned[place]])
+    if canvas.depths.capacity and band.has_depths and not canvas.is_distorting:
+        for y in range(band.rows):
+            copy_rows(canvas.depths, (band.top + y) * band.width, band.depths, y * band.room, band.width)
     if band.is_staged:
         put_back(canvas.target, band)
 

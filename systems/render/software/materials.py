@@ -35,10 +35,13 @@ def multiplied(color: Float4, shown: float, behind: Float4) -> Vec:
 
 
 @inline
+def _held(place: float, side: int) -> float:
+    return min(place, side - 1.0) if place > 0 else 0.0
+
+
+@inline
 def _behind(canvas: Canvas, x: float, y: float) -> Vec:
-    """Filtered, and held within the target."""
     width, height, pixels = canvas.target.width, canvas.target.height, canvas.behind
-    x, y = min(x, width - 1.0) if x > 0 else 0.0, min(y, height - 1.0) if y > 0 else 0.0
     at, right, below = int(y) * width + int(x), int(x < width - 1), width * int(y < height - 1)
     top, bottom = channels_of(pixels[at]), channels_of(pixels[at + below])
     top += (channels_of(pixels[at + right]) - top) * (x - int(x))
@@ -47,10 +50,13 @@ def _behind(canvas: Canvas, x: float, y: float) -> Vec:
 
 
 @inline
-def bent(canvas: Canvas, band: Band, x: int, y: int, texel: Float4, alpha: float, behind: Float4) -> Vec:
+def bent(canvas: Canvas, band: Band, x: int, y: int, depth: f32, texel: Float4, alpha: float, behind: Float4) -> Vec:
     shift, steps = (texel * 255.0 - 128.0) * (_BEND / 127 * alpha * band.finish.intensity), band.finish.to_pixels
     across, down = steps.x * shift.z - steps.z * shift.y, steps.y * shift.z - steps.w * shift.y
-    found = _behind(canvas, x + across, band.top + y + down)
+    column, row = _held(x + across, canvas.target.width), _held(band.top + y + down, canvas.target.height)
+    if canvas.depths[int(row + 0.5) * band.width + int(column + 0.5)] < depth:  # What is in front does not leak in.
+        return behind
+    found = _behind(canvas, column, row)
     if canvas.target.is_transparent:
         found = joined(found.xyz * (found.w / 255), found.w)
     else:

@@ -11,7 +11,7 @@ from acecs.systems.render.drawlist import DrawList
 from acecs.systems.render.geometry import PATCH_VERTICES
 from acecs.systems.render.records import RECORD_BYTES, TEXEL_BYTES
 from acecs.systems.render.software.bands import bin_records, draw_bands
-from acecs.systems.render.software.tables import Band, Canvas, Target, Textures
+from acecs.systems.render.software.tables import NOTHING_BEHIND, Band, Canvas, Target, Textures
 from acecs.systems.render.tables import Need
 
 if TYPE_CHECKING:
@@ -59,8 +59,12 @@ class Painter:
         self.take_textures()
         self._take_records()
         canvas.pixels_per_meter, canvas.is_distorting = pixels_per_meter, False
+        canvas.depths.capacity, distorts = 0, self._todo.needs & Need.DISTORT.value
+        if distorts:
+            depths = np.full(clip[2] * clip[3], NOTHING_BEHIND, np.float32)
+            canvas.depths.data, canvas.depths.capacity = depths.ctypes.data, depths.size
         self._draw_pass(surface, clip, threads)
-        if self._todo.needs & Need.DISTORT.value:
+        if distorts:
             from pygame.image import tobytes
 
             behind = np.frombuffer(tobytes(surface.subsurface(clip), "BGRA"), np.uint32)

@@ -95,7 +95,7 @@ def shade(canvas: Canvas, band: Band, x: int, y: int, at: Float4, tint: Float4, 
     if canvas.is_distorting:
         if not has(brush, Trait.DISTORTS.value):  # It is drawn again only for its depth.
             return
-        mixed = bent(canvas, band, x, y, texel, color.w * clearance, channels_of(behind))
+        mixed = bent(canvas, band, x, y, at.z, texel, color.w * clearance, channels_of(behind))
     elif has(brush, Trait.MULTIPLIES.value):
         mixed = multiplied(color, clearance, channels_of(behind))
     else:

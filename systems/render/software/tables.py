@@ -174,7 +174,8 @@ class Canvas(Struct):
     extras: Table[Float4]
     scrolls: Table[f32]  # Two for each mesh, or none at all.
     is_distorting: bool  # This is the second pass, for what distorts alone.
-    behind: Table[u32]  # The target as the first pass left it. It borrows its memory.
+    behind: Table[u32]  # The target as the first pass left it. It borrows its memory, as does the next.
+    depths: Table[f32]  # Of the whole target, as that pass left them; none unless something distorts.
     pixels_per_meter: f32
     to_x: PaddedFloat3  # From effect space to the screen.
     to_y: PaddedFloat3
