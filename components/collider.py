@@ -194,8 +194,10 @@ class Collider(FieldComponent):
                 row, binding, (0, 0, -endless), (tiles.columns * tiles.width, tiles.rows * tiles.height, endless)
             )
         elif self._triangles:
-            row.mesh = self._triangles.rows.address
-            _fill_as_given(row, binding, self._triangles.low, self._triangles.high)
+            is_left_handed = np.linalg.det([binding.to_effect_space(tuple(axis)) for axis in np.eye(3)]) < 0
+            triangles = self._triangles.mirrored if is_left_handed else self._triangles
+            row.mesh = triangles.rows.address
+            _fill_as_given(row, binding, triangles.low, triangles.high)
 
     def _fill_terrain(self, row: FieldRow, binding: Binding) -> None:
         assert self._samples is not None and self._splits is not None and self._cell_size is not None
@@ -217,7 +219,10 @@ def _fill_box(row: FieldRow, low: ArrayLike, high: ArrayLike) -> None:
 
 
 def _fill_as_given(row: FieldRow, binding: Binding, low: ArrayLike, high: ArrayLike) -> None:
-    """For arrays that stay in the host's axes and units. Those differ from ours by a turn about X."""
+    """For arrays that stay in the host's axes and units. Those differ from ours by a turn about X.
+
+    That holds for a left-handed host once its Z is reversed.
+    """
     _, cosine, sine = binding.to_effect_space((0, 1, 0))
     half = math.atan2(sine, cosine) / 2
     row.axes[:], row.unit = (math.cos(half), math.sin(half), 0.0, 0.0), binding.to_metres(1.0)

@@ -1,5 +1,7 @@
 """The triangles of a mesh collider, in a tree. They never change, so Worlds and snapshots share them."""
 
+from functools import cached_property
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -63,6 +65,11 @@ class Triangles:
         self.low, self.high = corners.min(axis=0).min(axis=0), corners.max(axis=0).max(axis=0)
         build_tree(self.rows.tree)
         self._corners()[:] = corners[leaves["number"]]
+
+    @cached_property
+    def mirrored(self) -> Triangles:
+        """With Z reversed."""
+        return Triangles(self._corners() * (1, 1, -1))
 
     def _corners(self) -> NDArray[np.float64]:
         return self.rows.triangles.used.view(np.float64).reshape(-1, 3, 3)

@@ -66,7 +66,7 @@ class Material(Definition, frozen=True, kw_only=True):
     luminosity: Annotated[Amount, "1 shows the texture as it is; 0 leaves it to the scene's light."] = 1.0
     diffuse: Annotated[Real, "How much of the scene's light it takes."] = 1.0
     intensity: Annotated[Amount, "Multiplies its colour, past 1 on a float target; or how far `distort` bends."] = 1.0
-    uv_scroll: Annotated[AnyList[Vec2], "Added to its uvs, in laps for each second of a particle's age."] = (0.0, 0.0)
+    uv_scroll: Annotated[Vec2, "Added to its uvs, in laps for each second of a particle's age."] = (0.0, 0.0)
     rim: Annotated[Amount, "Where it turns away, its colour and opacity grow by up to this many times."] = 0.0
     near_fade: Annotated[Amount, "Metres from the eye within which it fades. At half of that it has gone."] = 0.0
 

@@ -101,7 +101,8 @@ def _checked_gltf(header: Any) -> Any:
     check_count(
         sum(accessors[each["attributes"]["POSITION"]]["count"] for each in primitives), limits.MAX_VERTICES, "vertices"
     )
-    materials = header["materials"] = [*header.get("materials", ()), {}]
+    materials: list[Any] = [*header.get("materials", ()), {}]
+    header["materials"] = materials
     for material in materials:
         material["name"] = TEXTURED if "baseColorTexture" in material.get("pbrMetallicRoughness", ()) else ""
     for primitive in primitives:

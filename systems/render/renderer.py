@@ -11,7 +11,7 @@ from acecs.systems.render.gl.device import Device
 from acecs.systems.render.gl.errors import GLError
 from acecs.systems.render.lighting import Fog, Light, Numbers, Shade, light_up
 from acecs.systems.render.preloading import meshes_of
-from acecs.systems.render.viewpoint import aim, set_time
+from acecs.systems.render.viewpoint import aim, set_scene
 
 
 class RendererBase[Backend](ABC):
@@ -97,8 +97,7 @@ class Renderer(RendererBase[Device]):
         basis = world._basis
         aim(todo.view, view, projection, origin, basis, reversed_depth)
         light_up(todo.view.uniforms, ambient, light, fog, basis)
-        todo.view.uniforms.scene[0] = bool(linear)
-        set_time(todo.view, world.time)
+        set_scene(todo.view, world.time, linear)
         device.draw(todo, world, layer, self.parts)
 
     def _prepare(self, device: Device, todo: DrawList) -> None:

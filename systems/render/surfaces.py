@@ -12,7 +12,7 @@ from acecs.systems.render.library import GLLimits
 from acecs.systems.render.lighting import Numbers, finite, point
 from acecs.systems.render.renderer import RendererBase, check_world
 from acecs.systems.render.software.painter import Painter
-from acecs.systems.render.viewpoint import aim, set_time
+from acecs.systems.render.viewpoint import aim, set_scene
 
 if TYPE_CHECKING:
     from pygame import Surface
@@ -56,7 +56,7 @@ class SurfaceRenderer(RendererBase[Painter]):
         units, down = self._units_per_meter, self._down
         across, rise = x + (left + width / 2) / zoom, -down * y - (top + height / 2) / zoom
         todo.view.eye[:] = across / units, self._depth * z / units, rise / units
-        set_time(todo.view, world.time)
+        set_scene(todo.view, world.time)
         painter.rows = height
         todo.build(world, painter, layer=layer, parts=self.parts)
         if todo.count:

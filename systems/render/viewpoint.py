@@ -59,6 +59,7 @@ class Viewpoint(Struct):
     orthographic: bool
     mirrored: bool  # The fronts of triangles reach the screen clockwise.
     reversed_depth: bool
+    is_linear: bool
     given: Table[Double4]
 
 
@@ -140,9 +141,10 @@ def aim(
         raise ValueError("view and projection do not make a camera: one of them flattens space")
 
 
-def set_time(viewpoint: Viewpoint, seconds: float) -> None:
-    """It wraps, to keep its precision. At a speed of three decimal places, a texture has then done whole laps."""
-    viewpoint.uniforms.scene[1] = seconds % 1000
+def set_scene(viewpoint: Viewpoint, seconds: float, linear: bool = False) -> None:
+    """Time wraps, to keep its precision. At a speed of three decimal places, a texture has then done whole laps."""
+    viewpoint.is_linear = bool(linear)
+    viewpoint.uniforms.scene[:] = viewpoint.is_linear, seconds % 1000, 0.0, 0.0
 
 
 def _matrix(name: str, value: Numbers) -> NDArray[np.float64]:

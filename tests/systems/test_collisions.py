@@ -201,3 +201,16 @@ def test_a_particle_stops_turning_when_it_lies_still():
     world.step(3)
     assert abs(world.particles().rotation[0, 0]) == approx(0.5**0.5, abs=1e-3)
     assert world.buffers().styles["roll"][0] == approx(np.pi / 2, abs=1e-3)
+
+
+@pytest.mark.parametrize(("up", "axes"), [("y", (0, 2, 1)), ("z", (0, 1, 2))])
+@pytest.mark.parametrize("kind", ["mesh", "heightfield"])
+def test_a_left_handed_hosts_ground_is_where_it_was_given(kind, up, axes):
+    drop = {"burst": 1, "lifespan": 9, "velocity": [0, 0, -4], "collide": {"bounce": 0, "friction": 1}}
+    world = make_world(emitters={"drop": drop}, up=up, handedness="left")
+    corners = np.array([(0, 0, 1), (4, 0, 1), (0, 4, 1)])[:, axes]
+    ground = Collider.mesh(corners, [(0, 1, 2)]) if kind == "mesh" else Collider.heightfield(np.ones((2, 2)), 4)
+    world.create(Transform(), ground)
+    world.play_at("drop", np.take((1, 2, 3), axes))
+    world.step(2)
+    assert world.particles().position[0] == approx(np.take((1, 2, 1), axes), abs=0.01)

@@ -82,7 +82,7 @@ class Device:
                 self._lights.gaps.count = 0
                 if todo.needs & _LIT:
                     world._lend_state(find_nearest, self._lights, todo.view)
-                todo.view.uniforms.scene[2] = self._lights.gaps.count
+                    todo.view.uniforms.scene[2:3] = [self._lights.gaps.count]
                 self._draw_list(state, todo, destination)
 
     def _draw_list(self, state: Borrowed, todo: DrawList, destination: MappedDestination) -> None:
@@ -120,7 +120,7 @@ class Device:
 
     def _variant(self, state: Borrowed, todo: DrawList, needs: int) -> int:
         if not needs:
-            return _LINEAR if todo.view.uniforms.scene[0] else 0
+            return _LINEAR if todo.view.is_linear else 0
         if needs & _SOFT and not self._take_depth(state, todo):  # By now, all that writes depth has been drawn.
             needs &= ~_SOFT
         return needs & _MIXED | (_MATERIAL if needs & _LIT and self._lights.gaps.count else 0)
@@ -181,7 +181,7 @@ class Device:
         state.one_color_buffer()
         state.blend()
         state.disable(*self._unwanted)
-        if not view.uniforms.scene[0]:
+        if not view.is_linear:
             state.disable(gl.GL_FRAMEBUFFER_SRGB)  # Colours are picked, and blends are tuned, in sRGB already.
         state.enable(gl.GL_DEPTH_TEST)
         (state.enable if view.orthographic else state.disable)(gl.GL_DEPTH_CLAMP)

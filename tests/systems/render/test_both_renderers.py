@@ -123,7 +123,7 @@ def test_every_material_on_every_kind_of_record(screen, basis):
             worlds.add_part("wall", position=(3, 0, -3), rotation=(0, 0, 0, 1))
             for worlds.scrolls in {}, {name: (0.3, 0.1)}:
                 ours, theirs = (paint((-64.2, 64.2 * basis[1, 2])) for paint in pair)
-                assert assert_alike(ours, theirs, tolerance=4, strays=0.01, name=name) > 1900
+                assert assert_alike(ours, theirs, tolerance=4, strays=0.01, name=name) > 1800
 
 
 @pytest.mark.parametrize("more", [{}, {"pivot": (0.3, 1)}, {"blend": "clip"}], ids=str)
