@@ -24,6 +24,7 @@ _PLANTED: tuple[tuple[str, list[tuple[float, float, float]]], ...] = (
 )
 _FENCES = ((-8.4, -7.6, -12), (6.6, 6.4, 8), (13, 0, -30))  # X, y and degrees.
 _MEADOWS = ((-8, -3.2, -10.5, -6), (2.2, 8.5, -10.5, -8.2), (8, 11, -7, -4))  # West, east, south and north.
+_UNFOGGED = 0x10100  # The retail flags for additive.
 
 
 def _bearing(degrees: float, distance: float, z: float = 0) -> tuple[float, float, float]:
@@ -40,22 +41,24 @@ def ground() -> Table:
 
 
 def sky() -> Table:
-    """It is additive, which keeps fog off it, and its far sort centre has it drawn before any smoke."""
+    """Fog does not reach it, and its far sort centre has it drawn before any smoke."""
     model, dice = Model(1), Random(4)
     # The north, where the demo looks, gets most of the texture.
     columns = [(-180, 0), (-135, 0.02), (-90, 0.05), (-65, 0.1), *((15 * n, 0.5 + 0.11 * n) for n in range(-3, 4))]
     columns += [(65, 0.9), (90, 0.95), (135, 0.98), (180, 1)]
     for (left, u), (right, next_u) in pairwise(columns):
         corners = [_bearing(at, _SKY_RADIUS, z) for at, z in ((left, -2), (right, -2), (right, 230), (left, 230))]
-        model.face(Paint("#ffffff", "sky", 1, "additive"), *corners, uvs=[(u, 1), (next_u, 1), (next_u, 0), (u, 0)])
+        model.face(
+            Paint("#ffffff", "sky", 1, flags=_UNFOGGED), *corners, uvs=[(u, 1), (next_u, 1), (next_u, 0), (u, 0)]
+        )
     for star in range(90):
         degrees = dice.uniform(-45, 45) if star < 55 else dice.uniform(45, 315)
         z, size = dice.uniform(85, 190), dice.uniform(0.35, 0.75)
         with model.at(*_bearing(degrees, 380, z), turn=-degrees):
-            paint = Paint("#a0a4c0" if z > 110 else "#686478", luminosity=1, blend="additive")
+            paint = Paint("#a0a4c0" if z > 110 else "#686478", luminosity=1, flags=_UNFOGGED)
             model.face(paint, (-size, 0, 0), (size, 0, 0), (0, 0, 1.6 * size))
     with model.at(*_bearing(22, 370, 104), turn=-12):
-        model.panel(Paint("#fff0d0", "moon", 1, "additive"), 0, 0, 52, 52)
+        model.panel(Paint("#fff0d0", "moon", 1, flags=_UNFOGGED), 0, 0, 52, 52)
     return model.mesh(sort_center=(0, 0, -2000))
 
 

@@ -28,10 +28,12 @@ class Paint:
     two_sided: bool = False
     tile: float = 0.0  # Metres after which the texture repeats.
     projected: tuple[float, float] | None = None  # The width and height of a texture that is cast from the front.
+    flags: int = 0  # In place of `blend`.
 
     def fields(self) -> Table:
         wanted = {"texture": self.texture, "repeat": bool(self.tile), "two_sided": self.two_sided}
-        always = {"blend": self.blend, "color": self.color, "luminosity": self.luminosity}
+        blending = {"flags": self.flags} if self.flags else {"blend": self.blend}
+        always = blending | {"color": self.color, "luminosity": self.luminosity}
         return always | {key: value for key, value in wanted.items() if value}
 
     def uvs(self, points: Sequence[Point]) -> Sequence[Point]:

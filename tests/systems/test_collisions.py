@@ -204,12 +204,12 @@ def test_a_particle_stops_turning_when_it_lies_still():
 
 
 @pytest.mark.parametrize(("up", "axes"), [("y", (0, 2, 1)), ("z", (0, 1, 2))])
-@pytest.mark.parametrize("kind", ["mesh", "heightfield"])
+@pytest.mark.parametrize("kind", ["mesh", "heights"])
 def test_a_left_handed_hosts_ground_is_where_it_was_given(kind, up, axes):
     drop = {"burst": 1, "lifespan": 9, "velocity": [0, 0, -4], "collide": {"bounce": 0, "friction": 1}}
     world = make_world(emitters={"drop": drop}, up=up, handedness="left")
     corners = np.array([(0, 0, 1), (4, 0, 1), (0, 4, 1)])[:, axes]
-    ground = Collider.mesh(corners, [(0, 1, 2)]) if kind == "mesh" else Collider.heightfield(np.ones((2, 2)), 4)
+    ground = Collider.mesh(corners, [(0, 1, 2)]) if kind == "mesh" else Collider.heights(np.ones((2, 2)), 4)
     world.create(Transform(), ground)
     world.play_at("drop", np.take((1, 2, 3), axes))
     world.step(2)

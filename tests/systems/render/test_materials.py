@@ -245,3 +245,20 @@ def test_a_left_handed_host_sees_the_same_picture(screen, up):
         pictures.append(screen.show(world, np.reshape(VIEW, (4, 4)).T @ host_to_effect))
     assert pictures[0].any()
     assert np.abs(pictures[0] - pictures[1]).max() <= 1
+
+
+def test_they_work_together_through_snapshots_and_reloads(screen):
+    mesh = {"texture": "frames", "flipbook": [2, 1], "frame_blend": True, "uv_scroll": [1, 0], "intensity": 2}
+    ribbon = {"ribbon": True, "rate": 10, "velocity": [1, 0, 0], "light": True, "erosion_over_life": [0, 0.5]}
+    world = world_of({"it": mesh, "mark": {"facing": "decal"}, "ground": GROUND | {"luminosity": 0}}, ribbon)
+    world.play_at("it", (-1, 0, 1)), world.play_at("ground", (0, 0, 0))
+    world.play_at("mark", (0, 2, 0), sprite=solid(0, 0, 255))
+    world.step(1.05)
+    before, saved = screen.show(world, ABOVE, ambient=0), world.snapshot()
+    assert len(world.lights().radius) == 11
+    assert before[MIDDLE + 30, MIDDLE].min() > 100
+    assert before[MIDDLE - 32, MIDDLE] == near(0, 0, 255)
+    world.step(1)
+    world.restore(saved)
+    world.reload(world.assets)
+    assert np.array_equal(screen.show(world, ABOVE, ambient=0), before)
