@@ -123,12 +123,13 @@ def test_the_example_shows_the_mage_change_his_robe_under_the_sky(xvfb):
 
 def test_other_axes_and_units_give_the_same_scene():
     results = []
-    for options in {}, {"up": "y", "units_per_meter": 10}:
+    for options in {}, {"up": "y", "units_per_meter": 10}, {"up": "y", "handedness": "left"}:
         world = World(acecs.load(LIVE_PORTAL), **options)
         play(Client(world), 0, 9.5)
         results.append(world.parts(effect_space=True))
-    assert results[0].position == pytest.approx(results[1].position, abs=1e-4)
-    assert results[0].rotation == pytest.approx(results[1].rotation, abs=1e-6)
+    for other in results[1:]:
+        assert other.position == pytest.approx(results[0].position, abs=1e-4)
+        assert other.rotation == pytest.approx(results[0].rotation, abs=1e-6)
 
 
 def test_a_restored_client_plays_the_same_again(client):

@@ -10,6 +10,7 @@ from pytest import approx
 
 from acecs import Fog, Renderer, SurfaceRenderer, World, load
 from acecs.assets import ContentError, Pack
+from tests.live import CORNER, LIVE_CELL, LIVE_PORTAL
 from tests.systems.render.rig import MIDDLE, PROJECTION, SIDE, VIEW, CountingGL, Screen, extent, near, solid
 
 FLAT = Mat4.orthogonal_projection(0, SIDE, SIDE, 0, -100, 100)
@@ -215,6 +216,18 @@ def test_the_nearest_lights_shine_on_lit_meshes(screen):
     picture = screen.show(world, ABOVE, ambient=0.2)
     assert picture[MIDDLE, MIDDLE] == near(51 + 255 * 0.75**2, 51 + 128 * 0.75**2, 51)
     assert picture[MIDDLE, MIDDLE + 30] == near(51, 51, 51)
+
+
+def test_a_flaming_sword_lights_its_room_until_it_is_switched_off(screen):
+    world, room, middle = World(load(LIVE_PORTAL, LIVE_CELL)), 0xC6590100, (107.7, 83.8, 31.5)
+    world.load_landblock(0xC659, scenery=False, surroundings=True)
+    sword, floors = world.spawn(0x02000A02, middle, cell=room), []
+    for light, ambient in (True, 0.0), (False, 0.0), (False, (1, 0x90 / 255, 0x40 / 255)):
+        world.set_state(sword, light=light)
+        origin = np.sum([CORNER, middle, (1, 0, -4.2)], axis=0)
+        floors.append(screen.middle(world, ABOVE, parts=True, origin=origin, ambient=ambient))
+    lit, dark, in_its_color = floors
+    assert lit == near(*in_its_color) and lit[0] > 100 and dark == [0, 0, 0]
 
 
 def test_after_preload_no_material_links_a_shader(screen, monkeypatch):
