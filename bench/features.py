@@ -38,6 +38,8 @@ FEATURES: dict[str, dict[str, Any]] = {
     "rate_jitter": {"rate_jitter": 1},
     "rate_over_time": {"rate_over_time": (1, 1.1), "duration": 3600},
     "solid mesh": {"mesh": "shard"},
+    "height_over_life": {"height_over_life": (2, 0.5)},
+    "uv_scroll": {"mesh": "scrolling"},
     "wind": {"forces": 1},
     "turbulence": {"turbulence": True},
     "collide": {"collide": True, "acceleration": (0, 0, GRAVITY)},
@@ -59,7 +61,9 @@ def _scene(fields: dict[str, Any], threads: int | None) -> Scene:
     shard = Mesh(surfaces=(Surface(vertices=corners, triangles=faces, blend="opaque"),), facing="fixed")
     puff = {"mesh": "drop", "burst": 1, "lifespan": 0.1}
     emitters = {"jet": _FOUNTAIN | fields, "puff": puff, "heir": puff | {"inherit": ("color", "scale")}}
-    pack = Pack(meshes={"drop": Mesh(blend="alpha"), "shard": shard}, emitters=emitters)
+    pack = Pack(
+        meshes={"drop": Mesh(blend="alpha"), "shard": shard, "scrolling": Mesh(uv_scroll=(1, 0))}, emitters=emitters
+    )
     world = World(acecs.load(pack), threads=threads)
     world.create(Transform((0, 0, -0.01)), Collider.plane(), Force.wind((1, 0, 0)))
     for number, at in enumerate(grid(EMITTERS)):

@@ -11,7 +11,7 @@ from PyInstaller.config import CONF
 from PyInstaller.utils.hooks import collect_data_files, logger
 
 datas = collect_data_files("acecs", includes=["assets/builtin", "**/shaders"])
-excludedimports = ["pygame"]  # A game that uses it imports it.
+excludedimports = ["pygame", "panda3d"]  # A game that uses one imports it.
 
 
 def hook(api: Any) -> None:

@@ -18,9 +18,9 @@ class Hit(Columnar):
     """What a particle keeps of its latest contact."""
 
     normal: Float3
-    shift: Float3  # From the end of its leg, whose time is rounded, to the exact place of the hit.
     is_felt: i32  # It is more than a resting particle's weight.
     entity: int
+    field: i32
     sleeps_in: i32  # The version of the colliders among which it has come to rest, or 0.
     radius: f32  # Its own, then.
     is_buried: i32  # It was born deep in a solid, and has not yet come out.
@@ -100,8 +100,10 @@ class Nearby(Columnar):
     reach: f32  # It stays within this of its start, however it slides.
     is_asleep: i32
     is_crowded: i32  # It may meet more than the flat surface below.
-    normal: Float3  # Of a still, flat surface,
+    field: i32  # Of a still, flat surface,
+    normal: Float3
     gap: f32  # and how far it is above where it would rest on that.
     time: f32  # When it meets it.
     hits: i32
+    is_felt: i32
     slides: i32

@@ -70,6 +70,7 @@ class FieldRow(Struct):
     start: Pose
     end: Pose
     turn: float  # The radians between those, with as much for its growth.
+    bend: Double3  # Of its origin's arc, by which the pieces of a turning body stay together.
     low: Double3  # With `high`, all that it can reach.
     high: Double3
 
@@ -113,7 +114,6 @@ class Fields(Struct):
     rows: Table[FieldRow]
     loose: Table[i32]  # It may name rows that have gone.
     listed: Table[i32]  # By row: 1 if it is on that list.
-    moving: Table[i32]  # Colliders that have bounds.
     colliders: FieldIndex
     forces: FieldIndex
     customs: Table[i32]  # The host's own functions.
@@ -154,7 +154,9 @@ class Path(Columnar):
     pull: Float3
     end_velocity: Float3  # What `velocity` will be after `seconds`.
     lasts: f32
-    # What features gather in one stage and use in both:
+    # What features gather in one loop and use in another:
+    swirl: Float3
+    swirl_time: f32
     centre: Float3
     axis: Float3
     way: Float3

@@ -45,7 +45,8 @@ class Uniforms(Struct):
     fog_color: Float4
     fog_ramp: Float4  # Its start, and its thickening in a metre.
     depths: Float4  # The z in clip space of a depth of 0, and the depth of a cleared buffer.
-    viewport: Float4  # Its left, bottom, width and height; only for an orthographic view.
+    viewport: Float4  # Its left, bottom, width and height; only for an orthographic view, or to distort.
+    scene: Float4  # 1 for a target of linear light; the `scroll_time` of parts; the number of point lights.
 
 
 @struct
@@ -58,6 +59,7 @@ class Viewpoint(Struct):
     orthographic: bool
     mirrored: bool  # The fronts of triangles reach the screen clockwise.
     reversed_depth: bool
+    is_linear: bool
     given: Table[Double4]
 
 
@@ -112,7 +114,8 @@ def _derive(view: Viewpoint, origin: Double3) -> bool:
     view.mirrored = handedness > 0 and not from_behind
     forward, view_up = _unit(depth.xyz), cross(rows[_VIEW + 2].xyz, rows[_VIEW].xyz)
     right = cross(forward, view_up / dot(view_up, rows[_VIEW + 1].xyz))
-    right = _unit(x.xyz - forward * dot(x.xyz, forward) if from_behind or length(right) == 0 else right)
+    has_no_up = length(right) * length(rows[_VIEW + 1].xyz) < 1e-3  # In Panda3D, a view's Y is forward.
+    right = _unit(x.xyz - forward * dot(x.xyz, forward) if from_behind or has_no_up else right)
     uniforms.right, uniforms.forward = joined(right, 0.0), joined(forward, 1.0 * view.orthographic)
     uniforms.up = joined(cross(right, forward) * (-1.0 if from_behind else 1.0), 1.0 * from_behind)
 
@@ -136,6 +139,12 @@ def aim(
             if not np.isfinite(matrix).all():
                 raise ValueError(f"{name} must be 16 finite numbers, not {matrix.tolist()}")
         raise ValueError("view and projection do not make a camera: one of them flattens space")
+
+
+def set_scene(viewpoint: Viewpoint, seconds: float, linear: bool = False) -> None:
+    """Time wraps, to keep its precision. At a speed of three decimal places, a texture has then done whole laps."""
+    viewpoint.is_linear = bool(linear)
+    viewpoint.uniforms.scene[:] = viewpoint.is_linear, seconds % 1000, 0.0, 0.0
 
 
 def _matrix(name: str, value: Numbers) -> NDArray[np.float64]:

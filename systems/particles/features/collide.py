@@ -7,19 +7,22 @@ from acecs.components.tables.fields import Aiming
 from acecs.components.tables.particles import Birth, Block, Pool
 from acecs.components.tables.state import State
 from acecs.jit import as_i32, f32, float3, inline, padded, pick, routine, u64
-from acecs.systems.collision.blocks import meet_flats, survey, version_of
+from acecs.systems.collision.blocks import meet_flats
 from acecs.systems.collision.motion import time_in_tick
+from acecs.systems.collision.nearby import is_bare, survey, version_of
 from acecs.systems.collision.response import Outcome, respond
 from acecs.systems.core.selection import list_chosen
 from acecs.systems.particles.curves import note_fractions, sample_curve
 from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.features import appearance, steering, stick, style
+from acecs.systems.particles.features.children import PARENT
 from acecs.systems.particles.features.follow import FOLLOWS
 from acecs.systems.particles.features.trajectory import trajectories
 
 FEATURE = Feature("collide", lambda source: source.emitter.collide, needs=[steering.FEATURE], keeps_shape=True)
 COLLIDES, _HAS_APPEARANCE = FEATURE.bit, appearance.FEATURE.bit
 parameters, hits = FEATURE.parameters(CollideParams), FEATURE.column(Hit)
+HITS_SLOT = 1 << max(FEATURE.columns)
 settled = FEATURE.column(f32)  # The age at which it first lay on something, and so stopped turning.
 
 
@@ -35,6 +38,7 @@ def _compile(state: State, row: int, source: Definition) -> None:
 def _begin(state: State, pool: Pool, birth: Birth, key: u64) -> None:
     hit = hits(pool)[birth.index]
     settled(pool)[birth.index], hit.normal, hit.sleeps_in, hit.is_buried = inf, float3(0.0, 0.0, 1.0), 0, 0
+    hit.field = 0
 
 
 @FEATURE.stage(Stage.FORM)
@@ -70,16 +74,30 @@ def _scale_radii(state: State, pool: Pool, aiming: Aiming) -> None:
             nearby[i].radius *= max(work[i].sample, 0.0)
 
 
+@inline
+def uses_hits(state: State, pool: Pool, params: int) -> bool:
+    """If not, that column may hold anything, and need not be copied."""
+    own = parameters(state)[params]
+    return own.posts or own.dies or pool.features & PARENT != 0 or not is_bare(state.fields)
+
+
+@routine
+def _note_flat_hits(state: State, aiming: Aiming, own: Hit) -> None:
+    for i in range(aiming.count):
+        near, hit = aiming.nearby[i], own[i]
+        if near.hits:
+            hit.normal, hit.is_felt, hit.field = near.normal, near.is_felt, near.field
+            hit.entity = state.objects[state.fields.rows[near.field].object].entity
+
+
 @routine
 def _collide_one(state: State, pool: Pool, aiming: Aiming, lane: int) -> None:
     index, path, query, params = aiming.first + lane, aiming.paths[lane], aiming.query, parameters(state)[aiming.params]
     hit, radius = hits(pool)[index], aiming.nearby[lane].radius
-    query.time, query.radius, query.groups = (
-        time_in_tick(state, path.time),
-        radius,
-        steering.groups(state)[aiming.params],
-    )
+    query.time, query.radius = time_in_tick(state, path.time), radius
+    query.groups = steering.groups(state)[aiming.params]
     query.is_newborn = steering.legs(pool)[index].size < 0
+    hit.is_buried &= uses_hits(state, pool, aiming.params)
     path.launch += path.carried
     outcome = respond(state, query, path, hit, params)
     path.launch -= path.carried
@@ -101,10 +119,12 @@ def _collide(state: State, pool: Pool, aiming: Aiming) -> None:
         nearby[i].radius = radius
     if radius > 0.0:
         _scale_radii(state, pool, aiming)
-    floor = survey(state, aiming, own, steering.groups(state)[aiming.params], params.friction, may_be_flat)
-    meet_flats(aiming, own, params, state.tick_length, state.objects[state.fields.rows[floor].object].entity)
+    survey(state, aiming, own, steering.groups(state)[aiming.params], params.friction, may_be_flat)
+    any_hits, any_slides = meet_flats(aiming, params, state.tick_length)
+    if any_hits and uses_hits(state, pool, aiming.params):
+        _note_flat_hits(state, aiming, own)
     ages = settled(pool)
-    for i in padded(aiming.count):
+    for i in padded(aiming.count if any_slides else 0):
         age = ages[aiming.first + i]
         ages[aiming.first + i] = pick(nearby[i].slides != 0, min(age, paths[i].since), age)
     for i in padded(aiming.count):

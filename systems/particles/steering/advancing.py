@@ -2,25 +2,41 @@
 
 from math import inf
 
+from acecs.components.tables.contacts import Query
 from acecs.components.tables.content import Pacing
 from acecs.components.tables.fields import Advance, Aiming, Landing
 from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import EventType, State
-from acecs.jit import BLOCK, BLOCK_BITS, Vec, as_f32, as_i32, f32, inline, length, padded, routine, vectorized
+from acecs.jit import (
+    BLOCK,
+    BLOCK_BITS,
+    Vec,
+    as_f32,
+    as_i32,
+    compose,
+    f32,
+    inline,
+    length,
+    padded,
+    rotate,
+    routine,
+    vectorized,
+)
 from acecs.systems.core.event_queue import post
 from acecs.systems.core.frames import turn_from_up
+from acecs.systems.core.interpolation import carrier_lag
 from acecs.systems.core.rng import branch
 from acecs.systems.core.selection import list_chosen
 from acecs.systems.emitters.children import add_place, has_room, queue_child, start_child
-from acecs.systems.emitters.groups import to_stored
+from acecs.systems.emitters.groups import frame_rotation
 from acecs.systems.emitters.pacing import burst_of
 from acecs.systems.emitters.pools import drop_births
 from acecs.systems.emitters.uneven import true_time
 from acecs.systems.particles.features import collide
 from acecs.systems.particles.features.children import PARENT, parents
 from acecs.systems.particles.features.ended import REPORTS, report_end
+from acecs.systems.particles.features.follow import FOLLOWS
 from acecs.systems.particles.features.steering import legs, motion_at
-from acecs.systems.particles.features.trajectory import trajectories
 from acecs.systems.particles.steering.aiming import (
     SHORTEST,
     aim_pending,
@@ -32,22 +48,27 @@ from acecs.systems.particles.steering.aiming import (
     update_due,
 )
 from acecs.systems.particles.steering.parent_looks import note_looks
+from acecs.systems.particles.steering.stopping import LEAVES_STRIP, linger, stand_still, stop_rattling
 
 GONE = -(2**31)  # The tick of death of one that waits to be removed.
 _MOST_HITS = 32  # In a row with no tick between. After them it waits for the next.
+_COLLIDES = collide.COLLIDES
 _TRAIL, _DEATH = 1 << 40, 1 << 41  # The branches of a parent's key. Those of its hits count from 0.
 
 
 @inline
 def place_of(state: State, pool: Pool, index: int, age: f32) -> tuple[Vec, Vec]:
-    offset, velocity = motion_at(state, pool, index, age)
-    return state.groups[pool.groups[index]].home + offset, velocity
+    (offset, velocity), home = motion_at(state, pool, index, age), state.groups[pool.groups[index]].home
+    if not pool.features & FOLLOWS:
+        return home + offset, velocity
+    lag, turn, _ = carrier_lag(state, state.emitters[pool.owners[index]], birth_time(state, pool, index) + age)
+    return home + lag + rotate(turn, offset), rotate(turn, velocity)
 
 
 @inline
-def _frame_of(state: State, pool: Pool, index: int) -> Vec:
-    group = state.groups[pool.groups[index]]
-    return group.carrier if group.is_local else state.emitters[pool.owners[index]].rotation
+def _frame_of(state: State, pool: Pool, index: int, time: float) -> Vec:
+    emitter = state.emitters[pool.owners[index]]
+    return compose(carrier_lag(state, emitter, time)[1], frame_rotation(state, emitter))
 
 
 @routine
@@ -58,10 +79,11 @@ def _trail(state: State, pool: Pool, index: int, now: f32) -> None:
     position, velocity = place_of(state, pool, index, age)
     key, time = branch(parent.key, _TRAIL), birth_time(state, pool, index) + age
     if child < 0:
-        start_child(state, child, position, _frame_of(state, pool, index), velocity, key, time)  # That counts it.
+        start_child(state, child, position, _frame_of(state, pool, index, time), velocity, key, time)  # That counts it.
         return
     note_looks(state, pool, index, age, child)
-    emitter, place = state.emitters[child], add_place(state, position, _frame_of(state, pool, index), velocity, key)
+    emitter = state.emitters[child]
+    place = add_place(state, position, _frame_of(state, pool, index, time), velocity, key)
     params, wait = state.content.params[emitter.params], emitter.interval
     if parent.trailed < 0:
         queue_child(state, child, place, -burst_of(state, emitter), burst_of(state, emitter), time, 0.0)
@@ -103,8 +125,7 @@ def _hit(state: State, pool: Pool, index: int) -> bool:
     """Bounce a particle at the end of its leg. False if it dies of that. Most need not fetch their emitter's row."""
     leg, hit, group = legs(pool)[index], collide.hits(pool)[index], state.groups[pool.groups[index]]
     params = collide.parameters(state)[group.params]
-    pool.particles[index].start += to_stored(group, hit.shift)
-    if hit.is_felt and (params.posts or pool.features & PARENT != 0):
+    if (params.posts or pool.features & PARENT != 0) and hit.is_felt:
         _announce_hit(state, pool, index, params.posts)
     leg.landing = Landing.TICK
     return not params.dies
@@ -118,18 +139,17 @@ def _die(state: State, pool: Pool, index: int, age: f32) -> None:
         key, time = branch(parents(pool)[index].key, _DEATH), birth_time(state, pool, index) + age
         child = state.emitters[owner].child_rows.on_death
         note_looks(state, pool, index, age, child)
-        start_child(state, child, position, _frame_of(state, pool, index), velocity, key, time)
-    leg = legs(pool)[index]
-    leg.landing, pool.deaths[index], pool.blocks[index >> BLOCK_BITS].has_dead = Landing.DEATH, GONE, True
+        start_child(state, child, position, _frame_of(state, pool, index, time), velocity, key, time)
+    if pool.features & LEAVES_STRIP and age < life_of(pool, index):
+        linger(state, pool, index)
+    else:
+        _remove(pool, index)
 
 
 @inline
-def _stand_still(state: State, pool: Pool, index: int, horizon: float) -> None:
-    leg, particle = legs(pool)[index], pool.particles[index]
-    offset = to_stored(state.groups[pool.groups[index]], motion_at(state, pool, index, leg.until)[0])
-    particle.start, particle.velocity = offset, offset * 0.0
-    trajectories(pool)[index].pull = offset * 0.0
-    leg.since, leg.until = leg.until, max(horizon - birth_time(state, pool, index), leg.until)
+def _remove(pool: Pool, index: int) -> None:
+    legs(pool)[index].landing, pool.deaths[index] = Landing.DEATH, GONE
+    pool.blocks[index >> BLOCK_BITS].has_dead = True
 
 
 @inline
@@ -139,11 +159,14 @@ def concerns_others(state: State, pool: Pool, number: int) -> bool:
 
 
 @inline
-def _advance(state: State, pool: Pool, index: int, progress: Advance, horizon: float) -> bool:
+def _advance(state: State, pool: Pool, index: int, progress: Advance, horizon: float, query: Query) -> bool:
     """Carry out, in order, what befalls a particle up to now. True if it needs another leg first."""
     leg, now = legs(pool)[index], progress.age
     while leg.due <= now:
         age, landing = leg.due, leg.landing
+        if leg.landing == Landing.SPENT:
+            _remove(pool, index)
+            return False
         if pool.features & PARENT and parents(pool)[index].trail_due <= age:
             _trail(state, pool, index, now)
         elif (
@@ -154,13 +177,17 @@ def _advance(state: State, pool: Pool, index: int, progress: Advance, horizon: f
             if pool.features & REPORTS:
                 report_end(state, pool, index, age, Landing.TICK.value if life_of(pool, index) <= age else landing)
             _die(state, pool, index, age)
+            if leg.landing == Landing.SPENT:
+                continue
             return False
         else:
             is_quick = leg.until - leg.since < state.tick_length / _MOST_HITS
             progress.quick_hits = progress.quick_hits + 1 if is_quick else 0
             if progress.quick_hits <= _MOST_HITS:
                 return True
-            _stand_still(state, pool, index, horizon)
+            stand_still(state, pool, index, horizon)
+            if pool.features & (_COLLIDES | FOLLOWS) == _COLLIDES:
+                stop_rattling(state, pool, index, query)
             progress.quick_hits = 0
         update_due(pool, index)
     return False
@@ -190,5 +217,5 @@ def advance_block(state: State, pool: Pool, number: int, ticks_ahead: int, aimin
         waiting = 0
         for i in range(count):
             lane = pending[waiting].source = pending[i].source
-            waiting += _advance(state, pool, number * BLOCK + lane, aiming.advances[lane], horizon)
+            waiting += _advance(state, pool, number * BLOCK + lane, aiming.advances[lane], horizon, aiming.query)
         count = aim_pending(state, pool, number, waiting, horizon, aiming) if waiting else 0
