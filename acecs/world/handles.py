@@ -35,7 +35,8 @@ class EmitterHandle:
         self.entity = engine.state.objects[seen.object].entity
         params = engine.state.content.params[seen.params]
         self.base_rate = params.rate  # For a throttle: `handle.rate = throttle * handle.base_rate`.
-        self._has_rate = params.pacing not in (Pacing.NEVER, Pacing.BURST)
+        # One that a reload has suspended makes nothing, but keeps its rate.
+        self._has_rate = params.pacing not in (Pacing.NEVER, Pacing.BURST) or params.rate > 0
         self.part, self.id, self.serial = seen.part, seen.id, seen.serial
 
     def _read(self) -> EmitterRow:
