@@ -67,3 +67,10 @@ def test_more_homing_keeps_a_spark_nearer_the_straight_way():
 
     assert widest(homing=0) > 1.5 * widest() > 3 * widest(homing=20) > 0
     assert widest(homing=4) == widest()
+
+
+def test_one_with_a_tail_ends_once_though_its_tail_runs_on():
+    world = make_world(emitters={"it": TOLD | {"seek": 8, "tail": 0.3}})
+    world.play_at("it", (1, 0, 0), target=(0, 0, 0))
+    run(world, 2)
+    assert [(end.reason, round(end.time, 2)) for end in ends(world)] == [("arrived", 0.5)]
