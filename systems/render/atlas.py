@@ -5,7 +5,7 @@ a one-texel border that repeats or wraps its edge. Filtering so never meets a ne
 `sample_level` in shaders/patch.frag reads this layout.
 """
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -117,11 +117,12 @@ def _tiles(sheet: Image.Image, width: int, height: int, flipbook: tuple[int, int
     columns, rows = flipbook
     stride_x, stride_y = _tile_size(width, height)
     tiles = np.zeros((rows, stride_y, columns, stride_x, 4), np.uint8)
-    border = ((0, 0), (1, 1), (0, 0), (1, 1), (0, 0))
+    edge: Literal["wrap", "clip"] = "wrap" if repeat else "clip"
     for level in range(_level_count(width, height)):
         w, h = max(width >> level, 1), max(height >> level, 1)
         sheet = sheet.resize((w * columns, h * rows), Image.Resampling.BOX)  # A box never straddles two cells.
         cells = np.asarray(sheet).reshape(rows, h, columns, w, 4)
         x, y = (width + 2, height - (height >> (level - 1)) + 3 * (level - 1)) if level else (0, 0)
-        tiles[:, y : y + h + 2, :, x : x + w + 2] = np.pad(cells, border, "wrap" if repeat else "edge")
+        bordered = cells.take(np.arange(-1, h + 1), 1, mode=edge).take(np.arange(-1, w + 1), 3, mode=edge)
+        tiles[:, y : y + h + 2, :, x : x + w + 2] = bordered
     return tiles.reshape(rows * stride_y, columns * stride_x, 4)
