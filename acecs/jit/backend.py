@@ -5,6 +5,7 @@ import marshal
 import sys
 from collections.abc import Callable
 from functools import cache
+from threading import Lock, Thread
 from typing import Any, NamedTuple
 
 import llvmlite.binding as llvm
@@ -53,7 +54,7 @@ def emit(translation: Translation, processor: Processor) -> bytes:
     """A kernel's object files. Nearly all of the time goes in calls that release the GIL."""
     kernel, *routines = translation
     objects = [_object(kernel, (_ENTRY, _ENVIRONMENT), processor)]
-    return marshal.dumps(objects + [_shared_object(unit, unit.exports, processor) for unit in routines])
+    return marshal.dumps(objects + [_shared_object(unit, processor) for unit in routines])
 
 
 def optimized(unit: Unit, names: tuple[str, ...], processor: Processor) -> Any:
@@ -85,7 +86,17 @@ def _object(unit: Unit, names: tuple[str, ...], processor: Processor) -> bytes:
         return bytes(machine.emit_object(module))
 
 
-_shared_object = cache(_object)
+_cached_object, _emitting = cache(_object), Lock()
+
+
+def _shared_object(unit: Unit, processor: Processor) -> bytes:
+    with _emitting:
+        return _cached_object(unit, unit.exports, processor)
+
+
+def emit_ahead(routine: Unit) -> None:
+    """On another core, while numba goes on to the routine's callers."""
+    Thread(target=_shared_object, args=(routine, host()), name="acecs").start()
 
 
 def load(code: bytes, name: str) -> Callable[..., Any]:

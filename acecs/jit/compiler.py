@@ -21,7 +21,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from acecs.jit import backend, cache
 from acecs.jit.collector import collector_paused
 from acecs.jit.fingerprint import fingerprint
-from acecs.jit.frontend import Function, Translation
+from acecs.jit.frontend import Function, Translation, Unit
 
 KERNELS: list[Kernel] = []  # All that have been imported.
 log = logging.getLogger("acecs.compile")
@@ -72,10 +72,10 @@ class Kernel:
     def _cached(self) -> cache.Entry:
         return cache.Entry(self._cache_name, fingerprint(self._function))
 
-    def _translate(self) -> Translation:
+    def _translate(self, on_routine: Callable[[Unit], object] = id) -> Translation:
         log.info("compiling %s", self.name)
         with global_compiler_lock:
-            return self._function.translate()
+            return self._function.translate(on_routine)
 
     def _emit(self, translation: Translation) -> bytes:
         code = backend.emit(translation, backend.host())
@@ -90,8 +90,8 @@ class Kernel:
 
     @cached_property
     def compiled(self) -> Callable[..., Any]:
-        with _ctrl_c_deferred(), collector_paused():
-            return self._load(self._cached.read() or self._emit(self._translate()))
+        with _ctrl_c_deferred(), collector_paused(), _quick_switching():
+            return self._load(self._cached.read() or self._emit(self._translate(backend.emit_ahead)))
 
     __call__ = property(attrgetter("compiled"))  # A call then costs no Python frame.
 

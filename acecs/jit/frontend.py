@@ -7,6 +7,7 @@ at the IR, and `backend` does the rest once for each `Unit`.
 import inspect
 import operator
 from collections.abc import Callable
+from contextvars import ContextVar
 from functools import cache, cached_property, partial, reduce
 from typing import Any, NamedTuple
 
@@ -18,8 +19,8 @@ from numba.core import cgutils, typed_passes, typing, untyped_passes
 from numba.core.analysis import dead_branch_prune
 from numba.core.compiler import CompilerBase, _LowerResult
 from numba.core.funcdesc import PythonFunctionDescriptor
-from numba.core.ir import Assign, Const, FreeVar, Global
-from numba.core.ir_utils import build_definitions
+from numba.core.ir import Assign, Const, Expr, FreeVar, Global, Jump
+from numba.core.ir_utils import build_definitions, get_definition, guard
 from numba.core.lowering import Lower
 from numba.core.registry import CPUDispatcher, cpu_target
 from numba.core.runtime import rtsys
@@ -33,6 +34,7 @@ from acecs.jit.vectors import is_lanewise, limit
 
 TRIPLE = llvm.get_process_triple()
 _SHARED_SIZE = 400  # Instructions. LLVM would not inline a larger routine, so one copy of it serves every kernel.
+_HINTS = {"padded": ("llvm.loop.vectorize.width", 8), "unrolled": ("llvm.loop.unroll.count", 4)}
 _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "fastmath": {"contract"}}
 
 
@@ -44,6 +46,9 @@ class Unit(NamedTuple):
 
 
 type Translation = list[Unit]  # A kernel's own unit, and then all that it needs.
+
+
+_on_routine: ContextVar[Callable[[Unit], object]] = ContextVar("on_routine", default=id)
 
 
 def _new_module(name: str) -> Any:
@@ -157,6 +162,27 @@ class _Lower(Lower):  # type: ignore[misc]
     def storevar(self, value: Any, name: str, argidx: int | None = None) -> None:
         super().storevar(value, name)
 
+    def lower_inst(self, statement: Any) -> None:
+        super().lower_inst(statement)
+        if isinstance(statement, Jump) and statement.target in self._hinted_loops:
+            self.builder.block.terminator.set_metadata("llvm.loop", self._hinted_loops[statement.target])
+
+    @cached_property
+    def _hinted_loops(self) -> dict[int, Any]:
+        """By their first blocks: what LLVM is told of the loops over ranges that have a hint."""
+        loops, module, function = {}, self.module, self.func_ir
+        for label, block in function.blocks.items():
+            for step in block.find_exprs("iternext"):
+                rows = guard(get_definition, function, get_definition(function, step.value).value)
+                maker = (
+                    guard(get_definition, function, rows.func) if isinstance(rows, Expr) and rows.op == "call" else None
+                )
+                hint = _HINTS.get(maker.name) if isinstance(maker, Global) else None
+                if hint and (is_lanewise(self.context) or "unroll" in hint[0]):
+                    node = loops[label] = ir.MDValue(module, [], str(len(module.metadata)))
+                    node.operands = node, module.add_metadata([hint[0], ir.IntType(32)(hint[1])])
+        return loops
+
 
 class _Pipeline(CompilerBase):  # type: ignore[misc]
     """numba's passes, less those for what kernels lack: reference counts, inner functions and array expressions."""
@@ -254,11 +280,15 @@ class Function(CPUDispatcher):  # type: ignore[misc]
         if arguments not in self.overloads:
             with self._compiling_counter:
                 self.overloads[arguments] = self._compiler.compile(arguments, None)
+            library = self.overloads[arguments].entry_point
+            if library.is_shared:
+                _on_routine.get()(library.units(library.routine)[0])
         return self.overloads[arguments].entry_point
 
-    def translate(self) -> Translation:
-        """The caller holds numba's compiler lock."""
-        library = self.compile(self.declared)
+    def translate(self, on_routine: Callable[[Unit], object] = id) -> Translation:
+        """The caller holds numba's compiler lock. It is told of each shared routine as soon as that is ready."""
+        with _on_routine.set(on_routine):
+            library = self.compile(self.declared)
         descriptor = self.overloads[self.declared].fndesc
         units: Translation = library.units(
             descriptor.llvm_cpython_wrapper_name, self.targetctx.get_env_name(descriptor)
