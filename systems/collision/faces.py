@@ -6,8 +6,6 @@ from math import inf
 from acecs.components.tables.contacts import Nearby
 from acecs.components.tables.fields import Aiming, FieldKind, FieldRow, Fields, Path
 from acecs.components.tables.state import State
-from acecs.components.trees import next_leaf, start_walk
-from acecs.components.triangles import triangle_tree_at
 from acecs.jit import (
     Double3,
     Float3,
@@ -117,23 +115,12 @@ def _offer_triangle(field: FieldRow, row: int, a: Double3, b: Double3, c: Double
     face, scale = cross(b - a, c - a), field.seen.scale
     normal = face * (1 / max(length(face), 1e-150))
     height = -dot(a, normal) * scale
-    if field.kind == FieldKind.HEIGHTS and height < 0:
+    if height < 0:
         near.is_crowded = 1
-    elif abs(height) < near.reach:
+    elif height < near.reach:
         inside = min(_inside_edge(a, b, normal), _inside_edge(b, c, normal), _inside_edge(c, a, normal)) * scale
-        normal = rotate(field.seen.rotation, normal * math.copysign(1.0, height))
-        offer(near, row, not inside < -near.reach, inside > near.reach, narrowed(normal), abs(height))
-
-
-@inline
-def _offer_mesh(field: FieldRow, row: int, path: Path, near: Nearby) -> None:
-    mesh, place = triangle_tree_at(field.mesh), _place_in(field, path) / field.seen.scale
-    low, high = place - near.reach / field.seen.scale, place + near.reach / field.seen.scale
-    leaf, walk = next_leaf(mesh.tree, low, high, start_walk(mesh.tree, low, high))
-    while leaf >= 0 and not near.is_crowded:
-        triangle = mesh.triangles[leaf]
-        _offer_triangle(field, row, triangle.a - place, triangle.b - place, triangle.c - place, near)
-        leaf, walk = next_leaf(mesh.tree, low, high, walk)
+        normal = rotate(field.seen.rotation, normal)
+        offer(near, row, not inside < -near.reach, inside > near.reach, narrowed(normal), height)
 
 
 @inline
@@ -164,7 +151,7 @@ def look_at(state: State, row: int, path: Path, near: Nearby) -> None:
     elif field.kind == FieldKind.BOX:
         _offer_box(field, row, path, near)
     elif field.kind == FieldKind.MESH:
-        _offer_mesh(field, row, path, near)
+        near.is_crowded = 1  # Most of the cost is in walking its tree, which the sweep would only do again.
     elif field.kind == FieldKind.HEIGHTS:
         _offer_terrain(field, row, path, near)
     else:
