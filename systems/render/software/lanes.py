@@ -138,6 +138,13 @@ def _scaled(builder: Any, pixels: Any, factors: Any) -> Any:
     return _words(builder, _high_bytes(builder, total, half))
 
 
+def _tinted(builder: Any, pixels: Any, factors: Any) -> Any:
+    """The same in half the steps, and within 1. A factor of 0 or 255 is still exact."""
+    wide = builder.zext(builder.bitcast(factors, _BYTES), _SHORTS)
+    rounding = builder.add(builder.lshr(wide, _SHORTS([1] * 16)), _SHORTS([128] * 16))
+    return _words(builder, _high_bytes(builder, _product(builder, pixels, factors), rounding))
+
+
 def _added(builder: Any, *pair: Any) -> Any:
     """Byte plus byte, up to 255."""
     return _words(builder, _call(builder, "llvm.uadd.sat.v16i8", *(builder.bitcast(each, _BYTES) for each in pair)))
@@ -243,6 +250,7 @@ capped: Callable[[Lanes, int], Lanes] = _operation(_capped, _FOUR, _FOUR, _INT)
 all_zero: Callable[[Lanes], bool] = _operation(_all_zero, types.boolean, _FOUR)
 alphas: Callable[[Lanes], Lanes] = _operation(_alphas, _FOUR, _FOUR)
 scaled: Callable[[Lanes, Lanes], Lanes] = _operation(_scaled, _FOUR, _FOUR, _FOUR)
+tinted: Callable[[Lanes, Lanes], Lanes] = _operation(_tinted, _FOUR, _FOUR, _FOUR)
 added: Callable[[Lanes, Lanes], Lanes] = _operation(_added, _FOUR, _FOUR, _FOUR)
 bilinear: Callable[..., Lanes] = _operation(_bilinear, _FOUR, *[_FOUR] * 6)
 channels_of: Callable[[int], Vec] = _operation(_channels_of, _FLOAT4, _INT)

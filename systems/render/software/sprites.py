@@ -21,6 +21,7 @@ from acecs.systems.render.software.lanes import (
     read_words,
     scaled,
     steps,
+    tinted,
     write_words,
 )
 from acecs.systems.render.software.sampling import last_level, mipmap
@@ -95,7 +96,7 @@ def _draw_rows(canvas: Canvas, band: Band, is_nearest: bool, is_plain: bool) -> 
                     shown = below(places, four(count))
                     if not is_plain and band.has_depths:
                         shown = shown & at_least(read_words(band.depths, y * band.room + x), sprite.depth)  # type: ignore[arg-type]
-                    _blend(pixels, y * row_pitch + x, scaled(found, tint & shown), covers, adds)
+                    _blend(pixels, y * row_pitch + x, tinted(found, tint) & shown, covers, adds)
                 x, places, u, v = x + LANES, places + LANES, u + u_across * LANES, v + v_across * LANES
                 if x >= end:
                     break
@@ -117,7 +118,7 @@ def _copy_columns(canvas: Canvas, band: Band, start: int, stop: int) -> None:
         offset, at = top_row * pitch + left_column + x - start, sprite.top * row_pitch + x
         for _ in range(rows if 0 <= offset <= last + LANES - (rows - 1) * pitch else 0):
             found = read_words(texels, first + offset) & shown
-            _blend(pixels, at, found if is_white else scaled(found, tint), covers, adds)
+            _blend(pixels, at, found if is_white else tinted(found, tint), covers, adds)
             offset, at = offset + pitch, at + row_pitch
 
 
