@@ -38,8 +38,11 @@ from acecs.jit.memory import (
     padded,
     pick,
     prefetch,
+    prefetch_far,
+    prefetch_four,
     release,
     take,
+    unrolled,
 )
 from acecs.jit.scalars import ONE32, ZERO32, as_f32, as_i32, f32, f64, i32, i64, u16, u32, u64
 from acecs.jit.vectors import (
@@ -135,6 +138,8 @@ __all__ = [
     "parallel_kernel",
     "pick",
     "prefetch",
+    "prefetch_far",
+    "prefetch_four",
     "quaternion",
     "release",
     "reserve",
@@ -147,6 +152,7 @@ __all__ = [
     "u16",
     "u32",
     "u64",
+    "unrolled",
     "vectorized",
     "word_at",
 ]  # fmt: skip

@@ -24,7 +24,7 @@ type I64 = Annotated[NDArray[np.int64], types.int64[::1]]
 type U32 = Annotated[NDArray[np.uint32], types.uint32[::1]]
 
 CACHE_LINE = 64
-BLOCK_BITS = 8
+BLOCK_BITS = 7
 BLOCK = 1 << BLOCK_BITS  # Rows of a `Columnar` struct that lie together, few enough to stay in the first-level cache.
 _LARGE_BYTES = 1 << 22
 _HEADROOM_BYTES = 1 << 24
@@ -127,6 +127,14 @@ def _describe(annotation: Any) -> Field:
     return Field(declared, np.ctypeslib.as_ctypes_type(declared.name))
 
 
+def _size_of(members: list[tuple[str, Any]]) -> int:
+    return np.dtype(members, align=True).itemsize
+
+
+def _on_cache_line(cls: type[Struct]) -> Struct:
+    return cls.from_buffer(_zeros((ctypes.sizeof(cls),), np.dtype(np.uint8)))
+
+
 def struct[S: Struct](cls: type[S]) -> type[S]:
     """Lay out a Struct from its annotations, in their order."""
     annotations = {name: unaliased(each) for name, each in inspect.get_annotations(cls).items()}
@@ -142,12 +150,13 @@ def struct[S: Struct](cls: type[S]) -> type[S]:
     for name, field in fields.items():
         members += [(stored[name], field.ctype), *[(f"_after_{name}", ctypes.c_float)] * field.wide]
     if cls.fills_cache_lines:
-        size = np.dtype([(name, ctype) for name, ctype in members], align=True).itemsize
-        members.append(("_filler", ctypes.c_int64 * (-size % CACHE_LINE // 8)))
+        members.append(("_filler", ctypes.c_int64 * (-_size_of(members) % CACHE_LINE // 8)))
     linked = {name: annotations[name] for name, field in fields.items() if field.linked}
     # Made again with slots, so that an assignment to a misspelt field raises.
     body = {name: value for name, value in vars(cls).items() if name not in ("__dict__", "__weakref__")}
     body |= {"__slots__": tuple(linked), "_fields_": members}
+    if not is_columnar and any(isinstance(field.type, RowType) for field in fields.values()):
+        body["__new__"] = _on_cache_line  # A vector that straddles two takes twice as long to store.
     cls = cast(type[S], cast(Any, type(cls))(cls.__name__, cls.__bases__, body))
     cls.links = {name: (get_origin(each) or each, get_args(each)) for name, each in linked.items()}
     cls.kernel_type = (RowType if is_columnar else StructType)(f"{cls.__module__}.{cls.__name__}")

@@ -26,10 +26,10 @@ def new_held_lock() -> int:
     return lock
 
 
-def free_lock(lock: int) -> None:
-    """One that is held."""
-    _release(lock)
-    _free(lock)
+def free_lock(lock: int, release: Any = _release, free: Any = _free) -> None:
+    """One that is held. It may be called at exit, when globals have gone."""
+    release(lock)
+    free(lock)
 
 
 def _calling(name: str, result: Any, *more: Any) -> Any:

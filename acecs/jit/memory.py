@@ -11,7 +11,7 @@ from numba.extending import intrinsic
 from acecs.jit.access import row_address
 from acecs.jit.compiler import inline
 from acecs.jit.growth import reserve
-from acecs.jit.layout import BLOCK, RowType, Struct, StructType, Table, TableType
+from acecs.jit.layout import BLOCK, CACHE_LINE, RowType, Struct, StructType, Table, TableType
 from acecs.jit.vectors import shuffle
 
 RUN = 32
@@ -43,15 +43,15 @@ def _nth(_context: Any, struct: StructType, _number: Any) -> Any:
     return struct(struct, types.int64), emit
 
 
-def _prefetch(_context: Any, table: TableType, _row: Any, _offset: Any) -> Any:
-    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> None:
+def _prefetcher(level: int) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         word = ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        address = builder.gep(row_address(context, builder, table, values[0], values[1]), [values[2]])
-        builder.call(function, [address, word(0), word(3), word(1)])
+        address = builder.gep(row_address(context, builder, signature.args[0], values[0], values[1]), [values[2]])
+        builder.call(function, [address, word(0), word(4 - level), word(1)])
 
-    return types.none(table, types.int64, types.int64), emit
+    return intrinsic(lambda _, table, row, offset: (types.none(table, types.int64, types.int64), emit))
 
 
 def _counter(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -107,7 +107,10 @@ clear: Callable[[Struct], None] = intrinsic(_clear)
 copy: Callable[[Struct, Struct], None] = intrinsic(_copy)  # To the first, from the second.
 nth: Callable[[Any, int], Any] = intrinsic(_nth)  # Of like structs that are fields in a row, given the first.
 # Start to fetch the cache line so many bytes into a row. The row need not exist.
-prefetch: Callable[[Table[Any], int, int], None] = intrinsic(_prefetch)
+prefetch: Callable[[Table[Any], int, int], None] = _prefetcher(1)
+prefetch_far: Callable[[Table[Any], int, int], None] = _prefetcher(
+    2
+)  # Into the second level, which takes more at once.
 # Each returns what a row held. A thread that sees another's value also sees all that it wrote before.
 atomic_add: Callable[[Table[int], int, int], int] = _atomic("add")
 atomic_swap: Callable[[Table[int], int, int], int] = _atomic("xchg")
@@ -173,9 +176,22 @@ def any_between(table: Table[int], start: int, low: int, high: int) -> bool:
 
 
 @inline
+def prefetch_four(table: Table[Any], first: int, lane: int, row_size: int) -> None:
+    """Of a `Columnar` table: as much of the block at `first` as four rows take. Called along a loop, it keeps pace."""
+    for offset in range(0, 4 * row_size, CACHE_LINE):
+        prefetch(table, first, lane * row_size + offset)
+
+
+@inline
 def padded(count: int) -> range:
-    """At least so many rows of a block. A loop over these needs no second, scalar one for what is left over."""
+    """At least so many rows of a block. A vectorised loop takes them eight at a time, with none left over."""
     return range(count + 7 & -8)
+
+
+@inline
+def unrolled(start: int, stop: int) -> range:
+    """For a short loop that cannot be vectorised: it takes four at a time."""
+    return range(start, stop)
 
 
 @inline

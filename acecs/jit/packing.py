@@ -9,6 +9,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from acecs.jit.access import get_field
+from acecs.jit.compiler import inline
 from acecs.jit.layout import Table, TableType
 
 _WORD, _LONG = ir.IntType(32), ir.IntType(64)
@@ -55,3 +56,9 @@ copy_rows: Callable[[Table[Any], int, Table[Any], int, int], None] = intrinsic(_
 bits_of: Callable[[float], int] = intrinsic(_bits_of)  # Of a float32; negative if it is.
 from_bits: Callable[[int], float] = intrinsic(_from_bits)  # The float32 with these low 32 bits.
 bit_length: Callable[[int], int] = intrinsic(_bit_length)  # As `int.bit_length`, for what is not negative.
+
+
+@inline
+def from_halves(high: int, low: int) -> int:
+    """Of their low 32 bits. Stored in columns, a number made so needs no 64-bit lanes."""
+    return high << 32 | low & 0xFFFFFFFF

@@ -164,9 +164,7 @@ class Readback:
         color[: len(styled)] = styled
         width = np.ones(len(facts), np.float32)
         width[: len(styled)] = target.widths.used
-        outputs = np.zeros(len(facts), _OUTPUTS)
-        for name, default in DECLARED_OUTPUTS:
-            outputs[name] = default
+        outputs = np.array([tuple(default for _, default in DECLARED_OUTPUTS)], _OUTPUTS).repeat(len(facts))
         outputs[: target.outputs.count] = target.outputs.used.view(_OUTPUTS)
         return Particles(
             outputs=outputs,

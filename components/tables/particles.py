@@ -1,5 +1,7 @@
 """The running state of emitters and their particles."""
 
+import ctypes
+from collections.abc import Callable
 from enum import IntEnum
 from typing import Any
 
@@ -218,6 +220,9 @@ class Particle(Columnar):
     per_life: f32  # 1 / lifespan.
 
 
+PARTICLE_BYTES = ctypes.sizeof(Particle)
+
+
 @struct
 class Birth(Struct):
     """A particle in the making, as features see it."""
@@ -345,15 +350,15 @@ class OutputValue(Columnar):
 
 @struct
 class Evaluated(Columnar):
-    """A particle at one instant."""
+    """A particle at one instant. Its words are in the order of an `Instance`'s and a `Style`'s."""
 
     position: Float3  # From its group.
     scale: f32
     opacity: f32
     color: Float3
     frame: f32
-    roll: f32
     stretch: Float3
+    roll: f32
     width: f32
     rotation: Float4
     output_0: OutputValue  # There are OUTPUTS of these.
@@ -371,9 +376,14 @@ class Working(Columnar):
     reach: f32  # It has moved by `velocity * reach + pull * fall`. At first these are its age,
     fall: f32  # and the square of that.
     sample: f32  # Of the latest curve.
-    home: Float3  # These three are its group's, once something has gathered them.
-    carrier: Float4
+    home: Float3  # A feature's own.
+    carrier: Float4  # These two are its group's, once something has gathered them.
     zoom: f32
+
+
+@struct
+class Home(Columnar):
+    position: Float3  # That of a particle's group.
 
 
 @struct
@@ -384,6 +394,7 @@ class Block(Struct):
 
     rows: Evaluated
     work: Working
+    homes: Home
     shared: Trajectory  # For particles that have none of their own.
     first: int
     count: int
@@ -432,9 +443,9 @@ class JobQueue(Struct):
     lock: int  # On which worker 0 sleeps. It is held at all other times.
     counters: Table[int]
 
-    def __del__(self) -> None:
+    def __del__(self, free: Callable[[int], None] = free_lock) -> None:
         if self.lock:
-            free_lock(self.lock)
+            free(self.lock)
 
 
 @struct

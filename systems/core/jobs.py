@@ -50,6 +50,14 @@ def wait_for(queue: JobQueue) -> None:
 
 
 @inline
+def wait_for_offer(queue: JobQueue) -> None:
+    """For another thread, between two sets of jobs. It gives up after the time of a few."""
+    for _ in range(4 * _SPINS):
+        if atomic_read(queue.counters, _UNCLAIMED) > 0:
+            return
+
+
+@inline
 def sign_in(queue: JobQueue, worker: int) -> bool:
     """False if a thread that woke late is using this worker's scratch memory."""
     return atomic_swap(queue.counters, _LOCKS + worker, 1) == 0

@@ -2,9 +2,25 @@
 
 import math
 
-from acecs.components.tables.particles import Block, EmitterRow, ParticleGroup, Pool
+from acecs.components.tables.particles import PARTICLE_BYTES, Block, EmitterRow, ParticleGroup, Pool
 from acecs.components.tables.state import RECENT_GROUPS, State
-from acecs.jit import Double3, Float3, Float4, Vec, dot, double3, inline, release, rotate, routine, take, vectorized
+from acecs.jit import (
+    BLOCK,
+    Double3,
+    Float3,
+    Float4,
+    Vec,
+    dot,
+    double3,
+    inline,
+    prefetch_four,
+    release,
+    rotate,
+    routine,
+    take,
+    vectorized,
+)
+from acecs.jit.transposing import spread_four
 from acecs.systems.core.frames import inverse
 from acecs.systems.emitters.controls import shown_tint
 from acecs.systems.emitters.pools import destination, mark_for_migration
@@ -93,10 +109,25 @@ def to_stored(group: ParticleGroup, vector: Float3) -> Vec:
     return rotate(inverse(group.carrier), vector) * (1.0 / group.zoom if group.zoom > 0 else 0.0)
 
 
-@vectorized
+@inline
+def _home(state: State, pool: Pool, index: int) -> Vec:
+    return state.groups[pool.groups[index]].position
+
+
+@routine
 def gather_homes(state: State, pool: Pool, block: Block) -> None:
-    for i in range(block.count):
-        block.work[i].home = state.groups[pool.groups[block.first + i]].position
+    first, count = block.first, block.count
+    for i in range(first, first + count - 3, 4):
+        a, b, c, d = (
+            _home(state, pool, i),
+            _home(state, pool, i + 1),
+            _home(state, pool, i + 2),
+            _home(state, pool, i + 3),
+        )
+        prefetch_four(pool.particles, first + BLOCK, i - first, PARTICLE_BYTES)
+        spread_four(block.homes[i - first], a, b, c, d)
+    for i in range(count & -4, count):
+        block.homes[i].position = _home(state, pool, first + i)
 
 
 @vectorized

@@ -2,9 +2,24 @@
 
 from typing import Any
 
-from acecs.components.tables.particles import Block, Job, Output, Pool, Target
+from acecs.components.tables.particles import PARTICLE_BYTES, Block, Evaluated, Instance, Job, Output, Pool, Target
 from acecs.components.tables.state import State
-from acecs.jit import ONE32, Table, inline, kernel, parallel_kernel, try_reserve, vectorized
+from acecs.jit import (
+    BLOCK,
+    Float4,
+    Table,
+    inline,
+    joined,
+    kernel,
+    padded,
+    parallel_kernel,
+    prefetch_four,
+    routine,
+    try_reserve,
+    vectorized,
+)
+from acecs.jit.packing import bits_of, from_halves
+from acecs.jit.transposing import pick_four, set_words, word_of
 from acecs.systems.core.jobs import NO_JOB, claim, next_job, offer, sign_in, sign_out, wait_for
 from acecs.systems.core.threads import share
 from acecs.systems.emitters.blocks import add_block_jobs
@@ -13,38 +28,77 @@ from acecs.systems.particles.evaluation import (
     evaluate_forms,
     forget_definition,
     open_block,
-    outputs_of,
 )
 from acecs.systems.particles.origin import any_home, keep_origin_near
 
+_COLOR, _STRETCH, _ROTATION, _OUTPUTS = map(
+    word_of, (Evaluated.color, Evaluated.stretch, Evaluated.rotation, Evaluated.output_0)
+)
+_TRANSLUCENCY = word_of(Instance.translucency)
 _JOB_SIZE = 8192  # Particles. The last thread to finish keeps the others waiting for at most this many.
 _PARTICLES_PER_THREAD = 40_000  # With fewer, waking a thread costs more than it saves.
 
 
 @inline
-def _write_instances(state: State, pool: Pool, block: Block, target: Target, first: int) -> None:
-    rows, weight = block.rows, target.group_weight
-    for i in range(block.count):
-        instance, group = target.instances[first + i], state.groups[pool.groups[block.first + i]]
-        instance.position, instance.scale = group.position * weight + rows[i].position, rows[i].scale
-        instance.translucency, instance.mesh, instance.layer = ONE32 - rows[i].opacity, group.mesh, group.layer
-
-
-@inline
-def _write_block(state: State, pool: Pool, block: Block, target: Target, first: int) -> None:
-    rows = block.rows
-    _write_instances(state, pool, block, target, first)
-    for i in range(block.count if first < target.rotations.count else 0):
-        target.rotations[first + i].quaternion = rows[i].rotation
-    for i in range(block.count if pool.has_styles else 0):
-        style, row = target.styles[first + i], rows[i]
-        style.color, style.frame, style.stretch, style.roll = row.color, row.frame, row.stretch, row.roll
-        target.widths[first + i] = row.width
-    for i in range(block.count if first < target.outputs.count else 0):
-        target.outputs[first + i].values = outputs_of(rows[i])
+def _write_instance(state: State, pool: Pool, block: Block, target: Target, first: int, i: int, place: Float4) -> None:
+    instance, group = target.instances[first + i], state.groups[pool.groups[block.first + i]]
+    set_words(instance, 0, place + joined(group.position, 0.0) * target.group_weight)
+    set_words(instance, _TRANSLUCENCY, from_halves(group.mesh | group.layer << 16, bits_of(block.work[i].sample)))
 
 
 @vectorized
+def _find_translucencies(block: Block) -> None:
+    for i in padded(block.count):
+        block.work[i].sample = 1.0 - block.rows[i].opacity
+
+
+@inline
+def _write_four(state: State, pool: Pool, block: Block, target: Target, first: int, i: int, more: int) -> None:
+    """Where fewer than three more follow, the rest are written in the place of the last, and before it."""
+    a, b, c, d = pick_four(block.rows[i], 0)
+    _write_instance(state, pool, block, target, first, i + min(3, more), d)
+    _write_instance(state, pool, block, target, first, i + min(2, more), c)
+    _write_instance(state, pool, block, target, first, i + min(1, more), b)
+    _write_instance(state, pool, block, target, first, i, a)
+
+
+@routine
+def _write_instances(state: State, pool: Pool, block: Block, target: Target, first: int) -> None:
+    _find_translucencies(block)
+    for four in range(block.count >> 2):
+        prefetch_four(pool.particles, block.first + BLOCK, 4 * four, PARTICLE_BYTES)
+        _write_four(state, pool, block, target, first, 4 * four, 3)
+    if block.count & 3:
+        _write_four(state, pool, block, target, first, block.count & -4, (block.count & 3) - 1)
+
+
+@inline
+def _write_words(table: Table[Any], first: int, word: int, block: Block, source: int) -> None:
+    """Four of each row, in the same way."""
+    last = block.count - 1
+    for i in range(0, block.count, 4):
+        a, b, c, d = pick_four(block.rows[i], source)
+        set_words(table[first + min(i + 3, last)], word, d)
+        set_words(table[first + min(i + 2, last)], word, c)
+        set_words(table[first + min(i + 1, last)], word, b)
+        set_words(table[first + i], word, a)
+
+
+@routine
+def _write_block(state: State, pool: Pool, block: Block, target: Target, first: int) -> None:
+    _write_instances(state, pool, block, target, first)
+    if first < target.rotations.count:
+        _write_words(target.rotations, first, 0, block, _ROTATION)
+    if pool.has_styles:
+        _write_words(target.styles, first, 0, block, _COLOR)
+        _write_words(target.styles, first, _STRETCH - _COLOR, block, _STRETCH)
+        for i in range(block.count):
+            target.widths[first + i] = block.rows[i].width
+    if first < target.outputs.count:
+        _write_words(target.outputs, first, 0, block, _OUTPUTS)
+
+
+@routine
 def _do_job(state: State, job: Job, block: Block, target: Target) -> None:
     pool, row = state.pools[job.pool], job.row
     forget_definition(block)

@@ -18,6 +18,7 @@ from acecs.systems.render.levels import ALL_LAYERS
 from acecs.systems.render.particles import cull_block, record_block
 from acecs.systems.render.parts import record_object
 from acecs.systems.render.records import Collection, Collector, flush
+from acecs.systems.render.slots import blank_spare_slots
 from acecs.systems.render.strips import aim_tracer, record_segments
 
 _PARTS, _STRIPS = -1, -2  # In place of a job's pool.
@@ -36,9 +37,9 @@ def _rank_particles(collection: Collection, collector: Collector, pool: Pool) ->
     first, count, packed = collector.block.first, collector.block.count, collector.packed
     particles = pool.particles[first]
     for i in padded(count):
-        packed[i].birth, packed[i].tie = particles[i].born + collection.birth_shift, pool.owners[first + i] << 16
+        packed[i].birth, packed[i].tie.value = particles[i].born + collection.birth_shift, pool.owners[first + i] << 16
     for i in padded(count if pool.features & _NUMBERED else 0):
-        packed[i].tie |= numbering.numbers(pool)[first + i]
+        packed[i].tie.value |= numbering.numbers(pool)[first + i]
 
 
 @inline
@@ -99,6 +100,8 @@ def _do_jobs(collection: Collection, worker: int) -> None:
         sign_out(collection.queue, worker)
     if worker == 0:
         wait_for(collection.queue)
+        for each in range(collection.collectors.count):
+            blank_spare_slots(collection, collection.collectors[each])
 
 
 @inline

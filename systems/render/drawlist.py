@@ -3,13 +3,13 @@
 import ctypes
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from acecs.components.buffers import Drawable
-from acecs.jit import Table
+from acecs.jit import Float4, Table, Vec
 from acecs.systems.core.jobs import prepare_queue
 from acecs.systems.core.threads import share
 from acecs.systems.render.collecting import collect, new_collector
@@ -33,8 +33,13 @@ from acecs.systems.render.viewpoint import Viewpoint
 
 _MOST_WORKERS = 64
 _RECORDS_PER_THREAD = 16_000  # To sort. With fewer, waking a thread costs more than it saves.
+_FEW_CHUNKS = 4
+_CLAIMS = 64  # For each thread. So at most one slot in so many is left blank.
 _SPARE_SLOTS = 1 << 16
 _SPARE_DRAWS = 600  # After so many that use little of its memory, a list gives that back.
+
+
+type Lent = Literal["records", "extras"]
 
 
 class Memory(NamedTuple):
@@ -53,8 +58,8 @@ class Written(NamedTuple):
 class Destination(Protocol):
     """What a list is built for."""
 
-    def lend(self, size: int) -> int:
-        """The address of so many bytes for the records, in place of any lent before."""
+    def lend(self, size: int, table: Lent) -> int:
+        """The address of so many bytes for a table, in place of any lent for it before."""
 
     def height(self) -> int:
         """In pixels."""
@@ -67,7 +72,8 @@ class DrawList:
         self.view = Viewpoint()
         self.uniforms = ctypes.pointer(ctypes.c_float.from_buffer(self.view.uniforms))  # As GL takes them.
         self.count = self.needs = 0
-        self.is_lent = False  # The records are in the destination's memory.
+        self.is_lent = False  # The records are in the destination's memory,
+        self.are_extras_lent = False  # and so are their extras.
         self.scrolls: NDArray[np.float32] | None = None  # By the library's number for a mesh, if any texture scrolls.
         self._limits = limits
         self.library = Library(limits)
@@ -81,6 +87,7 @@ class DrawList:
         for owner in self.collection, self._sorter, self._batch:
             prepare_queue(owner.queue, _MOST_WORKERS)
         self._own: Table[Record] = Table(Record)
+        self._own_extras: Table[Vec] = Table(Float4)
         self._workers = self._spare_draws = self._address = 0
         self._is_too_large = False  # For one buffer texture.
 
@@ -133,15 +140,13 @@ class DrawList:
             else 0
         )
         if expected:
-            self._reserve_records(destination, max(expected, claimed[RECORD_SLOTS] * 9 // 8))
-        chunks = claimed[EXTRA_CHUNKS] * 9 // 8 + self._workers + 1
-        if collection.extras.count < chunks * CHUNK:
-            collection.extras.grow(chunks * CHUNK)
-            collection.extras.count = collection.extras.capacity // CHUNK * CHUNK
+            self._reserve_records(destination, max(expected + expected // _CLAIMS, claimed[RECORD_SLOTS] * 9 // 8))
+        self._reserve_extras(destination, claimed[EXTRA_CHUNKS], expected > 0)
+        collection.slots_a_claim = expected // (_CLAIMS * self._workers) if self._workers > 1 else 0
         collection.pixels = destination.height() if has_strips else 0
         claimed[RECORD_SLOTS] = claimed[EXTRA_CHUNKS] = collection.incomplete = False
         for collector in collection.collectors.members:
-            collector.extra = collector.extra_limit = collector.needs = 0
+            collector.slot = collector.slot_limit = collector.extra = collector.extra_limit = collector.needs = 0
         return self._workers
 
     def _reserve_records(self, destination: Destination, count: int) -> None:
@@ -154,9 +159,20 @@ class DrawList:
         self.is_lent = not self._is_too_large and size <= self._limits.texels * TEXEL_BYTES
         if not self.is_lent:
             self._own.grow(sorter.first_row + count)
-        self._address = sorter.order.data = destination.lend(size) if self.is_lent else self._own.data
+        self._address = sorter.order.data = destination.lend(size, "records") if self.is_lent else self._own.data
         slots.records.data = self._address + sorter.first_row * RECORD_BYTES
         slots.records.capacity = sorter.order.capacity = count
+
+    def _reserve_extras(self, destination: Destination, chunks: int, is_wanted: bool) -> None:
+        """A few are quicker to copy than to map."""
+        extras, count = self.collection.extras, (chunks * 9 // 8 + self._workers + 1) * CHUNK
+        self.are_extras_lent = is_wanted and self.is_lent and chunks > _FEW_CHUNKS and count <= self._limits.texels
+        if self.are_extras_lent:
+            extras.data = destination.lend(count * TEXEL_BYTES, "extras")
+        else:
+            self._own_extras.grow(count)
+            extras.data, count = self._own_extras.data, self._own_extras.capacity // CHUNK * CHUNK
+        extras.count = extras.capacity = count
 
     @property
     def size(self) -> int:

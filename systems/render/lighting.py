@@ -53,6 +53,8 @@ def point(name: str, value: Any) -> list[float]:
 
 
 def rgb(name: str, shade: Shade) -> Sequence[float]:
+    if type(shade) is float and math.isfinite(shade):
+        return shade, shade, shade
     if isinstance(shade := as_hex(shade), str):
         return parse_color(shade)[:3]
     return finite(name, (shade,) * 3 if isinstance(shade, float | Real) else shade, 3)

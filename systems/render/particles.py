@@ -8,7 +8,7 @@ from acecs.systems.core.bounds import bounding_radius, in_view
 from acecs.systems.core.selection import list_chosen
 from acecs.systems.particles.evaluation import outputs_of
 from acecs.systems.particles.features.height import heights
-from acecs.systems.render.keys import depth_key, key_for, precedence
+from acecs.systems.render.keys import BLENDED, class_of, depth_key, key_for
 from acecs.systems.render.levels import can_draw, level_of
 from acecs.systems.render.records import (
     HAS_OUTPUTS,
@@ -19,12 +19,12 @@ from acecs.systems.render.records import (
     Kind,
     add_extra,
     add_record,
-    claim_slots,
     code_word,
     color_word,
     needs_of_kind,
     reserve_extras,
 )
+from acecs.systems.render.slots import write_records
 from acecs.systems.render.tables import COMPLEX, MeshRow
 
 _NOWHERE = math.nan  # Of the rows that pad a block.
@@ -35,7 +35,7 @@ def _cull(collection: Collection, collector: Collector, mesh_radius: f32, is_sha
     block, planes, shift, seen = collector.block, collection.view.planes, collection.shift, as_i32(0)
     for i in padded(block.count):
         row = block.rows[i]
-        position = row.position = block.work[i].home + shift + row.position
+        position = collector.packed[i].record.position = block.homes[i].position + shift + row.position
         if is_shaped:
             tallest = mesh_radius * max(abs(heights(block)[i].value), 1.0)
             radius = bounding_radius(tallest, row.scale, row.width, row.stretch)
@@ -51,7 +51,7 @@ def cull_block(collection: Collection, collector: Collector, mesh: int, is_shape
     """Measure the block's positions from the eye, and mark those in view. False if there are none."""
     block, radius = collector.block, collection.tables.radii[mesh]
     for i in range(block.count, padded(block.count).stop):
-        block.work[i].home = float3(_NOWHERE, _NOWHERE, _NOWHERE)
+        block.homes[i].position = float3(_NOWHERE, _NOWHERE, _NOWHERE)
     return _cull(collection, collector, radius, True) if is_shaped else _cull(collection, collector, radius, False)
 
 
@@ -69,10 +69,13 @@ def _pack(collection: Collection, collector: Collector, row: int, order: int) ->
     rows, packed, view, count = collector.block.rows, collector.packed, collection.view, collector.block.count
     color, forward, is_flat = collection.tables.looks[row].color, view.uniforms.forward.xyz, view.orthographic
     for i in padded(count):
-        packed[i].color = color_word(joined(rows[i].color, rows[i].opacity) * color)
-        packed[i].code = code_word(rows[i].scale, rows[i].frame, 0, row)
+        record = packed[i].record
+        record.color = color_word(joined(rows[i].color, rows[i].opacity) * color)
+        record.last, record.code = rows[i].roll, code_word(rows[i].scale, rows[i].frame, 0, row)
     for i in padded(count if collection.tables.order_matters else 0):
-        packed[i].key = depth_key(precedence(order, packed[i].birth), rows[i].position, forward, is_flat)
+        packed[i].key.value = depth_key(
+            class_of(BLENDED, order), packed[i].birth, packed[i].record.position, forward, is_flat
+        )
 
 
 @inline
@@ -92,45 +95,26 @@ def _shape(collection: Collection, collector: Collector, row: Evaluated) -> tupl
 
 
 @vectorized
-def _add_shapes(collection: Collection, collector: Collector, first: int, count: int) -> None:
+def _add_shapes(collection: Collection, collector: Collector, count: int) -> int:
+    """Returns what they need."""
     reserve_extras(collection, collector, MOST_EXTRAS * count)
+    needs = 0
     for i in range(count):
         lane = collector.shown[i].source
-        row = collector.block.rows[lane]
-        kind, row.roll = _shape(collection, collector, row)
-        collector.packed[lane].code |= kind << KIND_SHIFT
-        collection.slots.needs[first + i] |= needs_of_kind(kind)
-        collector.needs |= needs_of_kind(kind)
+        record = collector.packed[lane].record
+        kind, record.last = _shape(collection, collector, collector.block.rows[lane])
+        record.code |= kind << KIND_SHIFT
+        needs |= needs_of_kind(kind)
+    return needs
 
 
 @inline
-def _write(collection: Collection, collector: Collector, first: int, count: int, is_all: bool) -> None:
-    rows, packed, slots = collector.block.rows, collector.packed, collection.slots
-    for i in range(count):
-        lane, record = i if is_all else collector.shown[i].source, slots.records[first + i]
-        record.place = joined(rows[lane].position, rows[lane].roll)
-        record.color, record.code = packed[lane].color, packed[lane].code
-    for i in range(count if collection.tables.order_matters else 0):
-        lane = i if is_all else collector.shown[i].source
-        slots.keys[first + i], slots.ties[first + i] = packed[lane].key, packed[lane].tie
-
-
-@vectorized
 def _record_simple(collection: Collection, collector: Collector, mesh: MeshRow, count: int, is_shaped: bool) -> None:
-    first, is_all, needs = claim_slots(collection, count), count == collector.block.count, mesh.needs
-    if first < 0:
-        return
-    collector.needs |= needs
-    for i in range(count):
-        collection.slots.needs[first + i] = needs
+    is_all = count == collector.block.count
     if is_shaped or not is_all:
         list_chosen(collector.shown, collector.block.count)
-    if is_shaped:
-        _add_shapes(collection, collector, first, count)
-    if is_all:
-        _write(collection, collector, first, count, True)
-    else:
-        _write(collection, collector, first, count, False)
+    needs = mesh.needs | (_add_shapes(collection, collector, count) if is_shaped else 0)
+    write_records(collection, collector, mesh.first_look, needs, count, is_all)
 
 
 @routine
@@ -138,15 +122,15 @@ def _record_complex(collection: Collection, collector: Collector, mesh: MeshRow,
     """Each particle has its own level of detail, and a record for each surface of that."""
     for i in range(list_chosen(collector.shown, collector.block.count)):
         row, packed = collector.block.rows[collector.shown[i].source], collector.packed[collector.shown[i].source]
-        position, center = row.position, mesh.sort_center * row.scale
+        position, center = packed.record.position, mesh.sort_center * row.scale
         sight = position + (rotate(row.rotation, center) if is_shaped else center)
         level, color = level_of(collection, mesh, sight, row.scale), joined(row.color, row.opacity)
-        key = key_for(collection.view, precedence(order, packed.birth), sight)
+        key = key_for(collection.view, order, packed.birth, sight)
         reserve_extras(collection, collector, MOST_EXTRAS)
         kind, last = _shape(collection, collector, row) if is_shaped else (0, row.roll)
         for look in range(level.first_look + (row.opacity < 1), level.end_look, 2):
             code = code_word(row.scale, row.frame, kind, look)
-            add_record(collection, collector, joined(position, last), color, code, key, packed.tie)
+            add_record(collection, collector, joined(position, last), color, code, key, packed.tie.value)
 
 
 @routine

@@ -5,7 +5,7 @@ from acecs.components.tables.state import State
 from acecs.jit import ONE32, ZERO32, float4, inline, joined, rotate, routine
 from acecs.systems.core.bounds import in_view
 from acecs.systems.core.frames import is_shown, part_frame, part_row
-from acecs.systems.render.keys import key_for, precedence
+from acecs.systems.render.keys import key_for
 from acecs.systems.render.levels import can_draw, level_of, on_layer
 from acecs.systems.render.records import (
     MOST_EXTRAS,
@@ -29,7 +29,7 @@ def record_part(collection: Collection, collector: Collector, part: PartView) ->
         return
     sight = part.position + rotate(part.rotation, mesh.sort_center * scale)
     level, color = level_of(collection, mesh, sight, scale.z), float4(1.0, 1.0, 1.0, ONE32 - part.translucency)
-    key = key_for(collection.view, precedence(0, ZERO32), sight)
+    key = key_for(collection.view, 0, ZERO32, sight)
     reserve_extras(collection, collector, MOST_EXTRAS)
     place = joined(part.position, add_extra(collection, collector, part.rotation))
     add_extra(collection, collector, joined(scale, part.luminosity))

@@ -20,27 +20,25 @@ from acecs.jit import (
     i32,
     inline,
     least,
-    most,
     routine,
     struct,
     u32,
 )
-from acecs.jit.packing import bits_of, copy_rows, from_bits
+from acecs.jit.packing import bits_of, copy_rows, from_bits, from_halves
 from acecs.systems.render.keys import in_stage
-from acecs.systems.render.tables import PATCHES_SHIFT, MeshTables, Need
+from acecs.systems.render.tables import MeshTables, Need
 from acecs.systems.render.viewpoint import Viewpoint
 
 CHUNK = 4096  # Threads claim texels for extras this many at a time.
 COLOR_STEPS = 4096  # From black to white. A tint may be brighter.
 MOST_EXTRAS = 6  # Texels, for one record.
-LOOK_BITS, _FRAME_BITS, _KIND_BITS = 20, 16, 3  # Of `Record.code`, from the lowest. Then a flag and the scale.
+_FRAME_BITS, LOOK_BITS, _KIND_BITS = 16, 20, 3  # Of `Record.code`, from the lowest. Then a flag and the scale.
 RECORD_SLOTS, EXTRA_CHUNKS = 0, 8  # Rows of `Collection.claimed`, a cache line apart.
 KIND_SHIFT = LOOK_BITS + _FRAME_BITS
 HAS_OUTPUTS = 1 << _KIND_BITS  # Added to a kind: its extras go on with the features' outputs, for each end of a strip.
 _SCALE_MASK = -1 << (KIND_SHIFT + _KIND_BITS + 1)
 ROUNDER = float(1 << 23)  # Added to a float32, it leaves the nearest whole number in the low bits.
 _MOST_STEPS, _LAST_FRAME = 65535.0, 2e9
-_ONE_PATCH = 1 << PATCHES_SHIFT
 
 
 class Kind(IntEnum):
@@ -59,7 +57,7 @@ class Record(Struct):
 
     place: Float4  # From the eye. The fourth lane is a plain record's roll, or the bits of its first extra's index.
     color: int  # Red, green, blue and alpha in 16 bits each, with the material's.
-    code: int  # Look, frame, kind and scale.
+    code: int  # Frame, look, kind and scale.
 
 
 @struct
@@ -92,16 +90,43 @@ class PartView(Struct):
 
 
 @struct
+class RecordColumns(Columnar):
+    """The words of a `Record`."""
+
+    position: Float3
+    last: f32
+    color: int
+    code: int
+
+
+@struct
+class KeyColumns(Columnar):
+    value: int
+
+
+@struct
+class TieColumn(Columnar):
+    value: u32
+
+
+@struct
+class SegmentExtras(Columnar):
+    start_edge: Float4  # With u.
+    end_edge: Float4
+    end: Float4
+    end_color: Float4
+
+
+@struct
 class Packed(Columnar):
     """A particle or a segment on its way to a record."""
 
-    color: int
-    code: int
-    key: int
-    tie: u32
+    record: RecordColumns
+    key: KeyColumns
+    tie: TieColumn
     birth: f32  # As `precedence` takes it.
-    start_edge: Float3  # These two are a segment's.
-    end_edge: Float3
+    look: i32  # These two are a segment's. The look is -1 if it is not drawn.
+    extras: SegmentExtras
 
 
 @struct
@@ -122,6 +147,10 @@ class Collector(Struct):
     shown: Move  # The targets are 1 for the rows in view, until the sources list those.
     extra: int  # The next that is free, of the chunk that it is filling.
     extra_limit: int
+    slot: int  # The same for slots.
+    slot_limit: int
+    slot_look: int  # These two are those of a sprite that it has put in one.
+    slot_key: int
     needs: int  # Of all that it has collected, with ORDER_MATTERS.
     waiting: int  # How many rows of `pending` are in use.
     part: PartView
@@ -146,6 +175,7 @@ class Collection(Struct):
     slots: Slots  # Its records may lie in the renderer's memory, which can be slow to read.
     extras: Table[Float4]
     claimed: Table[int]
+    slots_a_claim: int  # The fewest that a thread takes for sprites.
     collectors: StructTable[Collector]
     jobs: Table[Job]
     queue: JobQueue
@@ -194,16 +224,21 @@ def add_extra(collection: Collection, collector: Collector, texel: Float4) -> fl
 
 @inline
 def color_word(color: Float4) -> int:
-    """Of a colour in steps."""
-    rounded = least(most(color + ROUNDER, ROUNDER), ROUNDER + _MOST_STEPS)
-    low = bits_of(rounded.x) & 0xFFFF | (bits_of(rounded.y) & 0xFFFF) << 16
-    return low | (bits_of(rounded.z) & 0xFFFF | (bits_of(rounded.w) & 0xFFFF) << 16) << 32
+    """Of a colour in steps, which is not negative."""
+    rounded = least(color + ROUNDER, ROUNDER + _MOST_STEPS)
+    low = bits_of(rounded.x) & 0xFFFF | bits_of(rounded.y) << 16
+    return from_halves(bits_of(rounded.z) & 0xFFFF | bits_of(rounded.w) << 16, low)
 
 
 @inline
 def code_word(scale: f32, frame: f32, kind: int, look: int) -> int:
-    cell = int(as_i32(min(frame, _LAST_FRAME))) & (1 << _FRAME_BITS) - 1
-    return bits_of(scale) << 32 & _SCALE_MASK | kind << KIND_SHIFT | cell << LOOK_BITS | look & (1 << LOOK_BITS) - 1
+    cell, middle = as_i32(min(frame, _LAST_FRAME)) & (1 << _FRAME_BITS) - 1, (kind << LOOK_BITS | look) << _FRAME_BITS
+    return from_halves(bits_of(scale) & _SCALE_MASK >> 32 | as_i32(middle >> 32), cell | as_i32(middle))
+
+
+@inline
+def _look_in(code: int) -> int:
+    return code >> _FRAME_BITS & (1 << LOOK_BITS) - 1
 
 
 @inline
@@ -216,16 +251,11 @@ def add_record(
     collection: Collection, collector: Collector, place: Float4, color: Float4, code: int, key: int, tie: int
 ) -> None:
     """One with any look, whose colour is still to be applied."""
-    pending, row, look = collector.pending, collector.waiting, collection.tables.looks[code & (1 << LOOK_BITS) - 1]
-    record, kind = pending.records[row], code >> KIND_SHIFT & (1 << _KIND_BITS) - 1
+    pending, row, look = collector.pending, collector.waiting, collection.tables.looks[_look_in(code)]
+    record, needs = pending.records[row], look.needs | needs_of_kind(code >> KIND_SHIFT & 2 * HAS_OUTPUTS - 1)
     record.place, record.color, record.code = place, color_word(color * look.color), code
-    needs = look.needs & _ONE_PATCH - 1 | _ONE_PATCH if kind == Kind.STRIP.value else look.needs
-    pending.keys[row], pending.ties[row], pending.needs[row] = (
-        in_stage(key, look.stage),
-        tie,
-        needs | needs_of_kind(code >> KIND_SHIFT & 2 * HAS_OUTPUTS - 1),
-    )
-    collector.needs |= pending.needs[row]
+    pending.keys[row], pending.ties[row], pending.needs[row] = in_stage(key, look.stage), tie, needs
+    collector.needs |= needs
     collector.waiting = row + 1
     if row + 1 == BLOCK:
         flush(collection, collector)
@@ -233,7 +263,12 @@ def add_record(
 
 @inline
 def look_of(record: Record) -> int:
-    return record.code & (1 << LOOK_BITS) - 1
+    return _look_in(record.code)
+
+
+@inline
+def frame_of(record: Record) -> int:
+    return record.code & (1 << _FRAME_BITS) - 1
 
 
 @inline

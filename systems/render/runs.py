@@ -36,10 +36,10 @@ class Batch(Struct):
 
 @inline
 def _solid_count(sorter: Sorter, slots: Slots) -> int:
-    low, high = 0, sorter.words.count
+    low, high = 0, sorter.sorted_slots.count
     while low < high:
         middle = (low + high) // 2
-        is_solid = slots.keys[sorter.words[middle] & sorter.slot_mask] >> STAGE_SHIFT != Pass.BLENDED.value
+        is_solid = slots.keys[sorter.sorted_slots[middle]] >> STAGE_SHIFT != Pass.BLENDED.value
         low, high = (middle + 1, high) if is_solid else (low, middle)
     return low
 
@@ -63,7 +63,7 @@ def _cut(batch: Batch, sorter: Sorter, slots: Slots) -> None:
 
 @inline
 def _slot(batch: Batch, sorter: Sorter, place: int) -> int:
-    return sorter.words[place] & sorter.slot_mask if batch.is_sorted else place
+    return sorter.sorted_slots[place] if batch.is_sorted else place
 
 
 @inline

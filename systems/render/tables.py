@@ -90,6 +90,7 @@ class Look(Struct):
 NEEDS = Need.LINEAR.value - 1  # Those that a record can have.
 ORDER_MATTERS, COMPLEX = 256, 512
 PATCHES_SHIFT = 10  # Above all those, `needs` holds a count of patches.
+ONE_PATCH = 1 << PATCHES_SHIFT
 
 
 @struct

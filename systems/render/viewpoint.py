@@ -1,5 +1,7 @@
 """The host's camera, seen from effect space."""
 
+import struct as packing
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -25,6 +27,7 @@ from acecs.jit import (
 )
 from acecs.systems.render.lighting import Numbers, point
 
+_SIXTEEN, _BY_ROWS = packing.Struct("16d"), itemgetter(*(4 * column + row for row in range(4) for column in range(4)))
 _VIEW, _PROJECTION, _BASIS = 0, 4, 8  # The first rows of each in `Viewpoint.given`.
 
 
@@ -130,13 +133,14 @@ def aim(
 ) -> None:
     """Raises ValueError if the matrices are not a camera."""
     viewpoint.given.grow(_BASIS + 4)
-    rows, matrices = viewpoint.given.array, (_matrix("view", view), _matrix("projection", projection))
-    rows[_VIEW:_PROJECTION], rows[_PROJECTION:_BASIS] = matrices
+    rows = viewpoint.given.array
+    _put_matrix(rows, _VIEW, "view", view)
+    _put_matrix(rows, _PROJECTION, "projection", projection)
     rows[_BASIS : _BASIS + 3, :3], rows[_BASIS + 3, 3] = basis, 1.0
     viewpoint.reversed_depth = bool(reversed_depth)
     if not _derive(viewpoint, tuple(point("origin", origin))):
-        for name, matrix in zip(("view", "projection"), matrices, strict=True):
-            if not np.isfinite(matrix).all():
+        for name, given in ("view", view), ("projection", projection):
+            if not np.isfinite(matrix := _matrix(name, given)).all():
                 raise ValueError(f"{name} must be 16 finite numbers, not {matrix.tolist()}")
         raise ValueError("view and projection do not make a camera: one of them flattens space")
 
@@ -147,10 +151,19 @@ def set_scene(viewpoint: Viewpoint, seconds: float, linear: bool = False) -> Non
     viewpoint.uniforms.scene[:] = viewpoint.is_linear, seconds % 1000, 0.0, 0.0
 
 
+def _put_matrix(rows: NDArray[np.float64], first: int, name: str, value: Numbers) -> None:
+    if isinstance(value, tuple) and len(value) == 16:
+        try:  # numpy takes several times as long over a tuple.
+            return _SIXTEEN.pack_into(rows, first * rows.strides[0], *_BY_ROWS(value))
+        except packing.error:
+            pass
+    rows[first : first + 4] = _matrix(name, value)
+
+
 def _matrix(name: str, value: Numbers) -> NDArray[np.float64]:
     """Sixteen numbers in a row, as in a pyglet `Mat4`, are column by column."""
     try:
-        matrix = np.asarray(tuple(value) if isinstance(value, tuple) else value, np.float64)  # A Mat4 is slow as it is.
+        matrix = np.asarray(value, np.float64)
     except TypeError, ValueError:
         raise ValueError(f"{name} must be a pyglet Mat4 or a 4 x 4 array, not {value!r}") from None
     if matrix.shape not in ((16,), (4, 4)):

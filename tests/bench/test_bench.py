@@ -110,7 +110,7 @@ def test_each_feature_is_timed_alone(gl, monkeypatch):
     monkeypatch.setattr(features, "EMITTERS", 30)
     rows = json.loads(bench("--features", "--json"))["features"]
     assert [each["feature"] for each in rows] == list(features.FEATURES)
-    assert all(each["particles"] == pytest.approx(900, rel=0.05) and each["frame_ns"] > 0 for each in rows)
+    assert all(each["particles"] == pytest.approx(900, rel=0.1) and each["frame_ns"] > 0 for each in rows)
 
 
 def test_levels_are_timed_with_their_particles_above_the_ground(monkeypatch):

@@ -9,6 +9,7 @@ from numba import types
 from numba.extending import intrinsic
 from pytest import approx
 
+from acecs.jit import BLOCK
 from acecs.systems.core import rng
 
 DRAWS = np.zeros(len(rng.Draw), np.float32)
@@ -68,7 +69,7 @@ def test_motion(case):
 
 def first_row(table):
     """Of a table of columns."""
-    return table.array.view(np.uint32)[: table.row_size // 4 * 256 : 256].copy().view(table.array.dtype)[0]
+    return table.array.view(np.uint32)[: table.row_size // 4 * BLOCK : BLOCK].copy().view(table.array.dtype)[0]
 
 
 def born(case, draws, **changes):

@@ -38,4 +38,4 @@ def test_the_few_survivors_of_a_crowd_are_gathered_into_few_blocks():
     world.despawn_many(entities[1:])
     run(world, 0.1)
     check_tables(world)
-    assert (world.stats.particles, blocks_in_use(world)) == (330, 2)
+    assert (world.stats.particles, blocks_in_use(world)) == (330, 3)

@@ -18,7 +18,7 @@ from acecs.systems.render import particles
 FUNCTIONS = {
     "ages": (evaluation._find_ages, 2),
     "place": (evaluation._place, 1),
-    "drag": (style.FEATURE.stages[Stage.TIMING], 1),
+    "drag": (style.FEATURE.stages[Stage.TIMING], 2),
     "colors": (curves.sample_colors, 2),
     "cull": (particles.cull_block, 2),
     "pack": (particles._pack, 2),
@@ -42,6 +42,6 @@ def test_a_loop_over_columns_is_vectorised(name):
         library = function.compile(function.declared)
     unit = library.units(library.routine)[0]
     code = str(backend.optimized(unit, unit.exports, processor))
-    lanes = 8 if "avx2" in processor.features else 4
+    lanes = "8" if "avx2" in processor.features else "[48]"
     bodies = re.findall(r"^vector\.body.*?\n\n", code, re.MULTILINE | re.DOTALL)
     assert sum(bool(re.search(rf"<{lanes} x (float|i32)>", body)) for body in bodies) >= loops

@@ -16,7 +16,7 @@ from acecs.systems.particles.curves import (
     sample_curve,
     write_curve,
 )
-from acecs.systems.particles.drag import dragged
+from acecs.systems.particles.drag import LIGHT, dragged, lightly_dragged
 from acecs.systems.particles.feature import Definition, Feature, Stage
 
 
@@ -97,8 +97,12 @@ def _draw(state: State, pool: Pool, birth: Birth, key: u64) -> None:
 @FEATURE.stage(Stage.TIMING)
 def _apply_drag(state: State, pool: Pool, block: Block) -> None:
     drag, work = parameters(state)[block.params].drag, block.work
-    for i in padded(block.count if drag > 0 else 0):
-        work[i].reach, work[i].fall = dragged(drag, work[i].reach)
+    if drag * (state.content.params[block.params].longest_life + state.tick_length) > LIGHT:
+        for i in padded(block.count):
+            work[i].reach, work[i].fall = dragged(drag, work[i].reach)
+    elif drag > 0:
+        for i in padded(block.count):
+            work[i].reach, work[i].fall = lightly_dragged(drag, work[i].reach)
 
 
 @FEATURE.stage(Stage.FORM)

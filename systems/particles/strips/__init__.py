@@ -12,7 +12,7 @@ from acecs.systems.particles.evaluation import evaluate_forms, forget_definition
 from acecs.systems.particles.features import beam, ribbon
 from acecs.systems.particles.features.tail import MARKS
 from acecs.systems.particles.staging import prepare_stand_in
-from acecs.systems.particles.strips.beams import load_beam, trace_piece
+from acecs.systems.particles.strips.beams import load_beam, trace_pieces
 from acecs.systems.particles.strips.points import LOOK_SLOTS, MOST_POINTS, carry_over, evaluate_points
 from acecs.systems.particles.strips.ribbon_order import plan_ribbons
 from acecs.systems.particles.strips.ribbons import load_strand
@@ -95,10 +95,10 @@ def next_points(state: State, tracer: Tracer) -> bool:
     while tracer.count + MOST_PIECES < MOST_POINTS:
         if tracer.span + 1 < tracer.knots.count:
             if pool.features & _BEAM:
-                trace_piece(state, tracer)
+                trace_pieces(state, tracer)
             else:
                 trace_span(state, tracer)
-            tracer.span += 1
+                tracer.span += 1
         elif not _load_strip(state, pool, tracer):
             break
     if tracer.count:

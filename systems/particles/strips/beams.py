@@ -18,6 +18,7 @@ from acecs.jit import (
     inline,
     least,
     length,
+    magnitudes,
     most,
     narrowed,
     routine,
@@ -29,16 +30,15 @@ from acecs.systems.emitters.targets import target_of
 from acecs.systems.particles.features import beam, strip
 from acecs.systems.particles.features.beam import BeamParams
 from acecs.systems.particles.strips.knots import PIXELS_A_SEGMENT, begin_strip, can_be_seen, pixel_at, put_knot
-from acecs.systems.particles.strips.points import add_point
+from acecs.systems.particles.strips.points import MOST_POINTS, add_point
 
 _BENDS, _BEND_SHARE = 4, 0.65  # Lightning has a few wide bends, and smaller kinks along them.
 
 
 @inline
-def _in_disc(key: u64, number: int, last: int) -> Vec:
-    """A random point for each number but the first and the last."""
+def _in_disc(key: u64, number: int) -> Vec:
     drawn = branch(key, np.uint64(number))  # type: ignore[arg-type]
-    return circle(uniform(drawn, 1)) * (math.sqrt(uniform(drawn, 2)) if 0 < number < last else 0.0)
+    return circle(uniform(drawn, 1)) * math.sqrt(uniform(drawn, 2))
 
 
 @inline
@@ -51,17 +51,16 @@ def _sideways(line: Float3, flat: bool) -> tuple[Vec, Vec]:
 
 @inline
 def _place_joints(tracer: Tracer, params: BeamParams, key: u64, line: Float3, pieces: int) -> None:
-    """Move the knots off the line, each as its joint of the whole beam would be."""
-    (x, y), reach, segments = _sideways(line, params.flat), params.jitter * tracer.size, params.segments
-    bend, before, after = 0, _in_disc(~key, 0, _BENDS), _in_disc(~key, 1, _BENDS)
+    """Move the knots off the line, each as its joint of the whole beam would be. Short loops overlap their steps."""
+    (x, y), reach, knots = _sideways(line, params.flat), params.jitter * tracer.size, tracer.knots
+    first, second, third = _in_disc(~key, 1), _in_disc(~key, 2), _in_disc(~key, 3)
     for row in range(1, pieces):
-        knot = tracer.knots[row]
-        joint = int(knot.along * segments + 0.5)
-        while (bend + 1) * segments <= joint * _BENDS:
-            bend, before, after = bend + 1, after, _in_disc(~key, bend + 2, _BENDS)
-        wide = before + (after - before) * (knot.along * _BENDS - bend)
-        stray = (wide * _BEND_SHARE + _in_disc(key, joint, segments) * (1 - _BEND_SHARE)) * reach
-        knot.place += x * stray.x + y * stray.y
+        knots[row].tangent = _in_disc(key, int(knots[row].along * as_f32(params.segments) + as_f32(0.5)))
+    for row in range(1, pieces):
+        knot = knots[row]
+        shares = most(1.0 - magnitudes(float3(1.0, 2.0, 3.0) - knot.along * as_f32(_BENDS)), 0.0) * _BEND_SHARE
+        stray = first * shares.x + second * shares.y + third * shares.z + knot.tangent * (1 - _BEND_SHARE)
+        knot.place += x * (stray.x * reach) + y * (stray.y * reach)
 
 
 @routine
@@ -93,8 +92,10 @@ def _add_joint(state: State, tracer: Tracer, row: int) -> None:
     add_point(state, tracer, knot, knot.place, tangent, knot.along, tracer.head_fraction, row == 0)
 
 
-@inline
-def trace_piece(state: State, tracer: Tracer) -> None:
-    if tracer.span == 0:
-        _add_joint(state, tracer, 0)
-    _add_joint(state, tracer, tracer.span + 1)
+@routine
+def trace_pieces(state: State, tracer: Tracer) -> None:
+    """As many as there is room for."""
+    last = min(tracer.knots.count - 1, tracer.span + MOST_POINTS - tracer.count - 1)
+    for row in range(tracer.span + (tracer.span > 0), last + 1):
+        _add_joint(state, tracer, row)
+    tracer.span = last

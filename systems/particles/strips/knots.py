@@ -34,7 +34,7 @@ def pixel_at(tracer: Tracer, place: Float3) -> f32:
 @inline
 def put_knot(tracer: Tracer, row: int, place: Float3, along: f32, index: int, born: f32, per_life: f32) -> Knot:
     knot = tracer.knots[row]
-    knot.place, knot.along, knot.leaving, knot.pixel = place, along, along, pixel_at(tracer, place)
+    knot.place, knot.along, knot.leaving = place, along, along
     knot.index, knot.born, knot.per_life, tracer.knots.count = index, born, per_life, row + 1
     return knot
 
@@ -55,7 +55,7 @@ def add_knot(tracer: Tracer, offset: Float3, along: f32, index: int, born: f32, 
             return
         if row > 1 and _is_within(last.place, knots[row - 2].place, last.pixel * as_f32(PIXELS_A_SEGMENT)):
             row -= 1 if not _is_within(place, knots[row - 2].place, _SAME_PLACE) else 0
-    put_knot(tracer, row, place, along, index, born, per_life)
+    put_knot(tracer, row, place, along, index, born, per_life).pixel = pixel_at(tracer, place)
     tracer.low, tracer.high = least(tracer.low, place), most(tracer.high, place)
 
 

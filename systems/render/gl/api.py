@@ -67,14 +67,18 @@ def _address(name: str) -> int | None:
     return address
 
 
-def _function(name: str, result: Any, arguments: list[Any]) -> Any:
+def address_of(name: str) -> int:
     try:
         address = _address(name)
     except OSError as error:
         raise GLError(f"cannot load OpenGL ({error}). {INSTALL_HINT}") from error
     if not address:
         raise GLError(f"this OpenGL driver has no {name}. {INSTALL_HINT}")
-    function: Any = library()._FuncPtr(address)
+    return address
+
+
+def _function(name: str, result: Any, arguments: list[Any]) -> Any:
+    function: Any = library()._FuncPtr(address_of(name))
     function.restype = result
     # Converting arguments is half the cost of a call, and ints, like the array that `query` passes, need none.
     if not (name == "glGetIntegerv" or set(arguments) <= _INTEGERS):

@@ -30,8 +30,11 @@ def _systems() -> list[Callable[[], int | None]]:
 
 def current_context() -> int | None:
     """Its handle."""
-    for system in _systems():
+    systems = _systems()
+    for system in systems:
         if context := system():
+            if system is not systems[0]:
+                systems.reverse()  # So that next time it is asked first.
             return context
     return None
 

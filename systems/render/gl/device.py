@@ -12,6 +12,7 @@ from acecs.systems.render.gl import api as gl
 from acecs.systems.render.gl.context import context_version, extensions
 from acecs.systems.render.gl.copies import ColorCopy, DepthCopy
 from acecs.systems.render.gl.destination import MappedDestination
+from acecs.systems.render.gl.drawing_state import DrawingState
 from acecs.systems.render.gl.objects import Objects
 from acecs.systems.render.gl.programs import PATCHES_PER_INSTANCE, UNIFORM_VECTORS, Program, link
 from acecs.systems.render.gl.state import Borrowed, query, viewport
@@ -21,7 +22,6 @@ from acecs.systems.render.point_lights import NearestLights, as_uniform, find_ne
 from acecs.systems.render.records import Run
 from acecs.systems.render.tables import Need
 
-_ALPHA_TEST = 0x0BC0  # It is not in pyglet's bindings of the core profile.
 _GENERAL, _SOFT, _SCREEN = map(int, (Need.GENERAL, Need.SOFT, Need.SCREEN))
 _MATERIAL, _LIT, _DECAL, _DISTORT = map(int, (Need.MATERIAL, Need.LIT, Need.DECAL, Need.DISTORT))
 _LINEAR = int(Need.LINEAR)
@@ -37,7 +37,7 @@ class Device:
         self._has_clip_control = version >= (4, 5) or b"GL_ARB_clip_control" in extended
         self.limits = GLLimits(query(gl.GL_MAX_TEXTURE_SIZE), query(gl.GL_MAX_TEXTURE_BUFFER_SIZE))
         self.objects = objects = Objects()
-        self._unwanted = _unwanted_capabilities(extended)
+        self._drawing = DrawingState(extended)
         self._atlas = AtlasTexture(objects)
         self._depth: DepthCopy | None = None
         self._color: ColorCopy | None = None
@@ -75,7 +75,9 @@ class Device:
         """Build a list, with its records straight in GL's memory, and draw it."""
         with (
             Borrowed() as state,
-            MappedDestination(self._records, partial(self._borrow_bindings, state)) as destination,
+            MappedDestination(
+                {"records": self._records, "extras": self._extras}, partial(self._borrow_bindings, state)
+            ) as destination,
         ):
             todo.build(world, destination, layer=layer, parts=parts)
             if todo.count:
@@ -95,12 +97,9 @@ class Device:
             self._scrolls.replace(todo.scrolls.ctypes.data, todo.scrolls.nbytes)
         self._has_depth = None
         for runs, has_list, records, extras, starts in todo.batches():
-            if not destination.unmap(records.size if todo.is_lent else 0):
+            is_whole = destination.send("records", records, todo.is_lent)
+            if not (destination.send("extras", extras, todo.are_extras_lent) and is_whole):
                 return
-            if not todo.is_lent:
-                self._records.replace(*records)
-            if extras.size:
-                self._extras.replace(*extras)
             if starts.size:
                 self._starts.replace(*starts)
             with Borrowed() as tables:  # They must be unbound for the next batch's uploads.
@@ -178,16 +177,7 @@ class Device:
         self._atlas.bind(state)
         if todo.needs:
             state.set(gl.glFrontFace, (gl.GL_FRONT_FACE, gl.GL_CW if view.mirrored else gl.GL_CCW))
-        state.one_color_buffer()
-        state.blend()
-        state.disable(*self._unwanted)
-        if not view.is_linear:
-            state.disable(gl.GL_FRAMEBUFFER_SRGB)  # Colours are picked, and blends are tuned, in sRGB already.
-        state.enable(gl.GL_DEPTH_TEST)
-        (state.enable if view.orthographic else state.disable)(gl.GL_DEPTH_CLAMP)
-        state.keep(gl.glDepthMask, gl.GL_DEPTH_WRITEMASK)
-        state.keep(gl.glDepthFunc, gl.GL_DEPTH_FUNC)
-        gl.glDepthFunc(gl.GL_GEQUAL if view.reversed_depth else gl.GL_LEQUAL)
+        self._drawing.borrow(state, view)
 
     def _take_depth(self, state: Borrowed, todo: DrawList) -> bool:
         if self._has_depth is None:
@@ -220,21 +210,3 @@ class Device:
         gl.glDrawElementsInstanced(
             gl.GL_TRIANGLES, each * len(PATCH_INDICES), gl.GL_UNSIGNED_SHORT, 0, -(-patches // each)
         )
-
-
-def _unwanted_capabilities(extended: set[bytes]) -> tuple[int, ...]:
-    """Whatever would lose, shift or recolour triangles."""
-    profile = query(gl.GL_CONTEXT_PROFILE_MASK)  # NVIDIA's drivers can answer 0, for either profile.
-    is_core = profile & gl.GL_CONTEXT_CORE_PROFILE_BIT if profile else b"GL_ARB_compatibility" not in extended
-    is_core |= query(gl.GL_CONTEXT_FLAGS) & gl.GL_CONTEXT_FLAG_FORWARD_COMPATIBLE_BIT
-    return (
-        gl.GL_CULL_FACE,
-        gl.GL_POLYGON_OFFSET_FILL,
-        gl.GL_POLYGON_SMOOTH,
-        gl.GL_RASTERIZER_DISCARD,
-        gl.GL_COLOR_LOGIC_OP,
-        gl.GL_SAMPLE_ALPHA_TO_COVERAGE,
-        gl.GL_PRIMITIVE_RESTART,
-        *range(gl.GL_CLIP_DISTANCE0, gl.GL_CLIP_DISTANCE0 + 8),
-        *([] if is_core else [_ALPHA_TEST]),
-    )

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from acecs.systems.render.gl import api as gl
 
+type Call = tuple[Callable[..., Any], tuple[Any, ...]]
 _Answer = c_int * 4  # Some states have several values.
 
 
@@ -26,17 +27,17 @@ class Borrowed:
     """Each method changes one piece of state. Leaving the `with` block restores them all, last first."""
 
     def __init__(self) -> None:
-        self._undo: list[tuple[Callable[..., Any], tuple[Any, ...]]] = []
+        self.undo: list[Call] = []
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for function, arguments in reversed(self._undo):
+        for function, arguments in reversed(self.undo):
             function(*arguments)
 
     def callback(self, function: Callable[..., Any], *arguments: Any) -> None:
-        self._undo.append((function, arguments))
+        self.undo.append((function, arguments))
 
     def set(self, setter: Callable[..., Any], *values: tuple[int, int], target: int | None = None) -> None:
         """Call `setter` with these values, each given as (the name that queries it, the value)."""
@@ -44,48 +45,28 @@ class Borrowed:
         for name, value in values:
             before.append(query(name))
             wanted.append(value)
-        self._undo.append((setter, tuple(before)))
+        self.undo.append((setter, tuple(before)))
         if before != wanted:
             setter(*wanted)
 
     def keep(self, setter: Callable[[int], Any], name: int) -> None:
         """Restore a state of one value, which the caller is about to set."""
-        self._undo.append((setter, (query(name),)))
+        self.undo.append((setter, (query(name),)))
 
     def bind(self, binder: Callable[[int, int], Any], target: int, binding: int, name: int) -> None:
         """Bind a buffer, texture, sampler or framebuffer. `binding` queries what the target holds."""
-        self._undo.append((binder, (target, query(binding))))
+        self.undo.append((binder, (target, query(binding))))
         binder(target, name)
 
     def enable(self, capability: int) -> None:
         if not gl.glIsEnabled(capability):
-            self._undo.append((gl.glDisable, (capability,)))
+            self.undo.append((gl.glDisable, (capability,)))
             gl.glEnable(capability)
 
     def disable(self, *capabilities: int) -> None:
         for capability in filter(gl.glIsEnabled, capabilities):
-            self._undo.append((gl.glEnable, (capability,)))
+            self.undo.append((gl.glEnable, (capability,)))
             gl.glDisable(capability)
-
-    def blend(self) -> None:
-        """Add to the first colour buffer, by factors that the caller is about to set."""
-        if not gl.glIsEnabledi(gl.GL_BLEND, 0):
-            self.callback(gl.glDisablei, gl.GL_BLEND, 0)
-            gl.glEnablei(gl.GL_BLEND, 0)
-        equations = query(gl.GL_BLEND_EQUATION_RGB), query(gl.GL_BLEND_EQUATION_ALPHA)
-        if equations != (gl.GL_FUNC_ADD, gl.GL_FUNC_ADD):
-            self.callback(gl.glBlendEquationSeparate, *equations)
-            gl.glBlendEquation(gl.GL_FUNC_ADD)
-        factors = gl.GL_BLEND_SRC_RGB, gl.GL_BLEND_DST_RGB, gl.GL_BLEND_SRC_ALPHA, gl.GL_BLEND_DST_ALPHA
-        self.callback(gl.glBlendFuncSeparate, *map(query, factors))
-
-    def one_color_buffer(self) -> None:
-        """Draw to the first alone. GL leaves undefined values in any other, and refuses the screen blend."""
-        if query(gl.GL_DRAW_BUFFER1):
-            count = query(gl.GL_MAX_DRAW_BUFFERS)
-            theirs = (gl.GLenum * count)(*(query(gl.GL_DRAW_BUFFER0 + index) for index in range(count)))
-            self.callback(gl.glDrawBuffers, count, theirs)
-            gl.glDrawBuffers(1, theirs)
 
     def vertex_array(self, name: int) -> None:
         self.keep(gl.glBindVertexArray, gl.GL_VERTEX_ARRAY_BINDING)
@@ -107,12 +88,12 @@ class Borrowed:
 
     def program(self) -> None:
         """Restore the program, which the caller is about to change."""
-        self._undo.append((_use_program, (query(gl.GL_CURRENT_PROGRAM),)))
+        self.undo.append((_use_program, (query(gl.GL_CURRENT_PROGRAM),)))
 
     def texture(self, unit: int, target: int, binding: int, texture: int) -> None:
         """Bind a texture, and leave its unit active. The caller keeps `GL_ACTIVE_TEXTURE`."""
         gl.glActiveTexture(gl.GL_TEXTURE0 + unit)
-        self._undo.append((_bind_texture, (unit, target, query(binding))))
+        self.undo.append((_bind_texture, (unit, target, query(binding))))
         gl.glBindTexture(target, texture)
         if target != gl.GL_TEXTURE_BUFFER and (sampler := query(gl.GL_SAMPLER_BINDING)):
             self.callback(gl.glBindSampler, unit, sampler)

@@ -4,7 +4,7 @@ from acecs.jit import float3, inline, kernel, parallel_kernel, prefetch, reserve
 from acecs.jit.packing import copy_rows
 from acecs.systems.core.jobs import NO_JOB, claim, next_job, offer, sign_in, sign_out, wait_for
 from acecs.systems.render.blending import Pass
-from acecs.systems.render.records import LOOK_BITS, Kind, Record, has_outputs, kind_of, look_of
+from acecs.systems.render.records import Kind, Record, frame_of, has_outputs, kind_of, look_of
 from acecs.systems.render.software.formats import put_back
 from acecs.systems.render.software.lanes import LANES
 from acecs.systems.render.software.placing import is_decal, place_mesh, quad_of, reach_of, snap, tint_of
@@ -102,7 +102,7 @@ def _begin(target: Target, band: Band, number: int, has_depths: bool) -> None:
 @inline
 def _load_brush(canvas: Canvas, band: Band, record: Record, look: Look) -> Brush:
     brush = band.brush
-    brush.tile = tile_of(canvas.textures, look, record.code >> LOOK_BITS & 0xFFFF)
+    brush.tile = tile_of(canvas.textures, look, frame_of(record))
     brush.traits, brush.width, brush.height, brush.soft = look.traits, look.width, look.height, look.soft
     brush.has_finish = look.needs & Need.MATERIAL.value != 0
     brush.writes_depth = band.has_depths and look.stage != Pass.BLENDED.value

@@ -4,12 +4,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from acecs.jit import Float4, Table, Vec
 from acecs.systems.core.jobs import prepare_queue
 from acecs.systems.core.threads import share
 from acecs.systems.render.atlas import Atlas
-from acecs.systems.render.drawlist import DrawList
+from acecs.systems.render.drawlist import DrawList, Lent
 from acecs.systems.render.geometry import PATCH_VERTICES
-from acecs.systems.render.records import RECORD_BYTES, TEXEL_BYTES
+from acecs.systems.render.records import TEXEL_BYTES
 from acecs.systems.render.software.bands import bin_records, draw_bands
 from acecs.systems.render.software.tables import NOTHING_BEHIND, Band, Canvas, Target, Textures
 from acecs.systems.render.tables import Need
@@ -31,6 +32,7 @@ class Painter:
     def __init__(self, todo: DrawList) -> None:
         self._todo, self._canvas = todo, Canvas()
         self._format: object = None
+        self._extras: Table[Vec] = Table(Float4)
         self.rows = 0  # Of the clipping area.
         self._canvas.link("view", todo.view)
         self._canvas.link("looks", todo.library.tables.looks)
@@ -38,12 +40,12 @@ class Painter:
         self._canvas.target.channels.extend(len(_NATIVE_MASKS))
         prepare_queue(self._canvas.queue, _MOST_WORKERS)
 
-    def lend(self, size: int) -> int:
-        records = self._canvas.records
-        if not size <= records.capacity * RECORD_BYTES <= 4 * size + _SPARE_BYTES:
-            records.resize(0)
-            records.grow((size + size // 4) // RECORD_BYTES)
-        return records.data
+    def lend(self, size: int, table: Lent) -> int:
+        rows = self._canvas.records if table == "records" else self._extras
+        if not size <= rows.capacity * rows.row_size <= 4 * size + _SPARE_BYTES:
+            rows.resize(0)
+            rows.grow((size + size // 4) // rows.row_size)
+        return rows.data
 
     def height(self) -> int:
         return self.rows

@@ -5,7 +5,7 @@ import math
 from acecs.jit import Float3, Float4, Vec, float4, inline, joined, least, most, routine
 from acecs.systems.particles.evaluation import OUTPUT_DEFAULTS, output_reader
 from acecs.systems.render.geometry import PATCH_VERTICES
-from acecs.systems.render.records import LOOK_BITS, Kind, Record, first_extra, has_outputs, kind_of
+from acecs.systems.render.records import Kind, Record, first_extra, frame_of, has_outputs, kind_of
 from acecs.systems.render.software.formats import fetch
 from acecs.systems.render.software.materials import normal_on_screen
 from acecs.systems.render.software.placing import place_strip, placed, tint_of
@@ -129,7 +129,7 @@ def _load_finish(canvas: Canvas, band: Band, record: Record, look: Look) -> None
     finish = band.finish
     finish.intensity, finish.rim = look.intensity, 0.0 if kind_of(record) == Kind.STRIP.value else look.rim
     finish.frame_mix = _frame_mix(band.corners[1].outputs) if look.options & Option.BLENDS_FRAMES.value else 0.0
-    finish.next_tile = tile_of(canvas.textures, look, (record.code >> LOOK_BITS & 0xFFFF) + 1)
+    finish.next_tile = tile_of(canvas.textures, look, frame_of(record) + 1)
 
 
 @inline

@@ -43,7 +43,7 @@ def test_each_word_of_a_row_lies_in_a_column_of_its_block():
 
     holder = Holder()
     holder.rows.extend(2 * BLOCK)
-    assert fill(holder) == (-261, 261 << 33 | 7, 1e15 + 261, 130.5)
+    assert fill(holder) == (-133, 133 << 33 | 7, 1e15 + 133, 66.5)
     columns = holder.rows.array.view(np.int32).reshape(2, -1, BLOCK).transpose(1, 0, 2).reshape(-1, 2 * BLOCK)
     assert columns[0].tolist() == [-index for index in range(2 * BLOCK)]
     assert (columns[2] == 7).all() and columns[3].tolist() == list(range(0, 4 * BLOCK, 2))

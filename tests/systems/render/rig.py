@@ -79,7 +79,7 @@ def collect_rows(rows: Rows, collection: Collection) -> None:
         instance, style = given.instance, given.style
         row.position, row.scale, row.opacity = instance.position, instance.scale, 1 - instance.translucency
         row.color, row.frame, row.stretch, row.roll = style.color, style.frame, style.stretch, style.roll
-        row.rotation, row.width, collector.packed.birth, collector.packed.tie = given.rotation, 1, 2000, number
+        row.rotation, row.width, collector.packed.birth, collector.packed.tie.value = given.rotation, 1, 2000, number
         if on_layer(collection, instance.layer) and cull_block(collection, collector, instance.mesh, True):
             record_block(collection, collector, instance.mesh, 0, True)
     for number in range(rows.parts.count):

@@ -77,7 +77,7 @@ def listed(world):
     todo = DrawList(GLLimits())
     aim(todo.view, VIEW, PROJECTION, (0, 0, 0), np.eye(3), False)
     memory = np.zeros(64, np.dtype(Record))
-    todo.build(world, SimpleNamespace(lend=lambda size: memory.ctypes.data))
+    todo.build(world, SimpleNamespace(lend=lambda *_: memory.ctypes.data))
     (written,) = todo.batches()
     records = memory[memory.view(np.int32)[: todo.count]] if written.has_list else memory[: todo.count]
     return np.add(records["place"][:, :3], [0.0, -4.0, 0.0]).round(3).tolist()

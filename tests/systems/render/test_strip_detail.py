@@ -36,7 +36,7 @@ def seeing(half):
 def records(world, half, origin=(0, 0, 0), pixels=SIDE):
     todo, memory = DrawList(GLLimits()), np.zeros(1 << 20, np.uint8)
     aim(todo.view, VIEW, seeing(half), origin, np.eye(3), False)
-    todo.build(world, SimpleNamespace(lend=lambda size: memory.ctypes.data, height=lambda: pixels))
+    todo.build(world, SimpleNamespace(lend=lambda *_: memory.ctypes.data, height=lambda: pixels))
     return todo.count
 
 

@@ -283,3 +283,18 @@ def test_a_reload_sends_no_texture_that_is_the_same(screen, monkeypatch):
         world.reload(painted((255, 0, 0)))
         assert [drawn_by(renderer, screen)[0] for _ in range(3)] == [[255, 0, 0]] * 3
     assert counter.calls["glTexSubImage3D"] == 0
+
+
+@pytest.mark.parametrize("blend", ["alpha", "additive"])
+def test_the_slots_that_threads_leave_blank_draw_nothing(screen, blend):
+    cloud = EmitterDef(mesh="dot", burst=50_001, shape="box", box=(12, 1, 3), colors=("#ff0000", "#0000ff"))
+    pack = Pack(meshes={"dot": Mesh(size=(0.1, 0.1), color="#08080880", blend=blend)}, emitters={"e": cloud})
+    pictures = []
+    for threads in 1, 4:
+        world = acecs.World(acecs.load(pack), threads=threads)
+        world.play_at("e", (0, 0, 1.7))
+        world.step(0.1)
+        pictures.append(screen.show(world))
+    assert pictures[0][: MIDDLE - 2].any()
+    assert not pictures[1][MIDDLE:].any()
+    assert np.array_equal(*pictures)

@@ -254,7 +254,7 @@ void main() {
     int row = (run.w & HAS_LIST) != 0 ? int(texelFetch(records, record >> 2)[record & 3]) : record;
     uvec4 place = texelFetch(records, 2 * row), rest = texelFetch(records, 2 * row + 1);
     tint = vec4(halves(int(rest.x)), halves(int(rest.y))) / WHITE;
-    int look = LOOK_TEXELS * int(rest.z & 0xFFFFFu), frame = int(rest.z >> 20 | (rest.w & 15u) << 12);
+    int look = LOOK_TEXELS * int(rest.z >> 16 | (rest.w & 15u) << 16), frame = int(rest.z & 0xFFFFu);
     float scale = uintBitsToFloat(rest.w & ~255u);
 
     ivec4 tile = texelFetch(looks, look), codes = texelFetch(looks, look + 1);
