@@ -1,11 +1,9 @@
-"""Remake the pictures of the built-in pack and the tutorial in docs/images: `python -m docs.take_pictures`."""
+"""Remake the pictures in docs/images: `python -m docs.take_pictures`."""
 
 import math
-import re
-from contextlib import closing
+from contextlib import chdir, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from PIL import Image
 
@@ -18,7 +16,7 @@ from acecs.viewer.environment import Environment
 from acecs.viewer.files import captioned, sheet
 from acecs.viewer.recorder import PictureOptions, Recorder
 from acecs.viewer.subject import Subject
-from docs import gallery
+from docs import gallery, snippets
 
 DOCS = Path(__file__).parent
 _CARD = (210, 210)
@@ -83,19 +81,24 @@ def motions(assets: Assets) -> Image.Image:
 
 
 def tutorial() -> dict[str, Image.Image]:
-    """Drawn from the page's own code, so that they cannot disagree with it."""
-    page, pictures = (DOCS / "tutorial.md").read_text(encoding="utf-8"), {}
+    pictures = {}
     options = PictureOptions(time=6, eye=(1, -3.4, 1.5), target=(0, 0, 0.7))
-    with TemporaryDirectory() as folder:
-        for step, text in enumerate(re.findall(r"```toml\n(.*?)```", page, re.DOTALL), 1):
-            path = Path(folder, f"{step}.toml")
-            path.write_text(text, encoding="utf-8")
-            pictures[f"tutorial-{step}"] = _still(load(path), "campfire", (480, 300), options)
-    names: dict[str, Any] = {}
-    exec(re.findall(r"```python\n(.*?)```", page, re.DOTALL)[-1], names)
-    with names["world"] as world:
-        pictures["campfire"] = _still(world.assets, "campfire", (640, 360), options)
-    return pictures
+    with TemporaryDirectory() as folder, chdir(folder):
+        for step, text in enumerate(snippets.blocks(DOCS / "tutorial.md", "toml"), 1):
+            effect = "campfire" if "[scripts" in text else "flames"
+            pictures[f"tutorial-{step}"] = _still(load(snippets.save_pack(text)), effect, (480, 300), options)
+        return pictures | {"tutorial-4": snippets.play_tutorial()}
+
+
+def _save_film(name: str, frames: list[Image.Image]) -> None:
+    path = DOCS / "images" / f"{name}.webp"
+    path.parent.mkdir(exist_ok=True)
+    frames[0].save(path, save_all=True, append_images=frames[1:], duration=1000 // gallery.FPS, quality=72)
+
+
+def save_recipes() -> None:
+    for name, frames in snippets.play_recipes(gallery.FPS).items():
+        _save_film(f"recipes/{name}", frames)
 
 
 def save_films() -> None:
@@ -105,9 +108,7 @@ def save_films() -> None:
         f"gallery/{name}": gallery.outdoor_frames(film, (512, 384)) for name, film in gallery.OUTDOOR_FILMS.items()
     }
     for name, frames in (films | {"showreel": gallery.frames(gallery.SHOWREEL, (1600, 720))}).items():
-        first, *rest = (frame.reduce(2) for frame in frames)
-        path = DOCS / "images" / f"{name}.webp"
-        first.save(path, save_all=True, append_images=rest, duration=1000 // gallery.FPS, quality=72)
+        _save_film(name, [frame.reduce(2) for frame in frames])
 
 
 def main() -> None:
@@ -115,8 +116,8 @@ def main() -> None:
     # Drawing it at twice the size keeps the cobbles sharp.
     village = _still(assets, demo.SCENE, (2560, 1280), PictureOptions()).reduce(2)
     pictures = {"village": village, "builtin": catalogue(assets), "motions": motions(assets), **tutorial()}
-    (DOCS / "images" / "gallery").mkdir(parents=True, exist_ok=True)
     save_films()
+    save_recipes()
     for name, picture in pictures.items():
         picture.save(DOCS / "images" / f"{name}.png", optimize=True)
 

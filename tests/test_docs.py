@@ -6,17 +6,19 @@ import subprocess
 import sys
 
 import esper
+import numpy as np
 import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
 import acecs
 from acecs.cli import app
+from docs import snippets
 from tests.kit import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 EXAMPLES = ROOT / "docs" / "examples"
-by_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+by_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 
 # Runs an example for a second and a half of frames, and prints how many pixels of its window are bright.
 WATCH_EXAMPLE = """
@@ -40,30 +42,40 @@ runpy.run_path(sys.argv[1], run_name="__main__")
 """
 
 
-def blocks(page):
-    return re.findall(r"^```(\w+)\n(.*?)^```$", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
-
-
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name)
+@by_page
 def test_snippets_run(page, request, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for number, (language, code) in enumerate(blocks(page)):
-        if language in ("toml", "json"):
-            named = re.match(r"# (\S+\.toml)\n", code)
-            path = tmp_path / (named[1] if named else f"pack{number}.{language}")
-            path.write_text(code, encoding="utf-8")
-            assets = acecs.load(acecs.BUILTIN, path)
-            assert path.resolve() in assets.files
-        elif language == "python" and "display.flip" not in code:  # A whole game is run with the other hosts.
-            if "Renderer(" in code:
+    for text in snippets.blocks(page, "toml"):
+        path = snippets.save_pack(text)
+        assert path.resolve() in acecs.load(acecs.BUILTIN, path).files
+    names = {"__name__": "__main__"}
+    for number, code in enumerate(snippets.blocks(page, "python"), 1):
+        if "display.flip" not in code:  # A whole game has a test of its own.
+            if "acecs.Renderer(" in code:
                 request.getfixturevalue("gl")
-            exec(compile(code, f"{page.name}, block {number + 1}", "exec"), {"__name__": "__main__"})
+            exec(compile(code, f"{page.name}, block {number}", "exec"), names)
             assert esper.current_world == "default"
-        elif language == "console":
-            for command in re.findall(r"^\$ acecs (.*)", code, re.MULTILINE):
-                if command.startswith("render"):
-                    request.getfixturevalue("gl")
-                assert CliRunner().invoke(app, shlex.split(command), catch_exceptions=False).exit_code == 0, command
+    for command in re.findall(r"^\$ acecs (.*)", "".join(snippets.blocks(page, "console")), re.MULTILINE):
+        if command.startswith("render"):
+            request.getfixturevalue("gl")
+        assert CliRunner().invoke(app, shlex.split(command), catch_exceptions=False).exit_code == 0, command
+
+
+def test_the_tutorials_game_lights_the_woodpiles_that_the_torch_has_passed(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for text in snippets.blocks(ROOT / "docs" / "tutorial.md", "toml"):
+        snippets.save_pack(text)
+    picture = snippets.play_tutorial()
+    assert [picture.getpixel((x, 265))[0] > 200 for x in (200, 400, 600)] == [True, True, False]
+
+
+def test_the_recipes_do_what_they_say():
+    films = {name: np.array(frames)[..., 0] > 100 for name, frames in snippets.play_recipes(10).items()}
+    later = films["slow-motion"][20]
+    assert later[:, 240:].sum() > 1000 > later[:, :240].sum()
+    assert films["a-hud"][-1, 25, 20:180].all() and not films["a-hud"][0, 25, 40:180].any()
+    assert films["weather"][-1, :, :240].sum() > 500 < films["weather"][-1, :, 240:].sum()
+    assert films["a-throttle"][16, :, :250].any() and not films["a-throttle"][2, :, :250].any()
 
 
 @by_page
@@ -77,8 +89,8 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings], target
 
 
-def test_the_api_page_names_every_public_call():
-    text = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+def test_the_api_pages_name_every_public_call():
+    text = "".join(page.read_text(encoding="utf-8") for page in PAGES if page.name == "api.md")
     names = [name for kind in (acecs.World, acecs.EmitterHandle, acecs.Stats) for name in dir(kind) if name[0] != "_"]
     assert [name for name in names if not re.search(rf"`(world\.)?{name}\b", text)] == []
 

@@ -62,7 +62,10 @@ def test_the_schema_refuses_mistakes(validator, text):
 
 
 def test_every_field_is_described_in_the_schema_and_named_in_the_reference():
-    reference = (Path(__file__).parents[2] / "docs" / "packs.md").read_text(encoding="utf-8")
+    reference = "".join(
+        (Path(__file__).parents[2] / "docs" / page).read_text(encoding="utf-8")
+        for page in ("packs.md", "materials.md", "asherons-call/packs.md")
+    )
     for name, field in properties(SCHEMA):
         assert field["description"], name
         assert name in reference
