@@ -1,4 +1,4 @@
-"""The live client's sample files, and messages of our own making."""
+"""The live client's sample files, and messages and sounds of our own making."""
 
 import json
 import struct
@@ -13,6 +13,13 @@ PACKETS = [bytes.fromhex(each["hex"]) for each in TRAFFIC]
 PORTAL, SITTER, MAGE, SWORD, BOLT = 0x7C659001, 0x7C659002, 0x50000001, 0x80000010, 0x80000020
 FIGURE, CELL = 0x02000E09, 0xC6590024
 CORNER = (0xC6 * 192, 0x59 * 192, 0)
+SAMPLES, _PCM = bytes(range(101)), struct.pack("<2H2I3H", 1, 1, 11025, 11025, 1, 8, 0)
+SOUNDS = {
+    0x20000001: struct.pack("<4I" + "3I3fI", 0x20000001, 0, 0, 1, 86, 1, 0x0A000001, 0.5, 1, 0.25, 0),
+    0x0A000001: struct.pack("<3I", 0x0A000001, 18, 101) + _PCM + SAMPLES,
+    0x0A000002: struct.pack("<3IH28x", 0x0A000002, 30, 3, 0x55) + b"mp3",
+    0x0A000003: struct.pack("<3I", 0x0A000003, 18, 999) + _PCM,
+}
 
 
 def packet(note):

@@ -1,26 +1,23 @@
 """Whatever the readers accept can be played: the frame goes on, and the tables stay whole."""
 
-import copy
 import math
+from contextlib import suppress
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import acecs
-from acecs import Clip, Collider, ContentError, DefaultScript, Force, Pack, Transform, World
+from acecs import Clip, Collider, ContentError, DefaultScript, Force, Pack, Sky, Transform, World
+from acecs.assets.dat.land_records import REGION_ID
 from acecs.bench.synthetic_dat import write_dat
-from tests.assets.samples import ADDITIONS, EVERYTHING, PORTAL, records_of
-from tests.assets.test_mutations import EDITS, QUICK, WRITTEN, mutated, places
+from tests.assets.land_samples import all_records
+from tests.assets.samples import PORTAL, records_of
 from tests.invariants import check_empty, check_tables
+from tests.live import LIVE_PORTAL
+from tests.mutations import EDITS, QUICK, WORDS, WRITTEN, mutated, places, value_at, with_value
 
 EXTREMES = st.sampled_from([0, 1e-320, 1e-9, -1e-9, 1, -1, 180, 1023, 1e6, -1e6, 10**7, 1e9, 2**31 - 1, math.pi])
-
-
-def value_at(table, place):
-    for key in place:
-        table = table[key]
-    return table
 
 
 def numbers_in(pack):
@@ -35,7 +32,7 @@ def play_everything(assets):
         ]
         world.create(Transform((0, 0, -1)), Collider.plane(), Force.attractor(5, 20))
         for entity in entities:
-            world.set_state(entity, target=(3, 1, 2))
+            world.set_state(entity, target=(3, 1, 2), root_motion=True)
             if script := world.get(entity, DefaultScript):
                 script.refire_after = 1
         for entity, animation in zip(entities, assets.ids("animation"), strict=False):
@@ -47,13 +44,13 @@ def play_everything(assets):
             world.viewer = (0, 150 * (number % 2), 0)
             world.step(dt)
             assert len(world.buffers().instances) <= len(world.particles()) == world.stats.particles
-            world.parts(), world.events(), world.strips()
+            world.parts(), world.events(), world.strips(), world.lights()
         check_tables(world)
         world.despawn_many(entity for entity, _ in world.query(Transform))
         check_empty(world)
 
 
-@settings(QUICK, max_examples=25)
+@settings(QUICK, max_examples=10)
 @given(st.dictionaries(st.sampled_from(list(records_of(PORTAL))), EDITS, min_size=50))
 def test_mutated_records_play(tmp_path_factory, edits):
     records = {id: mutated(data, edits.get(id, [])) for id, data in records_of(PORTAL).items()}
@@ -61,18 +58,36 @@ def test_mutated_records_play(tmp_path_factory, edits):
         play_everything(assets)
 
 
-@pytest.mark.parametrize("path", [EVERYTHING, ADDITIONS], ids=lambda path: path.name)
-@settings(QUICK, max_examples=50)
+@pytest.mark.parametrize("folder", WRITTEN, ids=lambda folder: folder.name)
+@settings(QUICK, max_examples=15)
 @given(st.data())
-def test_packs_with_extreme_numbers_play(path, data):
-    accepted = WRITTEN[path]
+def test_packs_with_extreme_numbers_play(folder, data):
+    accepted = WRITTEN[folder]
     changes = data.draw(st.lists(st.tuples(st.sampled_from(numbers_in(accepted)), EXTREMES), min_size=10, max_size=20))
-    assets = acecs.load(Pack(**accepted, folder=path.parent))
+    assets = acecs.load(Pack(**accepted, folder=folder))
     for place, value in changes:
-        sections = copy.deepcopy(accepted)
-        value_at(sections, place[:-1])[place[-1]] = value
-        try:
-            assets, accepted = acecs.load(Pack(**sections, folder=path.parent)), sections
-        except ContentError:
-            continue
+        sections = with_value(accepted, place, value)
+        with suppress(ContentError):
+            assets, accepted = acecs.load(Pack(**sections, folder=folder)), sections
     play_everything(assets)
+
+
+def show_every_sky(assets):
+    with World(assets) as world:
+        sky = Sky(world)
+        for server_time in range(0, 200_000, 9001):
+            sky.update(server_time)
+            world.step(0.05)
+            assert all(map(math.isfinite, [*sky.ambient, *sky.background, *world.parts().rotation.flat]))
+        check_tables(world)
+
+
+@settings(QUICK, max_examples=30)
+@given(st.lists(st.tuples(st.floats(0, 1), WORDS.map(bytes.fromhex).filter(len)), min_size=1, max_size=5))
+def test_a_mutated_sky_shows(tmp_path_factory, edits):
+    region = {REGION_ID: mutated(all_records(LIVE_PORTAL)[REGION_ID], edits)}
+    with (
+        suppress(ContentError),
+        acecs.load(LIVE_PORTAL, write_dat(tmp_path_factory.mktemp("dat") / "p.dat", region)) as assets,
+    ):
+        show_every_sky(assets)

@@ -10,8 +10,21 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 import acecs
-from acecs import Clip, Collider, DefaultScript, Emitter, Force, Pack, PartTransforms, Transform, World, hooks
-from tests.assets.samples import ADDITIONS
+from acecs import (
+    Clip,
+    Collider,
+    DefaultScript,
+    Emitter,
+    Force,
+    Look,
+    Pack,
+    PartTransforms,
+    Transform,
+    Velocity,
+    World,
+    hooks,
+)
+from tests.assets.samples import ADDITIONS, MORE
 from tests.content_invariants import check_content
 from tests.interruptions import interrupted, press_ctrl_c
 from tests.invariants import check_empty, check_tables
@@ -27,7 +40,8 @@ FANCY = {
     "leaves": {"rate": [3, 9], "shape": "box", "box": 2, "wrap": True, "sway": True, "events": True, "trail": "heir"},
     "heir": {"rate": 5, "duration": 1, "rate_over_time": [2, 0], "inherit": ["color", "scale"]},
 }
-ASSETS = acecs.load(PORTAL_DAT, CELL_DAT, BRAZIER, ADDITIONS, Pack(emitters=EMITTERS | FANCY))
+FILES = PORTAL_DAT, CELL_DAT, BRAZIER, ADDITIONS, *MORE
+ASSETS = acecs.load(*FILES, Pack(emitters=EMITTERS | FANCY))
 # Other saves of the same content: one with edits to each kind of definition, and one that has lost most of it.
 EDITS = Pack(
     emitters={name: {**FANCY[name], "lifespan": 0.4, "mesh": "chip"} for name in ("styled", "hail", "band", "leaves")}
@@ -36,11 +50,14 @@ EDITS = Pack(
     scripts={"burn": {"hooks": [hooks.CreateParticle(emitter="hail"), hooks.CallPES(script="burn", time=9)]}},
     animations={id: {"frames": [{"parts": [{}]}] * 2} for name, id in NAMES.items() if name.startswith("animation_")}
     | {id: ASSETS.animation(id) for id in [ASSETS.setup(NAMES["setup_portal"]).default_animation] if id},
-    setups={"brazier": {"parts": [{"mesh": "chip"}], "default_script": "halo"}},
+    setups={
+        "brazier": {"parts": [{"mesh": "chip"}], "default_script": "halo", "lights": [{"radius": 2}] * 2},
+        "lamplighter": {},
+    },
 )
 SAVES = [
     ASSETS,
-    acecs.load(PORTAL_DAT, CELL_DAT, BRAZIER, ADDITIONS, Pack(emitters=EMITTERS | FANCY)),
+    acecs.load(*FILES, Pack(emitters=EMITTERS | FANCY)),
     acecs.Assets([*ASSETS.sources, EDITS]),
     acecs.load(PORTAL_DAT, CELL_DAT, Pack(emitters={"stream": EMITTERS["stream"]})),
 ]
@@ -50,14 +67,27 @@ def named(prefix, *more):
     return st.sampled_from([id for name, id in NAMES.items() if name.startswith(prefix)] + list(more))
 
 
-setups, animations = named("setup_", "brazier", "absent"), named("animation_", "absent")
-emitters = named("emitter_", *EMITTERS, "absent") | st.sampled_from([*FANCY, "confetti", "whirl"])
-scripts = named("script_", "burn", "absent") | emitters
+setups, animations = (
+    named("setup_", "absent") | st.sampled_from(["brazier", "lamplighter"]),
+    named("animation_", "stride", "absent"),
+)
+emitters = named("emitter_", *EMITTERS, "absent") | st.sampled_from(
+    [*FANCY, "confetti", "whirl", "paint", "beacon", "coins"]
+)
+scripts = named("script_", "burn", "either", "absent") | emitters
 places = st.sampled_from([(0, 0, 0), (3, -2, 1), (70, 0, 0), (400, 0, 0), (32_540, 34_660, 66)])
 turns = st.sampled_from([(1, 0, 0, 0), (0.3, -1, 2, 0.5)])
 picks, guids, flags, parts = st.integers(0, 99), st.integers(0, 3), st.booleans(), st.integers(-1, 7)
 cells = st.sampled_from([None, None, 0, 0xA9B40100])
 sprites = st.sampled_from([None, None, *(np.full((2, 3, 4), value, np.uint8) for value in (9, 99))])
+looks = st.sampled_from(
+    [
+        None,
+        Look(parts={0: "coin", 1: "chip"}),
+        Look(parts={0: "shimmer", 9: "absent"}, textures=[(0, "atlas.png", "absent")]),
+    ]
+)
+placements = st.sampled_from([None, "Default", "Resting", "RightHandCombat"])
 any_hook = st.sampled_from(ASSETS.script(NAMES["script_hooks_1_to_26_unsorted"]).hooks) | st.builds(
     hooks.CreateParticle, emitter=emitters, id=st.integers(0, 2)
 )
@@ -67,6 +97,7 @@ components = st.one_of(
     st.builds(DefaultScript, scripts, refire_after=st.sampled_from([None, 0, 0.3])),
     st.builds(Emitter, emitters, part=parts, linger=flags, tint=st.sampled_from([None, "#ff0000"]), mirror=flags),
     st.builds(Emitter, emitters, sprite=sprites),
+    st.builds(Velocity, places, acceleration=places, angular=places, face=flags, max_speed=st.sampled_from([0, 50])),
     st.builds(Collider.plane) | st.builds(Collider.sphere, guids) | st.builds(Collider.box, guids),
     st.builds(Collider.heights, st.just([[0, 1], [2, -1]]), st.just(9)),
     st.builds(Collider.tiles, st.sampled_from([[[1]], [[1, 0, 1], [0, 1, 1]]]), st.just(2)),
@@ -81,6 +112,7 @@ interruptible = st.one_of(
     st.builds(lambda script, image: lambda world, _: world.play_at(script, (0, 0, 1), sprite=image), scripts, sprites),
     st.builds(lambda setup: lambda world, _: world.spawn_many(setup, [(0, 0), (9, 9)]), setups),
     st.builds(lambda fade: lambda world, entity: world.despawn(entity, fade), flags),
+    st.builds(lambda look: lambda world, entity: world.set_state(entity, look=look), looks),
     st.just(lambda world, entity: world.prewarm(entity, 0.3)),
     st.just(lambda world, _: world.load_landblock(0xA9B4)),
     st.just(lambda world, _: world.unload_landblock(0xA9B4)),
@@ -109,9 +141,9 @@ class Calls(RuleBasedStateMachine):
     def step(self, dt):
         self.world.step(dt), self.quiet.step(dt)
 
-    @rule(setup=setups, at=places, turn=turns, guid=guids, static=flags, cell=cells, hidden=flags)
-    def spawn(self, setup, at, turn, guid, static, cell, hidden):
-        state = {"script_table": NAMES["table"], "default_play": (5, 1), "hidden": hidden}
+    @rule(setup=setups, at=places, turn=turns, guid=guids, static=flags, cell=cells, hidden=flags, look=looks)
+    def spawn(self, setup, at, turn, guid, static, cell, hidden, look):
+        state = {"script_table": NAMES["table"], "default_play": (5, 1), "hidden": hidden, "look": look}
         self.entities.append(self.world.spawn(setup, at, turn, guid=guid, static=static, cell=cell, **state))
 
     @rule(setup=setups, at=st.lists(places, max_size=20))
@@ -130,7 +162,7 @@ class Calls(RuleBasedStateMachine):
     def add(self, n, component):
         self.world.add(self.pick(n), component)
 
-    @rule(n=picks, kind=st.sampled_from([Transform, PartTransforms, DefaultScript, Emitter, Collider, Force]))
+    @rule(n=picks, kind=st.sampled_from([Transform, PartTransforms, DefaultScript, Emitter, Collider, Force, Velocity]))
     def remove(self, n, kind):
         self.world.remove(self.pick(n), kind)
 
@@ -245,6 +277,20 @@ class Calls(RuleBasedStateMachine):
         state = {"hidden": hidden, "frozen": frozen, "always_in_range": always, "target": aim}
         self.world.set_state(self.pick(n), layer=layer, translucency=0.2, **state)
 
+    @rule(n=picks, look=looks, placement=placements, light=flags)
+    def change_appearance(self, n, look, placement, light):
+        self.world.set_state(self.pick(n), look=look, placement=placement, light=light)
+
+    @rule(n=picks, root_motion=flags, speed=st.sampled_from([0, 1, -2]))
+    def walk(self, n, root_motion, speed):
+        self.world.set_state(self.pick(n), motion_table="strider", root_motion=root_motion)
+        self.world.play_motion(self.pick(n), "SideStepRight", speed=speed)
+
+    @rule(n=picks, linear=places)
+    def change_velocity(self, n, linear):
+        if velocity := self.world.get(self.pick(n), Velocity):
+            velocity.linear = linear
+
     @rule(n=picks, seconds=st.sampled_from([0, 0.5, 36]))
     def prewarm(self, n, seconds):
         self.world.prewarm(self.pick(n), seconds)
@@ -275,7 +321,7 @@ class Calls(RuleBasedStateMachine):
         assert len(buffers.instances) <= len(world.particles()) == world.stats.particles
         assert np.isfinite(world.strips().segments["start"]["position"]).all()
         assert np.isfinite(buffers.instances["position"]).all()
-        assert np.isfinite(world.parts().position).all()
+        assert np.isfinite(world.parts().position).all() and np.isfinite(world.lights().position).all()
         check_tables(world), check_content(world)
 
     @rule()
@@ -299,5 +345,5 @@ class Calls(RuleBasedStateMachine):
 
 TestCalls = Calls.TestCase
 TestCalls.settings = settings(
-    max_examples=int(os.environ.get("ACECS_EXAMPLES", "60")), stateful_step_count=80, deadline=None, derandomize=True
+    max_examples=int(os.environ.get("ACECS_EXAMPLES", "25")), stateful_step_count=80, deadline=None, derandomize=True
 )

@@ -16,6 +16,7 @@ DATA = Path(__file__).parents[1] / "data"
 PORTAL, CELL, BRAZIER = DATA / "synthetic_portal.dat", DATA / "synthetic_cell.dat", DATA / "brazier.toml"
 EVERYTHING = Path(__file__).parent / "format_1" / "everything.toml"
 ADDITIONS = Path(__file__).parent / "format_1_additions" / "additions.toml"
+MORE = sorted((Path(__file__).parent / "format_1_more").glob("*.toml"))
 JET, WHIRL = (Path(__file__).parent / "particle_designer" / name for name in ("jet.pex", "whirl.plist"))
 EXPECTED = json.loads((DATA / "expected.json").read_text())
 IDS = {name: int(id, 16) for name, id in EXPECTED["names"].items()}

@@ -1,8 +1,6 @@
-"""OBJ and glTF files, written out here by hand."""
+"""Meshes from OBJ and glTF files."""
 
-import base64
 import json
-import struct
 import subprocess
 import sys
 
@@ -13,42 +11,7 @@ from pytest import approx
 
 from acecs import ContentError, Mesh, Pack, load
 from acecs.assets.packs.export import export_pack
-
-SQUARE = """v 0 0 0
-v 1 0 0
-v 1 2 0
-v 0 2 0
-vt 0 0
-vt 1 0
-vt 1 1
-vt 0 1
-vn 0 0 1
-"""
-FACE = "f 1/1/1 2/2/1 3/3/1 4/4/1\n"
-BUFFER = np.array([0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0.25, *[1, 0.2140, 0, 0.5] * 3], "<f4").tobytes()
-
-
-def gltf(**more):
-    """One triangle, with uvs and colours, under a node that moves it."""
-    layouts = ("VEC3", 0), ("VEC2", 36), ("VEC4", 60)
-    return {
-        "asset": {"version": "2.0"},
-        "scenes": [{"nodes": [0]}],
-        "nodes": [{"translation": [0, 5, 0], "children": [1]}, {"mesh": 0}],
-        "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1, "COLOR_0": 2}}]}],
-        "accessors": [
-            {"bufferView": 0, "byteOffset": at, "componentType": 5126, "count": 3, "type": kind} for kind, at in layouts
-        ],
-        "bufferViews": [{"buffer": 0, "byteLength": len(BUFFER)}],
-        "buffers": [{"byteLength": len(BUFFER), "uri": "data:;base64," + base64.b64encode(BUFFER).decode()}],
-    } | more
-
-
-def glb():
-    text = json.dumps(gltf(buffers=[{"byteLength": len(BUFFER)}])).encode()
-    text += b" " * (-len(text) % 4)
-    body = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(BUFFER), b"BIN") + BUFFER
-    return struct.pack("<4sII", b"glTF", 2, 12 + len(body)) + body
+from tests.assets.model_samples import FACE, SQUARE, glb, gltf, textured
 
 
 @pytest.fixture
@@ -113,13 +76,6 @@ def test_a_mirrored_node_keeps_its_front(folder):
     (surface,) = read(folder, "m.gltf", gltf(nodes=[{"mesh": 0, "scale": [-1, 1, 1]}])).mesh("m").surfaces
     a, b, c = np.array(surface.vertices)[list(surface.triangles[0])]
     assert np.cross(b - a, c - a) == approx([0, -1, 0])
-
-
-def textured(uri):
-    material = {"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}, "alphaMode": "MASK", "doubleSided": True}
-    model = gltf(images=[{"uri": uri}], textures=[{"source": 0}], materials=[material])
-    model["meshes"][0]["primitives"][0]["material"] = 0
-    return model
 
 
 def test_a_textured_gltf_is_exported_whole(folder, tmp_path):

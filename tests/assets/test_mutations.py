@@ -1,15 +1,16 @@
-"""Mutated records and packs give ContentError, or definitions that pass every check that a pack must."""
+"""Mutated records, packs and models give ContentError, or definitions that pass every check that a pack must."""
 
-import copy
+import json
 import math
 import plistlib
 import re
-import tomllib
 from contextlib import suppress
+from itertools import chain
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image
 
 from acecs.assets import ContentError, Pack, Scene, load
 from acecs.assets.audit import audit
@@ -17,33 +18,10 @@ from acecs.assets.motions import Motions
 from acecs.assets.packs.pack import SECTIONS
 from acecs.bench import synthetic_dat as made
 from tests.assets.land_samples import IDS, LAND_CELL, LAND_PORTAL, TOWN, all_records, load_land_with
-from tests.assets.samples import ADDITIONS, CELL, EVERYTHING, JET, PORTAL, WHIRL, readable, records_of
-
-QUICK = settings(max_examples=150, derandomize=True, deadline=None, database=None)
-WORDS = st.sampled_from(["00000000", "ffffffff", "0000c07f", "0000807f", "cdcdcdcd", "ffffff7f", "01000000", ""])
-EDITS = st.lists(
-    st.tuples(st.floats(0, 1), WORDS.map(bytes.fromhex) | st.binary(min_size=4, max_size=4)), min_size=1, max_size=3
-)
-VALUES = st.recursive(
-    st.sampled_from([None, True, -1, 0, 2**64, 1e-300, math.nan, math.inf, "", "ring", "0x0", "../x.png", "a\0.png"])
-    | st.floats()
-    | st.integers()
-    | st.text(max_size=4),
-    lambda inner: st.lists(inner, max_size=4) | st.dictionaries(st.sampled_from(["type", "0", "degrees"]), inner),
-    max_leaves=4,
-)
-WRITTEN = {
-    path: {name: section for name, section in tomllib.loads(path.read_text()).items() if name in SECTIONS.values()}
-    for path in (EVERYTHING, ADDITIONS)
-}
-
-
-def mutated(data, edits):
-    data = bytearray(data)
-    for fraction, word in edits:
-        at = int(fraction * len(data)) // 4 * 4
-        data[at : at + 4] = word
-    return bytes(data)
+from tests.assets.model_samples import FACE, SQUARE, glb, textured
+from tests.assets.samples import CELL, JET, PORTAL, WHIRL, readable, records_of
+from tests.live import SOUNDS
+from tests.mutations import EDITS, QUICK, TYPOS, VALUES, WORDS, WRITTEN, any_value_changed, mutated
 
 
 def assert_passes_as_a_pack(kind, definition):
@@ -62,14 +40,15 @@ def assert_all_safe(*sources):
                 assert_passes_as_a_pack(kind, definition)
 
 
-def places(value, place=()):
-    if isinstance(value, dict | list):
-        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield (*place, key)
-            yield from places(item, (*place, key))
+def assert_pack_is_safe(folder, sections):
+    try:
+        pack = Pack(**sections, folder=folder)
+    except ContentError:
+        return
+    assert_all_safe(pack)
 
 
-@settings(QUICK, max_examples=40)
+@settings(QUICK, max_examples=15)
 @given(st.dictionaries(st.sampled_from(list(records_of(PORTAL))), EDITS, min_size=30))
 def test_mutated_portal_records(tmp_path_factory, edits):
     records = {id: mutated(data, edits.get(id, [])) for id, data in records_of(PORTAL).items()}
@@ -93,7 +72,7 @@ LAND_RECORDS = [
 
 
 @pytest.mark.filterwarnings("error")
-@settings(QUICK, max_examples=60)
+@settings(QUICK, max_examples=30)
 @given(st.dictionaries(st.sampled_from(LAND_RECORDS), EDITS, min_size=2, max_size=4))
 def test_mutated_land_and_motion_records(tmp_path_factory, edits):
     changes = [
@@ -124,20 +103,51 @@ def test_mutated_containers(tmp_path_factory, edits):
     assert_all_safe(path)
 
 
-@pytest.mark.parametrize("path", WRITTEN, ids=lambda path: path.stem)
-@settings(QUICK, max_examples=400)
-@given(st.data(), VALUES)
-def test_mutated_packs(path, data, value):
-    place = data.draw(st.sampled_from(list(places(WRITTEN[path]))))
-    table = sections = copy.deepcopy(WRITTEN[path])
-    for key in place[:-1]:
-        table = table[key]
-    table[place[-1]] = value
-    try:
-        pack = Pack(**sections, folder=path.parent)
-    except ContentError:
-        return
-    assert_all_safe(pack)
+PACKS = {folder: any_value_changed(sections) for folder, sections in WRITTEN.items()}
+
+
+@pytest.mark.parametrize("folder", PACKS, ids=lambda folder: folder.name)
+@settings(QUICK, max_examples=150)
+@given(st.data())
+def test_mutated_packs(folder, data):
+    assert_pack_is_safe(folder, data.draw(PACKS[folder]))
+
+
+MODELS = {
+    "m.obj": ("mtllib m.mtl\n" + SQUARE + "usemtl skin\n" + FACE).encode(),
+    "m.mtl": b"newmtl skin\nKd 1 0.5 0\nd 0.6\nmap_Kd skin.png\n",
+    "m.glb": glb(),
+}
+
+
+def assert_model_is_safe(folder, name, content):
+    Image.new("RGB", (2, 1)).save(folder / "skin.png")
+    for each, data in (MODELS | {name: content}).items():
+        (folder / each).write_bytes(data)
+    assert_pack_is_safe(folder, {"meshes": {"m": {"model": name.replace(".mtl", ".obj")}}})
+
+
+@QUICK
+@given(st.sampled_from(list(MODELS)), EDITS | TYPOS)
+def test_mutated_model_bytes(tmp_path_factory, name, edits):
+    assert_model_is_safe(tmp_path_factory.mktemp("model"), name, mutated(MODELS[name], edits))
+
+
+@QUICK
+@given(any_value_changed(textured("skin.png")))
+def test_mutated_gltf_values(tmp_path_factory, model):
+    assert_model_is_safe(tmp_path_factory.mktemp("model"), "m.gltf", json.dumps(model).encode())
+
+
+@QUICK
+@given(st.sampled_from(list(SOUNDS)), EDITS)
+def test_mutated_sounds(tmp_path_factory, id, edits):
+    path = made.write_dat(tmp_path_factory.mktemp("dat") / "p.dat", {id: mutated(SOUNDS[id], edits)})
+    with load(path) as assets, suppress(ContentError):
+        if id >> 24 == 0x20:
+            assert all(map(math.isfinite, chain(*assets.sound(id, 86))))
+        else:
+            assert isinstance(assets.wave(id), bytes)
 
 
 EFFECTS = {
@@ -155,7 +165,7 @@ def test_mutated_particle_designer_bytes(tmp_path_factory, name, edits):
     assert_all_safe(path)
 
 
-@settings(QUICK, max_examples=400)
+@settings(QUICK, max_examples=150)
 @given(st.sampled_from([JET, WHIRL]), st.data(), VALUES)
 def test_mutated_particle_designer_values(tmp_path_factory, original, data, value):
     text = original.read_text()

@@ -26,7 +26,9 @@ from tests.live import (
     MAGE,
     PACKETS,
     PORTAL,
+    SAMPLES,
     SITTER,
+    SOUNDS,
     SWORD,
     TRAFFIC,
     create,
@@ -220,20 +222,13 @@ def test_an_order_turns_to_an_object(client):
 
 
 def test_a_sound_event_leads_to_a_file_that_plays(tmp_path):
-    samples, pcm = bytes(range(101)), struct.pack("<2H2I3H", 1, 1, 11025, 11025, 1, 8, 0)
-    sounds = {
-        0x20000001: struct.pack("<4I" + "3I3fI", 0x20000001, 0, 0, 1, 86, 1, 0x0A000001, 0.5, 1, 0.25, 0),
-        0x0A000001: struct.pack("<3I", 0x0A000001, 18, 101) + pcm + samples,
-        0x0A000002: struct.pack("<3IH28x", 0x0A000002, 30, 3, 0x55) + b"mp3",
-        0x0A000003: struct.pack("<3I", 0x0A000003, 18, 999) + pcm,
-    }
-    assets = acecs.load(LIVE_PORTAL, write_dat(tmp_path / "sounds.dat", sounds))
+    assets = acecs.load(LIVE_PORTAL, write_dat(tmp_path / "sounds.dat", SOUNDS))
     client = Client(World(assets))
     feed(client, "its sound", "the player logs in")
     (event,) = (each for each in client.world.events() if type(each) is SoundTableEvent)
     assert client.sounds(event) == ((0x0A000001, 0.5, 1, 0.25),)
     with wave.open(io.BytesIO(assets.wave(0x0A000001))) as file:
-        assert (file.getframerate(), file.readframes(999)) == (11025, samples)
+        assert (file.getframerate(), file.readframes(999)) == (11025, SAMPLES)
     assert (assets.wave(0x0A000002), assets.sound(0x20000001, 1)) == (b"mp3", ())
     with pytest.raises(acecs.ContentError, match="damaged Wave"):
         assets.wave(0x0A000003)
