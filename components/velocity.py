@@ -1,4 +1,4 @@
-"""Flight."""
+"""`Velocity`: entities that move by themselves."""
 
 from math import inf
 

@@ -1,7 +1,7 @@
 """Readback: copies out what the host asks to see of particles and parts."""
 
+from acecs.components.tables.evaluation import Block, Output
 from acecs.components.tables.objects import ObjectRow
-from acecs.components.tables.particles import Block, Output
 from acecs.components.tables.state import State
 from acecs.jit import I32, Double3, Double4, Struct, Table, append, f32, i32, inline, kernel, struct, try_reserve
 from acecs.systems.core.frames import is_shown, part_frame, part_row

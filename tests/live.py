@@ -1,6 +1,7 @@
 """The live client's sample files, and messages and sounds of our own making."""
 
 import json
+import math
 import struct
 
 from acecs.client.packets import decode
@@ -16,6 +17,7 @@ CORNER = (0xC6 * 192, 0x59 * 192, 0)
 SAMPLES, _PCM = bytes(range(101)), struct.pack("<2H2I3H", 1, 1, 11025, 11025, 1, 8, 0)
 SOUNDS = {
     0x20000001: struct.pack("<4I" + "3I3fI", 0x20000001, 0, 0, 1, 86, 1, 0x0A000001, 0.5, 1, 0.25, 0),
+    0x20000002: struct.pack("<4I" + "3I3fI", 0x20000002, 0, 0, 1, 86, 1, 0x0A000001, 0.5, 1, math.nan, 0),
     0x0A000001: struct.pack("<3I", 0x0A000001, 18, 101) + _PCM + SAMPLES,
     0x0A000002: struct.pack("<3IH28x", 0x0A000002, 30, 3, 0x55) + b"mp3",
     0x0A000003: struct.pack("<3I", 0x0A000003, 18, 999) + _PCM,

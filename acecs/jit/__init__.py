@@ -42,6 +42,7 @@ from acecs.jit.memory import (
     prefetch_four,
     release,
     take,
+    unlink,
     unrolled,
 )
 from acecs.jit.scalars import ONE32, ZERO32, as_f32, as_i32, f32, f64, i32, i64, u16, u32, u64
@@ -152,6 +153,7 @@ __all__ = [
     "u16",
     "u32",
     "u64",
+    "unlink",
     "unrolled",
     "vectorized",
     "word_at",

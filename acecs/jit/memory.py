@@ -157,6 +157,16 @@ def release(table: Table[Any], row: int) -> None:
 
 
 @inline
+def unlink(table: Table[Any], first: int, previous: int, row: int) -> int:
+    """Take a row out of a list, in which it follows `previous` or 0, and release it. Gives the list's first row."""
+    following: int = table[row].next
+    if previous:
+        table[previous].next = following
+    release(table, row)
+    return first if previous else following
+
+
+@inline
 def find_at_most(table: Table[Any], first: int, stop: int, limit: Any, found: Table[int]) -> int:
     """List the rows from `first` to `stop` that are at most `limit`, and count them. RUN more rows must exist."""
     total = 0

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from time import perf_counter
 
 from acecs.assets import Assets
-from acecs.components.tables.particles import Output
+from acecs.components.tables.evaluation import Output
 from acecs.components.tables.state import TOLERANCE, DueList, State, fork, linked_tables
 from acecs.jit import Table
 from acecs.jit.heap import give_back

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from acecs.assets.base import Vec3
 from acecs.components.buffers import Buffers, Parts, Strips
-from acecs.components.tables.particles import Outputs, Style
+from acecs.components.tables.evaluation import Outputs, Style
 from acecs.components.tables.state import DueList
 from acecs.components.tables.strips import StripSegment
 from acecs.jit.images import republish, shrink

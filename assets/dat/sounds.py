@@ -1,5 +1,6 @@
 """Sound tables and waves."""
 
+import math
 import struct
 from typing import NamedTuple
 
@@ -25,9 +26,12 @@ class Sound(NamedTuple):
 def read_sound_table(cursor: Cursor, depth: int = 0) -> Fields:
     if depth > _DEEPEST:
         raise Fault(f"its nodes are more than {_DEEPEST} deep")
+    key, sounds = cursor.u32(), cursor.table(_ROW, cursor.count(limits.MAX_KEYS, "sounds"))
+    if depth == 1 and not all(math.isfinite(number) for row in sounds for number in row.values()):
+        raise Fault(f"a sound of type {key} has a number that is not finite")
     return {
-        "key": cursor.u32(),
-        "sounds": cursor.table(_ROW, cursor.count(limits.MAX_KEYS, "sounds")),
+        "key": key,
+        "sounds": sounds,
         "children": [read_sound_table(cursor, depth + 1) for _ in range(cursor.count(limits.MAX_KEYS, "types"))],
     }
 

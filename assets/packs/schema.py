@@ -96,6 +96,8 @@ class StructValidator(Validator):
             for name, item in values.items()
             if item is not None and not (built and item == self.fields[name].default)
         ]
+        if built and values.get("pixels_per_meter") and "size" in given:  # `Assets.mesh` fills that in.
+            given.remove("size")
         check_constraints(definition, given)
         return definition
 

@@ -3,7 +3,9 @@
 from enum import IntEnum
 
 from acecs.components.tables.contacts import Nearby, Query
-from acecs.components.tables.particles import Block, Job, JobQueue, Move, Pool
+from acecs.components.tables.evaluation import Block
+from acecs.components.tables.jobs import Job, JobQueue
+from acecs.components.tables.particles import Move, Pool
 from acecs.components.trees import Tree
 from acecs.jit import Columnar, Double3, Double4, Float3, Float4, Struct, StructTable, Table, f32, i32, struct, u64
 

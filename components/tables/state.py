@@ -6,6 +6,7 @@ from typing import Any
 
 from acecs.components import limits
 from acecs.components.tables.content import Content, Flag
+from acecs.components.tables.evaluation import Output
 from acecs.components.tables.fields import ChildFlow, Fields, SteeringScratch
 from acecs.components.tables.objects import (
     ClipRow,
@@ -21,16 +22,7 @@ from acecs.components.tables.objects import (
     RecentSpawn,
     TextureScroll,
 )
-from acecs.components.tables.particles import (
-    Birth,
-    BirthBatch,
-    EmitterRow,
-    Move,
-    Output,
-    ParticleGroup,
-    Pool,
-    Population,
-)
+from acecs.components.tables.particles import Birth, BirthBatch, EmitterRow, Move, ParticleGroup, Pool, Population
 from acecs.components.tables.strips import StripSegment, StripWork
 from acecs.jit import Double3, Float3, Struct, StructTable, Table, f64, i32, i64, struct, u64
 from acecs.jit.images import tree

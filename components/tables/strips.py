@@ -1,6 +1,8 @@
 """Ribbons, tails and beams as they are drawn: straight segments that turn to face the viewer."""
 
-from acecs.components.tables.particles import Block, Job, Planes, Pool
+from acecs.components.tables.evaluation import Block, Planes
+from acecs.components.tables.jobs import Job
+from acecs.components.tables.particles import Pool
 from acecs.jit import (
     Columnar,
     Double3,

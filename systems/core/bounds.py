@@ -1,6 +1,6 @@
 """Whether a thing can be seen (rule E14)."""
 
-from acecs.components.tables.particles import Planes
+from acecs.components.tables.evaluation import Planes
 from acecs.jit import Float3, f32, inline, magnitudes
 
 

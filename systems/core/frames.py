@@ -28,6 +28,7 @@ _ROUNDER = 12582912.0  # Adding and subtracting 1.5 * 2**23 rounds a float32 to 
 
 @inline
 def unit(vector: Float3) -> Vec:
+    """Zero if it is too short."""
     size = length(vector)
     return vector * (1.0 / size if size >= EPSILON else 0.0)
 

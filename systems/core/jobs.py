@@ -1,6 +1,6 @@
 """How threads share a kernel's numbered jobs. Worker 0 offers them and waits; any other may join in at any time."""
 
-from acecs.components.tables.particles import Job, JobQueue
+from acecs.components.tables.jobs import Job, JobQueue
 from acecs.jit import Table, append, atomic_add, atomic_read, atomic_swap, inline
 from acecs.jit.locks import acquire_lock, new_held_lock, release_lock
 

@@ -1,6 +1,7 @@
 """A pool's blocks: finding a row for a particle, moving particles, and closing the gaps that they leave."""
 
-from acecs.components.tables.particles import EmitterRow, Job, Move, Pool
+from acecs.components.tables.jobs import Job
+from acecs.components.tables.particles import EmitterRow, Move, Pool
 from acecs.components.tables.state import State
 from acecs.jit import (
     BLOCK,

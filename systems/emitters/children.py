@@ -6,7 +6,7 @@ from acecs.components import limits
 from acecs.components.tables.content import Pacing
 from acecs.components.tables.particles import NO_CHILD
 from acecs.components.tables.state import TOLERANCE, State
-from acecs.jit import Double3, Float3, Float4, append, copy, float3, inline, release, routine, take, u64
+from acecs.jit import Double3, Float3, Float4, append, copy, float3, inline, routine, take, u64, unlink
 from acecs.systems.core.due_lists import AT_ONCE, set_due
 from acecs.systems.core.event_queue import note_cut
 from acecs.systems.emitters.pacing import burst_of, queue_births
@@ -92,9 +92,5 @@ def run_flows(state: State, child: int) -> None:
         if state.clock.now + TOLERANCE < start + duration:
             previous = row
         else:
-            if previous:
-                state.child_flows[previous].next = following
-            else:
-                emitter.first_flow = following
-            release(state.child_flows, row)
+            emitter.first_flow = unlink(state.child_flows, emitter.first_flow, previous, row)
         row = following

@@ -2,7 +2,8 @@
 
 import math
 
-from acecs.components.tables.particles import PARTICLE_BYTES, Block, EmitterRow, ParticleGroup, Pool
+from acecs.components.tables.evaluation import Block
+from acecs.components.tables.particles import PARTICLE_BYTES, EmitterRow, ParticleGroup, Pool
 from acecs.components.tables.state import RECENT_GROUPS, State
 from acecs.jit import (
     BLOCK,

@@ -6,7 +6,7 @@ from acecs.components.tables.content import Action
 from acecs.components.tables.objects import RETAIL_QUEUE, ObjectRow, PlayContext
 from acecs.components.tables.particles import Ending
 from acecs.components.tables.state import SCRATCH_HOOK, State
-from acecs.jit import I64, copy, inline, kernel, release
+from acecs.jit import I64, copy, inline, kernel, unlink
 from acecs.systems.core.due_lists import AT_ONCE, note_ending, set_due, tick_group, unlist
 from acecs.systems.emitters.life_cycle import add_children, remove_children, remove_emitter, restart_emitter
 from acecs.systems.objects.clips import clip_start, drop_clips, start_clips, start_setup_clips
@@ -97,13 +97,9 @@ def _drop_entry(state: State, owner: ObjectRow, entry: int) -> None:
     previous, current = 0, lane.head
     while current != entry:
         previous, current = current, state.entries[current].next
-    if previous:
-        state.entries[previous].next = state.entries[entry].next
-    else:
-        lane.head = state.entries[entry].next
+    lane.head = unlink(state.entries, lane.head, previous, entry)
     if lane.tail == entry:
         lane.tail = previous
-    release(state.entries, entry)
     owner.queued_count -= 1
     state.counts.scripts -= 1
 

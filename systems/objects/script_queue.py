@@ -7,7 +7,7 @@ from acecs.components import limits
 from acecs.components.tables.content import Action, HookRow
 from acecs.components.tables.objects import NOWHERE, RETAIL_QUEUE, Lane, ObjectRow, PlayContext
 from acecs.components.tables.state import EventType, State
-from acecs.jit import copy, inline, kernel, release, routine, take
+from acecs.jit import copy, inline, kernel, release, routine, take, unlink
 from acecs.systems.core.due_lists import AT_ONCE, set_due, tick_group
 from acecs.systems.core.event_queue import note_cut, trace
 from acecs.systems.core.rng import branch, uniform
@@ -112,11 +112,7 @@ def prune_lanes(state: State, owner: ObjectRow) -> None:
         if state.lanes[lane].head:
             previous = lane
         else:
-            if previous:
-                state.lanes[previous].next = following
-            else:
-                owner.first_lane = following
-            release(state.lanes, lane)
+            owner.first_lane = unlink(state.lanes, owner.first_lane, previous, lane)
         lane = following
 
 
@@ -141,11 +137,7 @@ def add_delay(state: State, row: int, hook: HookRow, context: PlayContext) -> in
 
 @inline
 def remove_delay(state: State, owner: ObjectRow, previous: int, delay: int) -> None:
-    if previous:
-        state.delays[previous].next = state.delays[delay].next
-    else:
-        owner.first_delay = state.delays[delay].next
-    release(state.delays, delay)
+    owner.first_delay = unlink(state.delays, owner.first_delay, previous, delay)
     owner.delay_count -= 1
 
 

@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from acecs.components.tables.particles import PARTICLE_BYTES, Block, Evaluated, Instance, Job, Output, Pool, Target
+from acecs.components.tables.evaluation import Block, Evaluated, Instance, Output, Target
+from acecs.components.tables.jobs import Job
+from acecs.components.tables.particles import PARTICLE_BYTES, Pool
 from acecs.components.tables.state import State
 from acecs.jit import (
     BLOCK,

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from acecs.assets.definitions.curves import curve_keys, parse_color
 from acecs.assets.definitions.emitters import Curve, EmitterDef
-from acecs.components.tables.particles import Block
+from acecs.components.tables.evaluation import Block
 from acecs.components.tables.state import State
 from acecs.jit import Float3, Struct, as_i32, f32, i32, inline, padded, struct, vectorized
 from acecs.jit.packing import bits_of, from_bits

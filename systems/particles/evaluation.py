@@ -5,16 +5,8 @@ Each step is a plain loop over the block's columns. All its particles have one d
 
 from collections.abc import Callable
 
-from acecs.components.tables.particles import (
-    GROUPS_SLOT,
-    OUTPUTS,
-    OWNERS_SLOT,
-    Block,
-    Evaluated,
-    Particle,
-    Pool,
-    Working,
-)
+from acecs.components.tables.evaluation import OUTPUTS, Block, Evaluated, Working
+from acecs.components.tables.particles import GROUPS_SLOT, OWNERS_SLOT, Particle, Pool
 from acecs.components.tables.state import State
 from acecs.jit import (
     BLOCK,

@@ -7,7 +7,8 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from acecs.assets import Assets, EmitterDef, Mesh
-from acecs.components.tables.particles import FIRST_FEATURE_SLOT, OUTPUTS, Birth, Block, OutputValue, Pool
+from acecs.components.tables.evaluation import OUTPUTS, Block, OutputValue
+from acecs.components.tables.particles import FIRST_FEATURE_SLOT, Birth, Pool
 from acecs.components.tables.state import State
 from acecs.jit import Columnar, Table, column, f32, i32, inline, nth, routine, u32, u64, vectorized
 from acecs.systems.core.rng import Draw, branch

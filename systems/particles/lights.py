@@ -1,6 +1,7 @@
 """Gathers the lights that particles carry, with those of Setups."""
 
-from acecs.components.tables.particles import Block, Pool
+from acecs.components.tables.evaluation import Block
+from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import State
 from acecs.jit import append, inline, kernel
 from acecs.systems.objects.lights import add_setup_lights

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from acecs.components.tables.particles import Job, Pool
+from acecs.components.tables.jobs import Job
+from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import State
 from acecs.jit import BLOCK, inline, kernel, padded, parallel_kernel, vectorized
 from acecs.systems.core.jobs import NO_JOB, add_jobs, claim, next_job, offer, sign_in, sign_out, wait_for

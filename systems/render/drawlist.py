@@ -31,7 +31,7 @@ from acecs.systems.render.sorting import Sorter, add_scratch, sort
 from acecs.systems.render.tables import NEEDS, ORDER_MATTERS, PATCHES_SHIFT, Need
 from acecs.systems.render.viewpoint import Viewpoint
 
-_MOST_WORKERS = 64
+MOST_WORKERS = 64
 _RECORDS_PER_THREAD = 16_000  # To sort. With fewer, waking a thread costs more than it saves.
 _FEW_CHUNKS = 4
 _CLAIMS = 64  # For each thread. So at most one slot in so many is left blank.
@@ -85,7 +85,7 @@ class DrawList:
         self.collection.link("tables", self.library.tables)
         self.collection.claimed.extend(EXTRA_CHUNKS + 1)
         for owner in self.collection, self._sorter, self._batch:
-            prepare_queue(owner.queue, _MOST_WORKERS)
+            prepare_queue(owner.queue, MOST_WORKERS)
         self._own: Table[Record] = Table(Record)
         self._own_extras: Table[Vec] = Table(Float4)
         self._workers = self._spare_draws = self._address = 0
@@ -130,7 +130,7 @@ class DrawList:
         """Make the collection empty, with room for what is expected and for what the last try claimed."""
         collection, claimed = self.collection, self.collection.claimed
         self.library.cover_meshes()
-        self._workers = min(workers, _MOST_WORKERS)
+        self._workers = min(workers, MOST_WORKERS)
         while collection.collectors.count < self._workers:
             add_scratch(self._sorter)
             collection.collectors.add_all([new_collector()])

@@ -6,13 +6,13 @@ from contextlib import ExitStack, suppress
 from functools import partial
 from hashlib import sha256
 from itertools import product
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple
 from weakref import ref
 
 import numpy as np
 from numpy.typing import NDArray
 
-from acecs.assets import AssetId, Assets, ContentError, parse_color
+from acecs.assets import AssetId, Assets, ContentError
 from acecs.assets.base import Fault, UnreadableNow
 from acecs.assets.definitions.meshes import Facing, Mesh, Surface, check_decal, surfaces_of
 from acecs.assets.images import Pixels
@@ -22,39 +22,20 @@ from acecs.components.mesh_sources import MeshAssets, MeshSource, MeshSources
 from acecs.components.tables.runs import Allocator, FreeList
 from acecs.jit import Table
 from acecs.systems.render.atlas import MAX_PAGE_SIDE, Atlas, Region, soft_dot
-from acecs.systems.render.blending import Blending, Factor, blending
+from acecs.systems.render.blending import blending
 from acecs.systems.render.geometry import PATCH_VERTICES, VERTEX_TEXELS, Vertex, decal_box, patches_of
-from acecs.systems.render.records import COLOR_STEPS, LOOK_BITS
+from acecs.systems.render.looks import Piece, Shape, stored_times_alpha, write_look
+from acecs.systems.render.records import LOOK_BITS
 from acecs.systems.render.sharing import Shared
 from acecs.systems.render.tables import (
     COMPLEX,
     ORDER_MATTERS,
-    PATCHES_SHIFT,
     Look,
     MeshRow,
     MeshTables,
-    Need,
-    Option,
-    Trait,
 )
 
-FACINGS: tuple[Facing, ...] = get_args(Facing)
 _UNKNOWN_RADIUS = 1e20
-_SOURCE_TRAITS = {
-    Factor.ONE: 0,
-    Factor.SRC_ALPHA: Trait.SOURCE_ALPHA,
-    Factor.INV_SRC_ALPHA: Trait.SOURCE_INVERSE,
-    Factor.OPACITY: Trait.PREMULTIPLIED,
-}
-_DESTINATION_TRAITS = {
-    Factor.ONE: 0,
-    Factor.ZERO: Trait.COVERS_ALL,
-    Factor.INV_SRC_ALPHA: Trait.COVERS_ALPHA,
-    Factor.SRC_ALPHA: Trait.COVERS_INVERSE,
-    Factor.INV_SRC_COLOR: Trait.COVERS_COLOR,
-    Factor.SRC_COLOR: Trait.MULTIPLIES,
-    Factor.BENT: Trait.DISTORTS,
-}
 
 
 class GLLimits(NamedTuple):
@@ -71,26 +52,7 @@ class _Level(NamedTuple):
     regions: tuple[Region, ...]  # Of its surfaces.
 
 
-class _Piece(NamedTuple):
-    surface: Surface
-    region: Region
-    first_patch: int
-    patches: int
-
-
-class _Shape(NamedTuple):
-    """A mesh's own geometry, whatever its levels."""
-
-    pieces: list[_Piece]
-    radius: float
-    bottom: float
-    top: float
-    quad_size: tuple[float, float] | None = None
-    frames: int = 1
-    blends_frames: bool = False
-
-
-_NOTHING = _Shape([], 0.0, 0.0, 0.0)
+_NOTHING = Shape([], 0.0, 0.0, 0.0)
 
 
 class Library:
@@ -213,25 +175,26 @@ class Library:
             level = self.tables.levels[number]
             level.max_distance, level.first_look = max_distance, look
             for piece, fading in product(shape.pieces, (False, True)):
-                self._write_look(looks[look], row, shape, piece, facing, blending(piece.surface, fading=fading))
+                write_look(looks[look], row, shape, piece, facing, blending(piece.surface, fading=fading))
+                self.tables.order_matters |= bool(looks[look].needs & ORDER_MATTERS)
                 look += 1
             level.end_look = look
         if len(levels) == len(levels[0][1].pieces) == 1 and not any(mesh.sort_center):
             _simplify(row, looks[row.first_look], looks[row.first_look + 1])
         return row
 
-    def _add_shape(self, level: _Level, held: ExitStack) -> _Shape:
+    def _add_shape(self, level: _Level, held: ExitStack) -> Shape:
         if level.mesh is None:
             return _NOTHING
         surfaces = _surfaces(level.mesh, level.facing)
         pieces = [
-            _Piece(surface, region, *self._patches(surface, held))
+            Piece(surface, region, *self._patches(surface, held))
             for surface, region in zip(surfaces, level.regions, strict=True)
         ]
         points = np.array([vertex for surface in surfaces for vertex in surface.vertices] or [(0.0, 0.0, 0.0)])
         radius = float(np.linalg.norm(points, axis=1).max())
         size = level.mesh.size if level.mesh.surfaces is None else None
-        return _Shape(
+        return Shape(
             pieces, radius, points[:, 2].min(), points[:, 2].max(), size, level.mesh.frame_count, level.mesh.frame_blend
         )
 
@@ -254,7 +217,7 @@ class Library:
     def _region(self, assets: MeshAssets, mesh: Mesh, surface: Surface, held: ExitStack) -> Region:
         """A texture is decoded once for its assets, and has one place whatever assets its pixels come from."""
         texture = surface.texture
-        premultiply = _stored_times_alpha(surface) or (texture is None and surface.blend == "premultiplied")
+        premultiply = stored_times_alpha(surface) or (texture is None and surface.blend == "premultiplied")
         dot = texture is None and mesh.surfaces is None
         flipbook = (1, 1) if texture is None else mesh.flipbook
         layout = flipbook, surface.wraps, premultiply
@@ -273,32 +236,6 @@ class Library:
 
         return self._shared.get((ref(assets), texture, dot, mesh.region, layout), decode, held)
 
-    def _write_look(
-        self, look: Look, mesh: MeshRow, shape: _Shape, piece: _Piece, facing: Facing, blend: Blending
-    ) -> None:
-        surface, region = piece.surface, piece.region
-        for name in "x", "y", "width", "height", "stride_x", "stride_y", "columns":
-            setattr(look, name, getattr(region, name))
-        look.last_frame = min(shape.frames, region.columns * region.rows) - 1
-        look.page_and_facing = region.page | FACINGS.index(facing) << 8
-        look.first_patch, look.traits = piece.first_patch, _traits(surface, blend)
-        look.size[:], look.sort_center[:] = shape.quad_size or (0.0, 0.0), mesh.sort_center
-        look.luminosity, look.diffuse, look.soft = surface.luminosity, surface.diffuse, surface.soft
-        look.mesh, look.radius, look.middle = mesh.number, shape.radius, (shape.top + shape.bottom) / 2
-        look.per_height = 1 / (shape.top - shape.bottom) if shape.top - shape.bottom > 1e-9 else 0.0
-        *rgb, alpha = parse_color(surface.color)
-        look.color[:] = *(COLOR_STEPS * each for each in rgb), 0xFFFF * alpha * blend.opacity
-        look.stage = blend.stage
-        is_centred = shape.quad_size is not None and not np.sum(surface.vertices[::2], axis=0).any()
-        is_sprite = is_centred and facing == "screen" and surface.luminosity >= 1
-        look.intensity, look.rim, look.near_fade = surface.intensity, surface.rim, surface.near_fade
-        look.uv_scroll[:] = surface.uv_scroll
-        look.options = Option.BLENDS_FRAMES * shape.blends_frames | Option.CAPS_LIGHT * (surface.flags is not None)
-        look.needs = _material_needs(surface, shape, facing, blend)
-        _set_needs(look, blend, is_sprite)
-        look.needs |= piece.patches << PATCHES_SHIFT
-        self.tables.order_matters |= bool(look.needs & ORDER_MATTERS)
-
 
 def _spanning(rows: range, first: int, count: int) -> range:
     added = range(first, first + count)
@@ -316,19 +253,6 @@ def _simplify(row: MeshRow, solid: Look, fading: Look) -> None:
         row.needs = solid.needs
 
 
-def _traits(surface: Surface, blend: Blending) -> int:
-    return (
-        Trait.TWO_SIDED * surface.two_sided
-        | Trait.REPEAT * surface.wraps
-        | Trait.NEAREST * (surface.filter == "nearest")
-        | Trait.STORED_TIMES_ALPHA * _stored_times_alpha(surface)
-        | Trait.ALPHA_TEST * blend.alpha_test
-        | Trait.FOG * blend.fog
-        | _SOURCE_TRAITS[blend.src]
-        | _DESTINATION_TRAITS[blend.dst]
-    )
-
-
 def _surfaces(mesh: Mesh, facing: Facing) -> tuple[Surface, ...]:
     if facing != "decal":
         return surfaces_of(mesh)
@@ -337,24 +261,3 @@ def _surfaces(mesh: Mesh, facing: Facing) -> tuple[Surface, ...]:
     except Fault as fault:
         raise ContentError(str(fault)) from None
     return tuple(map(decal_box, surfaces_of(mesh)))
-
-
-def _material_needs(surface: Surface, shape: _Shape, facing: Facing, blend: Blending) -> int:
-    passes = Need.DECAL * (facing == "decal") | Need.DISTORT * (blend.dst is Factor.BENT)
-    fields = surface.intensity != 1, surface.rim, surface.near_fade, *surface.uv_scroll, surface.vertex_colors
-    is_rare = bool(passes) or shape.blends_frames or any(fields)
-    return passes | Need.SOFT * bool(passes) | Need.MATERIAL * is_rare | Need.LIT * (surface.luminosity < 1)
-
-
-def _set_needs(look: Look, blend: Blending, is_sprite: bool) -> None:
-    look.needs |= Need.SOFT * (look.soft > 0) | Need.SCREEN * (blend.dst in (Factor.INV_SRC_COLOR, Factor.SRC_COLOR))
-    if look.needs or blend.alpha_test or not is_sprite:
-        look.needs |= Need.GENERAL
-    if blend.alpha_test or blend.dst is not Factor.ONE:
-        look.needs |= ORDER_MATTERS
-
-
-def _stored_times_alpha(surface: Surface) -> bool:
-    """Whether a clear texel's colour can never be seen. What holds while it is solid holds while it fades."""
-    solid = blending(surface, fading=False)
-    return solid.alpha_test or solid.src is Factor.SRC_ALPHA

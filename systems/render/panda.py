@@ -37,7 +37,7 @@ class PandaRenderer:
 
         check_world(world)
         is_left = core.get_default_coordinate_system() in (core.CS_yup_left, core.CS_zup_left)
-        if is_left != (np.linalg.det(world._basis) < 0):
+        if is_left != (np.linalg.det(world.basis) < 0):
             hand = "left" if is_left else "right"
             raise ValueError(f'this scene graph is {hand}-handed: make the World with handedness="{hand}"')
         self.world, self.parts, self.layer, self.linear = world, parts, layer, linear

@@ -2,7 +2,7 @@
 
 import math
 
-from acecs.components.tables.particles import Evaluated
+from acecs.components.tables.evaluation import Evaluated
 from acecs.jit import as_i32, f32, float3, float4, inline, joined, padded, rotate, routine, vectorized
 from acecs.systems.core.bounds import bounding_radius, in_view
 from acecs.systems.core.selection import list_chosen

@@ -2,7 +2,7 @@
 
 import ctypes
 
-from acecs.components.tables.particles import Block
+from acecs.components.tables.evaluation import Block
 from acecs.components.tables.state import State
 from acecs.jit import Float4, Struct, Table, f32, float3, inline, joined, kernel, length, struct
 from acecs.systems.core.bounds import in_view

@@ -3,7 +3,9 @@
 import ctypes
 from enum import IntEnum
 
-from acecs.components.tables.particles import Block, Job, JobQueue, Move
+from acecs.components.tables.evaluation import Block
+from acecs.components.tables.jobs import Job, JobQueue
+from acecs.components.tables.particles import Move
 from acecs.components.tables.state import State
 from acecs.components.tables.strips import Tracer
 from acecs.jit import (

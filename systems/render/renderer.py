@@ -94,7 +94,7 @@ class Renderer(RendererBase[Device]):
         """
         (device, todo), world = self._opened(layer), self.world
         device.objects.check_current()
-        basis = world._basis
+        basis = world.basis
         aim(todo.view, view, projection, origin, basis, reversed_depth)
         light_up(todo.view.uniforms, ambient, light, fog, basis)
         set_scene(todo.view, world.time, linear)

@@ -3,7 +3,7 @@
 Records are sent as they lie, after a list of their order: a GPU fetches at random far faster than a CPU.
 """
 
-from acecs.components.tables.particles import JobQueue
+from acecs.components.tables.jobs import JobQueue
 from acecs.jit import Float4, Struct, Table, append, i32, inline, joined, parallel_kernel, reserve, struct
 from acecs.jit.packing import copy_rows, from_bits
 from acecs.systems.core.jobs import NO_JOB, claim, next_job, offer, wait_for

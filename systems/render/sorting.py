@@ -4,7 +4,7 @@ Each key is scaled into a word, with its slot in the low bits. One pass deals th
 cache, and each bucket is then sorted by itself. A bucket is a chain of pages, so nothing has to be counted first.
 """
 
-from acecs.components.tables.particles import JobQueue
+from acecs.components.tables.jobs import JobQueue
 from acecs.jit import (
     CACHE_LINE,
     Struct,

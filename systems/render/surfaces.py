@@ -29,7 +29,7 @@ class SurfaceRenderer(RendererBase[Painter]):
 
     def __init__(self, world: Drawable, parts: bool = False) -> None:
         check_world(world)
-        _down(world._basis)
+        _down(world.basis)
         todo = DrawList(_NO_LIMITS)
         super().__init__(world, parts, Painter(todo), todo)
         self._framing: object = None
@@ -50,7 +50,7 @@ class SurfaceRenderer(RendererBase[Painter]):
         left, top, width, height = clip = surface.get_clip()
         if width <= 0 or height <= 0:  # SDL gives a negative side to an area that misses the Surface.
             return
-        if self._framing != (world._basis.tobytes(), zoom, width, height):
+        if self._framing != (world.basis.tobytes(), zoom, width, height):
             self._frame(todo, zoom, width, height)
         # Only the eye moves with the camera. In effect space, +Z is up the screen.
         units, down = self._units_per_meter, self._down
@@ -63,7 +63,7 @@ class SurfaceRenderer(RendererBase[Painter]):
             painter.draw(surface, clip, zoom * units, world._threads)
 
     def _frame(self, todo: DrawList, zoom: float, width: int, height: int) -> None:
-        basis, self._framing = self.world._basis, None
+        basis, self._framing = self.world.basis, None
         self._units_per_meter, self._down = float(basis[0, 0]), _down(basis)
         self._depth = math.copysign(1.0, basis[2, 1])  # The way that the host's +Z runs along Y.
         depth = -self._depth * self._down / self._units_per_meter  # So the picture is the same for either hand.

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from acecs.components.tables.particles import Planes
+from acecs.components.tables.evaluation import Planes
 from acecs.jit import (
     Double3,
     Double4,

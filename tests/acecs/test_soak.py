@@ -6,13 +6,17 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pygame
 import pytest
 from pyglet.math import Mat4, Vec3
 
 import acecs
-from acecs import Pack, World, hooks
+from acecs import Client, Collider, Look, Pack, Sky, Transform, Velocity, World, hooks
 from acecs.bench import synthetic_dat
+from tests.assets.samples import MORE
+from tests.content_invariants import check_content
 from tests.invariants import check_tables
+from tests.live import CORNER, FIGURE, LIVE_PORTAL, LOGIN, MAGE, PACKETS, PORTAL, SITTER, SWORD, TRAFFIC, create
 from tests.systems.render.conftest import screen  # noqa: F401
 from tests.systems.render.rig import PROJECTION, VIEW
 
@@ -84,3 +88,72 @@ def test_a_walk_across_three_thousand_landblocks(screen, tmp_path):  # noqa: F81
         assert_flat(rounds(), 3000, 10)  # The C heap sometimes steps up by 6 MB, once.
         assert screen.pixels().any() and len(world.meshes) < 40
         check_tables(world)
+
+
+def start_one_of_each(world, number, at):
+    """Its sprite, map, triangle, dye and controls are new every time. Gives the entities."""
+    rng = np.random.default_rng(number)
+    sprite = rng.integers(0, 256, (4 + number % 9, 6, 4), np.uint8)
+    dye = Look(parts=LOGIN.parts, palette=LOGIN.palette, subpalettes=[(0x04000A02, number % 97, 1 + number % 89)])
+    tiles = world.create(Transform(at - 2), Collider.tiles(rng.integers(0, 2, (4 + number % 5, 4)), 1))
+    world.get(tiles, Collider).solid[0, 0] = 1
+    walker = world.spawn("lamplighter", at)
+    world.set_state(walker, root_motion=True, light=bool(number % 2), tint=rng.random(3), size=1 + rng.random())
+    world.play(walker, "beacon"), world.play(walker, "stain"), world.add(walker, Velocity(rng.random(3)))
+    world.burst("paint", at + rng.random((9, 3)), rng.normal(0, 9, (9, 3)), sprite=sprite)
+    return [
+        tiles,
+        walker,
+        world.create(Transform(at), Collider.mesh(rng.normal(0, 3, (3, 3)), [(0, 1, 2)])),
+        world.spawn(FIGURE, at, look=dye),
+        world.play_at("coins", at, sprite=sprite, target=walker, speed=1 + rng.random(), opacity=rng.random()),
+        world.play_at(("weather", "worn", "shimmer")[number % 3], at),
+    ]
+
+
+def test_every_feature_together(screen):  # noqa: F811
+    def assets(number):
+        emitters = {name: {"mesh": name, "rate": 5 + number % 7} for name in ("stain", "shimmer")}
+        return acecs.load(LIVE_PORTAL, *MORE, Pack(emitters=emitters))
+
+    def rounds():
+        at, entities = world.basis @ np.add(CORNER, (100, 84, 60)), []
+        for number in range(3000):
+            for data, each in zip(PACKETS, TRAFFIC, strict=True):
+                if int(each["time"] * 10) == number % 100:
+                    client.feed(data)
+            client.feed(create(0x60000000 + number)), client.remove(0x60000000 + number - 5)
+            world.despawn_many(entities[:-18], fade=bool(number % 2))
+            entities = entities[-18:] + start_one_of_each(world, number, at)
+            sky.update(number * 97.0, eye=at, server_fog=client.fog)
+            world.step(0.1)
+            if number % 10 == 0:
+                saved = client.snapshot(), entities
+            if number % 25 == 3:
+                world.reload(assets(number))
+            if number % 70 == 5:
+                client.restore(saved[0])
+                entities = saved[1]
+            if number % 100 == 99:  # The next lap's stamps start again.
+                for guid in MAGE, SWORD, SITTER, PORTAL:
+                    client.remove(guid)
+            if number % 3 == 0:
+                screen.clear()
+                hardware.draw(
+                    Mat4.look_at(Vec3(0, 0, 9), Vec3(), Vec3(0, 1, 0)), PROJECTION, origin=at, light=sky.light
+                )
+                software.draw(surface, (at[0] - 4, at[1] - 4, at[2]), 8)
+            seen.update(map(type, world.events()))
+            yield world.lights()
+
+    surface, seen = pygame.Surface((64, 64)), set()
+    with (
+        World(assets(0), up="-y") as world,
+        acecs.Renderer(world, parts=True) as hardware,
+        acecs.SurfaceRenderer(world, parts=True) as software,
+    ):
+        client, sky = Client(world), Sky(world)
+        assert_flat(rounds(), 3000, 3)
+        assert screen.pixels().any() and pygame.surfarray.array3d(surface).any() and len(world.lights())
+        assert {acecs.ParticleEnded, acecs.SoundTableEvent} <= seen
+        check_tables(world), check_content(world)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from acecs import Collide, Collider, Emitter, EmitterDef, ParticleHit, Transform, Turbulence
-from acecs.components.tables.particles import JobQueue
+from acecs.components.tables.jobs import JobQueue
 from acecs.jit import KERNELS, kernel, parallel_kernel
 from acecs.systems.core import jobs, threads
 from tests.kit import NAMES, PORTAL_DAT, make_world, run

@@ -91,8 +91,6 @@ class Reading(WorldBase):
         """The 3 x 3 matrix that takes a vector in metres, with +Z up, to the host's axes and units."""
         return self._space.basis
 
-    _basis = basis
-
     @property
     def _threads(self) -> int:
         return self._engine.threads

@@ -3,7 +3,8 @@
 import math
 from enum import IntEnum
 
-from acecs.components.tables.particles import Block, Pool
+from acecs.components.tables.evaluation import Block
+from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import State
 from acecs.jit import float3, i32, padded
 from acecs.systems.core.frames import turn_from_up

@@ -4,7 +4,8 @@ import math
 from enum import IntEnum
 
 from acecs.assets import Appearance
-from acecs.components.tables.particles import Birth, Block, Pool
+from acecs.components.tables.evaluation import Block
+from acecs.components.tables.particles import Birth, Pool
 from acecs.components.tables.state import State
 from acecs.jit import (
     ZERO32,

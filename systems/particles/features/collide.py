@@ -3,8 +3,9 @@
 from math import inf
 
 from acecs.components.tables.contacts import CollideParams, Hit
+from acecs.components.tables.evaluation import Block
 from acecs.components.tables.fields import Aiming
-from acecs.components.tables.particles import Birth, Block, Pool
+from acecs.components.tables.particles import Birth, Pool
 from acecs.components.tables.state import State
 from acecs.jit import as_i32, f32, float3, inline, padded, pick, routine, u64
 from acecs.systems.collision.blocks import meet_flats

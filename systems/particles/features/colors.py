@@ -3,7 +3,8 @@
 from enum import IntEnum
 
 from acecs.assets import parse_color
-from acecs.components.tables.particles import Birth, Block, Pool
+from acecs.components.tables.evaluation import Block
+from acecs.components.tables.particles import Birth, Pool
 from acecs.components.tables.state import State
 from acecs.jit import Columnar, Float4, Struct, f32, float4, i32, padded, struct, u64
 from acecs.systems.core.rng import signed, uniform

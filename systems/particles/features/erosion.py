@@ -1,7 +1,8 @@
 """`erosion_over_life`: how far each particle's texture has worn away, which the renderers apply."""
 
 from acecs.assets.definitions.curves import curve_keys
-from acecs.components.tables.particles import Block, Pool
+from acecs.components.tables.evaluation import Block
+from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import State
 from acecs.jit import padded
 from acecs.systems.particles.curves import CurveRows, sample_curve, write_curve

@@ -1,6 +1,7 @@
 """`follow`: particles are stored in their parent's frame, so they move, turn and grow with it."""
 
-from acecs.components.tables.particles import Block, Pool
+from acecs.components.tables.evaluation import Block
+from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import State
 from acecs.jit import dot, float3, padded, rotate
 from acecs.systems.core.frames import inverse

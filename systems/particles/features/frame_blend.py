@@ -1,6 +1,7 @@
 """`frame_blend`: how far each particle has faded into the next frame of its flipbook."""
 
-from acecs.components.tables.particles import Block, Pool
+from acecs.components.tables.evaluation import Block
+from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import State
 from acecs.jit import as_f32, as_i32, f32, padded
 from acecs.systems.particles.feature import Definition, Feature, Stage

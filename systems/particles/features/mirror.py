@@ -1,6 +1,7 @@
 """A play's `mirror`: the image of an effect across its parent's X."""
 
-from acecs.components.tables.particles import Birth, Block, Pool
+from acecs.components.tables.evaluation import Block
+from acecs.components.tables.particles import Birth, Pool
 from acecs.components.tables.state import State
 from acecs.jit import float3, float4, padded, u64
 from acecs.systems.emitters.trajectories import mirror_image

@@ -2,7 +2,8 @@
 
 from enum import IntEnum
 
-from acecs.components.tables.particles import Birth, Block, Pool
+from acecs.components.tables.evaluation import Block
+from acecs.components.tables.particles import Birth, Pool
 from acecs.components.tables.state import State
 from acecs.jit import ONE32, f32, padded, u64
 from acecs.systems.core.rng import signed

@@ -1,7 +1,8 @@
 """A plain emitter's meshes that keep axes of their own are born at their parent's angle."""
 
 from acecs.assets.definitions.meshes import AXES_REPLACED
-from acecs.components.tables.particles import Birth, Block, Pool
+from acecs.components.tables.evaluation import Block
+from acecs.components.tables.particles import Birth, Pool
 from acecs.components.tables.state import State
 from acecs.jit import Columnar, Float4, choose, compose, padded, struct, u64
 from acecs.systems.core.interpolation import is_turning, turn_at

@@ -4,7 +4,8 @@ Its time on the path is the integral of the curve, so its place is still a close
 """
 
 from acecs.assets import curve_keys
-from acecs.components.tables.particles import Block, Pool
+from acecs.components.tables.evaluation import Block
+from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import State
 from acecs.jit import padded, pick
 from acecs.systems.particles.curves import CurveRows, progress, ramps, ramps_in_reach, sample_curve, write_curve

@@ -2,7 +2,8 @@
 
 from acecs.assets import Motion
 from acecs.components.tables.content import RandomVector
-from acecs.components.tables.particles import Birth, Block, Pool
+from acecs.components.tables.evaluation import Block
+from acecs.components.tables.particles import Birth, Pool
 from acecs.components.tables.state import State
 from acecs.jit import ONE32, ZERO32, Columnar, Float4, choose, compose, joined, length, padded, quaternion, struct, u64
 from acecs.systems.core.frames import TURN, circle

@@ -4,7 +4,8 @@ import math
 
 from acecs.assets.definitions.emitters import FLAT_NORMAL
 from acecs.assets.definitions.meshes import AXES_REPLACED
-from acecs.components.tables.particles import Block, Pool
+from acecs.components.tables.evaluation import Block
+from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import State
 from acecs.jit import Float3, Struct, compose, padded, quaternion, struct
 from acecs.systems.core.frames import TURN, circle

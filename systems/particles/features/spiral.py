@@ -4,7 +4,8 @@ from enum import IntEnum
 
 import numpy as np
 
-from acecs.components.tables.particles import Birth, Block, Pool, Working
+from acecs.components.tables.evaluation import Block, Working
+from acecs.components.tables.particles import Birth, Pool
 from acecs.components.tables.state import State
 from acecs.jit import Columnar, Float3, Float4, Struct, Vec, float4, inline, padded, rotate, struct, u64
 from acecs.systems.core.frames import TURN, circle

@@ -4,8 +4,9 @@ In between it is evaluated like any other, so it is the same at any frame rate. 
 it is aimed; `particles/steering/` does the aiming.
 """
 
+from acecs.components.tables.evaluation import Block
 from acecs.components.tables.fields import Landing
-from acecs.components.tables.particles import Birth, Block, Particle, Pool, Trajectory
+from acecs.components.tables.particles import Birth, Particle, Pool, Trajectory
 from acecs.components.tables.state import State
 from acecs.jit import Columnar, Float3, Vec, f32, i32, inline, padded, struct, u64
 from acecs.systems.emitters.groups import to_world

@@ -1,6 +1,7 @@
 """`stretch`: a sprite points along its velocity, and is longer by so many seconds of travel."""
 
-from acecs.components.tables.particles import Block, Pool
+from acecs.components.tables.evaluation import Block
+from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import State
 from acecs.jit import padded
 from acecs.systems.particles.feature import Feature, Stage

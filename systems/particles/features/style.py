@@ -3,7 +3,8 @@
 import math
 
 from acecs.assets import EmitterDef
-from acecs.components.tables.particles import Birth, Block, Pool
+from acecs.components.tables.evaluation import Block
+from acecs.components.tables.particles import Birth, Pool
 from acecs.components.tables.state import State
 from acecs.jit import Columnar, Struct, f32, float3, padded, struct, u64
 from acecs.systems.core.rng import Draw, signed, uniform

@@ -2,8 +2,9 @@
 
 from enum import IntEnum
 
+from acecs.components.tables.evaluation import Block
 from acecs.components.tables.fields import Aiming
-from acecs.components.tables.particles import Birth, Block, Pool
+from acecs.components.tables.particles import Birth, Pool
 from acecs.components.tables.state import State
 from acecs.jit import Columnar, Float3, Struct, f32, float3, inline, padded, pick, rotate, struct, u64
 from acecs.systems.core.frames import TURN, circle

@@ -1,7 +1,8 @@
 """`tail`: each particle keeps the places that it has passed, since a steered one cannot be run backwards."""
 
+from acecs.components.tables.evaluation import Block
 from acecs.components.tables.fields import Landing
-from acecs.components.tables.particles import Birth, Block, Pool
+from acecs.components.tables.particles import Birth, Pool
 from acecs.components.tables.state import State
 from acecs.jit import Columnar, Double3, Float3, f32, i32, inline, nth, padded, pick, struct, u64
 from acecs.systems.emitters.groups import resting_home

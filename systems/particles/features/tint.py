@@ -1,6 +1,7 @@
 """A play's `tint` and `opacity`, which multiply those of its particles."""
 
-from acecs.components.tables.particles import Block, Pool
+from acecs.components.tables.evaluation import Block
+from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import State
 from acecs.systems.particles.feature import Feature, Stage
 from acecs.systems.particles.features import style

@@ -2,7 +2,8 @@
 
 from acecs.assets import Motion
 from acecs.components.tables.content import RandomVector
-from acecs.components.tables.particles import Birth, Block, Pool, Trajectory
+from acecs.components.tables.evaluation import Block
+from acecs.components.tables.particles import Birth, Pool, Trajectory
 from acecs.components.tables.state import State
 from acecs.jit import inline, u64
 from acecs.systems.emitters.trajectories import draw_trajectory

@@ -4,7 +4,8 @@ import math
 from enum import IntEnum
 
 from acecs.assets.definitions.meshes import AXES_REPLACED
-from acecs.components.tables.particles import Birth, Block, Pool
+from acecs.components.tables.evaluation import Block
+from acecs.components.tables.particles import Birth, Pool
 from acecs.components.tables.state import State
 from acecs.jit import ONE32, Columnar, Float3, Struct, compose, f32, float3, padded, quaternion, struct, u64
 from acecs.systems.core.frames import TURN, circle

@@ -1,6 +1,7 @@
 """`uv_scroll`: gives the renderers the age of each particle whose texture scrolls."""
 
-from acecs.components.tables.particles import Block, Pool
+from acecs.components.tables.evaluation import Block
+from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import State
 from acecs.jit import padded
 from acecs.systems.particles.feature import Definition, Feature, Stage

@@ -2,7 +2,8 @@
 
 from acecs.assets import Motion
 from acecs.components.tables.content import RandomVector
-from acecs.components.tables.particles import Birth, Block, Pool
+from acecs.components.tables.evaluation import Block
+from acecs.components.tables.particles import Birth, Pool
 from acecs.components.tables.state import State
 from acecs.jit import Columnar, Float3, Float4, Struct, float3, joined, padded, struct, u64
 from acecs.systems.core.frames import TURN, sines

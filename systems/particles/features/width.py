@@ -1,7 +1,8 @@
 """`width_over_life`: a curve that multiplies the mesh's X."""
 
 from acecs.assets import curve_keys
-from acecs.components.tables.particles import Block, Pool
+from acecs.components.tables.evaluation import Block
+from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import State
 from acecs.jit import padded
 from acecs.systems.particles.curves import CurveRows, sample_curve, write_curve

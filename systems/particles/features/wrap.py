@@ -1,7 +1,8 @@
 """`wrap`: particles stay in their box as it moves, leaving by one side and entering by the other."""
 
+from acecs.components.tables.evaluation import Block
 from acecs.components.tables.fields import Aiming
-from acecs.components.tables.particles import Birth, Block, Pool
+from acecs.components.tables.particles import Birth, Pool
 from acecs.components.tables.state import State
 from acecs.jit import Float3, Vec, dot, f32, float3, floored, inline, narrowed, padded, routine, u64
 from acecs.systems.core.interpolation import lag_at

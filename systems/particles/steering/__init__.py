@@ -1,7 +1,8 @@
 """Steering: aims steered particles at each tick, and then advances them, both on several threads."""
 
 from acecs.components.tables.fields import Aiming
-from acecs.components.tables.particles import Job, Pool
+from acecs.components.tables.jobs import Job
+from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import State
 from acecs.jit import BLOCK, float3, inline, kernel, parallel_kernel, reserve
 from acecs.systems.core.due_lists import unlist

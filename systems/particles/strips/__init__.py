@@ -1,7 +1,8 @@
 """Ribbons, tails and beams. Each kind gives knots, which become points, which take the looks of particles."""
 
 from acecs.assets.limits import MAX_BEAM_SEGMENTS
-from acecs.components.tables.particles import Job, Pool
+from acecs.components.tables.jobs import Job
+from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import State
 from acecs.components.tables.strips import Tracer
 from acecs.jit import inline, kernel, routine

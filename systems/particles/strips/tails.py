@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from acecs.components.tables.particles import Block, Pool
+from acecs.components.tables.evaluation import Block
+from acecs.components.tables.particles import Pool
 from acecs.components.tables.state import TOLERANCE, State
 from acecs.components.tables.strips import Tracer
 from acecs.jit import ONE32, ZERO32, Vec, f32, inline, kernel, narrowed, routine

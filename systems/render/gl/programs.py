@@ -12,7 +12,7 @@ from acecs.systems.render.geometry import VERTEX_TEXELS
 from acecs.systems.render.gl import api as gl
 from acecs.systems.render.gl.errors import GLError
 from acecs.systems.render.gl.objects import Objects
-from acecs.systems.render.library import FACINGS
+from acecs.systems.render.looks import FACINGS
 from acecs.systems.render.point_lights import MOST_LIGHTS
 from acecs.systems.render.tables import Look, Need, Option, Trait
 from acecs.systems.render.viewpoint import Uniforms

@@ -8,7 +8,7 @@ from acecs.jit import Float4, Table, Vec
 from acecs.systems.core.jobs import prepare_queue
 from acecs.systems.core.threads import share
 from acecs.systems.render.atlas import Atlas
-from acecs.systems.render.drawlist import DrawList, Lent
+from acecs.systems.render.drawlist import MOST_WORKERS, DrawList, Lent
 from acecs.systems.render.geometry import PATCH_VERTICES
 from acecs.systems.render.records import TEXEL_BYTES
 from acecs.systems.render.software.bands import bin_records, draw_bands
@@ -18,7 +18,6 @@ from acecs.systems.render.tables import Need
 if TYPE_CHECKING:
     from pygame import Rect, Surface
 
-_MOST_WORKERS = 64
 _PIXELS_PER_THREAD = 20_000  # With fewer, waking a thread costs more than it saves.
 _SPARE_BYTES = 1 << 20
 _ROW_PADDING = 16  # Texels. Without it, the rows of a tile would all compete for one set of the cache.
@@ -38,7 +37,7 @@ class Painter:
         self._canvas.link("looks", todo.library.tables.looks)
         self._canvas.link("vertices", todo.library.vertices)
         self._canvas.target.channels.extend(len(_NATIVE_MASKS))
-        prepare_queue(self._canvas.queue, _MOST_WORKERS)
+        prepare_queue(self._canvas.queue, MOST_WORKERS)
 
     def lend(self, size: int, table: Lent) -> int:
         rows = self._canvas.records if table == "records" else self._extras
@@ -78,7 +77,7 @@ class Painter:
         surface.lock()
         try:
             self._aim(canvas.target, surface, clip)
-            workers = max(min(int(bin_records(canvas)) // _PIXELS_PER_THREAD, threads, _MOST_WORKERS), 1)
+            workers = max(min(int(bin_records(canvas)) // _PIXELS_PER_THREAD, threads, MOST_WORKERS), 1)
             while canvas.bands.count < workers:
                 canvas.bands.add_all([_new_band()])
             share(workers, draw_bands, canvas)

@@ -2,7 +2,6 @@
 
 import math
 
-from acecs.assets.base import EPSILON
 from acecs.jit import (
     Float3,
     Float4,
@@ -17,9 +16,10 @@ from acecs.jit import (
     rotate,
     routine,
 )
+from acecs.systems.core.frames import unit
 from acecs.systems.particles.evaluation import output_reader
 from acecs.systems.render.geometry import PATCH_VERTICES
-from acecs.systems.render.library import FACINGS
+from acecs.systems.render.looks import FACINGS
 from acecs.systems.render.records import COLOR_STEPS, Kind, Record, first_extra, has_outputs, kind_of, scale_of
 from acecs.systems.render.software.lanes import halves_of
 from acecs.systems.render.software.tables import Band, Canvas, Corner, Placement
@@ -65,22 +65,15 @@ def tint_of(record: Record) -> Vec:
 
 
 @inline
-def _unit(vector: Float3) -> Vec:
-    """Zero if it is too short."""
-    size = length(vector)
-    return vector * (1.0 / size if size >= EPSILON else 0.0)
-
-
-@inline
 def _direction(vector: Float3) -> Vec:
     """Of a vector however short."""
     size = max(abs(vector.x), abs(vector.y), abs(vector.z))
-    return _unit(vector / size) if size > 1e-36 else float3(0.0, 0.0, 0.0)
+    return unit(vector / size) if size > 1e-36 else float3(0.0, 0.0, 0.0)
 
 
 @inline
 def _across(vector: Float3, axis: Float3) -> Vec:
-    return _unit(vector - axis * dot(vector, axis))
+    return unit(vector - axis * dot(vector, axis))
 
 
 @inline
@@ -92,7 +85,7 @@ def _faced(canvas: Canvas, facing: int, x: Float3, y: Float3, z: Float3) -> Axes
     if facing == _GROUND:
         return float3(1.0, 0.0, 0.0), float3(0.0, 0.0, -1.0), float3(0.0, 1.0, 0.0)
     if facing == _VIEWER:
-        level = _unit(cross(sight, float3(0.0, 0.0, 1.0)))  # A 2D view never looks straight down.
+        level = unit(cross(sight, float3(0.0, 0.0, 1.0)))  # A 2D view never looks straight down.
         return level, sight, cross(level, sight)
     w = _across(sight, x if facing == _KEEP_X else y if facing == _KEEP_Y else z)
     if facing == _FIXED or dot(w, w) == 0:
@@ -209,7 +202,7 @@ def reach_of(canvas: Canvas, record: Record, look: Look) -> tuple[float, float]:
 def _sides(canvas: Canvas, first: Float3, second: Float3) -> tuple[Vec, Vec]:
     """From the middle to the edge, at each end of a strip's segment."""
     sight = _sight(canvas)
-    near, far = _unit(cross(_direction(first), sight)), _unit(cross(_direction(second), sight))
+    near, far = unit(cross(_direction(first), sight)), unit(cross(_direction(second), sight))
     if dot(near, near) == 0:
         near = far if dot(far, far) > 0 else canvas.view.uniforms.up.xyz
     if dot(far, far) == 0:

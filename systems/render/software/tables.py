@@ -4,7 +4,7 @@ from typing import Annotated
 
 from numba import types
 
-from acecs.components.tables.particles import JobQueue
+from acecs.components.tables.jobs import JobQueue
 from acecs.jit import Float4, PaddedFloat3, Struct, StructTable, Table, f32, i32, struct, u32
 from acecs.systems.render.geometry import Vertex
 from acecs.systems.render.records import Record

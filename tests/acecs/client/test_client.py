@@ -232,5 +232,7 @@ def test_a_sound_event_leads_to_a_file_that_plays(tmp_path):
     assert (assets.wave(0x0A000002), assets.sound(0x20000001, 1)) == (b"mp3", ())
     with pytest.raises(acecs.ContentError, match="damaged Wave"):
         assets.wave(0x0A000003)
+    with pytest.raises(acecs.ContentError, match="type 86 has a number that is not finite"):
+        assets.sound(0x20000002, 86)
     with pytest.raises(acecs.MissingAsset, match="no Wave 0x20000001"):
         assets.wave(0x20000001)

@@ -12,7 +12,7 @@ from pyglet.math import Mat4, Vec3
 
 from acecs.assets import Mesh, Pack, Surface, load
 from acecs.components.mesh_sources import MeshSource, MeshSources
-from acecs.components.tables.particles import Instance, Style
+from acecs.components.tables.evaluation import Instance, Style
 from acecs.components.tables.strips import StripSegment, Tracer
 from acecs.jit import Float4, Struct, Table, kernel, struct
 from acecs.systems.render import Renderer
@@ -149,10 +149,6 @@ class Still:
             if self._sources[index] is None:
                 self._sources[index] = MeshSource.shared(name, self.assets)
         return self._sources
-
-    @property
-    def _basis(self):
-        return self.basis
 
     def _lend_state(self, function, *arguments):
         """With no State to lend, it has no lights, and feeds its own rows to culling."""

@@ -12,7 +12,7 @@ from acecs.assets import Level, Mesh
 from acecs.assets.definitions.meshes import Material
 from acecs.systems.render import Renderer, SurfaceRenderer
 from acecs.systems.render.blending import FLAGS_OF_BLEND
-from acecs.systems.render.library import FACINGS
+from acecs.systems.render.looks import FACINGS
 from tests.live import FIGURE, LIVE_PORTAL, LOGIN
 from tests.systems.render.rig import SIDE, Y_DOWN, Y_UP, CountingGL, Still, card, square
 from tests.systems.render.test_surfaces import BACKGROUND, filled, pixels_of
@@ -33,8 +33,8 @@ def painters(screen, world, stack):
         return pixels_of(surface)
 
     def with_gl(camera, zoom=1, background=BACKGROUND):
-        side, units = SIDE / zoom, world._basis[0, 0]
-        bottom = -side * np.sign(world._basis[1, 2])
+        side, units = SIDE / zoom, world.basis[0, 0]
+        bottom = -side * np.sign(world.basis[1, 2])
         screen.clear(background)
         hardware.draw(Mat4(), Mat4.orthogonal_projection(0, side, bottom, 0, -100 * units, 100 * units), origin=camera)
         return screen.pixels()

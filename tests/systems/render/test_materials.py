@@ -254,7 +254,7 @@ def test_a_left_handed_host_sees_the_same_picture(screen, up):
         world.play_at("sprite", mirror * (-1.5, 0.2, 0.4))
         assert world.particles().position.sum(axis=0) == approx(mirror * (-0.5, 0.7, 0.7))
         host_to_effect = np.diag([0.0, 0, 0, 1])
-        host_to_effect[:3, :3] = World(world.assets, up=up)._basis.T * mirror
+        host_to_effect[:3, :3] = World(world.assets, up=up).basis.T * mirror
         pictures.append(screen.show(world, np.reshape(VIEW, (4, 4)).T @ host_to_effect))
     assert pictures[0].any()
     assert np.abs(pictures[0] - pictures[1]).max() <= 1

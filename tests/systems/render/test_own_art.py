@@ -62,6 +62,12 @@ def test_the_fixture_gives_a_quad_the_size_of_its_cell_even_once_exported(tmp_pa
     assert (mesh.size, mesh.region, mesh.frame_count, mesh.pivot) == ((3 / 16, 2 / 16), (2, 1, 9, 4), 5, (0.5, 1))
 
 
+def test_a_mesh_that_has_been_sized_can_go_in_another_pack():
+    textures = {"t": solid(9, 9, 9, side=8)}
+    mesh = load(Pack(textures=textures, meshes={"m": Mesh(texture="t", pixels_per_meter=16)})).mesh("m")
+    assert load(Pack(textures=textures, meshes={"copy": mesh})).mesh("copy").size == (0.5, 0.5)
+
+
 def test_the_pivot_stays_put_as_it_turns():
     mesh = Mesh(texture="t", pixels_per_meter=16, pivot=(0, 1))
     assert extent(picture(mesh, solid(9, 9, 9, side=8))) == (32, 40, 24, 32)

@@ -9,7 +9,7 @@ from pyglet.math import Mat4
 import acecs
 from acecs.assets import Mesh
 from acecs.systems.render import GLError, SurfaceRenderer
-from acecs.systems.render.library import FACINGS
+from acecs.systems.render.looks import FACINGS
 from tests.kit import ROOT
 from tests.systems.render.rig import SIDE, Y_DOWN, Y_UP, Still, card, extent, square
 from tests.systems.render.test_facing import QUARTERS
