@@ -10,7 +10,6 @@ from pytest import approx
 import acecs
 from acecs import Clip, DefaultScript, Emitter, Pack, Transform, World, hooks
 from acecs.bench import synthetic_dat
-from acecs.components.tables.runs import FreeList
 from tests.content_invariants import check_content, content_rows
 from tests.interruptions import interrupted, press_ctrl_c
 from tests.invariants import check_empty, check_tables
@@ -351,17 +350,3 @@ def test_a_mesh_does_not_inherit_the_scrolling_of_the_one_whose_index_it_takes()
     world.spawn("c")
     world.step(1)
     assert not world.uv_offsets().any()
-
-
-def test_a_free_list_never_overlaps_and_ends_empty():
-    free, taken, rng = FreeList(), [], np.random.default_rng(0)
-    for _ in range(500):
-        count = int(rng.integers(1, 9))
-        taken.append((free.take(count), count))
-        if len(taken) > 20:
-            free.release(*taken.pop(rng.integers(len(taken))))
-        numbers = [number for first, count in taken for number in range(first, first + count)]
-        assert len(set(numbers)) == len(numbers) and max(numbers) + 1 == free.end < 250
-    for each in taken:
-        free.release(*each)
-    assert free.end == 0

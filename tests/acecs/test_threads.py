@@ -7,10 +7,12 @@ import numpy as np
 import pytest
 
 from acecs import Collide, Collider, Emitter, EmitterDef, ParticleHit, Transform, Turbulence
+from acecs.bench import levels
 from acecs.components.tables.jobs import JobQueue
 from acecs.jit import KERNELS, kernel, parallel_kernel
 from acecs.systems.core import jobs, threads
 from tests.kit import NAMES, PORTAL_DAT, make_world, run
+from tests.systems.render.conftest import screen as screen
 
 CORES = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else set()
 
@@ -104,3 +106,9 @@ def test_a_wait_for_a_thread_that_has_stalled_sleeps_until_its_job_is_done():
         assert not waiter.is_alive()
     for each in take_the_only_job, finish, wait:
         KERNELS.remove(each)
+
+
+def test_a_level_has_the_same_particles_on_any_number_of_threads(monkeypatch):
+    monkeypatch.setattr(levels, "JETS", 90)
+    alone, shared = (dict(levels.scenes_of(threads))["3D, 100,000 triangles"]().world for threads in (1, 2))
+    assert (alone.particles().position == shared.particles().position).all()

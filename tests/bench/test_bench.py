@@ -121,9 +121,3 @@ def test_levels_are_timed_with_their_particles_above_the_ground(monkeypatch):
         heights = build().world.particles().position[:, 1 if name.startswith("2D") else 2]
         assert len(heights) == pytest.approx(500, rel=0.02)
         assert heights.max() < 24 * levels.TILE if name.startswith("2D") else heights.min() > -0.4
-
-
-def test_a_level_has_the_same_particles_on_any_number_of_threads(monkeypatch):
-    monkeypatch.setattr(levels, "JETS", 90)
-    alone, shared = (dict(levels.scenes_of(threads))["3D, 100,000 triangles"]().world for threads in (1, 2))
-    assert (alone.particles().position == shared.particles().position).all()

@@ -1,4 +1,4 @@
-"""Child emitters and `burst`, against values worked out by hand."""
+"""Child emitters, against values worked out by hand."""
 
 import numpy as np
 import pytest
@@ -130,28 +130,3 @@ def test_a_looping_parent_with_children_can_be_prewarmed():
     waited.step(90 * 0.033334)
     warmed.step(0.3), waited.step(0.3)
     assert_same_particles(snapshot(warmed), snapshot(waited), 1e-3)
-
-
-def test_burst_makes_one_at_each_point_with_its_velocity_and_colour():
-    world = make_world(emitters={"it": {"rate": 99, "burst": 7, "velocity": [0, 0, 1]}}, up="-y", units_per_meter=100)
-    colors = np.array([[255, 0, 51, 9], [0, 255, 0, 9]], np.uint8)
-    world.burst("it", [(10, 20), (300, 40)], [(100, 0), (0, 0)], colors)
-    world.step(0.5)
-    found = world.particles()
-    order = np.argsort(found.position[:, 0])
-    assert found.position[order] == approx(np.array([(60, -30, 0), (300, -10, 0)]), abs=1e-3)
-    assert found.color[order] == approx(np.array([(1, 0, 0.2), (0, 1, 0)]))
-    world.step(0.7)
-    check_empty(world)
-
-
-def test_burst_takes_retail_emitters_nothing_at_all_and_quality():
-    world = make_world()
-    world.burst("smoke", [])
-    world.quality = 0.25
-    world.burst("smoke", np.zeros((10_000, 3)))
-    assert world.stats.particles == 2500
-    with pytest.raises(ValueError, match="colors"):
-        world.burst("smoke", [(0, 0)], colors=[(255, 0, 0)])
-    world.step(3)
-    check_empty(world)

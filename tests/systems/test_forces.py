@@ -176,3 +176,42 @@ def test_a_follower_orbits_in_its_owners_frame():
     world.move(owner, (10, 0, 0), acecs.turn(90, (1, 0, 0)))
     world.step(0.5)
     assert (math.hypot(x, y), place(world)) == (approx(2, abs=1e-4), approx((10 - y, 0, x), abs=2e-3))
+
+
+@pytest.mark.parametrize(
+    "force",
+    [
+        lambda: Force.wind((5, 0, 0), group=3),
+        lambda: Force.attractor(5, 50, group=3),
+        lambda: Force.custom(lambda positions, *_: np.ones_like(positions), group=3),
+    ],
+)
+def test_an_emitter_feels_only_its_groups_of_forces(force):
+    dust = {"burst": 1, "lifespan": 9, "forces": 1}
+    world = make_world(emitters={"in": dust | {"groups": 3}, "out": dust | {"groups": (0, 2)}})
+    world.create(Transform((9, 0, 0)), force())
+    felt, unfelt = world.play_at("in", (0, 0, 0)), world.play_at("out", (0, 0, 0))
+    world.step(1)
+    assert snapshot(world, felt)[0, 1] > 0.4
+    assert snapshot(world, unfelt)[0, 1] == 0
+
+
+def test_among_many_attractors_each_particle_feels_its_own():
+    world = make_world(emitters={"dust": {"burst": 1, "lifespan": 9, "forces": 1}})
+    spots = np.column_stack([np.arange(100) * 10.0, np.zeros((100, 2))])
+    for number, spot in enumerate(spots):
+        world.create(Transform(np.add(spot, (0, 1, 0))), Force.attractor(number / 50, 2))
+    world.burst("dust", spots)
+    world.step(0.1)
+    places = world.particles().position
+    moved = places[places[:, 0].argsort(), 1]
+    assert moved == approx(np.arange(100) / 50 * 0.5 * 0.1**2 / 2, rel=0.01, abs=1e-6)
+
+
+def test_more_homing_keeps_a_spark_nearer_the_straight_way():
+    def widest(**homing):
+        world = one(target=(9, 0, 0), seek=8, velocity=[0, 0, 3], **homing)
+        return max((world.step(0.1), world.particles().position[0, 2])[1] for _ in range(12))
+
+    assert widest(homing=0) > 1.5 * widest() > 3 * widest(homing=20) > 0
+    assert widest(homing=4) == widest()

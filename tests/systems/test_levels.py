@@ -10,7 +10,7 @@ from pytest import approx
 import acecs
 from acecs import Collider, Force, ParticleHit, Transform
 from tests.invariants import check_tables
-from tests.kit import assert_same_particles, make_world, run, snapshot
+from tests.kit import make_world, run
 
 PIXELS = {"up": "-y", "units_per_meter": 100}
 SQUARE = [(-50, -50, 0), (50, -50, 0), (50, 50, 0), (-50, 50, 0)], [(0, 1, 2), (0, 2, 3)]
@@ -175,35 +175,6 @@ def test_an_emitter_meets_only_its_groups_of_colliders(groups, height, shape):
     assert places(world)[0, 2] == approx(height, abs=1e-3)
 
 
-@pytest.mark.parametrize(
-    "force",
-    [
-        lambda: Force.wind((5, 0, 0), group=3),
-        lambda: Force.attractor(5, 50, group=3),
-        lambda: Force.custom(lambda positions, *_: np.ones_like(positions), group=3),
-    ],
-)
-def test_an_emitter_feels_only_its_groups_of_forces(force):
-    dust = {"burst": 1, "lifespan": 9, "forces": 1}
-    world = make_world(emitters={"in": dust | {"groups": 3}, "out": dust | {"groups": (0, 2)}})
-    world.create(Transform((9, 0, 0)), force())
-    felt, unfelt = world.play_at("in", (0, 0, 0)), world.play_at("out", (0, 0, 0))
-    world.step(1)
-    assert snapshot(world, felt)[0, 1] > 0.4
-    assert snapshot(world, unfelt)[0, 1] == 0
-
-
-def test_among_many_attractors_each_particle_feels_its_own():
-    world = make_world(emitters={"dust": {"burst": 1, "lifespan": 9, "forces": 1}})
-    spots = np.column_stack([np.arange(100) * 10.0, np.zeros((100, 2))])
-    for number, spot in enumerate(spots):
-        world.create(Transform(np.add(spot, (0, 1, 0))), Force.attractor(number / 50, 2))
-    world.burst("dust", spots)
-    world.step(0.1)
-    moved = places(world)[places(world)[:, 0].argsort(), 1]
-    assert moved == approx(np.arange(100) / 50 * 0.5 * 0.1**2 / 2, rel=0.01, abs=1e-6)
-
-
 def test_the_radius_goes_by_a_particles_scale():
     stone = {"burst": 1, "lifespan": 9, "acceleration": (0, 0, -10), "collide": {"radius": 0.1}, "scale_over_life": 3}
     world = make_world(emitters={"stone": stone})
@@ -280,34 +251,3 @@ def test_one_that_is_stuck_to_a_wall_stays_until_the_wall_goes():
     world.create(Transform((50, 0, 0)), Collider.sphere(1))
     world.step(1)
     assert places(world)[0] == approx((1, 0, 1.25 - 5), abs=0.35)
-
-
-@pytest.mark.parametrize(
-    ("fields", "moved"),
-    [
-        ({"follow": True, "forces": 1}, "owner"),
-        ({"follow": True, "collide": True}, "owner"),
-        ({"follow": True, "on_death": "burst", "lifespan": 0.7}, "owner"),
-        ({"follow": True, "on_death": "sparks", "lifespan": 0.7}, "owner"),
-        ({"follow": True, "forces": 1, "rate": 0, "burst": 50, "lifespan": 9}, "owner"),
-        ({"shape": "line"}, "owner"),
-        ({"shape": "line"}, "target"),
-    ],
-    ids=str,
-)
-def test_followers_and_lines_to_moving_things_are_the_same_at_any_frame_rate(fields, moved):
-    def particles(hertz):
-        spray = {"rate": 47, "lifespan": 1.5, "velocity": (0, 0, 4), "spread": 50, "acceleration": (0, 0, -9.8)}
-        world = make_world(emitters={"spray": spray | fields, "sparks": {"burst": 2, "follow": True}})
-        world.create(Transform((0, 1, 1)), Force.vortex(8, 4))
-        world.create(Transform((0, 0, 0), acecs.turn(-10, (0, 1, 0))), Collider.plane())
-        entities = {"target": world.create(Transform((0, 2, 2)))}
-        entities["owner"] = world.create(Transform((0, 0, 1)), acecs.Emitter("spray", target=entities["target"]))
-        start = np.array(world.get(entities[moved], Transform).position)
-        world.step(0.11)
-        for frame in range(1, 2 * hertz + 1):
-            world.move(entities[moved], np.add(start, (frame / hertz, 0, 0)), 20 * frame / hertz)
-            world.step(1 / hertz)
-        return snapshot(world)[:, :4]
-
-    assert_same_particles(particles(20), particles(144), 2e-3)

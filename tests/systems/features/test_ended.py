@@ -59,16 +59,6 @@ def test_one_that_is_destroyed_gives_none():
     assert ends(world) == []
 
 
-def test_more_homing_keeps_a_spark_nearer_the_straight_way():
-    def widest(**homing):
-        world = make_world(emitters={"it": TOLD | {"seek": 8, "lifespan": 9, "velocity": [0, 0, 3]} | homing})
-        world.play_at("it", (0, 0, 0), target=(9, 0, 0))
-        return max((world.step(0.1), world.particles().position[0, 2])[1] for _ in range(12))
-
-    assert widest(homing=0) > 1.5 * widest() > 3 * widest(homing=20) > 0
-    assert widest(homing=4) == widest()
-
-
 def test_one_with_a_tail_ends_once_though_its_tail_runs_on():
     world = make_world(emitters={"it": TOLD | {"seek": 8, "tail": 0.3}})
     world.play_at("it", (1, 0, 0), target=(0, 0, 0))

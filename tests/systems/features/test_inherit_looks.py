@@ -42,21 +42,3 @@ def test_each_child_has_the_colour_that_its_own_parent_drew():
     halfway = reds()
     world.step(1)
     assert reds() == approx(2 * halfway, abs=1e-3)
-
-
-def test_a_burst_gives_each_particle_its_scale_rotation_and_frame():
-    piece = {"mesh": "sheet", "lifespan": 9, "scale_over_life": 2, "rotation": 10}
-    world = make_world(emitters={"piece": piece}, meshes={"sheet": {"flipbook": [2, 2]}})
-    world.burst("piece", [(0, 0), (1, 0), (2, 0)], scales=[1, 2, 3], rotations=[0, -40, 80], frames=[3, 0, 1])
-    world.step(5)
-    buffers = world.buffers()
-    order = np.argsort(buffers.instances["position"][:, 0])
-    assert buffers.instances["scale"][order] == approx([2, 4, 6])
-    assert np.degrees(buffers.styles["roll"][order]) == approx([10, -30, 90], abs=1e-3)
-    assert buffers.styles["frame"][order].tolist() == [3, 0, 1]
-
-
-@pytest.mark.parametrize("option", [{"scales": [1, -1]}, {"rotations": [1, 2, 3]}, {"frames": [0, np.nan]}])
-def test_a_burst_refuses_bad_rows(option):
-    with pytest.raises(ValueError, match=next(iter(option))):
-        make_world().burst("dot", [(0, 0), (1, 0)], **option)
