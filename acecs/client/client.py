@@ -75,9 +75,14 @@ class Client:
 
     def remove(self, guid: int) -> None:
         """As if the server had deleted an object. It sends nothing for one that the player has left far behind."""
-        self._waiting.forget(guid)
+        self._waiting.claim(guid, self.world.time)
         if body := self._body(guid):
             self._delete(body)
+
+    @property
+    def messages_lost(self) -> int:
+        """How many messages were dropped because their object did not come in time, or too many were waiting."""
+        return self._waiting.lost(self.world.time)
 
     def name(self, guid: int) -> str | None:
         """What an object is called; None if it is unknown."""

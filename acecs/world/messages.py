@@ -43,24 +43,41 @@ class HeldMessages[M: Addressed]:
     def __init__(self) -> None:
         self.by_guid: dict[int, tuple[tuple[float, M], ...]] = {}
         self._order: deque[tuple[float, M]] = deque()  # The latest to arrive, claimed or not.
+        self._lost = 0
 
     def hold(self, message: M, now: float) -> None:
         held = now, message
         self._order.append(held)
         self.by_guid[message.guid] = (*self.by_guid.get(message.guid, ()), held)
-        if len(self._order) > limits.HELD_MESSAGES:
-            oldest = self._order.popleft()
-            waiting = self.by_guid.pop(oldest[1].guid, ())
-            if waiting := waiting[1:] if waiting and waiting[0] is oldest else waiting:
-                self.by_guid[oldest[1].guid] = waiting
+        self._expire(now)
 
     def claim(self, guid: int, now: float) -> list[M]:
-        return [message for since, message in self.by_guid.pop(guid, ()) if now - since <= limits.HELD_SECONDS]
+        self._expire(now)
+        return [message for _, message in self.by_guid.pop(guid, ())]
 
-    def forget(self, guid: int) -> None:
-        self.by_guid.pop(guid, None)
+    def clear(self, now: float) -> None:
+        self._expire(now)
+        self.by_guid.clear()
+        self._order.clear()
+
+    def lost(self, now: float) -> int:
+        """How many have passed a limit while they waited."""
+        self._expire(now)
+        return self._lost
+
+    def _expire(self, now: float) -> None:
+        order = self._order
+        while order and (len(order) > limits.HELD_MESSAGES or now - order[0][0] > limits.HELD_SECONDS):
+            guid = order[0][1].guid
+            if (waiting := self.by_guid.get(guid)) and waiting[0] is order[0]:
+                self._lost += 1
+                if len(waiting) > 1:
+                    self.by_guid[guid] = waiting[1:]
+                else:
+                    del self.by_guid[guid]
+            order.popleft()
 
     def copy(self) -> HeldMessages[M]:
         twin: HeldMessages[M] = HeldMessages()
-        twin.by_guid, twin._order = self.by_guid.copy(), self._order.copy()
+        twin.by_guid, twin._order, twin._lost = self.by_guid.copy(), self._order.copy(), self._lost
         return twin

@@ -125,7 +125,7 @@ class Player:
     def clear(self) -> None:
         self._entities.apply_deletions()
         self._entities.clear(delete=True)
-        self.held = HeldMessages()
+        self.held.clear(self._state.clock.now)
 
     def play(self, entity: int | None, script: AssetId, queue: bool, tuning: Tuning) -> bool:
         binding = self._entities.find_playing(entity)
@@ -194,7 +194,7 @@ class Player:
             self.held.hold(message, self._state.clock.now)
 
     def forget(self, guid: int, despawn: bool) -> None:
-        self.held.forget(guid)
+        self.held.claim(guid, self._state.clock.now)
         if despawn and (binding := self._entities.with_guid(guid)):
             if self._state.objects[binding.row].first_child:
                 self._engine.settle()

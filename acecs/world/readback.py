@@ -21,6 +21,7 @@ from acecs.systems.readback import Copies, copy_particles, copy_parts
 from acecs.world.entities import Entities
 from acecs.world.event_reader import EventReader
 from acecs.world.handles import EmitterHandle
+from acecs.world.messages import HeldMessages, Message
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +72,7 @@ class Stats:
     misplaced: int  # Emitters and children put on a part that the entity lacks.
     cut: int  # Scripts, hooks, emitters, ramps and laps refused by a limit.
     events_lost: int
+    messages_lost: int  # Given to `feed` for an object that did not come in time.
     skipped_seconds: float  # Of steps that were too long to simulate whole.
     seconds: dict[str, float]  # Spent in each system while `World.profiling` was on.
 
@@ -229,7 +231,7 @@ class Readback:
         self._engine.state.counts.missing += 1
         self._engine.catalog.report("drawing of mesh", asset, cause)
 
-    def stats(self) -> Stats:
+    def stats(self, held: HeldMessages[Message]) -> Stats:
         state, counts = self._engine.state, self._engine.state.counts
         visible = sum(state.pools[row].count for row in state.content.pools_in_range.used.tolist())
         return Stats(
@@ -237,6 +239,7 @@ class Readback:
             particles=visible,
             out_of_range=counts.particles - visible,
             events_lost=self._events.lost,
+            messages_lost=held.lost(state.clock.now),
             seconds=dict(self._engine.simulation.seconds or {}),
             **{name: getattr(counts, name) for name in _COUNTED},
         )

@@ -5,7 +5,8 @@
 import math
 from collections.abc import Collection
 from enum import IntFlag
-from typing import Annotated, Literal
+from functools import cache
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
@@ -42,6 +43,20 @@ Blend = Literal[
 Filter = Literal["linear", "nearest"]
 
 
+class Default(str):
+    """A default that can be told from the same word written out, which replaces what a `model` would give."""
+
+    __slots__ = ()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _default, (str(self),)  # A copy is the same object, which is how msgspec knows a default.
+
+
+@cache
+def _default(word: str) -> Any:
+    return Default(word)
+
+
 class Flag(IntFlag):
     """The Surface flags that matter to drawing."""
 
@@ -55,9 +70,9 @@ class Flag(IntFlag):
 class Material(Definition, frozen=True, kw_only=True):
     """How a surface is coloured and blended (rules D5 to D8)."""
 
-    blend: Annotated[Blend, "How it mixes with what is behind it."] = "alpha"
+    blend: Annotated[Blend, "How it mixes with what is behind it."] = _default("alpha")
     flags: Annotated[Unsigned | None, "Retail Surface flags, in place of `blend`."] = None
-    color: Annotated[Color, "Multiplies the texture."] = "#ffffff"
+    color: Annotated[Color, "Multiplies the texture."] = _default("#ffffff")
     texture: Annotated[AssetId | None, "A file in the pack's folder, a named texture or a DAT Surface."] = None
     repeat: Annotated[bool, "The texture wraps instead of clamping."] = False
     filter: Annotated[Filter, "How the texture is sampled; nearest is for pixel art."] = "linear"
@@ -109,7 +124,7 @@ class Mesh(Material, frozen=True, kw_only=True):
     pivot: Annotated[
         AnyList[Vec2], "The point of the quad that stays put: [0, 0] is its top left and [1, 1] its bottom right."
     ] = MIDDLE
-    facing: Annotated[Facing, "How it turns towards the viewer."] = "screen"
+    facing: Annotated[Facing, "How it turns towards the viewer."] = _default("screen")
     region: Annotated[
         AnyList[tuple[Texel, Texel, Texels, Texels] | None], "The part of the texture to use: [x, y, width, height]."
     ] = None
@@ -119,7 +134,7 @@ class Mesh(Material, frozen=True, kw_only=True):
     frames: Annotated[Count, "How many of the flipbook's cells are used; 0 is all of them."] = 0
     frame_blend: Annotated[bool, "Each frame of the flipbook fades into the next."] = False
     model: Annotated[str | None, "An OBJ or glTF file in the pack's folder, in place of the quad."] = None
-    two_sided: Annotated[bool, "The backs of a `model` are drawn too, whatever its file says."] = False
+    two_sided: Annotated[bool | None, "Whether the backs of a `model` are drawn, whatever its file says."] = None
     surfaces: Annotated[AnyList[tuple[Surface, ...] | None], "In place of the quad and its material."] = None
     sort_center: Annotated[Vector, "The point whose distance decides drawing order."] = ZERO
     levels: Annotated[

@@ -5,12 +5,12 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from acecs.assets import limits
 from acecs.assets.base import AssetId, ContentError, Definition, Fault, check_count
 from acecs.assets.definitions.emitters import EmitterDef
-from acecs.assets.definitions.meshes import Material, Mesh, Surface
+from acecs.assets.definitions.meshes import Default, Material, Mesh, Surface
 from acecs.assets.definitions.motion_tables import MotionTable
 from acecs.assets.definitions.objects import Animation, Scene, Script, ScriptTable, Setup
 from acecs.assets.ids import LAST_LANDBLOCK, Kind, asset_id, format_id
@@ -46,10 +46,14 @@ DEFINITION_TYPES: dict[Kind, type[Definition]] = {
 
 
 def _given(written: Mesh | Mapping[str, Any]) -> list[str]:
-    """The fields that the author wrote. An instance does not show which of its defaults those were."""
+    """The fields that the author wrote. Of an instance's defaults, it knows those that a model could replace."""
     if isinstance(written, Mapping):
         return [name for name, value in written.items() if value is not None]
-    return [name for name in Mesh.__struct_fields__ if getattr(written, name) != getattr(Mesh(), name)]
+    return [
+        name
+        for name, value, default in zip(Mesh.__struct_fields__, astuple(written), astuple(Mesh()), strict=True)
+        if value != default or (isinstance(default, Default) and not isinstance(value, Default))
+    ]
 
 
 class Pack:

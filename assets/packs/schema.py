@@ -15,7 +15,7 @@ from acecs.assets.base import INT32_MAX, ContentError, Definition, Fault, Spelli
 from acecs.assets.definitions.emitters import EmitterDef
 from acecs.assets.definitions.hooks import HOOK_TYPES, BaseHook, Hook
 from acecs.assets.definitions.keyframes import AxisAngle, FrameNumber, WrittenAnimation
-from acecs.assets.definitions.meshes import Mesh
+from acecs.assets.definitions.meshes import Default, Mesh
 from acecs.assets.definitions.objects import Animation, ScriptTable, TableRow
 from acecs.assets.ids import suggestion
 from acecs.assets.packs import validators
@@ -32,7 +32,8 @@ class Field:
     description: str = ""
 
     def schema(self, shared: Schema) -> Schema:
-        default = {} if self.default in (None, msgspec.NODEFAULT) else {"default": self.default}
+        plain = str(self.default) if type(self.default) is Default else self.default
+        default = {} if plain in (None, msgspec.NODEFAULT) else {"default": plain}
         return {"description": self.description, **self.validator.schema(shared), **default}
 
 

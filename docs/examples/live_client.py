@@ -16,7 +16,7 @@ from pyglet.math import Mat4, Vec3
 
 import acecs
 
-PLAYER, SERVER_TIME = 0x50000001, 302_940_500.0  # The server gives both as you log in.
+PLAYER, SERVER_TIME = 0x50000001, 302_970_980.0  # The server gives both as you log in.
 EYE = Vec3(-5.0, -5.0, 2.5)  # From the player.
 
 recording = deque(json.loads(Path(sys.argv[1]).read_text(encoding="utf-8")))

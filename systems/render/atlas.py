@@ -5,6 +5,7 @@ a one-texel border that repeats or wraps its edge. Filtering so never meets a ne
 `sample_level` in shaders/patch.frag reads this layout.
 """
 
+import math
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -15,8 +16,10 @@ from acecs.assets.images import Pixels
 from acecs.components.tables.runs import FreeList
 
 FIRST_PAGE_SIDE = 256
-MAX_PAGE_SIDE = 4096
+USUAL_PAGE_SIDE = 4096  # Only a texture that needs more makes pages larger.
+MAX_PAGE_SIDE = 16_384  # It holds the largest image, however that is cut into cells.
 MAX_PAGES = 32
+MAX_TEXELS = MAX_PAGES * USUAL_PAGE_SIDE**2
 
 
 class Region(NamedTuple):
@@ -44,7 +47,7 @@ class _Shelf(NamedTuple):
 
 
 class Atlas:
-    """Packs textures onto shelves. Pages double in size up to a limit, then in number; nothing ever moves."""
+    """Packs textures onto shelves. Pages double in size up to the usual, then in number; nothing ever moves."""
 
     def __init__(self, max_side: int = MAX_PAGE_SIDE) -> None:
         self.unsent: list[Upload] = []  # The GPU has the rest.
@@ -55,16 +58,19 @@ class Atlas:
         self._rows = [FreeList() for _ in range(MAX_PAGES)]
 
     def add(self, pixels: Pixels, flipbook: tuple[int, int], *, repeat: bool, premultiply: bool) -> Region:
-        """Add a texture, halved as often as it takes to fit a page. Raises ContentError if there is no room."""
+        """Add a texture, halved only if pages cannot grow to hold it. Raises ContentError if there is no room."""
+        largest = min(self._max_side, math.isqrt(MAX_TEXELS // self.pages))
         columns, rows = flipbook
         width, height = max(pixels.shape[1] // columns, 1), max(pixels.shape[0] // rows, 1)
-        while max(np.multiply(_tile_size(width, height), flipbook)) > self._max_side:
+        while max(np.multiply(_tile_size(width, height), flipbook)) > largest:
             if width == height == 1:
                 raise ContentError(f"a flipbook of {columns} x {rows} frames is too large to draw")
             width, height = max(width // 2, 1), max(height // 2, 1)
         # Pillow resizes the channels of an "RGBa" image as they are.
         image = Image.frombytes("RGBA" if premultiply else "RGBa", pixels.shape[1::-1], pixels.tobytes())
         block = _tiles(image.convert("RGBa"), width, height, flipbook, repeat)
+        if (needed := max(block.shape[:2])) > max(self.side, USUAL_PAGE_SIDE):
+            self.side = min(needed + -needed % FIRST_PAGE_SIDE, largest)
         place = self._place_for(block.shape[1], block.shape[0])
         region = Region(*place, width, height, *_tile_size(width, height), columns, rows)
         self.unsent.append(Upload(region, block))
@@ -89,12 +95,12 @@ class Atlas:
                 if (top := self._rows[page].take(height, self.side)) is not None:
                     self._shelves[page, top] = _Shelf(height, FreeList(width))
                     return 0, top, page
-            if self.side < self._max_side:
+            if self.side < min(self._max_side, USUAL_PAGE_SIDE):
                 self.side *= 2
-            elif self.pages < MAX_PAGES:
+            elif self.pages < min(MAX_PAGES, MAX_TEXELS // self.side**2):
                 self.pages += 1
             else:
-                raise ContentError(f"no room for another texture in {MAX_PAGES} pages of {self.side} x {self.side}")
+                raise ContentError(f"no room for another texture in {self.pages} pages of {self.side} x {self.side}")
 
 
 def soft_dot(side: int = 64) -> Pixels:

@@ -1,7 +1,7 @@
 """The host's light and fog (rule D7)."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from numbers import Real
 from typing import Any, NamedTuple, Protocol
 
@@ -57,6 +57,8 @@ def rgb(name: str, shade: Shade) -> Sequence[float]:
         return shade, shade, shade
     if isinstance(shade := as_hex(shade), str):
         return parse_color(shade)[:3]
+    if isinstance(shade, Sized) and len(shade) == 4 and (channels := finite(name, shade, 4))[3] == 1:
+        return channels[:3]
     return finite(name, (shade,) * 3 if isinstance(shade, float | Real) else shade, 3)
 
 

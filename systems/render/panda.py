@@ -5,10 +5,21 @@ from typing import Any, Self
 import numpy as np
 
 from acecs.components.buffers import Drawable
-from acecs.systems.render.lighting import Fog, Light, Shade
-from acecs.systems.render.renderer import Renderer, check_world
+from acecs.systems.render.lighting import Fog, Light, Shade, light_up
+from acecs.systems.render.renderer import Renderer, check_layer, check_world
+from acecs.systems.render.viewpoint import Uniforms
 
 _OVER_THE_HOSTS = 1000  # A priority for render attributes.
+
+
+def _check_axes(world: Drawable) -> None:
+    from panda3d import core
+
+    check_world(world)
+    is_left = core.get_default_coordinate_system() in (core.CS_yup_left, core.CS_zup_left)
+    if is_left != (np.linalg.det(world.basis) < 0):
+        hand = "left" if is_left else "right"
+        raise ValueError(f'this scene graph is {hand}-handed: make the World with handedness="{hand}"')
 
 
 class PandaRenderer:
@@ -18,7 +29,7 @@ class PandaRenderer:
     `parts` is as for a `Renderer`, and `ambient`, `light`, `fog` and `layer` as for its `draw`. `linear` is true by
     default for a float or sRGB target, such as simplepbr's. All of those, and `world`, may be assigned later.
 
-    Raises ValueError if the world's handedness is not Panda3D's.
+    Raises ValueError for a bad value, as it is given or assigned, or if the world's handedness is not Panda3D's.
     """
 
     def __init__(
@@ -35,11 +46,6 @@ class PandaRenderer:
     ) -> None:
         from panda3d import core
 
-        check_world(world)
-        is_left = core.get_default_coordinate_system() in (core.CS_yup_left, core.CS_zup_left)
-        if is_left != (np.linalg.det(world.basis) < 0):
-            hand = "left" if is_left else "right"
-            raise ValueError(f'this scene graph is {hand}-handed: make the World with handedness="{hand}"')
         self.world, self.parts, self.layer, self.linear = world, parts, layer, linear
         self.ambient, self.light, self.fog = ambient, light, fog
         self._renderers: dict[int, Renderer] = {}  # By the address of Panda3D's context.
@@ -48,6 +54,18 @@ class PandaRenderer:
         self.node = parent.attach_new_node(callback)
         self.node.set_bin("fixed", 0)  # After the host's solid and transparent geometry.
         self.node.set_shader_off(_OVER_THE_HOSTS)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        """An error that waited for `_draw` would end Panda3D's drawing task, far from its cause."""
+        match name:
+            case "world":
+                _check_axes(value)
+            case "layer":
+                check_layer(value)
+            case "ambient" | "light" | "fog":
+                scene: dict[str, Any] = {"ambient": 1.0, "light": None, "fog": None, name: value}
+                light_up(Uniforms(), basis=self.world.basis, **scene)
+        super().__setattr__(name, value)
 
     def _draw(self, data: Any) -> None:
         """Panda3D's context is current only during this call."""

@@ -25,8 +25,7 @@ class RendererBase[Backend](ABC):
     def _opened(self, layer: int | None) -> tuple[Backend, DrawList]:
         if self._open is None:
             raise GLError(f"this {type(self).__name__} is closed")
-        if layer is not None and not (isinstance(layer, int | Integral) and 0 <= int(layer) <= 0xFFFF):
-            raise ValueError(f"layer must be None or from 0 to 65535, not {layer!r}")
+        check_layer(layer)
         return self._open
 
     def preload(self, *names: AssetId) -> None:
@@ -51,6 +50,11 @@ class RendererBase[Backend](ABC):
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def check_layer(layer: int | None) -> None:
+    if layer is not None and not (isinstance(layer, int | Integral) and 0 <= int(layer) <= 0xFFFF):
+        raise ValueError(f"layer must be None or from 0 to 65535, not {layer!r}")
 
 
 def check_world(world: object) -> None:

@@ -53,11 +53,17 @@ def test_early_messages_wait_and_play_in_order_after_the_default_script():
         assert [wave for _, wave in sounds(world)] == expected
 
 
-def test_held_messages_are_bounded_in_number_and_in_age():
+def test_held_messages_are_bounded_in_number_and_in_age_and_the_lost_are_counted():
     world = chiming_world()
     for guid in range(1, limits.HELD_MESSAGES + 2):
         world.feed(by_id(guid, 0x33000001))
     world.spawn_many("thing", [(0, 0)] * 2, guids=[1, 2])
+    world.forget(4)
+    saved = world.snapshot()
+    world.step(60), world.step(1)
+    assert world.stats.messages_lost == limits.HELD_MESSAGES - 1  # All but the one claimed and the one forgotten.
+    world.restore(saved)
+    assert world.stats.messages_lost == 1
     world.step(60), world.step(1)
     world.spawn("thing", guid=3)
     world.step(0.1)

@@ -1,5 +1,6 @@
 """Meshes from OBJ and glTF files."""
 
+import copy
 import json
 import subprocess
 import sys
@@ -62,6 +63,18 @@ def test_the_packs_fields_replace_the_files(folder):
     assert (mesh.facing, mesh.range, surface.blend, surface.rim, surface.two_sided) == ("screen", 9, "alpha", 2, True)
     assert assets.pixels(surface.texture).shape == (1, 2, 4)
     assert load(Pack(meshes={"m": Mesh(model="m.obj", rim=3)}, folder=folder)).mesh("m").surfaces[0].rim == 3
+
+
+@pytest.mark.parametrize("copied", [copy.copy, copy.deepcopy])
+def test_a_typed_mesh_may_give_a_field_its_usual_default(folder, copied):
+    model = gltf(materials=[{"doubleSided": True, "pbrMetallicRoughness": {"baseColorFactor": [1, 0, 0, 1]}}])
+    model["meshes"][0]["primitives"][0]["material"] = 0
+    (folder / "m.gltf").write_text(json.dumps(model))
+    given = {"facing": "screen", "blend": "alpha", "color": "#ffffff", "two_sided": False}
+    for fields, expected in ({}, ["fixed", "opaque", "#ff0000ff", True]), (given, [*given.values()]):
+        mesh = load(Pack(meshes={"m": copied(Mesh(model="m.gltf", **fields))}, folder=folder)).mesh("m")
+        (surface,) = mesh.surfaces
+        assert [mesh.facing, surface.blend, surface.color, surface.two_sided] == expected
 
 
 @pytest.mark.parametrize(("name", "content"), [("m.gltf", gltf()), ("m.GLB", glb())], ids=["text", "binary"])

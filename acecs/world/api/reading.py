@@ -101,7 +101,7 @@ class Reading(WorldBase):
 
     @property
     def stats(self) -> Stats:
-        return self._gate.settled(self._readback.stats)
+        return self._gate.settled(lambda: self._readback.stats(self._player.held))
 
     @property
     def profiling(self) -> bool:

@@ -128,12 +128,12 @@ def _set_format(target: Target, surface: Surface) -> None:
 
 
 def _take_textures(textures: Textures, atlas: Atlas) -> None:
-    """Pages only grow in size while there is one, so no row of the old moves down."""
-    old = textures.texels.used.reshape(-1, textures.pitch) if textures.texels.count else np.zeros((0, 0), np.uint32)
-    rows, pitch = atlas.pages * atlas.side, atlas.side + _ROW_PADDING
-    if old.shape != (rows, pitch):
-        grown = np.zeros((rows, pitch), np.uint32)
-        grown[: old.shape[0], : old.shape[1]] = old
+    pitch = atlas.side + _ROW_PADDING
+    if (textures.side, textures.texels.count) != (atlas.side, atlas.pages * atlas.side * pitch):
+        grown = np.zeros((atlas.pages, atlas.side, pitch), np.uint32)
+        if textures.texels.count:
+            old = textures.texels.used.reshape(-1, textures.side, textures.pitch)
+            grown[: len(old), : textures.side, : textures.pitch] = old
         textures.texels.array, textures.texels.count = grown.ravel(), grown.size
         textures.side, textures.pitch = atlas.side, pitch
     textures.texels.publish()

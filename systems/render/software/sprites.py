@@ -32,6 +32,7 @@ from acecs.systems.render.tables import Trait
 
 _FILTERED, _NEAREST, _ONE_TO_ONE = range(3)  # Ways to read texels.
 _FILTERED_BITS, _NEAREST_BITS = 16, 20  # Of the fractions of texel coordinates.
+_MOST_TEXELS = (1 << 32 - _NEAREST_BITS) - 2  # Along a side. With its border, a coordinate must fit a word.
 _SOURCES = int(Trait.STORED_TIMES_ALPHA | Trait.PREMULTIPLIED)  # Its texels hold the source factor already.
 _OTHERS = int(
     Trait.REPEAT | Trait.ALPHA_TEST | Trait.COVERS_ALL | Trait.COVERS_INVERSE | Trait.COVERS_COLOR | Trait.MULTIPLIES
@@ -50,7 +51,10 @@ def is_sprite(band: Band, tint: Float4, corner: Float3, across: Float3, down: Fl
     )
     size = abs(corner.x) + abs(corner.y) + abs(across.x) + abs(across.y) + abs(down.x) + abs(down.y)
     is_level = (brush.soft == 0) & (abs(across.z) + abs(down.z) < DEPTH_SLACK)
-    return is_plain & (size < _LARGEST) & (is_level | (not band.has_depths))
+    fits = (size < _LARGEST) & (
+        (max(brush.width, brush.height) <= _MOST_TEXELS) | (not has(brush, Trait.NEAREST.value))
+    )
+    return is_plain & fits & (is_level | (not band.has_depths))
 
 
 @inline

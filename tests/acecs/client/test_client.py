@@ -188,10 +188,12 @@ def test_what_waits_is_bounded_in_number_and_time(client):
         client.feed(position(guid, 9, 1))
     client.feed(create(1))
     client.feed(create(2))
+    assert client.messages_lost == 1
     client.world.step(limits.HELD_SECONDS)
     client.world.step(1)
     client.feed(create(3))
     assert [where(client, guid)[0] for guid in (1, 2, 3)] == [0, 9, 0]
+    assert client.messages_lost == limits.HELD_MESSAGES
 
 
 def test_the_host_may_remove_or_despawn_what_the_server_never_deletes(client):

@@ -94,6 +94,7 @@ def test_material_and_particle_colours_multiply_the_texture(screen):
 def test_luminosity_adds_to_the_ambient_light(screen, luminosity, expected):
     world = one(card("#c8c8c8", luminosity=luminosity))
     assert screen.middle(world, ambient=(0.1, 0.5, 0)) == near(*expected)
+    assert screen.middle(world, ambient=(0.1, 0.5, 0, 1)) == near(*expected)
 
 
 @pytest.mark.parametrize(("direction", "level"), [((0, 1, 0), 0.5), ((0, 3, -4), 0.3), ((0, -1, 0), 0)])

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import acecs
 from tests.kit import ROOT
 
 # Each gives an example a steady clock, and calls `look` once a frame with a way to save what its window shows.
@@ -184,3 +185,22 @@ def test_a_panda_renderer_draws_for_each_camera_behind_the_hosts_walls(xvfb, axe
     above, below = np.array(done.stdout.splitlines()[-1].split(), int).reshape(2, 4, 3)
     assert np.abs(above - [(red, 0, 0), (0, 255, 0), (128, 0, 0), (0, 255, 0)]).max() <= 1
     assert np.abs(below - [(0, 0, 255), (0, 0, 255), (128, 0, 0), (0, 255, 0)]).max() <= 1
+
+
+@pytest.mark.host("panda3d")
+def test_a_panda_renderer_refuses_a_bad_value_when_it_is_given_and_not_in_the_drawing_task():
+    from panda3d import core
+
+    world, scene = acecs.World(), core.NodePath("scene")
+    bad = {"ambient": (1, 1), "light": core.DirectionalLight("sun"), "fog": acecs.Fog(1, 9, 2), "layer": -1}
+    with acecs.PandaRenderer(world, scene, ambient=core.LColor(0.2, 0.3, 0.4, 1)) as renderer:
+        for name, value in bad.items():
+            before = getattr(renderer, name)
+            with pytest.raises(ValueError, match=name):
+                setattr(renderer, name, value)
+            with pytest.raises(ValueError, match=name):
+                acecs.PandaRenderer(world, scene, **{name: value})
+            assert getattr(renderer, name) is before
+        with pytest.raises(ValueError, match="right-handed"):
+            renderer.world = acecs.World(up="y", handedness="left")
+        assert scene.get_num_children() == 1

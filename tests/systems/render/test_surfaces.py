@@ -8,10 +8,10 @@ from pyglet.math import Mat4
 
 import acecs
 from acecs.assets import Mesh
-from acecs.systems.render import GLError, SurfaceRenderer
+from acecs.systems.render import GLError, SurfaceRenderer, atlas
 from acecs.systems.render.looks import FACINGS
 from tests.kit import ROOT
-from tests.systems.render.rig import SIDE, Y_DOWN, Y_UP, Still, card, extent, square
+from tests.systems.render.rig import SIDE, Y_DOWN, Y_UP, Still, card, extent, solid, square
 from tests.systems.render.test_facing import QUARTERS
 
 BACKGROUND = (40, 90, 20)
@@ -184,3 +184,21 @@ def test_mistakes_are_named():
             renderer.draw(None)
     with pytest.raises(GLError, match="SurfaceRenderer is closed"):
         renderer.draw(filled())
+
+
+@pytest.mark.parametrize("filter", ["linear", "nearest"])
+@pytest.mark.parametrize("width", [4094, 4096])
+def test_the_widest_textures_are_whole_and_leave_those_of_every_page_as_they_were(monkeypatch, filter, width):
+    monkeypatch.setattr(atlas, "USUAL_PAGE_SIDE", 256)  # So that the second small texture is on a second page.
+    wide = np.random.default_rng(3).integers(0, 256, (4, width, 4), np.uint8) | np.uint8([0, 0, 0, 255])
+    textures = {"red": solid(255, 0, 0, side=160), "blue": solid(0, 0, 255, side=160), "wide": wide}
+    meshes = {name: Mesh(texture=name, size=(8, 8)) for name in ("red", "blue")}
+    world = Still(meshes | {"wide": Mesh(texture="wide", size=(width, 4), filter=filter)}, textures, basis=Y_DOWN)
+    surface = filled()
+    with SurfaceRenderer(world.add("red", (10, 0, -20)).add("blue", (30, 0, -20))) as renderer:
+        renderer.draw(surface)
+        world.add("wide", (SIDE - width / 2, 0, -2))
+        renderer.draw(surface := filled())
+    shown = pixels_of(surface)
+    assert np.abs(shown[:4] - wide[:, -SIDE:, :3]).max() <= 2
+    assert shown[20, [10, 30]].tolist() == [[255, 0, 0], [0, 0, 255]]

@@ -133,6 +133,23 @@ def test_the_last_frames_of_the_largest_flipbook_can_be_shown(screen):
         assert shown == [*divmod(frame % 65_536, 256), 255]
 
 
+@pytest.mark.parametrize("filter", ["linear", "nearest"])
+def test_the_widest_texture_is_shown_texel_for_texel(screen, filter):
+    pixels = np.random.default_rng(3).integers(0, 256, (22, 4096, 4), np.uint8)
+    world = textured(pixels, (4096 / 16, 22 / 16), blend="opaque", filter=filter)
+    shown = screen.show(world.add("m", (-1984 / 16, 0, 0)))
+    assert np.abs(shown[53:75] - pixels[:, -128:, :3]).max() <= 2
+
+
+@pytest.mark.parametrize(("gpu", "pages", "side"), [(16_384, 1, 4096), (4096, 1, 2048), (16_384, 20, 2048)])
+def test_the_largest_image_is_halved_only_for_a_small_gpu_or_a_crowded_atlas(gpu, pages, side):
+    atlas = Atlas(max_side=gpu)
+    atlas.pages = pages
+    region = atlas.add(solid(1, 2, 3, side=4096), (1, 1), repeat=False, premultiply=False)
+    assert (region.width, region.height) == (side, side)
+    assert atlas.side <= min(gpu, 6400)
+
+
 def test_a_full_atlas_refuses_with_a_cause():
     atlas = Atlas(max_side=256)
     with pytest.raises(ContentError, match="no room"):
