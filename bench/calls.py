@@ -6,18 +6,36 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from contextlib import redirect_stdout, suppress
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pyglet.math import Mat4
 
 import acecs
-from acecs import DefaultScript, Emitter, EmitterDef, Pack, Part, Script, Setup, Transform, World, hooks
+from acecs import (
+    DefaultScript,
+    Emitter,
+    EmitterDef,
+    GLError,
+    Pack,
+    Part,
+    Renderer,
+    Script,
+    Setup,
+    SurfaceRenderer,
+    Transform,
+    World,
+    hooks,
+)
 from acecs.assets.audit import audit
 from acecs.assets.dat.pixels import decode_pixels
 from acecs.bench import scenes
 from acecs.bench import synthetic_dat as dat
+from acecs.bench.drawing import hidden_window, shaders_skipped
 from acecs.bench.fountain import STEP, Look, grid
 from acecs.bench.timing import Timing, typical
 from acecs.bench.workloads import CITY, TOWN
@@ -87,18 +105,35 @@ def _single_calls(others: int) -> Iterator[Timing]:
     yield f"prewarm 5 s, among {others:,}", typical(lambda: world.prewarm(made[0], 5))
 
 
-def _sprites() -> Iterator[Timing]:
+def _numbers() -> World:
+    return World(acecs.load(Pack(emitters={"number": EmitterDef(burst=1, lifespan=0.5)})), up="-y", units_per_meter=32)
+
+
+def _new_sprites(world: World, drawn: str, draw: Callable[[], object]) -> Iterator[Timing]:
     """Whole frames, so that letting the old ones go is counted."""
-    world = World(acecs.load(Pack(emitters={"number": EmitterDef(burst=1, lifespan=0.5)})))
     images = list(np.random.default_rng(0).integers(0, 256, (_BATCH, 16, 32, 4), np.uint8))
 
     def frame(sprite: Any) -> None:
         world.play_at("number", (0.0, 0.0, 0.0), sprite=sprite)
         world.step(STEP)
+        draw()
 
     plain = _each(frame, [None] * _BATCH, world.events)
-    yield "play_at and a step (yardstick)", plain
-    yield "what a new 32 x 16 sprite a frame adds to that", max(_each(frame, images, world.events) - plain, 0.0)
+    yield f"play_at and a step, {drawn} (yardstick)", plain
+    yield f"what a new 32 x 16 sprite a frame adds, {drawn}", max(_each(frame, images, world.events) - plain, 0.0)
+
+
+def _sprites() -> Iterator[Timing]:
+    """Next to nothing is shaded, so that each row is what loading the image costs."""
+    yield from _new_sprites(_numbers(), "not drawn", lambda: None)
+    if find_spec("pygame"):
+        with redirect_stdout(sys.stderr):  # pygame greets.
+            from pygame import Surface
+        with SurfaceRenderer(world := _numbers()) as painter:
+            yield from _new_sprites(world, "on a Surface", partial(painter.draw, Surface((1, 1))))
+    with suppress(GLError), hidden_window(), Renderer(world := _numbers()) as renderer, shaders_skipped():
+        projection = Mat4.orthogonal_projection(-64, 64, 64, -64, -64, 64)
+        yield from _new_sprites(world, "through OpenGL", partial(renderer.draw, Mat4(), projection))
 
 
 def _bulk_calls(count: int) -> Iterator[Timing]:

@@ -236,25 +236,32 @@ class Table[T](_TableHeader):
         del headroom
 
     def resize(self, capacity: int) -> None:
-        """Change the room, keeping the rows that fit."""
-        shape, old = (capacity, *self.array.shape[1:]), None
+        """Change the room, keeping the rows that fit. An interruption leaves it whole, at one size or the other."""
+        shape = capacity, *self.array.shape[1:]
+        if min(self.array.nbytes, capacity * self.row_size) >= _LARGE_BYTES:
+            with suppress(ValueError):  # numpy refuses while someone holds a view.
+                self._remap(shape)
+        if len(self.array) != capacity:
+            old, new = self.array, _zeros(shape, self.array.dtype)
+            if old.nbytes:
+                ctypes.memmove(new.ctypes.data, old.ctypes.data, min(old.nbytes, new.nbytes))
+            self.publish(new)
+
+    def _remap(self, shape: tuple[int, ...]) -> None:
+        """Move the pages, so that the old rows and the new never both exist."""
         try:
             self._rows = ()
-            if min(self.array.nbytes, capacity * self.row_size) >= _LARGE_BYTES:
-                with suppress(ValueError):  # numpy refuses while someone holds a view.
-                    self.array.resize(shape)  # Remaps the pages, so the old and new never both exist.
-            if len(self.array) != capacity:
-                old, new = self.array, _zeros(shape, self.array.dtype)
-                if old.nbytes:
-                    ctypes.memmove(new.ctypes.data, old.ctypes.data, min(old.nbytes, new.nbytes))
-                self.array = new
-        finally:
+            self.array.resize(shape)
             self.publish()
+        except BaseException:  # Not `finally`, which would miss an interruption of `publish` itself.
+            self.publish()
+            raise
 
-    def publish(self) -> None:
-        """Point kernels at `array`. The last line cannot be interrupted, so they see all of the change or none."""
-        rows = (self._ctype * len(self.array)).from_buffer(self.array)
-        self.data, self.capacity, self._rows = ctypes.addressof(rows), len(rows), rows
+    def publish(self, array: NDArray[Any] | None = None) -> None:
+        """Point kernels at its array, or take another. The last line cannot be interrupted, so it is all or nothing."""
+        array = self.array if array is None else array
+        rows = (self._ctype * len(array)).from_buffer(array)
+        self.array, self.data, self.capacity, self._rows = array, ctypes.addressof(rows), len(rows), rows
 
     def extend(self, rows: int = 1) -> int:
         """Put `rows` more rows in use, and return the index of the first."""

@@ -5,14 +5,14 @@ a one-texel border that repeats or wraps its edge. Filtering so never meets a ne
 `sample_level` in shaders/patch.frag reads this layout.
 """
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
 
 from acecs.assets.base import ContentError
 from acecs.assets.images import Pixels
 from acecs.components.tables.runs import FreeList
+from acecs.systems.render.mipmaps import tile_size, tiles_of
 
 FIRST_PAGE_SIDE = 256
 MAX_PAGE_SIDE = 4096
@@ -57,16 +57,13 @@ class Atlas:
     def add(self, pixels: Pixels, flipbook: tuple[int, int], *, repeat: bool, premultiply: bool) -> Region:
         """Add a texture, halved as often as it takes to fit a page. Raises ContentError if there is no room."""
         columns, rows = flipbook
-        width, height = max(pixels.shape[1] // columns, 1), max(pixels.shape[0] // rows, 1)
-        while max(np.multiply(_tile_size(width, height), flipbook)) > self._max_side:
+        width, height = pixels.shape[1] // columns or 1, pixels.shape[0] // rows or 1
+        while max((stride := tile_size(width, height))[0] * columns, stride[1] * rows) > self._max_side:
             if width == height == 1:
                 raise ContentError(f"a flipbook of {columns} x {rows} frames is too large to draw")
             width, height = max(width // 2, 1), max(height // 2, 1)
-        # Pillow resizes the channels of an "RGBa" image as they are.
-        image = Image.frombytes("RGBA" if premultiply else "RGBa", pixels.shape[1::-1], pixels.tobytes())
-        block = _tiles(image.convert("RGBa"), width, height, flipbook, repeat)
-        place = self._place_for(block.shape[1], block.shape[0])
-        region = Region(*place, width, height, *_tile_size(width, height), columns, rows)
+        block = tiles_of(pixels, (width, height), flipbook, repeat=repeat, premultiply=premultiply)
+        region = Region(*self._place_for(block.shape[1], block.shape[0]), width, height, *stride, columns, rows)
         self.unsent.append(Upload(region, block))
         return region
 
@@ -103,26 +100,3 @@ def soft_dot(side: int = 64) -> Pixels:
     pixels = np.full((side, side, 4), 255, np.uint8)
     pixels[..., 3] = np.rint(255 * np.clip(1 - offsets**2 - offsets[:, None] ** 2, 0, 1) ** 2)
     return pixels
-
-
-def _level_count(width: int, height: int) -> int:
-    return max(width, height).bit_length()
-
-
-def _tile_size(width: int, height: int) -> tuple[int, int]:
-    return width + max(width // 2, 1) + 4, height + 3 * _level_count(width, height)
-
-
-def _tiles(sheet: Image.Image, width: int, height: int, flipbook: tuple[int, int], repeat: bool) -> Pixels:
-    columns, rows = flipbook
-    stride_x, stride_y = _tile_size(width, height)
-    tiles = np.zeros((rows, stride_y, columns, stride_x, 4), np.uint8)
-    edge: Literal["wrap", "clip"] = "wrap" if repeat else "clip"
-    for level in range(_level_count(width, height)):
-        w, h = max(width >> level, 1), max(height >> level, 1)
-        sheet = sheet.resize((w * columns, h * rows), Image.Resampling.BOX)  # A box never straddles two cells.
-        cells = np.asarray(sheet).reshape(rows, h, columns, w, 4)
-        x, y = (width + 2, height - (height >> (level - 1)) + 3 * (level - 1)) if level else (0, 0)
-        bordered = cells.take(np.arange(-1, h + 1), 1, mode=edge).take(np.arange(-1, w + 1), 3, mode=edge)
-        tiles[:, y : y + h + 2, :, x : x + w + 2] = bordered
-    return tiles.reshape(rows * stride_y, columns * stride_x, 4)

@@ -100,7 +100,7 @@ class DrawList:
         library, collection = self.library, self.collection
         collection.layer = ALL_LAYERS if layer is None else layer
         library.follow(world)
-        begin = partial(self._begin, destination)
+        begin = partial(self._begin, world, destination)
         world._lend_state(collect, collection, parts, begin)
         while collection.incomplete or (self._measure() and self.is_lent):
             library.load_wanted(world)
@@ -126,10 +126,10 @@ class DrawList:
         self._is_too_large = max(records, claimed[EXTRA_CHUNKS] * CHUNK) > self._limits.texels
         return self._is_too_large
 
-    def _begin(self, destination: Destination, expected: int, workers: int, has_strips: bool) -> int:
+    def _begin(self, world: Drawable, destination: Destination, expected: int, workers: int, has_strips: bool) -> int:
         """Make the collection empty, with room for what is expected and for what the last try claimed."""
         collection, claimed = self.collection, self.collection.claimed
-        self.library.cover_meshes()
+        self.library.cover_meshes(world)
         self._workers = min(workers, _MOST_WORKERS)
         while collection.collectors.count < self._workers:
             add_scratch(self._sorter)

@@ -66,10 +66,11 @@ def _unit(vectors: NDArray[np.float64]) -> NDArray[np.float64]:
 def _paired(triangles: NDArray[np.intp], alike: NDArray[np.bool_]) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
     """The corners of each patch, and which triangles start one. A lone triangle is paired with one of no area."""
     corners, joins = triangles[:, (0, 1, 2, 2)], np.full(len(triangles), False)
-    for turn, other_turn in itertools.product(range(3), repeat=2):
-        this, following = np.roll(triangles[:-1], turn, axis=1), np.roll(triangles[1:], other_turn, axis=1)
-        rows = np.flatnonzero(alike & (this[:, 0] == following[:, 0]) & (this[:, 2] == following[:, 1]))
-        corners[rows], joins[rows] = np.column_stack([this[rows], following[rows, 2]]), True
+    for turn, other_turn in itertools.product(((0, 1, 2), (2, 0, 1), (1, 2, 0)), repeat=2):
+        this, following = triangles[:-1, turn], triangles[1:, other_turn]
+        [rows] = (alike & (this[:, 0] == following[:, 0]) & (this[:, 2] == following[:, 1])).nonzero()
+        if rows.size:
+            corners[rows, :3], corners[rows, 3], joins[rows] = this[rows], following[rows, 2], True
     numbers = np.arange(len(triangles))
     chain_starts = np.maximum.accumulate(np.where(np.roll(joins, 1), 0, numbers))
     leading = (numbers - chain_starts) % 2 == 0

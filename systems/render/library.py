@@ -2,7 +2,8 @@
 
 import ctypes
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from hashlib import sha256
 from itertools import product
@@ -19,13 +20,14 @@ from acecs.assets.images import Pixels
 from acecs.assets.sheets import sheet_of
 from acecs.components.buffers import Drawable
 from acecs.components.mesh_sources import MeshAssets, MeshSource, MeshSources
+from acecs.components.sprites import SpriteSource
 from acecs.components.tables.runs import Allocator, FreeList
 from acecs.jit import Table
 from acecs.systems.render.atlas import MAX_PAGE_SIDE, Atlas, Region, soft_dot
 from acecs.systems.render.blending import Blending, Factor, blending
 from acecs.systems.render.geometry import PATCH_VERTICES, VERTEX_TEXELS, Vertex, decal_box, patches_of
 from acecs.systems.render.records import COLOR_STEPS, LOOK_BITS
-from acecs.systems.render.sharing import Shared
+from acecs.systems.render.sharing import Shared, Undo, undo
 from acecs.systems.render.tables import (
     COMPLEX,
     ORDER_MATTERS,
@@ -68,12 +70,30 @@ class _Level(NamedTuple):
     max_distance: float
     facing: Facing
     mesh: Mesh | None
-    regions: tuple[Region, ...]  # Of its surfaces.
+
+
+class _Sheet(NamedTuple):
+    """Which texture a surface shows, and how the atlas stores it."""
+
+    mesh: Mesh
+    texture: AssetId | None
+    is_dot: bool
+    storage: tuple[tuple[int, int], bool, bool]  # Its flipbook, whether it repeats, and whether it is premultiplied.
+
+
+@dataclass(eq=False, slots=True)
+class _Plan:
+    """A mesh, but for where its textures lie. Those that differ only in their images, as sprites do, share one."""
+
+    row: MeshRow
+    levels: list[tuple[float, int]]  # The distance of each, and how many looks it has.
+    looks: list[Look]
+    sheets: list[_Sheet]  # One for each two looks.
 
 
 class _Piece(NamedTuple):
     surface: Surface
-    region: Region
+    sheet: _Sheet
     first_patch: int
     patches: int
 
@@ -90,7 +110,14 @@ class _Shape(NamedTuple):
     blends_frames: bool = False
 
 
+def _new_row(*, loaded: bool = True) -> MeshRow:
+    row = MeshRow()
+    row.needs, row.loaded = COMPLEX, loaded
+    return row
+
+
 _NOTHING = _Shape([], 0.0, 0.0, 0.0)
+_UNLOADED, _NOT_DRAWN = _new_row(loaded=False), _new_row()
 
 
 class Library:
@@ -108,7 +135,7 @@ class Library:
         self._texels = limits.texels
         self._most_looks = min(1 << LOOK_BITS, limits.texels * 16 // ctypes.sizeof(Look))
         self._allocator, self._numbers, self._shared = Allocator(), FreeList(), Shared()
-        self._loaded: dict[ref[MeshSource], tuple[MeshRow, ExitStack]] = {}
+        self._loaded: dict[ref[MeshSource], tuple[MeshRow, Undo]] = {}
         self._gone: list[ref[MeshSource]] = []  # The collector may add to it at any time, from any thread.
         self._preloaded: dict[AssetId | None, MeshSource] = {}
         self._tries_again = False
@@ -118,7 +145,7 @@ class Library:
     def follow(self, world: Drawable) -> None:
         """Before each draw. What a reload leaves behind goes one draw later, so that textures can pass to its heirs."""
         while self._gone:
-            self._loaded.pop(self._gone.pop())[1].close()
+            undo(self._loaded.pop(self._gone.pop())[1])
         if self._preloaded:
             self._keep_preloaded(world.assets)
         sources = world.mesh_sources
@@ -126,14 +153,17 @@ class Library:
             self.tables.meshes.count, self._tries_again = 0, False
             self._meshes, self._sources, self._version = world.meshes, sources, sources.version
 
-    def cover_meshes(self) -> None:
+    def cover_meshes(self, world: Drawable) -> None:
         """Give each of the world's meshes a row. Settling it may have added some, or given an index to another."""
         meshes, radii, count = self.tables.meshes, self.tables.radii, len(self._meshes)
         if count > meshes.count or self._version != self._sources.version:
             radii.grow(count)
             meshes.grow(count)
-            for index in (*self._sources.changed_since(self._version), *range(meshes.count, count)):
-                meshes[index], radii[index] = _new_row(), _UNKNOWN_RADIUS
+            for index in {*self._sources.changed_since(self._version), *range(meshes.count, count)}:
+                if type(self._sources[index]) is SpriteSource:  # Waiting to be asked would mean culling all twice.
+                    self._load(world, index)
+                else:
+                    meshes[index], radii[index] = _UNLOADED, _UNKNOWN_RADIUS
             meshes.count, self._version = count, self._sources.version
 
     def scrolls(self, world: Drawable) -> NDArray[np.float32]:
@@ -144,17 +174,19 @@ class Library:
         return scrolls
 
     def load_wanted(self, world: Drawable) -> None:
-        """Load the meshes that culling asked for. One that cannot be used is reported, and draws nothing."""
-        rows = self.tables.meshes
-        for index in np.flatnonzero(rows.used["wanted"]).tolist():
-            source = self._sources[index]
-            try:
-                rows[index] = self._row_of(source) if source else _new_row()
-            except ContentError as error:
-                self._tries_again |= isinstance(error, UnreadableNow)
-                world.report_missing(self._meshes[index], str(error))
-                rows[index] = _new_row()
-            self.tables.radii[index], rows[index].loaded = rows[index].radius, True
+        """Load the meshes that culling asked for."""
+        for index in np.flatnonzero(self.tables.meshes.used["wanted"]).tolist():
+            self._load(world, index)
+
+    def _load(self, world: Drawable, index: int) -> None:
+        """One that cannot be used is reported, and draws nothing."""
+        source, row = self._sources[index], _NOT_DRAWN
+        try:
+            row = self._row_of(source) if source else row
+        except ContentError as error:
+            self._tries_again |= isinstance(error, UnreadableNow)
+            world.report_missing(self._meshes[index], str(error))
+        self.tables.radii[index], self.tables.meshes[index] = row.radius, row
 
     def preload(self, assets: Assets, names: Sequence[AssetId | None]) -> None:
         """They are kept until a world with other assets is drawn or preloaded."""
@@ -168,66 +200,72 @@ class Library:
             self._preloaded = {}
 
     def _row_of(self, source: MeshSource) -> MeshRow:
-        if ref(source) not in self._loaded:
-            with ExitStack() as held:
-                row = self._find_mesh(source, held)
-                self._loaded[ref(source, self._gone.append)] = row, held.pop_all()
-        return self._loaded[ref(source)][0]
+        loaded = self._loaded.get(ref(source))
+        if loaded is None:
+            held: Undo = []
+            try:
+                loaded = self._loaded[ref(source, self._gone.append)] = self._find_mesh(source, held), held
+            except BaseException:
+                undo(held)
+                raise
+        return loaded[0]
 
-    def _take(self, table: Table[Any], count: int, held: ExitStack) -> int:
+    def _take(self, table: Table[Any], count: int, held: Undo) -> int:
         runs = self._allocator.taken = []
-        held.callback(self._allocator.release, runs)
+        held.append(partial(self._allocator.release, runs))
         return self._allocator.take(table, count)[0]
 
-    def _find_mesh(self, source: MeshSource, held: ExitStack) -> MeshRow:
+    def _find_mesh(self, source: MeshSource, held: Undo) -> MeshRow:
         """One that a reload has left the same, down to its pixels, keeps its rows."""
         mesh, assets = source.definition, source.assets
-        wanted = [
-            (each.max_distance, each.facing, assets.mesh(each.mesh) if each.mesh else None) for each in mesh.levels
-        ]
-        levels = tuple(
-            _Level(distance, facing, shown, self._regions(assets, shown, held) if shown else ())
-            for distance, facing, shown in wanted or [(0.0, mesh.facing, mesh)]
-        )
-        return self._shared.get((source.name, mesh.sort_center, levels), partial(self._add_mesh, mesh, levels), held)
+        levels = [
+            _Level(each.max_distance, each.facing, assets.mesh(each.mesh) if each.mesh else None)
+            for each in mesh.levels
+        ] or [_Level(0.0, mesh.facing, mesh)]
+        plan = self._shared.get((mesh.sort_center, *levels), partial(self._plan, mesh, levels), held)
+        regions = [self._region(assets, sheet, held) for sheet in plan.sheets]
+        return self._shared.get((source.name, plan, *regions), partial(self._add_mesh, plan, regions), held)
 
-    def _regions(self, assets: MeshAssets, mesh: Mesh, held: ExitStack) -> tuple[Region, ...]:
-        return tuple(self._region(assets, mesh, surface, held) for surface in surfaces_of(mesh))
-
-    def _add_mesh(self, mesh: Mesh, wanted: Sequence[_Level], held: ExitStack) -> MeshRow:
-        looks = self.tables.looks
-        levels = [(level.max_distance, self._add_shape(level, held), level.facing) for level in wanted]
-        count = sum(2 * len(shape.pieces) for _, shape, _ in levels)
-        row = _new_row()
-        look = row.first_look = self._take(looks, count, held)
-        if look + count > self._most_looks:
-            raise ContentError(f"no room for more than {self._most_looks // 2} surfaces")
-        self.unsent_looks = _spanning(self.unsent_looks, look, count)
-        row.sort_center[:] = mesh.sort_center
-        row.radius = max(shape.radius for _, shape, _ in levels)
-        row.number = self._numbers.take(1) or 0
-        held.callback(self._numbers.release, row.number, 1)
-        row.first_level = self._take(self.tables.levels, len(levels), held)
-        row.end_level = row.first_level + len(levels)
-        for number, (max_distance, shape, facing) in enumerate(levels, row.first_level):
-            level = self.tables.levels[number]
-            level.max_distance, level.first_look = max_distance, look
+    def _plan(self, mesh: Mesh, levels: Sequence[_Level], held: Undo) -> _Plan:
+        shapes = [self._add_shape(level, held) for level in levels]
+        plan = _Plan(_new_row(), [], [], [])
+        plan.row.sort_center[:], plan.row.radius = mesh.sort_center, max(shape.radius for shape in shapes)
+        for level, shape in zip(levels, shapes, strict=True):
+            plan.levels.append((level.max_distance, 2 * len(shape.pieces)))
+            plan.sheets += [piece.sheet for piece in shape.pieces]
             for piece, fading in product(shape.pieces, (False, True)):
-                self._write_look(looks[look], row, shape, piece, facing, blending(piece.surface, fading=fading))
-                look += 1
-            level.end_look = look
-        if len(levels) == len(levels[0][1].pieces) == 1 and not any(mesh.sort_center):
-            _simplify(row, looks[row.first_look], looks[row.first_look + 1])
+                plan.looks.append(self._look(mesh, shape, piece, level.facing, blending(piece.surface, fading=fading)))
+        is_one_surface = len(levels) == len(plan.sheets) == 1 and not any(mesh.sort_center)
+        if is_one_surface and bytes(plan.looks[0]) == bytes(plan.looks[1]):  # So it is blended.
+            plan.row.needs = plan.looks[0].needs
+        return plan
+
+    def _add_mesh(self, plan: _Plan, regions: Sequence[Region], held: Undo) -> MeshRow:
+        looks, levels, count = self.tables.looks, self.tables.levels, len(plan.looks)
+        row = MeshRow.from_buffer_copy(plan.row)
+        first = row.first_look = self._take(looks, count, held)
+        if first + count > self._most_looks:
+            raise ContentError(f"no room for more than {self._most_looks // 2} surfaces")
+        self.unsent_looks = _spanning(self.unsent_looks, first, count)
+        row.number = self._numbers.take(1) or 0
+        held.append(partial(self._numbers.release, row.number, 1))
+        for index, planned in enumerate(plan.looks):
+            looks[first + index] = planned
+            look = looks[first + index]
+            look.mesh = row.number
+            _point_at(look, regions[index // 2])
+        row.first_level = row.end_level = self._take(levels, len(plan.levels), held)
+        for max_distance, its_looks in plan.levels:
+            level = levels[row.end_level]
+            level.max_distance, level.first_look, level.end_look = max_distance, first, first + its_looks
+            row.end_level, first = row.end_level + 1, level.end_look
         return row
 
-    def _add_shape(self, level: _Level, held: ExitStack) -> _Shape:
+    def _add_shape(self, level: _Level, held: Undo) -> _Shape:
         if level.mesh is None:
             return _NOTHING
         surfaces = _surfaces(level.mesh, level.facing)
-        pieces = [
-            _Piece(surface, region, *self._patches(surface, held))
-            for surface, region in zip(surfaces, level.regions, strict=True)
-        ]
+        pieces = [_Piece(each, _sheet(level.mesh, each), *self._patches(each, held)) for each in surfaces]
         points = np.array([vertex for surface in surfaces for vertex in surface.vertices] or [(0.0, 0.0, 0.0)])
         radius = float(np.linalg.norm(points, axis=1).max())
         size = level.mesh.size if level.mesh.surfaces is None else None
@@ -235,10 +273,10 @@ class Library:
             pieces, radius, points[:, 2].min(), points[:, 2].max(), size, level.mesh.frame_count, level.mesh.frame_blend
         )
 
-    def _patches(self, surface: Surface, held: ExitStack) -> tuple[int, int]:
+    def _patches(self, surface: Surface, held: Undo) -> tuple[int, int]:
         """The first, and how many. Surfaces of one shape share them."""
 
-        def add(own: ExitStack) -> tuple[int, int]:
+        def add(own: Undo) -> tuple[int, int]:
             vertices = patches_of(surface)
             first = self._take(self.vertices, len(vertices), own)
             if VERTEX_TEXELS * (first + len(vertices)) > self._texels:
@@ -251,40 +289,33 @@ class Library:
             (surface.vertices, surface.triangles, surface.uvs, surface.normals, surface.vertex_colors), add, held
         )
 
-    def _region(self, assets: MeshAssets, mesh: Mesh, surface: Surface, held: ExitStack) -> Region:
+    def _region(self, assets: MeshAssets, sheet: _Sheet, held: Undo) -> Region:
         """A texture is decoded once for its assets, and has one place whatever assets its pixels come from."""
-        texture = surface.texture
-        premultiply = _stored_times_alpha(surface) or (texture is None and surface.blend == "premultiplied")
-        dot = texture is None and mesh.surfaces is None
-        flipbook = (1, 1) if texture is None else mesh.flipbook
-        layout = flipbook, surface.wraps, premultiply
+        mesh, texture, is_dot, storage = sheet
+        flipbook, repeat, premultiply = storage
 
-        def place(pixels: Pixels, own: ExitStack) -> Region:
-            region = self.atlas.add(pixels, flipbook, repeat=surface.wraps, premultiply=premultiply)
-            own.callback(self.atlas.remove, region)
+        def place(pixels: Pixels, own: Undo) -> Region:
+            region = self.atlas.add(pixels, flipbook, repeat=repeat, premultiply=premultiply)
+            own.append(partial(self.atlas.remove, region))
             return region
 
-        def decode(own: ExitStack) -> Region:
+        def decode(own: Undo) -> Region:
             if texture is None:
-                pixels = soft_dot() if dot else np.full((1, 1, 4), 255, np.uint8)
+                pixels = soft_dot() if is_dot else np.full((1, 1, 4), 255, np.uint8)
             else:
                 pixels = np.ascontiguousarray(sheet_of(mesh, assets.pixels(texture)))
-            return self._shared.get((sha256(pixels.data).digest(), pixels.shape, layout), partial(place, pixels), own)
+            return self._shared.get((sha256(pixels.data).digest(), pixels.shape, storage), partial(place, pixels), own)
 
-        return self._shared.get((ref(assets), texture, dot, mesh.region, layout), decode, held)
+        return self._shared.get((ref(assets), texture, is_dot, mesh.region, storage), decode, held)
 
-    def _write_look(
-        self, look: Look, mesh: MeshRow, shape: _Shape, piece: _Piece, facing: Facing, blend: Blending
-    ) -> None:
-        surface, region = piece.surface, piece.region
-        for name in "x", "y", "width", "height", "stride_x", "stride_y", "columns":
-            setattr(look, name, getattr(region, name))
-        look.last_frame = min(shape.frames, region.columns * region.rows) - 1
-        look.page_and_facing = region.page | FACINGS.index(facing) << 8
+    def _look(self, mesh: Mesh, shape: _Shape, piece: _Piece, facing: Facing, blend: Blending) -> Look:
+        look, surface, (columns, rows) = Look(), piece.surface, piece.sheet.storage[0]
+        look.last_frame = min(shape.frames, columns * rows) - 1
+        look.page_and_facing = FACINGS.index(facing) << 8
         look.first_patch, look.traits = piece.first_patch, _traits(surface, blend)
         look.size[:], look.sort_center[:] = shape.quad_size or (0.0, 0.0), mesh.sort_center
         look.luminosity, look.diffuse, look.soft = surface.luminosity, surface.diffuse, surface.soft
-        look.mesh, look.radius, look.middle = mesh.number, shape.radius, (shape.top + shape.bottom) / 2
+        look.radius, look.middle = shape.radius, (shape.top + shape.bottom) / 2
         look.per_height = 1 / (shape.top - shape.bottom) if shape.top - shape.bottom > 1e-9 else 0.0
         *rgb, alpha = parse_color(surface.color)
         look.color[:] = *(COLOR_STEPS * each for each in rgb), 0xFFFF * alpha * blend.opacity
@@ -298,6 +329,7 @@ class Library:
         _set_needs(look, blend, is_sprite)
         look.needs |= piece.patches << PATCHES_SHIFT
         self.tables.order_matters |= bool(look.needs & ORDER_MATTERS)
+        return look
 
 
 def _spanning(rows: range, first: int, count: int) -> range:
@@ -305,15 +337,16 @@ def _spanning(rows: range, first: int, count: int) -> range:
     return range(min(rows.start, first), max(rows.stop, added.stop)) if rows and added else rows or added
 
 
-def _new_row() -> MeshRow:
-    row = MeshRow()
-    row.needs = COMPLEX
-    return row
+def _sheet(mesh: Mesh, surface: Surface) -> _Sheet:
+    texture = surface.texture
+    premultiply = _stored_times_alpha(surface) or (texture is None and surface.blend == "premultiplied")
+    flipbook = (1, 1) if texture is None else mesh.flipbook
+    return _Sheet(mesh, texture, texture is None and mesh.surfaces is None, (flipbook, surface.wraps, premultiply))
 
 
-def _simplify(row: MeshRow, solid: Look, fading: Look) -> None:
-    if bytes(solid) == bytes(fading):  # So it is blended.
-        row.needs = solid.needs
+def _point_at(look: Look, region: Region) -> None:
+    look.x, look.y, page, look.width, look.height, look.stride_x, look.stride_y, look.columns, _ = region
+    look.page_and_facing |= page
 
 
 def _traits(surface: Surface, blend: Blending) -> int:

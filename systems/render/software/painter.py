@@ -130,15 +130,14 @@ def _set_format(target: Target, surface: Surface) -> None:
 
 def _take_textures(textures: Textures, atlas: Atlas) -> None:
     """Pages only grow in size while there is one, so no row of the old moves down."""
-    old = textures.texels.used.reshape(-1, textures.pitch) if textures.texels.count else np.zeros((0, 0), np.uint32)
     rows, pitch = atlas.pages * atlas.side, atlas.side + _ROW_PADDING
-    if old.shape != (rows, pitch):
+    if textures.texels.count != rows * pitch:
+        old = textures.texels.used.reshape(-1, textures.pitch) if textures.texels.count else np.zeros((0, 0), np.uint32)
         grown = np.zeros((rows, pitch), np.uint32)
         grown[: old.shape[0], : old.shape[1]] = old
-        textures.texels.array, textures.texels.count = grown.ravel(), grown.size
-        textures.side, textures.pitch = atlas.side, pitch
-    textures.texels.publish()
-    pages = textures.texels.array.view(np.uint8).reshape(atlas.pages, atlas.side, pitch, 4)
+        textures.texels.publish(grown.ravel())
+        textures.texels.count, textures.side, textures.pitch = grown.size, atlas.side, pitch
+    pages = np.ndarray((atlas.pages, atlas.side, pitch, 4), np.uint8, textures.texels.array)
     while atlas.unsent:
         region, pixels = atlas.unsent[-1]
         pages[region.page, region.y :, region.x :][: len(pixels), : pixels.shape[1]] = pixels[..., (2, 1, 0, 3)]

@@ -1,3 +1,4 @@
+import itertools
 import subprocess
 import sys
 
@@ -10,6 +11,7 @@ import acecs
 from acecs.assets import Mesh
 from acecs.systems.render import GLError, SurfaceRenderer
 from acecs.systems.render.library import FACINGS
+from tests.interruptions import interrupted, press_ctrl_c
 from tests.kit import ROOT
 from tests.systems.render.rig import SIDE, Y_DOWN, Y_UP, Still, card, extent, square
 from tests.systems.render.test_facing import QUARTERS
@@ -184,3 +186,20 @@ def test_mistakes_are_named():
             renderer.draw(None)
     with pytest.raises(GLError, match="SurfaceRenderer is closed"):
         renderer.draw(filled())
+
+
+def test_a_renderer_draws_the_same_after_ctrl_c_anywhere_in_its_first_draw():
+    """That is the one in which all of its tables grow."""
+    world = acecs.World(acecs.load(acecs.Pack(emitters={"e": {"burst": 1}})), up="-y", units_per_meter=16)
+    world.play_at("e", (20, 20), sprite=QUARTERS)
+    world.step(0.1)
+    expected = drawn(world, filled())
+    assert (expected != BACKGROUND).any()
+    for after in itertools.count():
+        renderer, scrap, surface = SurfaceRenderer(world), filled(), filled()
+        with interrupted(after, press_ctrl_c) as happened:
+            renderer.draw(scrap)
+        renderer.draw(surface)
+        assert np.array_equal(pixels_of(surface), expected), after
+        if not happened:
+            break
