@@ -50,6 +50,7 @@ class Assets:
     def __init__(
         self, sources: Sequence[Source], files: Iterable[Path] = (), texture_places: Iterable[Path] = ()
     ) -> None:
+        """For `acecs.load` to call. `files` and `texture_places` are the paths that `sources` read, or might."""
         self.sources = tuple(sources)
         self.files = tuple(dict.fromkeys(files))  # Every pack and texture file, for watching.
         self._dat_files = [source.file for source in sources if isinstance(source, DatSource)]
@@ -77,40 +78,60 @@ class Assets:
             file.close()
 
     def setup(self, id: AssetId) -> Setup:
-        """A Setup. A bare mesh serves as a Setup of one part."""
+        """A Setup. A bare mesh serves as a Setup of one part.
+
+        Raises `MissingAsset` if no source has it, and `ContentError` if it is damaged.
+        """
         return cast(Setup, self.definition("setup", id))
 
     def script(self, id: AssetId) -> Script:
-        """A script. An emitter serves as a script that starts it."""
+        """A script. An emitter serves as a script that starts it.
+
+        Raises `MissingAsset` if no source has it, and `ContentError` if it is damaged.
+        """
         return cast(Script, self.definition("script", id))
 
     def emitter(self, id: AssetId) -> EmitterDef:
+        """An emitter. Raises `MissingAsset` if no source has it, and `ContentError` if it is damaged."""
         return cast(EmitterDef, self.definition("emitter", id))
 
     def animation(self, id: AssetId) -> Animation:
+        """An animation. Raises `MissingAsset` if no source has it, and `ContentError` if it is damaged."""
         return cast(Animation, self.definition("animation", id))
 
     def script_table(self, id: AssetId) -> ScriptTable:
+        """A script table. Raises `MissingAsset` if no source has it, and `ContentError` if it is damaged."""
         return cast(ScriptTable, self.definition("script_table", id))
 
     def motion_table(self, id: AssetId) -> MotionTable:
+        """A motion table. Raises `MissingAsset` if no source has it, and `ContentError` if it is damaged."""
         return cast(MotionTable, self.definition("motion_table", id))
 
     def mesh(self, id: AssetId) -> Mesh:
+        """A mesh. Raises `MissingAsset` if no source has it, and `ContentError` if it is damaged."""
         return cast(Mesh, self.definition("mesh", id))
 
     def scene(self, id: AssetId) -> Scene:
-        """A named scene, or a landblock's statics: none if no source has any. See also `skipped_records`."""
+        """A named scene, or a landblock's statics: none if no source has any. See also `skipped_records`.
+
+        Raises `MissingAsset` for a name that no source has.
+        """
         return cast(Scene, self.definition("scene", id))
 
     def whole_scene(self, id: AssetId) -> Scene:
-        """As `scene`, with the scenery that a landblock's terrain calls for unless a pack gives its own."""
+        """As `scene`, with the scenery that a landblock's terrain calls for unless a pack gives its own.
+
+        Raises `MissingAsset` for a name that no source has.
+        """
         scene, id = self.scene(id), asset_id(id)
         generated = self.landblock(id).scenery if scene.scenery is None and is_landblock(id) else ()
         return replace(scene, scenery=generated) if generated else scene
 
     def landblock(self, id: AssetId) -> Landblock:
-        """A landblock's terrain, scenery, buildings and rooms, as the cell files have them."""
+        """A landblock's terrain, scenery, buildings and rooms, as the cell files have them.
+
+        Raises `ValueError` unless the id is a number from 0 to 0xFFFF.
+        """
         return self._current_land().landblock(asset_id(id))
 
     def skipped_records(self, landblock: AssetId) -> tuple[ContentError, ...]:
@@ -122,7 +143,10 @@ class Assets:
         return tuple(map(ContentError, dict.fromkeys([*map(str, errors), *others])))
 
     def pixels(self, texture: AssetId) -> Pixels:
-        """A `Material.texture` as a new (height, width, 4) RGBA array, top row first. It is decoded at each call."""
+        """A `Material.texture` as a new (height, width, 4) RGBA array, top row first. It is decoded at each call.
+
+        Raises `MissingAsset` if no source has it, and `ContentError` if it is damaged.
+        """
         texture = asset_id(texture)
         if is_dressed(texture):
             return self._wardrobe().pixels(texture)
@@ -132,11 +156,17 @@ class Assets:
         return np.array(source.get("texture", texture))
 
     def sound(self, table: AssetId, type: int) -> tuple[Sound, ...]:
-        """The sounds of one type in a DAT sound table, of which the game plays one at random; none if it has none."""
+        """The sounds of one type in a DAT sound table, of which the game plays one at random; none if it has none.
+
+        Raises `MissingAsset` if no source has the table, and `ContentError` if it is damaged.
+        """
         return sounds_of(self._required_record("SoundTable", table), type)
 
     def wave(self, id: AssetId) -> bytes:
-        """A DAT wave as the bytes of a WAV file, or of an MP3 file if it is stored as one."""
+        """A DAT wave as the bytes of a WAV file, or of an MP3 file if it is stored as one.
+
+        Raises `MissingAsset` if no source has it, and `ContentError` if it is damaged.
+        """
         return wave_file(self._required_record("Wave", id))
 
     def _required_record(self, type_name: str, id: AssetId) -> Fields:
@@ -149,7 +179,10 @@ class Assets:
         return Wardrobe(self, self._current_land().records.portals, self._palettes)
 
     def definition(self, kind: Kind, id: AssetId) -> Definition:
-        """The definition of any kind but a texture."""
+        """The definition of any kind but a texture.
+
+        Raises `MissingAsset` if no source has it, and `ContentError` if it is damaged.
+        """
         key = (kind, asset_id(id))
         if self._dat_files:
             self._current_land()
@@ -176,7 +209,10 @@ class Assets:
         return self._land
 
     def read(self, kind: Kind, id: AssetId) -> Definition:
-        """As `definition`, for a normalised id and with no caching: for going through a whole file."""
+        """As `definition`, for a normalised id and with no caching: for going through a whole file.
+
+        Raises `MissingAsset` if no source has it, and `ContentError` if it is damaged.
+        """
         if source := self.source_of(kind, id):
             return cast(Definition, source.get(kind, id))
         if kind == "mesh" and is_dressed(id):
@@ -192,19 +228,28 @@ class Assets:
         raise self._missing(serving_kinds(kind), id)
 
     def has(self, kind: Kind, id: AssetId) -> bool:
-        """Whether a source has an asset of exactly this kind and id, damaged or not."""
+        """Whether a source has an asset of exactly this kind and id, damaged or not.
+
+        Raises `ValueError` for an unknown kind.
+        """
         id = asset_id(id)
         return self.source_of(kind, id) is not None or (kind == "scene" and self._current_land().has_terrain(id))
 
     def ids(self, kind: Kind) -> list[AssetId]:
-        """Every id of a kind: names in alphabetical order, then numbers in ascending order."""
+        """Every id of a kind: names in alphabetical order, then numbers in ascending order.
+
+        Raises `ValueError` for an unknown kind.
+        """
         _check_kind(kind)
         ids: set[Any] = {id for source in self.sources for id in source.ids(kind)}
         ids.update(self._current_land().ids() if kind == "scene" else ())
         return sorted(ids, key=lambda id: (isinstance(id, int), id))
 
     def find(self, id: AssetId, kinds: Sequence[Kind] = KINDS) -> tuple[Kind, AssetId]:
-        """What a user means by an id of no stated kind: a Setup, else a scene, a script, an emitter, and so on."""
+        """What a user means by an id of no stated kind: a Setup, else a scene, a script, an emitter, and so on.
+
+        It tries `kinds` in turn, and raises `MissingAsset` if none has the id.
+        """
         normalised = asset_id(id)
         for kind in kinds:
             if self.has(kind, normalised):
@@ -212,7 +257,10 @@ class Assets:
         raise self._missing(kinds, normalised, str(id))
 
     def record(self, id: AssetId) -> Fields | None:
-        """A DAT record's fields as they are stored, or None if no file has a record of a known type with this id."""
+        """A DAT record's fields as they are stored, or None if no file has a record of a known type with this id.
+
+        Raises `ContentError` if it is damaged.
+        """
         id = asset_id(id)
         for file in reversed(self._dat_files):
             with Unchanged([file]):

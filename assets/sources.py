@@ -26,7 +26,7 @@ _GAME_FILES = ("client_portal.dat", "client_cell_1.dat")
 def load(*sources: str | os.PathLike[str] | Pack, stand_ins: bool = False) -> Assets:
     """Open DAT files, packs, Particle Designer files, folders of them and `Pack` objects.
 
-    Later sources win; none means `BUILTIN`. Packs are read and checked now, and DAT records when they are first used.
+    Later `sources` win; none means `BUILTIN`. Packs are read and checked now, and DAT records when they are first used.
     Raises `ContentError`; but a damaged Particle Designer file in a folder raises it only when it is used.
     With `stand_ins`, a named texture that no source has is no error: it is chequered, and that is logged.
     """

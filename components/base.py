@@ -45,18 +45,18 @@ class Component:
     binding: Binding | None
 
     def bind(self, binding: Binding) -> None:
-        """Take effect on an entity."""
+        """For the World: take effect on an entity. A host calls `World.add`."""
         self.binding = binding
         self._start(binding)
 
     def unbind(self) -> None:
-        """End its effect on an entity that stays."""
+        """For the World: end its effect on an entity that stays. A host calls `World.remove`."""
         if binding := self.binding:
             self.release()
             self._stop(binding)
 
     def release(self, owner: ObjectRow | None = None) -> None:
-        """Become plain values: those that it last showed. A caller that has its entity's row may pass that."""
+        """For the World: become plain values, those that it last showed. `owner` is its entity's row, if at hand."""
         if binding := self.binding:
             self._refresh(binding, binding.state.objects[binding.row] if owner is None else owner)
             self.binding = None

@@ -86,7 +86,7 @@ class Drawable(Protocol):
     def _lend_state(self, function: Callable[..., None], *arguments: Any) -> None: ...
 
     def uv_offsets(self) -> NDArray[np.float32]:
-        """How far the texture of each of `meshes` has scrolled (rule H5), as (n, 2)."""
+        """How far the texture of each of `meshes` has scrolled, as (n, 2)."""
 
-    def report_missing(self, asset: Any, cause: str) -> None:
+    def report_missing(self, asset: AssetId | None, cause: str) -> None:
         """Count content that cannot be used, and log it once."""

@@ -121,7 +121,7 @@ def tuning(
     target: AimedAt | None,
     speed: float,
     opacity: float,
-    sprite: Picture,
+    sprite: Picture | None,
 ) -> Tuning:
     are_floats = type(size) is type(rate) is type(speed) is type(opacity) is float
     if are_floats and size == rate == speed == opacity == 1 and tint is target is sprite is None and not mirror:
@@ -181,7 +181,10 @@ def color_tint(tint: Tint) -> Vec3:
 
 
 def turn(degrees: float, axis: Vector = (0.0, 0.0, 1.0)) -> Quat:
-    """The rotation by an angle, anticlockwise as seen from the tip of the axis. In 2D, leave the axis as it is."""
+    """The rotation by an angle, anticlockwise as seen from the tip of `axis`. In 2D, leave the axis as it is.
+
+    Raises `ValueError` for a zero axis, or a number that is not finite.
+    """
     turning = AxisAngle(degrees=number("degrees", degrees, -MAGNITUDE), axis=point("axis", axis))
     if not any(turning.axis):
         raise ValueError("axis must not be zero")

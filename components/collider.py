@@ -47,16 +47,29 @@ class Collider(FieldComponent):
 
     @classmethod
     def plane(cls, *, group: int = 0) -> Self:
-        """An endless one through the entity, facing its up."""
+        """An endless plane through the entity, facing its up.
+
+        An emitter's `groups` choose it by its `group`, from 0 to 31. Raises `ValueError` or `TypeError` for a bad
+        value.
+        """
         return cls._make(FieldKind.PLANE, group)
 
     @classmethod
     def sphere(cls, radius: float, *, group: int = 0) -> Self:
+        """A ball, centred on the entity.
+
+        An emitter's `groups` choose it by its `group`, from 0 to 31. Raises `ValueError` or `TypeError` for a bad
+        value.
+        """
         return cls._make(FieldKind.SPHERE, group, radius=checks.number("radius", radius))
 
     @classmethod
     def box(cls, size: Vector | float, *, group: int = 0) -> Self:
-        """Centred on the entity, with these edges, or one for a cube. With two, it is endless along Z, for 2D."""
+        """Centred on the entity, with these edges, or one for a cube. With two, it is endless along Z, for 2D.
+
+        An emitter's `groups` choose it by its `group`, from 0 to 31. Raises `ValueError` or `TypeError` for a bad
+        value.
+        """
         edges = [checks.number("size", each) for each in np.ravel(np.array(size, object)).tolist()]
         if not 1 <= len(edges) <= 3:
             raise ValueError(f"size must be 1, 2 or 3 numbers, not {size!r}")
@@ -68,6 +81,9 @@ class Collider(FieldComponent):
 
         A flat list is the ground of a 2D game. Each cell is two triangles, cut from (i, j) to (i + 1, j + 1) unless
         `splits[i, j]` is False. The arrays are copied.
+
+        An emitter's `groups` choose it by its `group`, from 0 to 31. Raises `ValueError` or `TypeError` for a bad value
+        or shape.
         """
         samples = np.array(array, np.float64)
         if samples.ndim not in (1, 2) or min(samples.shape) < 2 or samples.size > limits.HEIGHT_SAMPLES:
@@ -93,7 +109,10 @@ class Collider(FieldComponent):
 
     @classmethod
     def terrain(cls, terrain: Terrain, *, group: int = 0) -> Self:
-        """A landblock's ground, from `assets.landblock(id).terrain`, for an entity at its south-west corner."""
+        """A landblock's ground, from `assets.landblock(id).terrain`, for an entity at its south-west corner.
+
+        An emitter's `groups` choose it by its `group`, from 0 to 31. Raises `ValueError` or `TypeError` for another.
+        """
         collider = cls.heights(terrain.heights, CELL_METRES, terrain.splits, group=group)
         collider._is_land = True
         return collider
@@ -104,6 +123,8 @@ class Collider(FieldComponent):
 
         Rows go along +Y and columns along +X, and it is endless along Z. `tile_size` is one edge, or the width and the
         height. The array is copied. Raises ValueError or TypeError unless it is a table of at most 4096 x 4096 numbers.
+
+        An emitter's `groups` choose it by its `group`, from 0 to 31.
         """
         edges = [checks.number("tile_size", each, 1e-6) for each in np.ravel(np.array(tile_size, object)).tolist()]
         if len(edges) not in (1, 2):
@@ -116,6 +137,8 @@ class Collider(FieldComponent):
 
         The arrays are copied. Raises ValueError or TypeError for another shape, a point that is not finite, a number
         that names no point, or over 4,000,000 triangles.
+
+        An emitter's `groups` choose it by its `group`, from 0 to 31.
         """
         return cls._make(FieldKind.MESH, group, triangles=Triangles(corners_of(vertices, triangles)))
 

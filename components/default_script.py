@@ -11,7 +11,11 @@ def _checked_wait(seconds: float | None) -> float | None:
 
 
 class DefaultScript(Component):
-    """A script that plays when the component joins an entity. Removing the component stops it."""
+    """A script that plays when the component joins an entity. Removing the component stops it.
+
+    With `refire_after`, it plays again so many seconds after it has ended. Raises `ValueError` or `TypeError` for a bad
+    value.
+    """
 
     __slots__ = ("_refire_after", "_script")
 
@@ -27,6 +31,7 @@ class DefaultScript(Component):
 
     @property
     def script(self) -> AssetId:
+        """The one that it plays."""
         return self._script
 
     @property

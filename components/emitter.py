@@ -1,7 +1,7 @@
 """The emitters that an entity carries."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from acecs.assets import AssetId, asset_id
 from acecs.assets.base import ZERO, Vec3
@@ -11,6 +11,9 @@ from acecs.components.base import Binding, Component
 from acecs.components.checks import NEUTRAL, AimedAt, Tint, Tuning, Vector
 from acecs.components.sprites import Picture
 from acecs.components.tables.objects import COMPONENT, ObjectRow
+
+if TYPE_CHECKING:
+    from acecs import EmitterHandle
 
 
 class _Settings(NamedTuple):
@@ -29,9 +32,13 @@ def name_bit(index: int) -> int:
 
 
 class Emitter(Component):
-    """Emitters that start when the component joins an entity. Iterating it gives all the entity's live emitters.
+    """`emitters` that start when the component joins an entity. Iterating it gives all the entity's live emitters.
 
-    With `linger`, the entity's particles finish their lives after it is deleted.
+    With `linger`, the entity's particles finish their lives after it is deleted. `part`, `offset`, `tint`, `size`,
+    `rate`, `speed`, `opacity`, `sprite`, `mirror` and `target` are as for `World.emit`. They are read-only here: change
+    them on a handle, or with `World.set_state`.
+
+    Raises `ValueError` or `TypeError` for a bad value.
     """
 
     __slots__ = ("_linger", "_settings")
@@ -47,7 +54,7 @@ class Emitter(Component):
         rate: float = 1.0,
         speed: float = 1.0,
         opacity: float = 1.0,
-        sprite: Picture = None,
+        sprite: Picture | None = None,
         mirror: bool = False,
         target: AimedAt | None = None,
     ) -> None:
@@ -144,10 +151,10 @@ class Emitter(Component):
     def _refresh(self, binding: Binding, owner: ObjectRow) -> None:
         self._linger = owner.lingers
 
-    def _handles(self) -> Sequence[Any]:
+    def _handles(self) -> Sequence[EmitterHandle]:
         return (self.binding and self.binding.enter(self._if_bound, lambda binding: binding.emitters())) or ()
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[EmitterHandle]:
         return iter(self._handles())
 
     def __len__(self) -> int:

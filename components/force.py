@@ -29,22 +29,38 @@ class Force(FieldComponent):
 
     @classmethod
     def wind(cls, velocity: Vector, *, group: int = 0) -> Self:
-        """It blows everywhere. Particles take up its velocity at a rate of their `forces` a second."""
+        """It blows everywhere. Particles take up its velocity at a rate of their `forces` a second.
+
+        An emitter's `groups` choose it by its `group`, from 0 to 31. Raises `ValueError` or `TypeError` for a bad
+        value.
+        """
         return cls._make(FieldKind.WIND, group, velocity=checks.point("velocity", velocity))
 
     @classmethod
     def attractor(cls, strength: float, radius: float, *, group: int = 0) -> Self:
-        """An acceleration towards the entity, which fades evenly to nothing at the radius. Negative repels."""
+        """An acceleration towards the entity, which fades evenly to nothing at the radius. Negative repels.
+
+        An emitter's `groups` choose it by its `group`, from 0 to 31. Raises `ValueError` or `TypeError` for a bad
+        value.
+        """
         return cls._make(FieldKind.ATTRACTOR, group, **_checked(strength, radius))
 
     @classmethod
     def vortex(cls, strength: float, radius: float, *, group: int = 0) -> Self:
-        """The same, but anticlockwise about the entity's up."""
+        """An acceleration anticlockwise about the entity's up, which fades evenly to nothing at the radius.
+
+        An emitter's `groups` choose it by its `group`, from 0 to 31. Raises `ValueError` or `TypeError` for a bad
+        value.
+        """
         return cls._make(FieldKind.VORTEX, group, **_checked(strength, radius))
 
     @classmethod
     def custom(cls, function: ForceFunction, *, group: int = 0) -> Self:
-        """Called once a tick with (n, 3) positions, (n, 3) velocities and n ages. It returns their accelerations."""
+        """Called once a tick with (n, 3) positions, (n, 3) velocities and n ages. It returns their accelerations.
+
+        An emitter's `groups` choose it by its `group`, from 0 to 31. Raises `TypeError` if `function` cannot be called.
+        What it raises comes out of `World.step`.
+        """
         if not callable(function):
             raise TypeError(f"a custom force is a function, not {function!r}")
         return cls._make(FieldKind.CUSTOM, group, function=function)

@@ -45,7 +45,11 @@ def checked_parts_of_many(
 
 
 class PartTransforms(Component):
-    """The poses of an entity's parts, relative to the entity. The arrays are read-only: assign a whole one."""
+    """The poses of an entity's parts, relative to the entity. The arrays are read-only: assign a whole one.
+
+    `origins` and `scales` are (parts, 3), and `rotations` are (parts, 4) quaternions or (parts, 1) degrees. Raises
+    `ValueError` or `TypeError` for a bad value or shape.
+    """
 
     __slots__ = ("_origins", "_rotations", "_scales")
 
@@ -71,7 +75,7 @@ class PartTransforms(Component):
 
     @property
     def scales(self) -> Rows:
-        """They size the parts' meshes, and never move an emitter (rule P4)."""
+        """They size the parts' meshes, and never move an emitter."""
         return self._shown(self._read()._scales, ONE)
 
     @scales.setter

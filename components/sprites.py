@@ -1,6 +1,6 @@
 """Images that a game makes as it runs, and the meshes that show them."""
 
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -11,7 +11,11 @@ from acecs.assets.images import Pixels, pixels_of
 from acecs.assets.sheets import sized, with_aspect_of
 from acecs.components.mesh_sources import MeshAssets, MeshSource
 
-type Picture = Any  # A pygame Surface, a Pillow image or an RGBA array.
+if TYPE_CHECKING:
+    from PIL.Image import Image
+    from pygame import Surface
+
+type Picture = Surface | Image | Pixels
 
 TEXTURE = "sprite"  # What its meshes call it.
 

@@ -8,7 +8,11 @@ from acecs.components.tables.objects import ObjectRow
 
 
 class Transform(Component):
-    """Where an entity is. Assigning to a field moves it, as `World.move` does."""
+    """Where an entity is. Assigning to a field moves it, as `World.move` does.
+
+    `position` is 2 or 3 numbers, `rotation` a quaternion (w, x, y, z) or degrees about +Z, and `scale` one number.
+    Raises `ValueError` or `TypeError` for a bad value.
+    """
 
     __slots__ = ("_position", "_rotation", "_scale")
 
@@ -37,7 +41,7 @@ class Transform(Component):
 
     @property
     def scale(self) -> float:
-        """It spreads and sizes the parts, and sizes the effects of plain emitters (rule E15)."""
+        """It spreads and sizes the parts, and sizes the effects of plain emitters."""
         return self._read()._scale
 
     @scale.setter

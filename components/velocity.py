@@ -12,8 +12,9 @@ from acecs.components.tables.objects import ObjectRow
 class Velocity(Component):
     """Moves its entity at each tick, in world axes. Nothing stops it but assigning to `linear`, or removing it.
 
-    `linear` is in the host's units a second, and `acceleration` changes it, up to `max_speed`. `angular` is radians
-    a second about each axis. With `face`, the entity's front, which is +Y when +Z is up, follows its path.
+    `linear` is in the host's units a second, and `acceleration` changes it, up to `max_speed`. `angular` is radians a
+    second about each axis. With `face`, the entity's front, which is +Y when +Z is up, follows its path. Raises
+    `ValueError` or `TypeError` for a bad value.
     """
 
     __slots__ = ("_acceleration", "_angular", "_face", "_linear", "_max_speed")
@@ -42,14 +43,17 @@ class Velocity(Component):
 
     @property
     def acceleration(self) -> Vec3:
+        """In the host's units a second, each second."""
         return self._acceleration
 
     @property
     def angular(self) -> Vec3:
+        """Radians a second about each axis."""
         return self._angular
 
     @property
     def face(self) -> bool:
+        """Whether the entity's front follows its path."""
         return self._face
 
     def _set_linear(self, binding: Binding | None, linear: Vec3) -> None:

@@ -12,7 +12,7 @@ from tests.kit import ROOT
 
 MAY_IMPORT = {
     "assets": ("acecs.assets",),
-    "components": ("acecs.assets", "acecs.components", "acecs.jit"),
+    "components": ("acecs.assets", "acecs.components", "acecs.jit", "acecs.EmitterHandle"),  # That, only as a type.
     "acecs/jit": ("acecs.jit",),
     "systems": ("acecs.assets", "acecs.components", "acecs.jit"),
 }

@@ -44,7 +44,8 @@ class ClientSnapshot(NamedTuple):
 class Client:
     """Plays an Asheron's Call server's object messages in a World, on `layer`. It opens no socket.
 
-    `world.entity(guid)` finds an object's entity. `fog` is the server's fog for `Sky.update`, or 0.
+    `world.entity(guid)` finds an object's entity. `fog` is the server's fog for `Sky.update`, or 0. Raises `ValueError`
+    for a layer that is not from 0 to 65535.
     """
 
     def __init__(self, world: World, *, layer: int = 0) -> None:
@@ -99,7 +100,10 @@ class Client:
         return ClientSnapshot(self.world.snapshot(), bodies, self._waiting.copy(), self.fog)
 
     def restore(self, snapshot: ClientSnapshot) -> None:
-        """Return the World and this Client to a snapshot, so that the same messages can be fed again."""
+        """Return the World and this Client to a snapshot, so that the same messages can be fed again.
+
+        Raises `ValueError` for a snapshot of another World.
+        """
         self.world.restore(snapshot.world)
         self._bodies = {guid: copy(body) for guid, body in snapshot.bodies.items()}
         self._waiting, self.fog = snapshot.waiting.copy(), snapshot.fog

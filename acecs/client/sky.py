@@ -61,7 +61,10 @@ class Sky:
         self.date = date
 
     def show(self, time_of_day: float, *, day_group: int = 0, eye: Vector | None = None, server_fog: int = 0) -> None:
-        """As `update`, for a time from 0 to 1 of a day with the weather of `day_group`."""
+        """As `update`, with its `eye` and `server_fog`, for a time from 0 to 1 of a day.
+
+        `day_group` picks the weather. Raises `ValueError` for a number that is out of range.
+        """
         time, day_group = checks.number("time_of_day", time_of_day, high=1.0), checks.whole("day_group", day_group)
         server_fog = checks.whole("server_fog", server_fog, high=len(_SERVER_FOGS))
         at = (self.world.viewer or ZERO) if eye is None else checks.point("eye", eye)

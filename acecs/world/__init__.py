@@ -14,8 +14,9 @@ __all__ = ["Clip", "World", "warm_up"]
 class World(Spawning, Playing, Posing, Viewing, Reading):
     """Entities and their effects. Like esper, it is used from one thread.
 
-    A bad call raises at once and changes nothing. Missing or damaged content never raises: it is skipped, counted in
-    `stats.missing` and logged once. `None` in place of an entity makes any call do nothing.
+    A bad call raises at once and changes nothing, and a call on a closed World raises `RuntimeError`. Unless it is
+    `strict`, missing or damaged content never raises: it is skipped, counted in `stats.missing` and logged once. `None`
+    in place of an entity makes any call do nothing.
     """
 
     __slots__ = ()

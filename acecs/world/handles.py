@@ -24,7 +24,10 @@ from acecs.world.tuning import prepare
 
 
 class EmitterHandle:
-    """One emitter. Once it has gone, calls do nothing, and `emitted`, `anchor` and `rate` stay as last read."""
+    """One emitter. Once it has gone, calls do nothing, and `emitted`, `anchor` and `rate` stay as last read.
+
+    It comes from `World.emit` or `World.emitters`. Assigning a bad value raises `ValueError` or `TypeError`.
+    """
 
     __slots__ = ("_engine", "_has_rate", "_row", "_seen", "asset", "base_rate", "entity", "id", "part", "serial")
 
@@ -60,11 +63,12 @@ class EmitterHandle:
 
     @property
     def alive(self) -> bool:
+        """Whether it is still there: making particles, or waiting for its last to end."""
         return not self._engine.gate.closed and self._engine.gate.call(self._is_there)
 
     @property
     def anchor(self) -> Vec3:
-        """Its world position (rule E2)."""
+        """Its world position."""
         return self._engine.space.point_out(self._read().anchor)  # type: ignore[arg-type]
 
     @property
@@ -75,10 +79,12 @@ class EmitterHandle:
 
     @property
     def emitted(self) -> int:
+        """How many particles it has made."""
         return self._read().emitted
 
     @property
     def stopped(self) -> bool:
+        """Whether its births have ended."""
         return self._read().stopped or not self.alive
 
     @property
@@ -88,11 +94,15 @@ class EmitterHandle:
 
     @property
     def in_range(self) -> bool:
+        """Whether it is near enough to the World's `viewer`, and in a cell that is in view."""
         return self._read().in_range and self.alive
 
     @property
     def rate(self) -> float:
-        """Births a second; or a metre, for an emitter that follows distance. Set it to 0 to pause."""
+        """Births a second; or a metre, for an emitter that follows distance. Set it to 0 to pause.
+
+        Setting it raises `ValueError` for an emitter that has only a burst.
+        """
         return self._read().rate
 
     @rate.setter

@@ -14,7 +14,10 @@ from acecs.world.gate import RefusedCall
 
 
 class Clip(NamedTuple):
-    """A stretch of an animation (rule A1)."""
+    """A stretch of an animation, from frame `low` to frame `high`, at `rate` frames a second.
+
+    A negative `high` is the last frame, and a negative `rate` plays backwards.
+    """
 
     animation: AssetId
     low: int = 0

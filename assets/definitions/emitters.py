@@ -51,7 +51,7 @@ FLAT_NORMAL: Vec3 = (0.0, -1.0, 0.0)  # Out of a 2D game's screen, so that a tur
 
 
 class Motion(IntEnum):
-    """The motion laws of rule E3."""
+    """The laws by which a retail emitter's particles move."""
 
     Still = 1
     LocalVelocity = 2
@@ -85,7 +85,7 @@ MOTION_VECTORS = {
 
 
 class Retail(Definition, frozen=True, kw_only=True):
-    """An emitter as the retail client defines and paces it (rules E1 to E9)."""
+    """An emitter as the retail client defines and paces it."""
 
     emitter_type: Annotated[Count, "Bit 1: births are timed. Bit 2: they follow distance."] = 1
     particle_type: Annotated[
@@ -181,7 +181,11 @@ class Beam(Definition, frozen=True, kw_only=True):
 
 
 class EmitterDef(Definition, frozen=True, kw_only=True):
-    """An emitter in plain words (rule E16). With `retail`, only `mesh` may be given beside it."""
+    """An emitter in plain words. With `retail`, only `mesh` may be given beside it.
+
+    Its fields are those of an emitter in a pack file. The `Pack` that is given it checks them, and raises
+    `ContentError`.
+    """
 
     mesh: Annotated[
         AssetId | None,

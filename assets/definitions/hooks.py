@@ -31,7 +31,7 @@ class BaseHook(Definition, frozen=True, kw_only=True, tag=True, tag_field="type"
 
 
 class Ramp(BaseHook, frozen=True, kw_only=True):
-    """Drive a value from `start` to `end` (rule H1)."""
+    """Drive a value from `start` to `end`."""
 
     start: Annotated[Real, "The value when the hook fires."] = 0.0
     end: Annotated[Real, "The value that is reached, and stays."] = 0.0
@@ -144,7 +144,7 @@ class NoDraw(BaseHook, frozen=True, kw_only=True):
 
 
 class DefaultScript(BaseHook, frozen=True, kw_only=True):
-    """Play the type and intensity that the server named as the object's default (rule S10)."""
+    """Play the type and intensity that the server named as the object's default."""
 
 
 class DefaultScriptPart(BaseHook, frozen=True, kw_only=True):
@@ -154,7 +154,7 @@ class DefaultScriptPart(BaseHook, frozen=True, kw_only=True):
 
 
 class CallPES(BaseHook, frozen=True, kw_only=True):
-    """Queue another script (rules S5 and S6)."""
+    """Queue another script."""
 
     script: Annotated[AssetId, "The script to queue."]
     pause: Annotated[Seconds, "The call waits a random time of up to this many seconds."] = 0.0
@@ -174,13 +174,13 @@ class SoundTweaked(BaseHook, frozen=True, kw_only=True):
 
 
 class SetOmega(BaseHook, frozen=True, kw_only=True):
-    """Replace the object's angular velocity (rule A7)."""
+    """Replace the object's angular velocity."""
 
     omega: Annotated[Vector, "Radians a second; for a static, radians a tick."] = ZERO
 
 
 class TextureVelocity(BaseHook, frozen=True, kw_only=True):
-    """Scroll the texture of every part's mesh (rule H5)."""
+    """Scroll the texture of every part's mesh."""
 
     u_speed: Scroll = 0.0
     v_speed: Scroll = 0.0

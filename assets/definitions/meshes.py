@@ -53,7 +53,7 @@ class Flag(IntFlag):
 
 
 class Material(Definition, frozen=True, kw_only=True):
-    """How a surface is coloured and blended (rules D5 to D8)."""
+    """How a surface is coloured and blended."""
 
     blend: Annotated[Blend, "How it mixes with what is behind it."] = "alpha"
     flags: Annotated[Unsigned | None, "Retail Surface flags, in place of `blend`."] = None
@@ -92,7 +92,7 @@ class Surface(Material, frozen=True, kw_only=True):
 
 
 class Level(Definition, frozen=True, kw_only=True):
-    """One level of detail (rule D3)."""
+    """One level of detail."""
 
     max_distance: Annotated[Distance, "It is used while distance / scale - 50 is below this."]
     mesh: Annotated[AssetId | None, "With none, nothing is drawn. Its own levels are not used."] = None
@@ -135,7 +135,7 @@ class Mesh(Material, frozen=True, kw_only=True):
 
     @property
     def emitter_range(self) -> float:
-        """The range of an emitter of this mesh (rule E12)."""
+        """The range of an emitter of this mesh."""
         return self.levels[max(len(self.levels) - 2, 0)].max_distance if self.levels else self.range
 
     @property

@@ -19,7 +19,7 @@ _Omega = Annotated[Vector, "Radians a second about the object's own axes, for ro
 
 
 class MotionClip(Definition, frozen=True, kw_only=True):
-    """A stretch of an animation (rule A1)."""
+    """A stretch of an animation."""
 
     animation: Annotated[AssetId, "The animation to play."]
     low: Annotated[_FrameNumber, "Its first frame."] = 0
@@ -60,7 +60,7 @@ class MotionLink(_Motion, frozen=True, kw_only=True):
 
 
 class MotionModifier(Definition, frozen=True, kw_only=True):
-    """A turn or a sidestep that adds to whatever state is held (rule M8)."""
+    """A turn or a sidestep that adds to whatever state is held."""
 
     command: Annotated[Command, "Such as TurnRight or SideStepRight."]
     stance: Annotated[Command, "The stance in which it is used; 0 is any."] = 0
@@ -69,7 +69,7 @@ class MotionModifier(Definition, frozen=True, kw_only=True):
 
 
 class MotionTable(Definition, frozen=True, kw_only=True):
-    """The animations of an object's stances, states and actions (rules M1 to M8)."""
+    """The animations of an object's stances, states and actions."""
 
     stance: Annotated[Command, "The stance that an object starts in."] = MotionCommand.NonCombat.value
     rests: Annotated[

@@ -61,7 +61,7 @@ class Holding(Frame, frozen=True, kw_only=True):
 
 
 class PointLight(Definition, frozen=True, kw_only=True):
-    """A light that an object carries (rule I1)."""
+    """A light that an object carries."""
 
     origin: Annotated[Vector, "In metres, relative to the object."] = ZERO
     color: Annotated[Color, "Its alpha is not used."] = "#ffffff"
@@ -110,7 +110,7 @@ TableRows = Annotated[tuple[TableRow, ...], _KEYS, Spelling.ONE_OR_MANY]
 
 
 class ScriptTable(Definition, frozen=True, kw_only=True):
-    """Scripts by PlayScript type (rule S9)."""
+    """Scripts by PlayScript type."""
 
     types: Annotated[
         OrTable[dict[Annotated[Unsigned, PlayScript], TableRows]],

@@ -55,9 +55,12 @@ def _given(written: Mesh | Mapping[str, Any]) -> list[str]:
 class Pack:
     """Definitions by name or DAT id, to be given to `load`.
 
+    `meshes`, `emitters`, `scripts`, `setups`, `animations`, `script_tables`, `motion_tables` and `scenes` each map ids
+    to definitions, or to dictionaries as in a pack file. Each of `textures` is a Pillow image, a pygame Surface, an
+    RGBA uint8 array, or a file under `folder`. `name` is what error messages call the pack.
+
     They are checked and copied at once, and `ContentError` names the place of a mistake. References between them are
-    checked by `load`, since they may lead to other sources. A texture is a Pillow image, an RGBA uint8 array, or a
-    file under `folder`. `name` is what error messages call the pack.
+    checked by `load`, since they may lead to other sources.
     """
 
     def __init__(
@@ -96,9 +99,11 @@ class Pack:
         return textures + self._model_files
 
     def has(self, kind: Kind, id: AssetId) -> bool:
+        """Whether it has an asset of this kind and id."""
         return id in self._assets[kind]
 
     def ids(self, kind: Kind) -> Iterable[AssetId]:
+        """Those of its assets of a kind."""
         return self._assets[kind].keys()
 
     def get(self, kind: Kind, id: AssetId) -> Definition | Pixels:

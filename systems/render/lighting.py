@@ -23,7 +23,7 @@ type Shade = float | Numbers | str  # A grey level, or red, green and blue, up t
 
 
 class Light(NamedTuple):
-    """A light that is infinitely far away."""
+    """A light that is infinitely far away. `color` is a grey level, red, green and blue up to 1, or "#rrggbb"."""
 
     direction: Numbers  # The way it shines, in the host's axes: (0, 0, -1) is noon with +Z up.
     color: Shade = 1.0

@@ -36,10 +36,11 @@ class SurfaceRenderer(RendererBase[Painter]):
         self._units_per_meter = self._down = self._depth = 1.0
 
     def draw(self, surface: Surface, camera: Numbers = (0, 0), zoom: float = 1, layer: int | None = None) -> None:
-        """`camera` is the world position of the surface's top left corner, and `zoom` the pixels in a world unit.
+        """Draw over the surface's clipping area.
 
-        `layer` picks one layer; None draws them all. Only the surface's clipping area is changed.
-        Raises TypeError or ValueError for a bad argument, and GLError if the renderer is closed.
+        `camera` is the world position of the surface's top left corner, and `zoom` the pixels in a world unit. `layer`
+        picks one layer; None draws them all. Raises TypeError or ValueError for a bad argument, and GLError if the
+        renderer is closed.
         """
         (painter, todo), world = self._opened(layer), self.world
         if not hasattr(surface, "get_clip"):

@@ -85,11 +85,16 @@ class WorldBase:
     ) -> None:
         """Make an empty world at time 0.
 
-        `assets` comes from `acecs.load`; by default it is the built-in pack. `threads` is the most that a large world
-        uses, by default one a core. With `esper_world`, the World joins that esper context, and `esper.process(dt)`
-        steps it at `priority`. `trace` is called with each play and each fired hook. With `strict`, a call raises
-        `ContentError` where it would only have counted something as missing or misplaced. `up`, `handedness` and
-        `units_per_meter` describe the host's axes.
+        `assets` comes from `acecs.load`; by default it is the built-in pack. `up`, `handedness` and `units_per_meter`
+        describe the host's axes. The same `seed` and calls give the same particles. Births past `max_particles` are
+        dropped. `threads` is the most that a large world uses, by default one a core. `tick` is the seconds between
+        updates of scripts and steering.
+
+        With `esper_world`, the World joins that esper context, and `esper.process(dt)` steps it at `priority`. `trace`
+        is called with each play and each fired hook. With `strict`, a call raises `ContentError` where it would only
+        have counted something as missing or misplaced.
+
+        Raises `ValueError` or `TypeError` for a bad value.
         """
         assets = _builtin_assets() if assets is None else _checked_assets(assets)
         self._space = Space(up, units_per_meter, handedness)
@@ -121,6 +126,7 @@ class WorldBase:
 
     @property
     def assets(self) -> Assets:
+        """Those that it was made with, or last reloaded."""
         return self._engine.catalog.assets
 
     @property
@@ -131,7 +137,10 @@ class WorldBase:
         return self._state.clock.now
 
     def step(self, dt: float) -> None:
-        """Advance by `dt` seconds. Of a longer step, only 60 s are simulated; `stats` counts the rest."""
+        """Advance by `dt` seconds. Of a longer step, only 60 s are simulated; `stats` counts the rest.
+
+        Raises `ValueError` if `dt` is negative or not finite, and whatever a `Force.custom` function raises.
+        """
         if type(dt) is not float or not 0.0 <= dt < inf:
             dt = checks.number("dt", dt, high=sys.float_info.max)
         self._gate.settled(self._engine.step, dt)
@@ -148,7 +157,8 @@ class WorldBase:
     def reload(self, assets: Assets) -> None:
         """Take new definitions. Lasting effects whose definitions differ start again, and all else goes on as it was.
 
-        One whose definition has gone shows nothing until a later reload brings that back.
+        One whose definition has gone shows nothing until a later reload brings that back. Raises `TypeError` unless
+        `assets` came from `acecs.load`.
         """
         self._gate.settled(self._reloader.reload, _checked_assets(assets))
 
@@ -157,13 +167,19 @@ class WorldBase:
         return self._gate.settled(self._snapshots.take)
 
     def restore(self, snapshot: Snapshot) -> None:
-        """Return to a snapshot of this World, and to its assets. The same calls then give the same results."""
+        """Return to a snapshot of this World, and to its assets. The same calls then give the same results.
+
+        Raises `ValueError` for another World's snapshot, and `TypeError` for anything else.
+        """
         if not isinstance(snapshot, Snapshot):
             raise TypeError(f"restore takes what World.snapshot() gave, not a {type(snapshot).__name__}")
         self._gate.settled(self._snapshots.restore, snapshot)
 
     def close(self) -> None:
-        """Delete the World's entities, leave esper and free the memory. Twice is harmless; other calls then raise."""
+        """Delete the World's entities, leave esper and free the memory.
+
+        Twice is harmless; other calls then raise `RuntimeError`.
+        """
         self._gate.close(partial(_close, self._entities, self._readback))
 
     def __del__(self) -> None:

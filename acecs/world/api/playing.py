@@ -49,17 +49,18 @@ class Playing(WorldBase):
         rate: float = 1.0,
         speed: float = 1.0,
         opacity: float = 1.0,
-        sprite: Picture = None,
+        sprite: Picture | None = None,
         mirror: bool = False,
         target: AimedAt | None = None,
     ) -> bool:
         """Play a script, or an emitter, in place of an earlier `play` of it on this entity. False if it cannot be.
 
-        With `queue` it joins the retail queue instead (rule S2). `tint`, `size`, `rate`, `speed` and `opacity` multiply
-        its colour, the size of the whole effect, the number of its particles, their velocity at birth and their
-        opacity. `sprite` is a pygame Surface, a Pillow image or an RGBA array, of which a copy is shown in place of its
-        textures. `mirror` flips it in X, and `target` is an entity or a position. Raises `ValueError` for a value that
-        is out of range, and `EntityError` for an entity that has gone.
+        With `queue` it waits for the entity's other queued scripts instead. `tint`, `size`, `rate`, `speed` and
+        `opacity` multiply its colour, the size of the whole effect, the number of its particles, their velocity at
+        birth and their opacity. `sprite` is a pygame Surface, a Pillow image or an RGBA array, of which a copy is shown
+        in place of its textures. `mirror` flips it in X, and `target` is an entity or a position to aim at.
+
+        Raises `EntityError` for an entity that has gone, and `ValueError` or `TypeError` for a bad value.
         """
         return self._gate.call(
             self._player.play,
@@ -81,11 +82,17 @@ class Playing(WorldBase):
         rate: float = 1.0,
         speed: float = 1.0,
         opacity: float = 1.0,
-        sprite: Picture = None,
+        sprite: Picture | None = None,
         mirror: bool = False,
         target: AimedAt | None = None,
     ) -> EmitterHandle | None:
-        """Start one more emitter on the entity, at once, and return its handle. None if it cannot be made."""
+        """Start one more emitter on the entity, at once, and return its handle. None if it cannot be made.
+
+        It stands at `offset` from the entity, or from its `part` unless that is -1. `tint`, `size`, `rate`, `speed`,
+        `opacity`, `sprite`, `mirror` and `target` are as for `play`.
+
+        Raises `EntityError` for an entity that has gone, and `ValueError` or `TypeError` for a bad value.
+        """
         placing = (
             asset_id(emitter),
             checks.part(part),
@@ -108,7 +115,7 @@ class Playing(WorldBase):
         size: float = 1.0,
         speed: float = 1.0,
         opacity: float = 1.0,
-        sprite: Picture = None,
+        sprite: Picture | None = None,
         target: AimedAt | None = None,
         layer: int = 0,
     ) -> int:
@@ -116,7 +123,10 @@ class Playing(WorldBase):
 
         `velocities` add to the emitter's own. `colors` multiply its colour: red, green and blue from 0 to 1, or bytes.
         `scales` multiply its scale, `rotations` add degrees anticlockwise to its sprite's, and `frames` choose the cell
-        of its flipbook. Each is one value for all, or one each. The other options, and the errors, are as for `play`.
+        of its flipbook. Each is one value for all, or one each. `tint`, `size`, `speed`, `opacity`, `sprite`, `target`
+        and `layer` are as for `play_at`.
+
+        Raises `ValueError` or `TypeError` for a bad value or shape.
         """
         emitter, points = asset_id(emitter), self._space.points_in(checks.points("positions", positions))
         checks.whole("the number of positions", len(points), high=limits.LIVE_PER_EMITTER)
@@ -133,12 +143,18 @@ class Playing(WorldBase):
         return self._gate.call(self._player.burst, emitter, rows, checks.layer(layer), tuning)
 
     def play_type(self, entity: int | None, type: PlayType, intensity: float = 1.0) -> bool:
-        """Queue the script that the entity's table gives for a PlayScript type (rule S9). False if there is none."""
+        """Queue the script that the entity's table gives for a `PlayScript` type and `intensity`. False if none.
+
+        Raises `EntityError` for an entity that has gone, and `ValueError` or `TypeError` for a bad value.
+        """
         kind, intensity = play_script(type), checks.number("intensity", intensity, -limits.MAGNITUDE)
         return self._gate.call(self._player.play_type, entity, kind, intensity)
 
     def feed(self, data: bytes | bytearray | memoryview) -> bool:
-        """Take a server's 0xF754, 0xF755 or 0xF747 message; False for any other. A play waits for its object."""
+        """Take a server's 0xF754, 0xF755 or 0xF747 message; False for any other. A play waits for its object.
+
+        Raises `ValueError` for one of those with the wrong length, and `TypeError` unless it is bytes.
+        """
         message = decode(data)
         if isinstance(message, Deletion):
             self._gate.call_soon(self._player.forget, message.guid, True)
@@ -147,16 +163,18 @@ class Playing(WorldBase):
         return message is not None
 
     def forget(self, guid: int) -> None:
-        """Drop the messages that are waiting for an object."""
+        """Drop the messages that are waiting for an object. Raises `ValueError` or `TypeError` for a bad guid."""
         self._gate.call_soon(self._player.forget, checks.whole("guid", guid), False)
 
     def play_motion(
         self, entity: int | None, command: int | str, stance: int | str | None = None, speed: float = 1.0
     ) -> bool:
-        """Play a command through the entity's motion table, after entering `stance` if one is given.
+        """Play a command through the entity's motion table at `speed`, after entering `stance` if one is given.
 
-        Both are a `MotionCommand`, by name or number. If the table refuses either, this only gives False.
-        A turn or a sidestep goes on until it is played again at a `speed` of 0.
+        Both are a `MotionCommand`, by name or number. If the table refuses either, this only gives False. A turn or a
+        sidestep goes on until it is played again at a `speed` of 0.
+
+        Raises `EntityError` for an entity that has gone, and `ValueError` or `TypeError` for a bad value.
         """
         stance = None if stance is None else motion_command(stance)
         if stance is not None and not stance & STANCE:
@@ -168,24 +186,38 @@ class Playing(WorldBase):
         """Keep the entity facing an entity or a position, and bring it to rest once it is `within` that distance.
 
         Its root motion, which this turns on, takes it there: play a walk or a run as well. None cancels it.
+
+        Raises `EntityError` for an entity that has gone, and `ValueError` or `TypeError` for a bad value.
         """
         aim, within = checks.aimed_at(target), checks.number("within", within) / self._space.units
         self._gate.call(self._player.motions.approach, entity, aim, within)
 
     def play_sound(self, entity: int | None, type: int, *, volume: float = 1.0) -> None:
-        """Give a `SoundTableEvent` of this type and `volume` at the entity."""
+        """Give a `SoundTableEvent` of this type and `volume` at the entity.
+
+        Raises `EntityError` for an entity that has gone, and `ValueError` or `TypeError` for a bad value.
+        """
         self._gate.posed(self._player.play_sound, entity, checks.whole("type", type), checks.number("volume", volume))
 
     def fire(self, entity: int | None, hook: Hook) -> None:
-        """Run one hook now, as if the entity's animation had fired it."""
+        """Run one hook now, as if the entity's animation had fired it.
+
+        Raises `EntityError` for an entity that has gone, and `ContentError` for a hook that a pack could not hold.
+        """
         self._gate.posed(self._player.fire, entity, check_hook(hook))
 
     def stop(self, entity: int | None, fade: bool = True) -> None:
-        """End the entity's scripts, timers and emitters. With `fade`, live particles finish."""
+        """End the entity's scripts, timers and emitters. With `fade`, live particles finish.
+
+        Raises `EntityError` for an entity that has gone.
+        """
         self._gate.call_soon(self._player.stop, entity, bool(fade))
 
     def prewarm(self, entity: int | None, seconds: float) -> None:
-        """Make the entity as it would be had it stood there so much longer, in whole ticks and with no events."""
+        """Make the entity as it would be had it stood there so much longer, in whole ticks and with no events.
+
+        Raises `EntityError` for an entity that has gone, and `ValueError` or `TypeError` for a bad value.
+        """
         seconds = checks.number("seconds", seconds, high=limits.PREWARM_SECONDS)
         self._gate.posed(self._player.prewarm, entity, seconds)
 
@@ -214,12 +246,17 @@ class Playing(WorldBase):
         root_motion: bool | None = None,
         light: bool | None = None,
     ) -> None:
-        """Change what a server says of an object (rules S10, S12, S13 and H3), or its layer. The rest stays.
+        """Change only what is given of an entity's state.
 
-        `tint`, `size`, `rate`, `speed` and `opacity` multiply all its plain emitters, now and later.
-        `frozen` pauses its animation, scripts, emitters and particles. `always_in_range` exempts it from rule E12.
-        `placement` and `look` are as for `spawn`. With `root_motion` its animations and motions move it (rule Q4).
-        `light` switches its Setup's lights.
+        `tint`, `size`, `rate`, `speed` and `opacity` multiply all its plain emitters, now and later. `target` is what
+        they aim at if their play named nothing. `frozen` pauses its animation, scripts, emitters and particles. With
+        `always_in_range` its emitters run wherever the viewer is. With `root_motion` its animations and motions move
+        it. `light` switches its Setup's lights. A `cloaked` entity ignores translucency.
+
+        `layer`, `placement`, `look`, `script_table`, `motion_table`, `default_play`, `translucency`, `hidden` and
+        `no_draw` are as for `spawn`.
+
+        Raises `EntityError` for an entity that has gone, and `ValueError` or `TypeError` for a bad value.
         """
         changes = ObjectState(
             hidden=_flag(hidden),

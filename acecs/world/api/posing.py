@@ -36,7 +36,13 @@ class Posing(WorldBase):
         cell: int | None = None,
         teleport: bool = False,
     ) -> None:
-        """Move an entity. Trails fill in its path over the next step, unless it teleports."""
+        """Move an entity. Trails fill in its path over the next step, unless it is a `teleport`.
+
+        `rotation` is a quaternion (w, x, y, z) or degrees about +Z; None keeps it. With `cell`, the position is local
+        to that cell's landblock.
+
+        Raises `EntityError` for an entity that has gone, and `ValueError` or `TypeError` for a bad value.
+        """
         space = self._space
         at = space.point_in(checks.point("position", position))
         turn = SAME_ROTATION if rotation is None else space.rotation_in(checks.rotation(rotation))
@@ -54,9 +60,11 @@ class Posing(WorldBase):
         *,
         teleport: bool = False,
     ) -> None:
-        """`move` each entity to its row of (n, 3) or (n, 2) positions, and of (n, 4) quaternions or (n, 1) degrees.
+        """`move` each entity to its row of (n, 3) or (n, 2) positions, with `teleport` as there.
 
-        One rotation serves for all. Raises `ValueError` for four numbers that could be either that or four angles.
+        `rotations` are (n, 4) quaternions or (n, 1) degrees, or one for all. Raises `EntityError` for an entity that
+        has gone, and `ValueError` for a bad value or shape, such as four numbers that could be one quaternion or four
+        angles.
         """
         moved = listed(entities)
         points = self._space.points_in(checks.points("positions", positions, len(moved)))
@@ -72,7 +80,12 @@ class Posing(WorldBase):
         rotations: Vectors | None = None,
         scales: Vectors | None = None,
     ) -> None:
-        """Pose the entity's first parts, relative to it, in place of any animation. Omitted values stay."""
+        """Pose the entity's first parts, relative to it, in place of any animation.
+
+        Each array has a row for each part. Without `rotations` or `scales`, those stay.
+
+        Raises `EntityError` for an entity that has gone, and `ValueError` or `TypeError` for a bad value.
+        """
         self._gate.call(self._poser.set_parts, entity, *checked_parts(origins, rotations, scales))
 
     def set_parts_many(
@@ -82,13 +95,19 @@ class Posing(WorldBase):
         rotations: ArrayLike | None = None,
         scales: ArrayLike | None = None,
     ) -> None:
-        """`set_parts` for each entity, from arrays such as (n, parts, 3) origins and (n, parts, 4) rotations."""
+        """`set_parts` for each entity, from (n, parts, 3) origins and `scales`, and (n, parts, 4) `rotations`.
+
+        Raises `EntityError` for an entity that has gone, and `ValueError` or `TypeError` for a bad value.
+        """
         posed = listed(entities)
         parts = checked_parts_of_many(len(posed), origins, rotations, scales)
         self._gate.call(self._poser.set_parts_many, posed, *parts)
 
     def animate(self, entity: int | None, *clips: Clip | AssetId) -> None:
-        """Play clips in turn, in place of any others; the last one loops. With none, hold the present pose."""
+        """Play `clips` in turn, in place of any others; the last one loops. With none, hold the present pose.
+
+        Raises `EntityError` for an entity that has gone, and `ValueError` or `TypeError` for a bad value.
+        """
         if len(clips) > limits.CLIPS:
             raise ValueError(f"at most {limits.CLIPS} clips can be queued, not {len(clips)}")
         self._gate.call(self._poser.animate, entity, [_checked_clip(clip) for clip in clips])
@@ -103,9 +122,12 @@ class Posing(WorldBase):
         offset: Vector = ZERO,
         rotation: Turn = IDENTITY,
     ) -> bool:
-        """Hang `child` on a part of `parent`, or on one of its Setup's holding locations. False if it has no such one.
+        """Hang `child` on `parent`, or on its `part`, with an `offset` and a `rotation`. False if it has no such place.
 
-        While it is attached, the child goes where its parent takes it, whatever `move` says.
+        A `location` is one of the parent's holding locations, in place of those three. While it is attached, the child
+        goes where its parent takes it, whatever `move` says.
+
+        Raises `EntityError` for an entity that has gone, and `ValueError` for a bad value, a loop or too long a chain.
         """
         if location is not None and (part is not None or offset is not ZERO or rotation is not IDENTITY):
             raise ValueError("a location has its own part, offset and rotation: give either it or them")
@@ -116,5 +138,5 @@ class Posing(WorldBase):
         return self._gate.call(self._poser.attach, child, parent, location, part, at, turn)
 
     def detach(self, child: int | None) -> None:
-        """Let go of an attached entity, where it is."""
+        """Let go of an attached entity, where it is. Raises `EntityError` for an entity that has gone."""
         self._gate.call_soon(self._poser.detach, child)

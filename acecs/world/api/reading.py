@@ -32,12 +32,16 @@ class Reading(WorldBase):
         """This frame's particles as a renderer uploads them: read-only, with no copy, valid until the next step.
 
         Their origin stays near the last `near` that was given, such as the camera; else the viewer; else the particles.
+        Raises `ValueError` if `near` is not a position.
         """
         focus = None if near is None else self._space.point_in(checks.point("near", near))
         return self._gate.settled(self._readback.buffers, focus)
 
     def strips(self, near: Vector | None = None) -> Strips:
-        """This frame's ribbons, tails and beams, for a renderer of your own. `near` is as for `buffers`."""
+        """This frame's ribbons, tails and beams, for a renderer of your own. `near` is as for `buffers`.
+
+        Raises `ValueError` if `near` is not a position.
+        """
         focus = None if near is None else self._space.point_in(checks.point("near", near))
         return self._gate.settled(self._readback.strips, focus)
 
@@ -46,7 +50,11 @@ class Reading(WorldBase):
         return self._gate.settled(self._readback.particles)
 
     def parts(self, entity: int | None = ALL, *, effect_space: bool = False) -> Parts:
-        """The world frame and ramped values of the parts of one entity, or of all: what a host needs to draw them."""
+        """The world frame and ramped values of the parts of one `entity`, or of all: what a host needs to draw them.
+
+        With `effect_space` they are in metres with +Z up, and otherwise in the host's axes and units. Raises
+        `EntityError` for an entity that has gone.
+        """
         if entity is ALL:
             return self._gate.posed(self._readback.all_parts, effect_space)
         return self._gate.posed(self._readback.parts_of, entity, effect_space)
@@ -56,7 +64,10 @@ class Reading(WorldBase):
         return self._gate.settled(self._readback.lights)
 
     def emitters(self, entity: int | None = ALL) -> list[EmitterHandle]:
-        """The live emitters of one entity, or of all, oldest first."""
+        """The live emitters of one `entity`, or of all, oldest first.
+
+        Raises `EntityError` for an entity that has gone.
+        """
         if entity is ALL:
             return self._gate.posed(self._readback.all_emitters)
         return self._gate.posed(self._readback.emitters_of, entity)
@@ -79,10 +90,10 @@ class Reading(WorldBase):
         return self._engine.catalog.store.edition.mesh_sources
 
     def uv_offsets(self) -> NDArray[np.float32]:
-        """How far the texture of each of `meshes` has scrolled (rule H5), as (n, 2)."""
+        """How far the texture of each of `meshes` has scrolled, as (n, 2)."""
         return self._gate.call(self._readback.uv_offsets)
 
-    def report_missing(self, asset: Any, cause: str) -> None:
+    def report_missing(self, asset: AssetId | None, cause: str) -> None:
         """For renderers: count a mesh or texture that cannot be used in `stats.missing`, and log it once."""
         self._gate.call_soon(self._readback.report_missing, asset, cause)
 
@@ -103,6 +114,7 @@ class Reading(WorldBase):
 
     @property
     def stats(self) -> Stats:
+        """How much it holds now, and what has gone wrong since it was made."""
         return self._gate.settled(self._readback.stats)
 
     @property

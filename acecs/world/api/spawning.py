@@ -67,9 +67,17 @@ class Spawning(WorldBase):
     ) -> int:
         """Make an entity from a Setup, and queue its DefaultScript. A missing Setup gives an entity with no parts.
 
-        An entity that has this `guid` already is replaced. With `cell`, the position is local to its landblock.
-        A `script_table` or `motion_table`, even None, takes the place of the Setup's (rule S10). A `look` changes
-        its parts, textures and colours.
+        `position`, `rotation` and `scale` are as for a `Transform`. With `cell`, the position is local to its
+        landblock. An entity that has this `guid` already is replaced. Each `layer` can be drawn apart. A `static` ticks
+        with the scenery. `placement` names one of the Setup's poses, and a `look` changes its parts, textures and
+        colours.
+
+        A `script_table` or `motion_table`, even None, takes the place of the Setup's. `default_play` is the type and
+        intensity that its DefaultScript hooks play. `translucency` is the least that it has, from 0 to 1. `no_draw`
+        hides its parts but not its particles. `hidden` plays its table's Hidden script, hides its children and pauses
+        its animation.
+
+        Raises `ValueError` or `TypeError` for a bad value.
         """
         space = self._space
         setup, at = asset_id(setup), space.point_in(checks.point("position", position))
@@ -118,7 +126,11 @@ class Spawning(WorldBase):
         static: bool = False,
         layer: int = 0,
     ) -> NDArray[np.int64]:
-        """`spawn` at each of (n, 3) or (n, 2) positions. `rotations` and `scale` are one for all, or one each."""
+        """`spawn` at each of (n, 3) or (n, 2) positions. `rotations` and `scale` are one for all, or one each.
+
+        `guids` has one for each. `cell`, `static` and `layer` are as for `spawn`. Raises `ValueError` or `TypeError`
+        for a bad value or shape.
+        """
         setup, points = asset_id(setup), self._space.points_in(checks.points("positions", positions))
         count, layer = len(points), checks.layer(layer)
         turns = self._space.rotations_in(checks.rotations(rotations, count))
@@ -132,7 +144,11 @@ class Spawning(WorldBase):
         return np.array(self._gate.call(self._player.spawn_many, setup, cell, bool(static), layer, each), np.int64)
 
     def create(self, *components: object, guid: int | None = 0, layer: int = 0) -> int:
-        """Make an entity from components, ours or the host's. Effects start at once."""
+        """Make an entity from `components`, ours or the host's. Effects start at once.
+
+        `guid` and `layer` are as for `spawn`. Raises `ValueError` or `TypeError` for a bad value, two components of one
+        type, or one that is already on an entity.
+        """
         guid, layer = checks.whole("guid", guid or 0), checks.layer(layer)
         self._check_components(components)
         return self._gate.call(self._player.create, components, guid, layer)
@@ -148,12 +164,18 @@ class Spawning(WorldBase):
         rate: float = 1.0,
         speed: float = 1.0,
         opacity: float = 1.0,
-        sprite: Picture = None,
+        sprite: Picture | None = None,
         mirror: bool = False,
         target: AimedAt | None = None,
         layer: int = 0,
     ) -> int:
-        """Play a script or an emitter on a new entity, which removes itself when the effect has ended."""
+        """Play a script or an emitter on a new entity, which removes itself when the effect has ended.
+
+        `rotation` is a quaternion (w, x, y, z) or degrees about +Z. Each `layer` can be drawn apart. `tint`, `size`,
+        `rate`, `speed`, `opacity`, `sprite`, `mirror` and `target` are as for `play`.
+
+        Raises `ValueError` or `TypeError` for a bad value.
+        """
         script, tuning, layer = (
             asset_id(script),
             checks.tuning(tint, size, rate, mirror, target, speed, opacity, sprite),
@@ -164,10 +186,14 @@ class Spawning(WorldBase):
         return self._gate.call(self._player.play_at, script, at, turn, layer, tuning)
 
     def despawn(self, entity: int | None, fade: bool | None = None) -> None:
-        """Remove an entity with its effects; twice is harmless. Live particles finish with `fade`, or if it lingers."""
+        """Remove an entity with its effects; twice is harmless. Live particles finish with `fade`, or if it lingers.
+
+        Raises `EntityError` for an entity that never existed.
+        """
         self._gate.call_soon(self._entities.despawn_many, (entity,), None if fade is None else bool(fade))
 
     def despawn_many(self, entities: Iterable[int | None] | NDArray[Any], fade: bool | None = None) -> None:
+        """`despawn` each, with the same `fade`. Raises `EntityError` for one that never existed."""
         self._gate.call_soon(self._entities.despawn_many, listed(entities), None if fade is None else bool(fade))
 
     def clear(self) -> None:
@@ -184,17 +210,26 @@ class Spawning(WorldBase):
         return bool(self._gate.read(self._entities.context.esper.entity_exists, entity))
 
     def get[C](self, entity: int | None, kind: type[C]) -> C | None:
-        """The entity's component of a type, or None if it has none."""
+        """The entity's component of a type, or None if it has none.
+
+        Raises `EntityError` for an entity that has gone.
+        """
         return self._gate.read(self._entities.get, entity, kind)
 
     def add(self, entity: int | None, *components: object) -> None:
-        """Put components on an entity, in place of any of the same types."""
+        """Put `components` on an entity, in place of any of the same types.
+
+        Raises `EntityError` for an entity that has gone, and `ValueError` or `TypeError` as `create` does.
+        """
         self._check_components(components)
         if entity is not None:
             self._gate.call(self._entities.add, entity, components)
 
     def remove[C](self, entity: int | None, kind: type[C]) -> C | None:
-        """Take a component off an entity and return it, or None. Without its Transform an entity has no effects."""
+        """Take a component off an entity and return it, or None. Without its Transform an entity has no effects.
+
+        Raises `EntityError` for an entity that has gone.
+        """
         removed = self.get(entity, kind)
         if removed is not None:
             self._gate.call_soon(self._entities.remove, entity, kind)
@@ -213,7 +248,7 @@ class Spawning(WorldBase):
     @overload
     def query(self, *kinds: type) -> list[tuple[int, tuple[Any, ...]]]: ...
     def query(self, *kinds: type) -> list[tuple[int, Any]]:
-        """(entity, components) for each entity that has all these types, oldest first."""
+        """(entity, components) for each entity that has all these `kinds`, oldest first."""
         return sorted(self._gate.call(self._entities.context.query, kinds), key=itemgetter(0))
 
     def _check_components(self, components: Iterable[object]) -> None:

@@ -21,7 +21,7 @@ class Viewing(WorldBase):
 
     @property
     def viewer(self) -> Vec3 | None:
-        """The position from which range is measured (rule E12). With None, everything is in range."""
+        """The position from which emitters' range is measured. With None, everything is in range."""
         return (at := self._viewer.position) and self._space.point_out(at)
 
     @viewer.setter
@@ -52,14 +52,19 @@ class Viewing(WorldBase):
         """Create the statics of a landblock, such as 0xA9B4, or of a pack's scene, that are not there already.
 
         `scenery` is what the terrain grows. `surroundings` are the ground, buildings and room shells. `rooms` and
-        `outdoors` say where to load; by default, everywhere.
+        `outdoors` say where to load; by default, everywhere. It returns the new entities, which are on `layer`.
+
+        Raises `ValueError` or `TypeError` for a bad value.
         """
         rooms = None if rooms is None else frozenset(checks.whole("room", room) for room in rooms)
         selection = Selection(bool(scenery), bool(surroundings), rooms, bool(outdoors))
         return self._gate.call(self._statics.load_by_hand, _scene_id(landblock), selection, checks.layer(layer))
 
     def unload_landblock(self, landblock: AssetId) -> None:
-        """Remove the statics of a landblock or scene, with their effects. It need not be loaded."""
+        """Remove the statics of a landblock or scene, with their effects. It need not be loaded.
+
+        Raises `ValueError` or `TypeError` for a bad id.
+        """
         self._gate.call_soon(self._statics.unload, _scene_id(landblock))
 
     @property
@@ -68,7 +73,10 @@ class Viewing(WorldBase):
         return self._gate.call(lambda: list(self._statics.scenes))
 
     def stream(self, radius: int | None = 1, scenery: bool = True, surroundings: bool = False) -> None:
-        """From now on keep the landblocks within `radius` of the viewer's loaded; None unloads those and stops."""
+        """From now on keep the landblocks within `radius` of the viewer's loaded; None unloads those and stops.
+
+        `scenery` and `surroundings` are as for `load_landblock`. Raises `ValueError` or `TypeError` for a bad value.
+        """
         radius = None if radius is None else checks.whole("radius", radius, high=limits.STREAM_RADIUS)
         selection = Selection(bool(scenery), bool(surroundings))
         self._gate.call(lambda: self._statics.stream(radius, selection, self._viewer.position))

@@ -6,7 +6,7 @@ from acecs.systems.render.mipmaps import tiles_of
 
 
 @pytest.mark.parametrize("repeat", [False, True])
-@pytest.mark.parametrize("size", [(1, 1), (16, 16), (32, 4), (1, 9), (23, 13)])
+@pytest.mark.parametrize("size", [(1, 1), (16, 16), (32, 4), (1, 9), (31, 7)])
 def test_each_level_of_each_cell_is_pillows_box_filter_of_the_last_inside_a_border(size, repeat):
     width, height = size
     sheet = np.random.default_rng(1).integers(0, 256, (2 * height, 3 * width, 4), np.uint8)
