@@ -171,6 +171,12 @@ def struct[S: Struct](cls: type[S]) -> type[S]:
     return cls
 
 
+def raise_postponed() -> None:
+    """Whatever interrupted a table that this thread's kernels were growing."""
+    if postponed and (interruption := postponed.pop(get_ident(), None)):
+        raise interruption
+
+
 @cache
 def _storage(item: Any) -> tuple[Any, NDArray[Any]]:
     """The C type of a table's rows, and an array of none."""

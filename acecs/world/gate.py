@@ -8,12 +8,12 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from threading import RLock, get_ident
+from threading import RLock
 from typing import Any, Protocol
 
 from acecs.components.tables.state import Scratch
 from acecs.jit import TableFull
-from acecs.jit.layout import postponed
+from acecs.jit.layout import postponed, raise_postponed
 
 _BUSY = (
     "this World is in the middle of another call, so this one must come from a __del__, a signal handler or a "
@@ -164,8 +164,7 @@ class Gate:
 
     def _leave(self) -> None:
         self._run_host_code()
-        if interruption := postponed.pop(get_ident(), None):
-            raise interruption
+        raise_postponed()
 
     def _run_host_code(self) -> None:
         if not self._emptying:

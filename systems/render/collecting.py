@@ -131,8 +131,7 @@ def _plan(state: State, collection: Collection, parts: bool, has_strips: bool) -
 
 
 def collect(state: State, threads: int, collection: Collection, parts: bool, begin: Begin) -> None:
-    if collection.state is not state:
-        collection.link("state", state)
+    collection.link("state", state)  # Each time, since an interruption may leave it half done.
     segments = plan_strips(state) if state.content.strip_pools.count else 0
     expected = segments + _plan(state, collection, parts, segments > 0)
     work = expected + _SEGMENT_COST * segments

@@ -6,6 +6,7 @@ from typing import Self
 
 from acecs.assets import AssetId
 from acecs.components.buffers import Drawable
+from acecs.jit.layout import raise_postponed
 from acecs.systems.render.drawlist import DrawList
 from acecs.systems.render.gl.device import Device
 from acecs.systems.render.gl.errors import GLError
@@ -99,6 +100,7 @@ class Renderer(RendererBase[Device]):
         light_up(todo.view.uniforms, ambient, light, fog, basis)
         set_scene(todo.view, world.time, linear)
         device.draw(todo, world, layer, self.parts)
+        raise_postponed()
 
     def _prepare(self, device: Device, todo: DrawList) -> None:
         device.objects.check_current()

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acecs.components.buffers import Drawable
+from acecs.jit.layout import raise_postponed
 from acecs.systems.render.drawlist import DrawList
 from acecs.systems.render.library import GLLimits
 from acecs.systems.render.lighting import Numbers, finite, point
@@ -62,6 +63,7 @@ class SurfaceRenderer(RendererBase[Painter]):
         todo.build(world, painter, layer=layer, parts=self.parts)
         if todo.count:
             painter.draw(surface, clip, zoom * units, world._threads)
+        raise_postponed()
 
     def _frame(self, todo: DrawList, zoom: float, width: int, height: int) -> None:
         basis, self._framing = self.world._basis, None

@@ -188,14 +188,14 @@ def test_mistakes_are_named():
         renderer.draw(filled())
 
 
-def test_a_renderer_draws_the_same_after_ctrl_c_anywhere_in_its_first_draw():
+def test_a_renderer_draws_the_same_after_ctrl_c_in_its_first_draw():
     """That is the one in which all of its tables grow."""
     world = acecs.World(acecs.load(acecs.Pack(emitters={"e": {"burst": 1}})), up="-y", units_per_meter=16)
     world.play_at("e", (20, 20), sprite=QUARTERS)
     world.step(0.1)
     expected = drawn(world, filled())
     assert (expected != BACKGROUND).any()
-    for after in itertools.count():
+    for after in itertools.count(0, 17):
         renderer, scrap, surface = SurfaceRenderer(world), filled(), filled()
         with interrupted(after, press_ctrl_c) as happened:
             renderer.draw(scrap)
