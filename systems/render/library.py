@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from functools import partial
 from hashlib import sha256
 from itertools import product
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple
 from weakref import ref
 
 import numpy as np
 from numpy.typing import NDArray
 
-from acecs.assets import AssetId, Assets, ContentError, parse_color
+from acecs.assets import AssetId, Assets, ContentError
 from acecs.assets.base import Fault, UnreadableNow
 from acecs.assets.definitions.meshes import Facing, Mesh, Surface, check_decal, surfaces_of
 from acecs.assets.images import Pixels
@@ -24,39 +24,20 @@ from acecs.components.sprites import SpriteSource
 from acecs.components.tables.runs import Allocator, FreeList
 from acecs.jit import Table
 from acecs.systems.render.atlas import MAX_PAGE_SIDE, Atlas, Region, soft_dot
-from acecs.systems.render.blending import Blending, Factor, blending
+from acecs.systems.render.blending import blending
 from acecs.systems.render.geometry import PATCH_VERTICES, VERTEX_TEXELS, Vertex, decal_box, patches_of
-from acecs.systems.render.records import COLOR_STEPS, LOOK_BITS
+from acecs.systems.render.looks import Piece, Shape, Sheet, new_look, point_at, sheet_for
+from acecs.systems.render.records import LOOK_BITS
 from acecs.systems.render.sharing import Shared, Undo, undo
 from acecs.systems.render.tables import (
     COMPLEX,
     ORDER_MATTERS,
-    PATCHES_SHIFT,
     Look,
     MeshRow,
     MeshTables,
-    Need,
-    Option,
-    Trait,
 )
 
-FACINGS: tuple[Facing, ...] = get_args(Facing)
 _UNKNOWN_RADIUS = 1e20
-_SOURCE_TRAITS = {
-    Factor.ONE: 0,
-    Factor.SRC_ALPHA: Trait.SOURCE_ALPHA,
-    Factor.INV_SRC_ALPHA: Trait.SOURCE_INVERSE,
-    Factor.OPACITY: Trait.PREMULTIPLIED,
-}
-_DESTINATION_TRAITS = {
-    Factor.ONE: 0,
-    Factor.ZERO: Trait.COVERS_ALL,
-    Factor.INV_SRC_ALPHA: Trait.COVERS_ALPHA,
-    Factor.SRC_ALPHA: Trait.COVERS_INVERSE,
-    Factor.INV_SRC_COLOR: Trait.COVERS_COLOR,
-    Factor.SRC_COLOR: Trait.MULTIPLIES,
-    Factor.BENT: Trait.DISTORTS,
-}
 
 
 class GLLimits(NamedTuple):
@@ -72,15 +53,6 @@ class _Level(NamedTuple):
     mesh: Mesh | None
 
 
-class _Sheet(NamedTuple):
-    """Which texture a surface shows, and how the atlas stores it."""
-
-    mesh: Mesh
-    texture: AssetId | None
-    is_dot: bool
-    storage: tuple[tuple[int, int], bool, bool]  # Its flipbook, whether it repeats, and whether it is premultiplied.
-
-
 @dataclass(eq=False, slots=True)
 class _Plan:
     """A mesh, but for where its textures lie. Those that differ only in their images, as sprites do, share one."""
@@ -88,26 +60,7 @@ class _Plan:
     row: MeshRow
     levels: list[tuple[float, int]]  # The distance of each, and how many looks it has.
     looks: list[Look]
-    sheets: list[_Sheet]  # One for each two looks.
-
-
-class _Piece(NamedTuple):
-    surface: Surface
-    sheet: _Sheet
-    first_patch: int
-    patches: int
-
-
-class _Shape(NamedTuple):
-    """A mesh's own geometry, whatever its levels."""
-
-    pieces: list[_Piece]
-    radius: float
-    bottom: float
-    top: float
-    quad_size: tuple[float, float] | None = None
-    frames: int = 1
-    blends_frames: bool = False
+    sheets: list[Sheet]  # One for each two looks.
 
 
 def _new_row(*, loaded: bool = True) -> MeshRow:
@@ -116,7 +69,7 @@ def _new_row(*, loaded: bool = True) -> MeshRow:
     return row
 
 
-_NOTHING = _Shape([], 0.0, 0.0, 0.0)
+_NOTHING = Shape([], 0.0, 0.0, 0.0)
 _UNLOADED, _NOT_DRAWN = _new_row(loaded=False), _new_row()
 
 
@@ -234,7 +187,8 @@ class Library:
             plan.levels.append((level.max_distance, 2 * len(shape.pieces)))
             plan.sheets += [piece.sheet for piece in shape.pieces]
             for piece, fading in product(shape.pieces, (False, True)):
-                plan.looks.append(self._look(mesh, shape, piece, level.facing, blending(piece.surface, fading=fading)))
+                plan.looks.append(new_look(mesh, shape, piece, level.facing, blending(piece.surface, fading=fading)))
+        self.tables.order_matters |= any(look.needs & ORDER_MATTERS for look in plan.looks)
         is_one_surface = len(levels) == len(plan.sheets) == 1 and not any(mesh.sort_center)
         if is_one_surface and bytes(plan.looks[0]) == bytes(plan.looks[1]):  # So it is blended.
             plan.row.needs = plan.looks[0].needs
@@ -253,7 +207,7 @@ class Library:
             looks[first + index] = planned
             look = looks[first + index]
             look.mesh = row.number
-            _point_at(look, regions[index // 2])
+            point_at(look, regions[index // 2])
         row.first_level = row.end_level = self._take(levels, len(plan.levels), held)
         for max_distance, its_looks in plan.levels:
             level = levels[row.end_level]
@@ -261,15 +215,15 @@ class Library:
             row.end_level, first = row.end_level + 1, level.end_look
         return row
 
-    def _add_shape(self, level: _Level, held: Undo) -> _Shape:
+    def _add_shape(self, level: _Level, held: Undo) -> Shape:
         if level.mesh is None:
             return _NOTHING
         surfaces = _surfaces(level.mesh, level.facing)
-        pieces = [_Piece(each, _sheet(level.mesh, each), *self._patches(each, held)) for each in surfaces]
+        pieces = [Piece(each, sheet_for(level.mesh, each), *self._patches(each, held)) for each in surfaces]
         points = np.array([vertex for surface in surfaces for vertex in surface.vertices] or [(0.0, 0.0, 0.0)])
         radius = float(np.linalg.norm(points, axis=1).max())
         size = level.mesh.size if level.mesh.surfaces is None else None
-        return _Shape(
+        return Shape(
             pieces, radius, points[:, 2].min(), points[:, 2].max(), size, level.mesh.frame_count, level.mesh.frame_blend
         )
 
@@ -289,7 +243,7 @@ class Library:
             (surface.vertices, surface.triangles, surface.uvs, surface.normals, surface.vertex_colors), add, held
         )
 
-    def _region(self, assets: MeshAssets, sheet: _Sheet, held: Undo) -> Region:
+    def _region(self, assets: MeshAssets, sheet: Sheet, held: Undo) -> Region:
         """A texture is decoded once for its assets, and has one place whatever assets its pixels come from."""
         mesh, texture, is_dot, storage = sheet
         flipbook, repeat, premultiply = storage
@@ -308,58 +262,10 @@ class Library:
 
         return self._shared.get((ref(assets), texture, is_dot, mesh.region, storage), decode, held)
 
-    def _look(self, mesh: Mesh, shape: _Shape, piece: _Piece, facing: Facing, blend: Blending) -> Look:
-        look, surface, (columns, rows) = Look(), piece.surface, piece.sheet.storage[0]
-        look.last_frame = min(shape.frames, columns * rows) - 1
-        look.page_and_facing = FACINGS.index(facing) << 8
-        look.first_patch, look.traits = piece.first_patch, _traits(surface, blend)
-        look.size[:], look.sort_center[:] = shape.quad_size or (0.0, 0.0), mesh.sort_center
-        look.luminosity, look.diffuse, look.soft = surface.luminosity, surface.diffuse, surface.soft
-        look.radius, look.middle = shape.radius, (shape.top + shape.bottom) / 2
-        look.per_height = 1 / (shape.top - shape.bottom) if shape.top - shape.bottom > 1e-9 else 0.0
-        *rgb, alpha = parse_color(surface.color)
-        look.color[:] = *(COLOR_STEPS * each for each in rgb), 0xFFFF * alpha * blend.opacity
-        look.stage = blend.stage
-        is_centred = shape.quad_size is not None and not np.sum(surface.vertices[::2], axis=0).any()
-        is_sprite = is_centred and facing == "screen" and surface.luminosity >= 1
-        look.intensity, look.rim, look.near_fade = surface.intensity, surface.rim, surface.near_fade
-        look.uv_scroll[:] = surface.uv_scroll
-        look.options = Option.BLENDS_FRAMES * shape.blends_frames | Option.CAPS_LIGHT * (surface.flags is not None)
-        look.needs = _material_needs(surface, shape, facing, blend)
-        _set_needs(look, blend, is_sprite)
-        look.needs |= piece.patches << PATCHES_SHIFT
-        self.tables.order_matters |= bool(look.needs & ORDER_MATTERS)
-        return look
-
 
 def _spanning(rows: range, first: int, count: int) -> range:
     added = range(first, first + count)
     return range(min(rows.start, first), max(rows.stop, added.stop)) if rows and added else rows or added
-
-
-def _sheet(mesh: Mesh, surface: Surface) -> _Sheet:
-    texture = surface.texture
-    premultiply = _stored_times_alpha(surface) or (texture is None and surface.blend == "premultiplied")
-    flipbook = (1, 1) if texture is None else mesh.flipbook
-    return _Sheet(mesh, texture, texture is None and mesh.surfaces is None, (flipbook, surface.wraps, premultiply))
-
-
-def _point_at(look: Look, region: Region) -> None:
-    look.x, look.y, page, look.width, look.height, look.stride_x, look.stride_y, look.columns, _ = region
-    look.page_and_facing |= page
-
-
-def _traits(surface: Surface, blend: Blending) -> int:
-    return (
-        Trait.TWO_SIDED * surface.two_sided
-        | Trait.REPEAT * surface.wraps
-        | Trait.NEAREST * (surface.filter == "nearest")
-        | Trait.STORED_TIMES_ALPHA * _stored_times_alpha(surface)
-        | Trait.ALPHA_TEST * blend.alpha_test
-        | Trait.FOG * blend.fog
-        | _SOURCE_TRAITS[blend.src]
-        | _DESTINATION_TRAITS[blend.dst]
-    )
 
 
 def _surfaces(mesh: Mesh, facing: Facing) -> tuple[Surface, ...]:
@@ -370,24 +276,3 @@ def _surfaces(mesh: Mesh, facing: Facing) -> tuple[Surface, ...]:
     except Fault as fault:
         raise ContentError(str(fault)) from None
     return tuple(map(decal_box, surfaces_of(mesh)))
-
-
-def _material_needs(surface: Surface, shape: _Shape, facing: Facing, blend: Blending) -> int:
-    passes = Need.DECAL * (facing == "decal") | Need.DISTORT * (blend.dst is Factor.BENT)
-    fields = surface.intensity != 1, surface.rim, surface.near_fade, *surface.uv_scroll, surface.vertex_colors
-    is_rare = bool(passes) or shape.blends_frames or any(fields)
-    return passes | Need.SOFT * bool(passes) | Need.MATERIAL * is_rare | Need.LIT * (surface.luminosity < 1)
-
-
-def _set_needs(look: Look, blend: Blending, is_sprite: bool) -> None:
-    look.needs |= Need.SOFT * (look.soft > 0) | Need.SCREEN * (blend.dst in (Factor.INV_SRC_COLOR, Factor.SRC_COLOR))
-    if look.needs or blend.alpha_test or not is_sprite:
-        look.needs |= Need.GENERAL
-    if blend.alpha_test or blend.dst is not Factor.ONE:
-        look.needs |= ORDER_MATTERS
-
-
-def _stored_times_alpha(surface: Surface) -> bool:
-    """Whether a clear texel's colour can never be seen. What holds while it is solid holds while it fades."""
-    solid = blending(surface, fading=False)
-    return solid.alpha_test or solid.src is Factor.SRC_ALPHA

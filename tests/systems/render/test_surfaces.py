@@ -10,7 +10,7 @@ from pyglet.math import Mat4
 import acecs
 from acecs.assets import Mesh
 from acecs.systems.render import GLError, SurfaceRenderer
-from acecs.systems.render.library import FACINGS
+from acecs.systems.render.looks import FACINGS
 from tests.interruptions import interrupted, press_ctrl_c
 from tests.kit import ROOT
 from tests.systems.render.rig import SIDE, Y_DOWN, Y_UP, Still, card, extent, square
