@@ -6,7 +6,7 @@ import sys
 import warnings
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,12 @@ from acecs.assets.base import Fault, check_count
 from acecs.assets.ids import suggestion
 from acecs.assets.packs.validators import expected
 
+if TYPE_CHECKING:
+    import PIL.Image
+    import pygame
+
 type Pixels = NDArray[np.uint8]  # (height, width, 4): RGBA, top row first, not premultiplied.
+type Picture = pygame.Surface | PIL.Image.Image | Pixels
 
 FILE_FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "DDS", "TIFF", "TGA")
 

@@ -48,7 +48,7 @@ class Assets:
     """
 
     def __init__(
-        self, sources: Sequence[Source], files: Iterable[Path] = (), texture_places: Iterable[Path] = ()
+        self, sources: Sequence[Source], files: Iterable[Path] = (), *, texture_places: Iterable[Path] = ()
     ) -> None:
         """For `acecs.load` to call. `files` and `texture_places` are the paths that `sources` read, or might."""
         self.sources = tuple(sources)

@@ -35,9 +35,9 @@ def load(*sources: str | os.PathLike[str] | Pack, stand_ins: bool = False) -> As
         for source in sources or (BUILTIN,):
             loader.add(source)
         loader.read_effects()
-        assets = Assets(loader.sources, loader.files, loader.texture_places)
+        assets = Assets(loader.sources, loader.files, texture_places=loader.texture_places)
         if stand_ins and (added := StandIns(assets)).notices:
-            assets = Assets([*loader.sources, added], loader.files, loader.texture_places)
+            assets = Assets([*loader.sources, added], loader.files, texture_places=loader.texture_places)
             for notice in added.notices.values():
                 _log.warning("%s", notice)
         _check_cell_files(assets)

@@ -15,8 +15,9 @@ from acecs.assets.base import IDENTITY, Quat, Vec3
 from acecs.assets.colors import as_bytes, as_hex
 from acecs.assets.definitions.keyframes import AxisAngle
 from acecs.assets.ids import choose
+from acecs.assets.images import Picture
 from acecs.components.limits import LAYERS, MAGNITUDE, MULTIPLIER, TINT
-from acecs.components.sprites import Picture, Sprite
+from acecs.components.sprites import Sprite
 from acecs.jit import F64, double4, kernel, length
 
 type Vector = Collection[float] | NDArray[Any]  # Such as a tuple, a list or a pygame.Vector2.

@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from acecs.assets import AssetId, asset_id
 from acecs.assets.base import ZERO, Vec3
-from acecs.assets.images import Pixels
+from acecs.assets.images import Picture, Pixels
 from acecs.components import checks
 from acecs.components.base import Binding, Component
 from acecs.components.checks import NEUTRAL, AimedAt, Tint, Tuning, Vector
-from acecs.components.sprites import Picture
 from acecs.components.tables.objects import COMPONENT, ObjectRow
 
 if TYPE_CHECKING:

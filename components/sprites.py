@@ -1,21 +1,15 @@
 """Images that a game makes as it runs, and the meshes that show them."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
 from acecs.assets import AssetId, Mesh
 from acecs.assets.base import Fault
-from acecs.assets.images import Pixels, pixels_of
+from acecs.assets.images import Picture, Pixels, pixels_of
 from acecs.assets.sheets import sized, with_aspect_of
 from acecs.components.mesh_sources import MeshAssets, MeshSource
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
-    from pygame import Surface
-
-type Picture = Surface | Image | Pixels
 
 TEXTURE = "sprite"  # What its meshes call it.
 

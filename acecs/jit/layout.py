@@ -245,8 +245,7 @@ class Table[T](_TableHeader):
         """Change the room, keeping the rows that fit. An interruption leaves it whole, at one size or the other."""
         shape = capacity, *self.array.shape[1:]
         if min(self.array.nbytes, capacity * self.row_size) >= _LARGE_BYTES:
-            with suppress(ValueError):  # numpy refuses while someone holds a view.
-                self._remap(shape)
+            self._remap(shape)
         if len(self.array) != capacity:
             old, new = self.array, _zeros(shape, self.array.dtype)
             if old.nbytes:
@@ -257,7 +256,8 @@ class Table[T](_TableHeader):
         """Move the pages, so that the old rows and the new never both exist."""
         try:
             self._rows = ()
-            self.array.resize(shape)
+            with suppress(ValueError):  # numpy refuses while someone holds a view.
+                self.array.resize(shape)
             self.publish()
         except BaseException:  # Not `finally`, which would miss an interruption of `publish` itself.
             self.publish()

@@ -14,7 +14,7 @@ from acecs.assets.definitions.meshes import Material, Mesh, Surface
 from acecs.assets.definitions.motion_tables import MotionTable
 from acecs.assets.definitions.objects import Animation, Scene, Script, ScriptTable, Setup
 from acecs.assets.ids import LAST_LANDBLOCK, Kind, asset_id, format_id
-from acecs.assets.images import FILE_FORMATS, Pixels, decode_image, pixels_of, texture_file
+from acecs.assets.images import FILE_FORMATS, Picture, Pixels, decode_image, pixels_of, texture_file
 from acecs.assets.models.surfaces import Model
 from acecs.assets.packs import validators
 from acecs.assets.packs.constraints import part_frames
@@ -74,7 +74,7 @@ class Pack:
         script_tables: Named[ScriptTable] = None,
         motion_tables: Named[MotionTable] = None,
         scenes: Named[Scene] = None,
-        textures: Mapping[Any, Any] | None = None,
+        textures: Mapping[Any, Picture | str | os.PathLike[str]] | None = None,
         folder: str | os.PathLike[str] | None = None,
         name: str = "Pack",
     ) -> None:

@@ -6,10 +6,10 @@ from numpy.typing import ArrayLike
 from acecs.assets import AssetId, Hook, Look, Placement, asset_id, check_hook, play_script
 from acecs.assets.base import ZERO
 from acecs.assets.definitions.commands import STANCE
+from acecs.assets.images import Picture
 from acecs.assets.motions import command_name, motion_command
 from acecs.components import checks, limits
 from acecs.components.checks import AimedAt, Tint, Vector, Vectors
-from acecs.components.sprites import Picture
 from acecs.world.api.base import WorldBase
 from acecs.world.handles import EmitterHandle
 from acecs.world.messages import Deletion, decode

@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from acecs.assets import AssetId, Look, Placement, asset_id
 from acecs.assets.base import IDENTITY, ZERO
+from acecs.assets.images import Picture
 from acecs.components import checks
 from acecs.components.base import Component
 from acecs.components.checks import AimedAt, Tint, Turn, Vector, Vectors
-from acecs.components.sprites import Picture
 from acecs.components.tables.objects import ANYWHERE
 from acecs.world.api.base import WorldBase
 from acecs.world.api.playing import PlayType, checked_default_play, checked_look, checked_table

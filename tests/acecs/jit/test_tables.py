@@ -21,3 +21,13 @@ def test_ctrl_c_anywhere_in_a_resize_leaves_kernels_with_the_tables_own_rows(row
         if not happened:
             break
     assert table.capacity == 3 * rows
+
+
+def test_ctrl_c_just_after_a_large_table_has_moved_its_pages(monkeypatch):
+    """Under `interrupted`, Python holds the array as well, so numpy refuses to move it."""
+    table, publish, calls = Table(int), Table.publish, itertools.count()
+    table.extend(_LARGE_BYTES // 8)
+    monkeypatch.setattr(Table, "publish", lambda self: publish(self) if next(calls) else press_ctrl_c())
+    with pytest.raises(KeyboardInterrupt):
+        table.resize(_LARGE_BYTES)
+    assert (table.data, table.capacity) == (table.array.ctypes.data, _LARGE_BYTES)
