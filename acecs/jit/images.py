@@ -21,13 +21,6 @@ def tree(roots: Iterable[Struct]) -> list[Struct]:
     return found
 
 
-def republish(root: Struct) -> None:
-    """Point kernels at every table's rows. A resize that was interrupted may have left them with freed memory."""
-    for each in tree([root]):
-        if isinstance(each, Table):
-            each.publish()
-
-
 class Image:
     """The values of some structs and tables. It can only be loaded into the same objects."""
 

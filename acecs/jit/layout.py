@@ -6,7 +6,6 @@ A struct is a ctypes structure declared by annotations. A table is a numpy array
 import ctypes
 import inspect
 import math
-from contextlib import suppress
 from functools import cache
 from threading import get_ident
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, Self, cast, get_args, get_origin
@@ -185,10 +184,8 @@ def _storage(item: Any) -> tuple[Any, NDArray[Any]]:
 
 
 def _zeros(shape: tuple[int, ...], dtype: np.dtype[Any]) -> NDArray[Any]:
-    """A small array starts on a cache line. A large one owns its memory instead, so that it can be resized."""
+    """It starts on a cache line."""
     size = math.prod(shape) * dtype.itemsize
-    if size >= _LARGE_BYTES:
-        return np.zeros(shape, dtype)
     memory = np.zeros(size + CACHE_LINE, np.uint8)
     return np.ndarray(shape, dtype, memory, -memory.ctypes.data % CACHE_LINE)
 
@@ -243,29 +240,15 @@ class Table[T](_TableHeader):
 
     def resize(self, capacity: int) -> None:
         """Change the room, keeping the rows that fit. An interruption leaves it whole, at one size or the other."""
-        shape = capacity, *self.array.shape[1:]
-        if min(self.array.nbytes, capacity * self.row_size) >= _LARGE_BYTES:
-            self._remap(shape)
-        if len(self.array) != capacity:
-            old, new = self.array, _zeros(shape, self.array.dtype)
-            if old.nbytes:
-                ctypes.memmove(new.ctypes.data, old.ctypes.data, min(old.nbytes, new.nbytes))
-            self.publish(new)
+        if capacity == len(self.array):
+            return
+        old, new = self.array, _zeros((capacity, *self.array.shape[1:]), self.array.dtype)
+        if old.nbytes:
+            ctypes.memmove(new.ctypes.data, old.ctypes.data, min(old.nbytes, new.nbytes))
+        self.publish(new)
 
-    def _remap(self, shape: tuple[int, ...]) -> None:
-        """Move the pages, so that the old rows and the new never both exist."""
-        try:
-            self._rows = ()
-            with suppress(ValueError):  # numpy refuses while someone holds a view.
-                self.array.resize(shape)
-            self.publish()
-        except BaseException:  # Not `finally`, which would miss an interruption of `publish` itself.
-            self.publish()
-            raise
-
-    def publish(self, array: NDArray[Any] | None = None) -> None:
-        """Point kernels at its array, or take another. The last line cannot be interrupted, so it is all or nothing."""
-        array = self.array if array is None else array
+    def publish(self, array: NDArray[Any]) -> None:
+        """Take these rows. The last line cannot be interrupted, so kernels see all of the change or none."""
         rows = (self._ctype * len(array)).from_buffer(array)
         self.array, self.data, self.capacity, self._rows = array, ctypes.addressof(rows), len(rows), rows
 

@@ -9,7 +9,7 @@ from acecs.components.tables.evaluation import Output
 from acecs.components.tables.state import TOLERANCE, DueList, State, fork, linked_tables
 from acecs.jit import Table
 from acecs.jit.heap import give_back
-from acecs.jit.images import drop_released, republish, tree
+from acecs.jit.images import drop_released, tree
 from acecs.systems.collision.sampling import sample_fields
 from acecs.systems.core.jobs import prepare_queue
 from acecs.systems.objects.activation import forget_old_spawns
@@ -78,7 +78,6 @@ class Engine:
     def recover(self) -> None:
         self.catalog.forget_unfinished()
         self.catalog.store.recover()
-        republish(self.state)
         self._finish_prewarm()
         self.simulation.resume()
         self.state.scratch.stale = True

@@ -11,7 +11,7 @@ from acecs.components.buffers import Buffers, Parts, Strips
 from acecs.components.tables.evaluation import Outputs, Style
 from acecs.components.tables.state import DueList
 from acecs.components.tables.strips import StripSegment
-from acecs.jit.images import republish, shrink
+from acecs.jit.images import shrink
 from acecs.systems.core.jobs import prepare_queue
 from acecs.systems.particles.feature import DECLARED_OUTPUTS
 from acecs.systems.particles.lights import gather_lights
@@ -137,9 +137,6 @@ class Readback:
         x, y, z = build_segments(state)
         segments = state.scratch.strips.used
         return Strips(segments.view(np.uint8).copy().view(_SEGMENT), (x, y, z), self._engine.space.basis)
-
-    def recover(self) -> None:
-        republish(self._copies)
 
     def particles(self) -> Particles:
         target, facts = self._copies.output.target, self._copies.particles

@@ -122,7 +122,7 @@ def test_tables_that_move_at_every_append_change_nothing(monkeypatch):
             table.array[: len(old)] = old
             old.view(np.uint8)[:] = 0x7F  # So that reading through a stale row goes wrong.
             kept.append(old)
-            table.publish()
+            table.publish(table.array)
 
     kept = []
     monkeypatch.setattr(Table, "grow", grow_by_the_least)

@@ -120,7 +120,7 @@ class WorldBase:
         self._reloader = Reloader(entities)
         engine.call_forces = partial(call_forces, entities)
         engine.rest_arrivals = self._player.motions.rest_arrivals
-        recoverable = self._snapshots, engine, entities, self._statics, self._reloader, self._readback
+        recoverable = self._snapshots, engine, entities, self._statics, self._reloader
         gate.upkeep = Upkeep(engine, entities, events, bool(strict), *recoverable)
         self._gate = gate
 
