@@ -1,4 +1,5 @@
 import json
+import logging
 import signal
 import subprocess
 import sys
@@ -6,16 +7,28 @@ import sys
 import pytest
 from pytest import approx
 
+from acecs.cli import main
 from tests.kit import BRAZIER, PORTAL_DAT, ROOT
 
 ACECS = [sys.executable, "-m", "acecs"]
 
 
-def acecs(*arguments):
-    return subprocess.run([*ACECS, *map(str, arguments)], cwd=ROOT, capture_output=True, text=True, check=False)
+@pytest.fixture
+def acecs(monkeypatch, capsys, caplog):
+    """Runs the command in this process, which saves starting Python."""
+    caplog.set_level(logging.NOTSET, "acecs")  # So that the level is put back.
+    monkeypatch.setattr(logging.getLogger("acecs"), "handlers", [])
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["acecs", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return subprocess.CompletedProcess(arguments, ended.value.code, *capsys.readouterr())
+
+    return run
 
 
-def test_trace_prints_the_ten_hooks_of_the_portal():
+def test_trace_prints_the_ten_hooks_of_the_portal(acecs):
     lines = [
         line for line in acecs("trace", "-s", PORTAL_DAT, "0x02000F01").stdout.splitlines() if "CreateParticle" in line
     ]
@@ -23,7 +36,7 @@ def test_trace_prints_the_ten_hooks_of_the_portal():
     assert "at (1.094, 0.203, 0.625)" in lines[0]  # Part 0 at (1.25, 0, 0.5), plus its hook's offset.
 
 
-def test_trace_as_json():
+def test_trace_as_json(acecs):
     trace = json.loads(acecs("trace", "-s", BRAZIER, "brazier", "--seconds", "4.2", "--json").stdout)
     assert [play["script"] for play in trace["plays"]] == ["burn", "flare"]
     assert [hook["time"] for hook in trace["hooks"]] == approx([0, 0.5, 2.5, 4, 4], abs=0.001)
@@ -41,19 +54,19 @@ def test_trace_as_json():
         (("bench", "--emitters", "1000000", "--per-emitter", "1000000"), "limit"),
     ],
 )
-def test_a_failure_is_one_line(arguments, words):
+def test_a_failure_is_one_line(acecs, arguments, words):
     done = acecs(*arguments)
     assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (1, "", 1)
     assert words in done.stderr
 
 
 @pytest.mark.parametrize("arguments", [("trace",), ("trace", "portal", "--seconds", "-1"), ("tarce",), ("list", "-z")])
-def test_a_mistake_in_the_arguments_is_one_line(arguments):
+def test_a_mistake_in_the_arguments_is_one_line(acecs, arguments):
     done = acecs(*arguments)
     assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (2, "", 1)
 
 
-def test_no_arguments_give_the_help():
+def test_no_arguments_give_the_help(acecs):
     assert "bench" in acecs().stdout
 
 

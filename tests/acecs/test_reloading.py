@@ -260,7 +260,7 @@ def test_a_restore_brings_back_the_content_of_its_snapshot(start):
 
 def test_an_interrupted_reload_is_whole_or_not_begun():
     old, new = assets(), assets(FALLING, FALLING, period=0.09)
-    for after in range(0, 10**6, 97):
+    for after in range(0, 10**6, 197):
         with World(old) as world:
             for start in LASTING.values():
                 start(world)

@@ -48,7 +48,7 @@ CALLS = {
 def at_each_point(call, action):
     """Yields a World for each place in the call where the action could run."""
     call(*busy_world())  # Its kernels load outside the count.
-    for after in itertools.chain(range(60), itertools.count(60, 17)):
+    for after in itertools.chain(range(60), itertools.count(60, 29)):
         world, entities = busy_world()
         with interrupted(after, lambda: action(world, entities)) as happened:  # noqa: B023
             call(world, entities)

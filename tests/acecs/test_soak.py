@@ -122,7 +122,8 @@ def test_every_feature_together(screen):  # noqa: F811
             for data, each in zip(PACKETS, TRAFFIC, strict=True):
                 if int(each["time"] * 10) == number % 100:
                     client.feed(data)
-            client.feed(create(0x60000000 + number)), client.remove(0x60000000 + number - 5)
+            client.feed(create(newest := 0x60000000 + number))
+            client.remove(newest - 5), client.remove(newest - 10)  # A restore brings five back.
             world.despawn_many(entities[:-18], fade=bool(number % 2))
             entities = entities[-18:] + start_one_of_each(world, number, at)
             sky.update(number * 97.0, eye=at, server_fog=client.fog)
@@ -155,5 +156,6 @@ def test_every_feature_together(screen):  # noqa: F811
         client, sky = Client(world), Sky(world)
         assert_flat(rounds(), 3000, 3)
         assert screen.pixels().any() and pygame.surfarray.array3d(surface).any() and len(world.lights())
+        assert world.stats.entities < 60
         assert {acecs.ParticleEnded, acecs.SoundTableEvent} <= seen
         check_tables(world), check_content(world)

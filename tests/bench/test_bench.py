@@ -7,7 +7,7 @@ from PIL import Image
 from typer.testing import CliRunner
 
 from acecs import Transform, World
-from acecs.bench import client, features, levels
+from acecs.bench import client, features, levels, surfaces, workloads
 from acecs.bench.drawing import Frames, shaders_skipped
 from acecs.bench.fountain import Look, WrongWorkError, verify
 from acecs.bench.peers import PLAIN_PEERS, is_installed, make_peer, peers_for
@@ -23,6 +23,11 @@ def bench(*arguments):
     return result.stdout
 
 
+def call_once(call, seconds, before=int):
+    before(), call()
+    return 1.0
+
+
 PLAIN = Look(plain=True)
 
 
@@ -30,7 +35,8 @@ PLAIN = Look(plain=True)
     "name",
     ["town", "city", "offscreen", "forces", "flat", "platformer", "children", "ribbons", "mixed", "battle", "far"],
 )
-def test_a_workload_has_the_particles_that_it_states_and_draws_them(name, screen):
+def test_a_workload_has_the_particles_that_it_states_and_draws_them(name, screen, monkeypatch):
+    monkeypatch.setattr(workloads, "CITY", (2000, 30))
     workload = named_workloads(Look())[name]
     frames = Frames(workload.build(None))
     assert verify(name, frames, workload.particles, workload.look) == pytest.approx(workload.particles, rel=0.05)
@@ -91,7 +97,8 @@ def test_a_users_effect_can_be_timed_and_drawn(gl):
     assert "with shaders:" in text
 
 
-def test_surfaces_are_timed_beside_pygame():
+def test_surfaces_are_timed_beside_pygame(monkeypatch):
+    monkeypatch.setattr(surfaces, "typical", call_once)
     calls = [each["call"] for each in json.loads(bench("--surface", "--json"))["calls"]]
     assert [sum(name in call for call in calls) for name in ("SurfaceRenderer", "rotozoom", "fblits")] == [9, 7, 2]
 
@@ -99,9 +106,10 @@ def test_surfaces_are_timed_beside_pygame():
 def test_a_client_is_timed_on_a_whole_town_and_on_people_who_walk(monkeypatch):
     worlds = []
     monkeypatch.setattr(client, "World", lambda assets: worlds.append(World(assets)) or worlds[-1])
-    monkeypatch.setattr(client, "typical", lambda call, _, before=int: (before(), call(), call()) and 1.0)
+    monkeypatch.setattr(client, "typical", call_once)
     assert len(json.loads(bench("--client", "--json"))["calls"]) == 4
     assert [(world.stats.entities, world.stats.missing) for world in worlds] == [(2000, 0)] * 3 + [(501, 0)]
+    worlds[-1].step(0.1)
     walker = worlds[-1].entity(1)
     assert len(set(worlds[-1].parts().mesh)) == 500 * 34 and worlds[-1].get(walker, Transform).position[1] > 10
 

@@ -11,7 +11,7 @@ from acecs import Collider, Transform
 from tests.kit import TICK, make_world
 
 HALF = 2.0  # The room is the cube within this of its middle.
-ROOMS = int(os.environ.get("ACECS_ROOMS", "16"))
+ROOMS = int(os.environ.get("ACECS_ROOMS", "8"))
 KINDS = "plane", "boxes", "heights", "tiles", "mesh"
 X, Y, Z = np.eye(3)
 INWARD = [

@@ -1,9 +1,11 @@
 """The worked examples of vectors.json, against the kernels that a World runs."""
 
 import os
+import shutil
 import subprocess
 import sys
 
+import numba
 import pytest
 from pytest import approx
 
@@ -28,6 +30,7 @@ from acecs import (
     Transform,
     hooks,
 )
+from acecs.jit import cache
 from acecs.world.messages import decode
 from tests.kit import ROOT, VECTORS, finished, make_world, sounds
 
@@ -42,7 +45,15 @@ def emitter_of(case, **changes):
     return {"it": {"retail": VECTORS["emitter_defaults"] | case["emitter"] | changes}}
 
 
-def test_the_examples_that_name_their_draws(tmp_path):
+def test_the_examples_that_name_their_draws(tmp_path, monkeypatch):
+    """With a copy of the cache, since the kernels that make no draw need not be compiled again."""
+    cached = [path for folder in cache._folders() for path in folder.glob("*.nbc")]
+    with monkeypatch.context() as patch:
+        patch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+        (copy,) = cache._folders()
+    copy.mkdir()
+    for path in cached:
+        shutil.copy(path, copy)
     command = [sys.executable, "-m", "pytest", "-q", "tests/systems/given_draws.py"]
     env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     done = subprocess.run(command, cwd=ROOT, env=env, capture_output=True, text=True, check=False)

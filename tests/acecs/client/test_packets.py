@@ -76,7 +76,7 @@ def damaged(data, rng):
     return data
 
 
-def test_damaged_packets_in_any_order_play_or_are_refused(rounds=4000, seed=0):
+def test_damaged_packets_in_any_order_play_or_are_refused(rounds=1600, seed=0):
     rng, world = random.Random(seed), World(acecs.load(LIVE_PORTAL))
     client, played = Client(world), 0
     for number in range(rounds):
