@@ -60,6 +60,7 @@ def at_each_point(call, action):
 
 def test_ctrl_c_while_particles_are_copied_leaves_no_table_pointing_at_freed_memory():
     world, _ = busy_world()
+    world.particles()  # Or most interruptions would fall in the loading of its kernels.
     tables = [each for each in tree([world._readback._copies]) if type(each) is Table]
     for after in itertools.count():
         with interrupted(after, press_ctrl_c) as happened:
