@@ -26,7 +26,7 @@ _GAME_FILES = ("client_portal.dat", "client_cell_1.dat")
 def load(*sources: str | os.PathLike[str] | Pack, stand_ins: bool = False) -> Assets:
     """Open DAT files, packs, Particle Designer files, folders of them and `Pack` objects.
 
-    Later sources win; none means `BUILTIN`. Packs are read and checked now, and DAT records when they are first used.
+    Later `sources` win; none means `BUILTIN`. Packs are read and checked now, and DAT records when they are first used.
     Raises `ContentError`; but a damaged Particle Designer file in a folder raises it only when it is used.
     With `stand_ins`, a named texture that no source has is no error: it is chequered, and that is logged.
     """
@@ -35,9 +35,9 @@ def load(*sources: str | os.PathLike[str] | Pack, stand_ins: bool = False) -> As
         for source in sources or (BUILTIN,):
             loader.add(source)
         loader.read_effects()
-        assets = Assets(loader.sources, loader.files, loader.texture_places)
+        assets = Assets(loader.sources, loader.files, texture_places=loader.texture_places)
         if stand_ins and (added := StandIns(assets)).notices:
-            assets = Assets([*loader.sources, added], loader.files, loader.texture_places)
+            assets = Assets([*loader.sources, added], loader.files, texture_places=loader.texture_places)
             for notice in added.notices.values():
                 _log.warning("%s", notice)
         _check_cell_files(assets)

@@ -14,7 +14,7 @@ from acecs.assets.definitions.meshes import Default, Material, Mesh, Surface
 from acecs.assets.definitions.motion_tables import MotionTable
 from acecs.assets.definitions.objects import Animation, Scene, Script, ScriptTable, Setup
 from acecs.assets.ids import LAST_LANDBLOCK, Kind, asset_id, format_id
-from acecs.assets.images import FILE_FORMATS, Pixels, decode_image, pixels_of, texture_file
+from acecs.assets.images import FILE_FORMATS, Picture, Pixels, decode_image, pixels_of, texture_file
 from acecs.assets.models.surfaces import Model
 from acecs.assets.packs import validators
 from acecs.assets.packs.constraints import part_frames
@@ -59,9 +59,12 @@ def _given(written: Mesh | Mapping[str, Any]) -> list[str]:
 class Pack:
     """Definitions by name or DAT id, to be given to `load`.
 
+    `meshes`, `emitters`, `scripts`, `setups`, `animations`, `script_tables`, `motion_tables` and `scenes` each map ids
+    to definitions, or to dictionaries as in a pack file. Each of `textures` is a Pillow image, a pygame Surface, an
+    RGBA uint8 array, or a file under `folder`. `name` is what error messages call the pack.
+
     They are checked and copied at once, and `ContentError` names the place of a mistake. References between them are
-    checked by `load`, since they may lead to other sources. A texture is a Pillow image, an RGBA uint8 array, or a
-    file under `folder`. `name` is what error messages call the pack.
+    checked by `load`, since they may lead to other sources.
     """
 
     def __init__(
@@ -75,7 +78,7 @@ class Pack:
         script_tables: Named[ScriptTable] = None,
         motion_tables: Named[MotionTable] = None,
         scenes: Named[Scene] = None,
-        textures: Mapping[Any, Any] | None = None,
+        textures: Mapping[Any, Picture | str | os.PathLike[str]] | None = None,
         folder: str | os.PathLike[str] | None = None,
         name: str = "Pack",
     ) -> None:
@@ -100,9 +103,11 @@ class Pack:
         return textures + self._model_files
 
     def has(self, kind: Kind, id: AssetId) -> bool:
+        """Whether it has an asset of this kind and id."""
         return id in self._assets[kind]
 
     def ids(self, kind: Kind) -> Iterable[AssetId]:
+        """Those of its assets of a kind."""
         return self._assets[kind].keys()
 
     def get(self, kind: Kind, id: AssetId) -> Definition | Pixels:

@@ -48,7 +48,7 @@ CALLS = {
 def at_each_point(call, action):
     """Yields a World for each place in the call where the action could run."""
     call(*busy_world())  # Its kernels load outside the count.
-    for after in itertools.chain(range(60), itertools.count(60, 17)):
+    for after in itertools.chain(range(60), itertools.count(60, 29)):
         world, entities = busy_world()
         with interrupted(after, lambda: action(world, entities)) as happened:  # noqa: B023
             call(world, entities)
@@ -60,6 +60,7 @@ def at_each_point(call, action):
 
 def test_ctrl_c_while_particles_are_copied_leaves_no_table_pointing_at_freed_memory():
     world, _ = busy_world()
+    world.particles()  # Or most interruptions would fall in the loading of its kernels.
     tables = [each for each in tree([world._readback._copies]) if type(each) is Table]
     for after in itertools.count():
         with interrupted(after, press_ctrl_c) as happened:

@@ -129,15 +129,14 @@ def _set_format(target: Target, surface: Surface) -> None:
 
 def _take_textures(textures: Textures, atlas: Atlas) -> None:
     pitch = atlas.side + _ROW_PADDING
-    if (textures.side, textures.texels.count) != (atlas.side, atlas.pages * atlas.side * pitch):
+    if textures.texels.count != atlas.pages * atlas.side * pitch:
         grown = np.zeros((atlas.pages, atlas.side, pitch), np.uint32)
         if textures.texels.count:
             old = textures.texels.used.reshape(-1, textures.side, textures.pitch)
             grown[: len(old), : textures.side, : textures.pitch] = old
-        textures.texels.array, textures.texels.count = grown.ravel(), grown.size
-        textures.side, textures.pitch = atlas.side, pitch
-    textures.texels.publish()
-    pages = textures.texels.array.view(np.uint8).reshape(atlas.pages, atlas.side, pitch, 4)
+        textures.texels.publish(grown.ravel())
+        textures.texels.count, textures.side, textures.pitch = grown.size, atlas.side, pitch
+    pages = np.ndarray((atlas.pages, atlas.side, pitch, 4), np.uint8, textures.texels.array)
     while atlas.unsent:
         region, pixels = atlas.unsent[-1]
         pages[region.page, region.y :, region.x :][: len(pixels), : pixels.shape[1]] = pixels[..., (2, 1, 0, 3)]

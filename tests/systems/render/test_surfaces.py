@@ -1,3 +1,4 @@
+import itertools
 import subprocess
 import sys
 
@@ -10,6 +11,7 @@ import acecs
 from acecs.assets import Mesh
 from acecs.systems.render import GLError, SurfaceRenderer, atlas
 from acecs.systems.render.looks import FACINGS
+from tests.interruptions import interrupted, press_ctrl_c
 from tests.kit import ROOT
 from tests.systems.render.rig import SIDE, Y_DOWN, Y_UP, Still, card, extent, solid, square
 from tests.systems.render.test_facing import QUARTERS
@@ -186,6 +188,23 @@ def test_mistakes_are_named():
         renderer.draw(filled())
 
 
+def test_a_renderer_draws_the_same_after_ctrl_c_in_its_first_draw():
+    """That is the one in which all of its tables grow."""
+    world = acecs.World(acecs.load(acecs.Pack(emitters={"e": {"burst": 1}})), up="-y", units_per_meter=16)
+    world.play_at("e", (20, 20), sprite=QUARTERS)
+    world.step(0.1)
+    expected = drawn(world, filled())
+    assert (expected != BACKGROUND).any()
+    for after in itertools.count(0, 17):
+        renderer, scrap, surface = SurfaceRenderer(world), filled(), filled()
+        with interrupted(after, press_ctrl_c) as happened:
+            renderer.draw(scrap)
+        renderer.draw(surface)
+        assert np.array_equal(pixels_of(surface), expected), after
+        if not happened:
+            break
+
+
 @pytest.mark.parametrize("filter", ["linear", "nearest"])
 @pytest.mark.parametrize("width", [4094, 4096])
 def test_the_widest_textures_are_whole_and_leave_those_of_every_page_as_they_were(monkeypatch, filter, width):
@@ -194,9 +213,8 @@ def test_the_widest_textures_are_whole_and_leave_those_of_every_page_as_they_wer
     textures = {"red": solid(255, 0, 0, side=160), "blue": solid(0, 0, 255, side=160), "wide": wide}
     meshes = {name: Mesh(texture=name, size=(8, 8)) for name in ("red", "blue")}
     world = Still(meshes | {"wide": Mesh(texture="wide", size=(width, 4), filter=filter)}, textures, basis=Y_DOWN)
-    surface = filled()
     with SurfaceRenderer(world.add("red", (10, 0, -20)).add("blue", (30, 0, -20))) as renderer:
-        renderer.draw(surface)
+        renderer.draw(filled())
         world.add("wide", (SIDE - width / 2, 0, -2))
         renderer.draw(surface := filled())
     shown = pixels_of(surface)
