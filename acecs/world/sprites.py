@@ -2,6 +2,7 @@
 
 from acecs.components.sprites import Sprite, SpriteSource
 from acecs.systems.objects.control import show_sprite
+from acecs.systems.particles.features import strip
 from acecs.world.catalog import Catalog
 from acecs.world.compiled import Compiled, Kind
 
@@ -34,7 +35,11 @@ class Sprites:
         while waiting.count:
             row = waiting.rows[waiting.count - 1]
             emitter = state.emitters[row]
-            show_sprite(state, row, self._mesh(emitter.sprite, state.content.params[emitter.params].mesh))
+            params = state.content.params[emitter.params]
+            mesh, length, width = self._mesh(emitter.sprite, params.mesh), 0.0, 0.0
+            if params.features & strip.FEATURE.bit and (source := self._store.edition.mesh_sources[mesh]):
+                length, width = strip.measure(source.definition)
+            show_sprite(state, row, mesh, length, width)
 
     def _mesh(self, number: int, base: int) -> int:
         store, sources = self._store, self._store.edition.mesh_sources

@@ -106,6 +106,8 @@ class EmitterRow(Struct):
     given_speed: f32
     sprite: i32
     mesh: i32  # Its definition's, or one that shows its sprite.
+    strip_length: f32  # Of one that shows its sprite, if it draws strips.
+    strip_width: f32
     last_anchor: Double3  # At `last_birth`.
     carry: float  # How far it has come towards its next birth, as a fraction.
     rate: float

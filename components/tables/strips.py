@@ -122,6 +122,10 @@ class Tracer(Struct):
     pool: int
     params: int
     mesh: int
+    width: f32  # Metres, at a scale of 1.
+    first_u: f32
+    u_per_strip: f32
+    u_per_metre: f32
     next: int  # A ribbon, or a row of `heads`.
     stop: int
     slot: int  # Within the ribbon before the next, as is

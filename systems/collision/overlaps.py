@@ -3,6 +3,7 @@
 from math import inf
 
 from acecs.components.tables.contacts import Contact, Query
+from acecs.components.tables.fields import FieldKind
 from acecs.components.tables.state import State
 from acecs.jit import Double3, Vec, double3, inline, length, rotate, routine
 from acecs.systems.collision.contacts import GRIP, SKIN
@@ -40,9 +41,12 @@ def _exit_along(state: State, query: Query, start: Double3, way: Double3) -> flo
 def _dig_out(state: State, query: Query, start: Double3) -> tuple[bool, Vec]:
     """The nearest face may be buried in another solid, so the ways along the collider's axes are tried too."""
     depth, outward = -query.inside.distance, world_normal(state, query, query.inside)
-    rotation = pose_at(state, state.fields.rows[query.inside.field], query.time)[1]
+    field, grip = state.fields.rows[query.inside.field], GRIP
+    _, rotation, scale = pose_at(state, field, query.time)
+    if field.kind == FieldKind.TILES:  # Where a metre is a pixel, GRIP is less than a game can aim.
+        grip = max(grip, min(field.tiles.width, field.tiles.height) * scale / 2)
     nearest, exit, reach = inf, start, depth + 2 * SKIN
-    while nearest == inf and reach <= GRIP + 2 * SKIN:
+    while nearest == inf and reach <= grip + 2 * SKIN:
         for number in range(7):
             axis = double3(number == 5 or number == 6, number == 3 or number == 4, number == 1 or number == 2)
             heading = rotate(rotation, axis * (1.0 if number & 1 else -1.0)) if number else outward
@@ -51,7 +55,7 @@ def _dig_out(state: State, query: Query, start: Double3) -> tuple[bool, Vec]:
                 nearest, exit = distance, start + heading * distance
             if nearest < depth + 3 * SKIN:
                 break
-        reach = min(max(4 * reach, GRIP / 16), GRIP) if reach < GRIP else inf
+        reach = min(max(4 * reach, grip / 16), grip) if reach < grip else inf
     return nearest < inf, exit
 
 

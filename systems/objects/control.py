@@ -157,9 +157,10 @@ def set_controls(state: State, row: int, tint: Float3, size: float, rate: float,
 
 
 @kernel
-def show_sprite(state: State, row: int, mesh: int) -> None:
+def show_sprite(state: State, row: int, mesh: int, strip_length: float, strip_width: float) -> None:
     emitter = state.emitters[row]
     emitter.mesh = state.groups[emitter.group].mesh = mesh
+    emitter.strip_length, emitter.strip_width = strip_length, strip_width
     state.scratch.stale = True
     unlist(state.new_sprites, row)
 

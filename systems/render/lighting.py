@@ -49,7 +49,9 @@ def finite(name: str, value: Any, size: int) -> list[float]:
 
 def point(name: str, value: Any) -> list[float]:
     """Three floats, from two or three."""
-    return [*finite(name, value, 2), 0.0] if hasattr(value, "__len__") and len(value) == 2 else finite(name, value, 3)
+    if not hasattr(value, "__len__") or len(value) not in (2, 3):
+        raise ValueError(f"{name} must be 2 or 3 finite numbers, not {value!r}")
+    return [*finite(name, value, len(value)), 0.0][:3]
 
 
 def rgb(name: str, shade: Shade) -> Sequence[float]:

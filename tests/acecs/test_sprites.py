@@ -84,6 +84,22 @@ def test_strips_show_it(show, strip):
     assert extent(show(world), RED) == extent(show(world), GREEN) and extent(show(world), RED)[0] > 25
 
 
+@pytest.mark.parametrize("strip", [{"ribbon": True, "rate": 20}, {"tail": 0.3}, {"beam": True}])
+@pytest.mark.parametrize("mesh", [{"size": 8}, {"pixels_per_meter": 2}, {"pixels_per_meter": 2, "repeat": True}])
+def test_a_strip_is_laid_out_as_if_it_were_the_meshs_texture(mesh, strip):
+    def ends(mesh, **play):
+        emitters = {"it": STILL | strip | {"velocity": [100, 0, 0]}}
+        world = make_world(emitters=emitters, meshes={"m": mesh}, textures={"red": image(RED, 10, 6)})
+        world.play_at("it", (0, 0), target=(50, 0), **play)
+        world.step(0.4)
+        segments = world.strips().segments
+        return np.array([segments[end][field] for field in ("width", "u") for end in ("start", "end")])
+
+    shown = ends(mesh, sprite=image(RED, 10, 6))
+    assert shown == pytest.approx(ends(mesh | {"texture": "red"}))
+    assert shown[:2] == pytest.approx(mesh.get("size", 3)) and np.ptp(shown[2:]) > 0.4
+
+
 def test_it_waits_for_a_scripts_later_emitters_and_children_keep_their_own():
     script = [hooks.CallPES(script="later", pause=1), hooks.NoOp(time=40)]
     scripts = {"script": script, "later": [hooks.CreateParticle(time=0.5, emitter="it")]}

@@ -58,6 +58,16 @@ def test_one_that_is_born_in_a_floor_comes_out_on_top_and_not_into_the_next_tile
     assert places(world)[:, 1] == approx(0, abs=0.05)
 
 
+@pytest.mark.parametrize("stick", [False, True])
+def test_one_that_is_born_within_half_a_tile_of_the_air_comes_out_where_a_metre_is_a_pixel(stick):
+    world = balls({"up": "-y", "units_per_meter": 1}, gravity=-400, stick=stick, bounce=0)
+    world.create(Collider.tiles(np.ones((3, 40)), 8))
+    world.burst("ball", [(100, 0.5), (104, 2), (107.9, 3.9), (120, 5)])
+    run(world, 1)
+    *shallow, deep = np.sort(places(world)[:, 1])
+    assert shallow == approx([0, 0, 0], abs=0.01) and deep == approx(205, abs=0.1)
+
+
 @pytest.mark.parametrize("floor", [row_of_boxes, row_of_tiles, row_of_triangles])
 def test_each_drops_off_a_ledge_when_it_gets_there_and_not_at_the_next_tick(floor):
     floor(world := balls(PIXELS, bounce=0))

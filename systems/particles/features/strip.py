@@ -6,23 +6,22 @@ import numpy as np
 
 from acecs.assets.definitions.curves import curve_keys
 from acecs.assets.definitions.emitters import EmitterDef
-from acecs.assets.definitions.meshes import surfaces_of
+from acecs.assets.definitions.meshes import Mesh, surfaces_of
 from acecs.components.tables.particles import Birth, Pool
 from acecs.components.tables.state import State
 from acecs.jit import Columnar, Struct, f32, struct, u64
 from acecs.systems.particles.feature import Definition, Feature, Stage
 from acecs.systems.particles.features import style
 
-_MIDDLE = 0.5  # Of a texture.
-
 
 @struct
 class StripParams(Struct):
-    width: f32  # Metres, at a scale of 1.
-    first_u: f32
-    u_per_strip: f32
-    u_per_metre: f32
-    widest: f32  # Metres, at an effect's size of 1.
+    length: f32  # Of its mesh, in metres, as is
+    width: f32
+    widening: f32  # The most that its curves and jitters multiply the width by.
+    repeats: bool
+    is_tail: bool
+    is_textured: bool
 
 
 @struct
@@ -42,21 +41,20 @@ def _most_widening(plain: EmitterDef) -> float:
     return math.prod(curves) * drawn * (1 + abs(plain.scale_jitter))
 
 
+def measure(mesh: Mesh) -> tuple[float, float]:
+    """The length and width that a mesh gives a strip."""
+    surfaces = surfaces_of(mesh)
+    length, _, width = np.ptp(surfaces[0].vertices, axis=0) if surfaces else (0.0, 0.0, 0.0)
+    return float(length), float(width)
+
+
 @FEATURE.compiler
 def _compile(state: State, row: int, source: Definition) -> None:
     params, surfaces = parameters(state)[row], surfaces_of(source.mesh)
-    if not surfaces:
-        return
-    length, _, params.width = np.ptp(surfaces[0].vertices, axis=0)
-    params.widest = params.width * _most_widening(source.emitter)
-    if surfaces[0].repeat and length:
-        params.u_per_metre = 1 / length
-    elif source.emitter.tail:  # It comes out of the middle of its sprite.
-        params.first_u = params.u_per_strip = _MIDDLE
-    elif surfaces[0].texture:
-        params.u_per_strip = 1.0
-    else:  # A cut through the soft dot makes a soft line.
-        params.first_u = _MIDDLE
+    params.length, params.width = measure(source.mesh)
+    params.widening, params.is_tail = _most_widening(source.emitter), bool(source.emitter.tail)
+    if surfaces:
+        params.repeats, params.is_textured = surfaces[0].repeat, bool(surfaces[0].texture)
 
 
 @FEATURE.stage(Stage.BIRTH)

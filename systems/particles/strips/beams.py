@@ -86,16 +86,16 @@ def load_beam(state: State, pool: Pool, tracer: Tracer, row: int) -> None:
 
 
 @inline
-def _add_joint(state: State, tracer: Tracer, row: int) -> None:
+def _add_joint(tracer: Tracer, row: int) -> None:
     knots = tracer.knots
     knot, tangent = knots[row], knots[min(row + 1, knots.count - 1)].place - knots[max(row - 1, 0)].place
-    add_point(state, tracer, knot, knot.place, tangent, knot.along, tracer.head_fraction, row == 0)
+    add_point(tracer, knot, knot.place, tangent, knot.along, tracer.head_fraction, row == 0)
 
 
 @routine
-def trace_pieces(state: State, tracer: Tracer) -> None:
+def trace_pieces(tracer: Tracer) -> None:
     """As many as there is room for."""
     last = min(tracer.knots.count - 1, tracer.span + MOST_POINTS - tracer.count - 1)
     for row in range(tracer.span + (tracer.span > 0), last + 1):
-        _add_joint(state, tracer, row)
+        _add_joint(tracer, row)
     tracer.span = last

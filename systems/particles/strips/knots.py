@@ -21,7 +21,7 @@ def begin_strip(state: State, tracer: Tracer, owner: int, key: u64, head_fractio
     group = state.groups[emitter.group]
     tracer.group, tracer.home, tracer.tie = emitter.group, group.home - tracer.origin, np.uint32(key)  # type: ignore[assignment]
     tracer.size, tracer.head_fraction = emitter.given_size * state.objects[emitter.object].scale, head_fraction
-    tracer.widest = strip.parameters(state)[tracer.params].widest * emitter.largest_size
+    tracer.widest = tracer.width * strip.parameters(state)[tracer.params].widening * emitter.largest_size
     tracer.low, tracer.high = float3(inf, inf, inf), float3(-inf, -inf, -inf)
     return not tracer.detail.has_layer or group.layer == tracer.detail.layer
 

@@ -33,14 +33,14 @@ _BEAM = beam.FEATURE.bit
 
 @inline
 def add_point(
-    state: State, tracer: Tracer, knot: Knot, place: Float3, tangent: Float3, along: f32, fraction: f32, begins: bool
+    tracer: Tracer, knot: Knot, place: Float3, tangent: Float3, along: f32, fraction: f32, begins: bool
 ) -> None:
     """It looks as the knot's particle does at a fraction of its life."""
-    point, params = tracer.points[tracer.count], strip.parameters(state)[tracer.params]
-    point.u = params.first_u + params.u_per_strip * along
-    if params.u_per_metre != 0 and not (begins and tracer.span == 0):
+    point = tracer.points[tracer.count]
+    point.u = tracer.first_u + tracer.u_per_strip * along
+    if tracer.u_per_metre != 0 and not (begins and tracer.span == 0):
         before = tracer.points[tracer.count - 1]
-        point.u = before.u + params.u_per_metre * length(place - before.position) / max(tracer.size, as_f32(1e-9))
+        point.u = before.u + tracer.u_per_metre * length(place - before.position) / max(tracer.size, as_f32(1e-9))
     point.index, point.group, point.born, point.per_life = knot.index, tracer.group, knot.born, knot.per_life
     point.position, point.tangent, point.along, point.fraction = place, tangent, along, fraction
     point.begins, point.tie = begins, tracer.tie + as_i32(along * as_f32(65536.0))
@@ -104,7 +104,7 @@ def evaluate_points(state: State, pool: Pool, tracer: Tracer) -> None:
     _copy_particles(state, pool, tracer)
     evaluate_forms(state, tracer.copies, tracer.looks)
     evaluate_colors(state, tracer.copies, tracer.looks)
-    width, points, rows = strip.parameters(state)[tracer.params].width, tracer.points, tracer.looks.rows
+    width, points, rows = tracer.width, tracer.points, tracer.looks.rows
     for i in padded(tracer.count):
         points[i].width = abs(width * rows[i].scale * rows[i].width)
         points[i].color = joined(rows[i].color, rows[i].opacity)

@@ -2,7 +2,6 @@
 
 import math
 
-from acecs.components.tables.state import State
 from acecs.components.tables.strips import Knot, Tracer
 from acecs.jit import ONE32, ZERO32, Float3, Table, Vec, as_f32, cross, dot, f32, inline, length
 from acecs.systems.particles.strips.knots import PIXELS_A_SEGMENT, can_be_seen
@@ -90,7 +89,7 @@ def _count_pieces(tracer: Tracer, size: f32, bend: f32, span: f32, pixel: f32) -
 
 
 @inline
-def trace_span(state: State, tracer: Tracer) -> None:
+def trace_span(tracer: Tracer) -> None:
     near, far, is_first = tracer.knots[tracer.span], tracer.knots[tracer.span + 1], tracer.span == 0
     chord, span = far.place - near.place, far.along - near.leaving
     size = max(length(chord), _TINY)
@@ -104,4 +103,4 @@ def trace_span(state: State, tracer: Tracer) -> None:
         place, along = near.place + (leaving + (square + cube * t) * t) * t, near.leaving + span * t
         tangent = leaving + (square * 2.0 + cube * t * 3.0) * t
         fraction = tracer.head_fraction + along * (ONE32 - tracer.head_fraction)
-        add_point(state, tracer, near if t < 0.5 else far, place, tangent, along, fraction, piece == 0)
+        add_point(tracer, near if t < 0.5 else far, place, tangent, along, fraction, piece == 0)

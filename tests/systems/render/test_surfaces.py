@@ -177,7 +177,7 @@ def test_mistakes_are_named():
     with pytest.raises(ValueError, match='up="-y"'):
         SurfaceRenderer(Still({}))
     with SurfaceRenderer(medley()) as renderer:
-        for arguments, message in (((0, 0), 0), "zoom must"), (((0, np.nan),), "camera must"), ((5,), "camera must"):
+        for arguments, message in (((0, 0), 0), "zoom must"), (((0, np.nan),), "camera must"), ((5,), "2 or 3"):
             with pytest.raises(ValueError, match=message):
                 renderer.draw(filled(), *arguments)
         with pytest.raises(TypeError, match="pygame Surface, not a NoneType"):
