@@ -6,7 +6,6 @@ A struct is a ctypes structure declared by annotations. A table is a numpy array
 import ctypes
 import inspect
 import math
-from contextlib import suppress
 from functools import cache
 from threading import get_ident
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, Self, cast, get_args, get_origin
@@ -171,6 +170,12 @@ def struct[S: Struct](cls: type[S]) -> type[S]:
     return cls
 
 
+def raise_postponed() -> None:
+    """Whatever interrupted a table that this thread's kernels were growing."""
+    if postponed and (interruption := postponed.pop(get_ident(), None)):
+        raise interruption
+
+
 @cache
 def _storage(item: Any) -> tuple[Any, NDArray[Any]]:
     """The C type of a table's rows, and an array of none."""
@@ -179,10 +184,8 @@ def _storage(item: Any) -> tuple[Any, NDArray[Any]]:
 
 
 def _zeros(shape: tuple[int, ...], dtype: np.dtype[Any]) -> NDArray[Any]:
-    """A small array starts on a cache line. A large one owns its memory instead, so that it can be resized."""
+    """It starts on a cache line."""
     size = math.prod(shape) * dtype.itemsize
-    if size >= _LARGE_BYTES:
-        return np.zeros(shape, dtype)
     memory = np.zeros(size + CACHE_LINE, np.uint8)
     return np.ndarray(shape, dtype, memory, -memory.ctypes.data % CACHE_LINE)
 
@@ -236,25 +239,18 @@ class Table[T](_TableHeader):
         del headroom
 
     def resize(self, capacity: int) -> None:
-        """Change the room, keeping the rows that fit."""
-        shape, old = (capacity, *self.array.shape[1:]), None
-        try:
-            self._rows = ()
-            if min(self.array.nbytes, capacity * self.row_size) >= _LARGE_BYTES:
-                with suppress(ValueError):  # numpy refuses while someone holds a view.
-                    self.array.resize(shape)  # Remaps the pages, so the old and new never both exist.
-            if len(self.array) != capacity:
-                old, new = self.array, _zeros(shape, self.array.dtype)
-                if old.nbytes:
-                    ctypes.memmove(new.ctypes.data, old.ctypes.data, min(old.nbytes, new.nbytes))
-                self.array = new
-        finally:
-            self.publish()
+        """Change the room, keeping the rows that fit. An interruption leaves it whole, at one size or the other."""
+        if capacity == len(self.array):
+            return
+        old, new = self.array, _zeros((capacity, *self.array.shape[1:]), self.array.dtype)
+        if old.nbytes:
+            ctypes.memmove(new.ctypes.data, old.ctypes.data, min(old.nbytes, new.nbytes))
+        self.publish(new)
 
-    def publish(self) -> None:
-        """Point kernels at `array`. The last line cannot be interrupted, so they see all of the change or none."""
-        rows = (self._ctype * len(self.array)).from_buffer(self.array)
-        self.data, self.capacity, self._rows = ctypes.addressof(rows), len(rows), rows
+    def publish(self, array: NDArray[Any]) -> None:
+        """Take these rows. The last line cannot be interrupted, so kernels see all of the change or none."""
+        rows = (self._ctype * len(array)).from_buffer(array)
+        self.array, self.data, self.capacity, self._rows = array, ctypes.addressof(rows), len(rows), rows
 
     def extend(self, rows: int = 1) -> int:
         """Put `rows` more rows in use, and return the index of the first."""

@@ -4,12 +4,12 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 
-from acecs.assets import parse_color
-from acecs.assets.definitions.meshes import Facing, Surface
+from acecs.assets import AssetId, parse_color
+from acecs.assets.definitions.meshes import Facing, Mesh, Surface
 from acecs.systems.render.atlas import Region
 from acecs.systems.render.blending import Blending, Factor, blending
 from acecs.systems.render.records import COLOR_STEPS
-from acecs.systems.render.tables import ORDER_MATTERS, PATCHES_SHIFT, Look, MeshRow, Need, Option, Trait
+from acecs.systems.render.tables import ORDER_MATTERS, PATCHES_SHIFT, Look, Need, Option, Trait
 
 FACINGS: tuple[Facing, ...] = get_args(Facing)
 _SOURCE_TRAITS = {
@@ -29,9 +29,18 @@ _DESTINATION_TRAITS = {
 }
 
 
+class Sheet(NamedTuple):
+    """Which texture a surface shows, and how the atlas stores it."""
+
+    mesh: Mesh
+    texture: AssetId | None
+    is_dot: bool
+    storage: tuple[tuple[int, int], bool, bool]  # Its flipbook, whether it repeats, and whether it is premultiplied.
+
+
 class Piece(NamedTuple):
     surface: Surface
-    region: Region
+    sheet: Sheet
     first_patch: int
     patches: int
 
@@ -48,16 +57,15 @@ class Shape(NamedTuple):
     blends_frames: bool = False
 
 
-def write_look(look: Look, mesh: MeshRow, shape: Shape, piece: Piece, facing: Facing, blend: Blending) -> None:
-    surface, region = piece.surface, piece.region
-    for name in "x", "y", "width", "height", "stride_x", "stride_y", "columns":
-        setattr(look, name, getattr(region, name))
-    look.last_frame = min(shape.frames, region.columns * region.rows) - 1
-    look.page_and_facing = region.page | FACINGS.index(facing) << 8
+def new_look(mesh: Mesh, shape: Shape, piece: Piece, facing: Facing, blend: Blending) -> Look:
+    """It lacks only its mesh's number and its place in the atlas."""
+    look, surface, (columns, rows) = Look(), piece.surface, piece.sheet.storage[0]
+    look.last_frame = min(shape.frames, columns * rows) - 1
+    look.page_and_facing = FACINGS.index(facing) << 8
     look.first_patch, look.traits = piece.first_patch, _traits(surface, blend)
     look.size[:], look.sort_center[:] = shape.quad_size or (0.0, 0.0), mesh.sort_center
     look.luminosity, look.diffuse, look.soft = surface.luminosity, surface.diffuse, surface.soft
-    look.mesh, look.radius, look.middle = mesh.number, shape.radius, (shape.top + shape.bottom) / 2
+    look.radius, look.middle = shape.radius, (shape.top + shape.bottom) / 2
     look.per_height = 1 / (shape.top - shape.bottom) if shape.top - shape.bottom > 1e-9 else 0.0
     *rgb, alpha = parse_color(surface.color)
     look.color[:] = *(COLOR_STEPS * each for each in rgb), 0xFFFF * alpha * blend.opacity
@@ -70,6 +78,19 @@ def write_look(look: Look, mesh: MeshRow, shape: Shape, piece: Piece, facing: Fa
     look.needs = _material_needs(surface, shape, facing, blend)
     _set_needs(look, blend, is_sprite)
     look.needs |= piece.patches << PATCHES_SHIFT
+    return look
+
+
+def sheet_for(mesh: Mesh, surface: Surface) -> Sheet:
+    texture = surface.texture
+    premultiply = _stored_times_alpha(surface) or (texture is None and surface.blend == "premultiplied")
+    flipbook = (1, 1) if texture is None else mesh.flipbook
+    return Sheet(mesh, texture, texture is None and mesh.surfaces is None, (flipbook, surface.wraps, premultiply))
+
+
+def point_at(look: Look, region: Region) -> None:
+    look.x, look.y, page, look.width, look.height, look.stride_x, look.stride_y, look.columns, _ = region
+    look.page_and_facing |= page
 
 
 def _traits(surface: Surface, blend: Blending) -> int:
@@ -77,7 +98,7 @@ def _traits(surface: Surface, blend: Blending) -> int:
         Trait.TWO_SIDED * surface.two_sided
         | Trait.REPEAT * surface.wraps
         | Trait.NEAREST * (surface.filter == "nearest")
-        | Trait.STORED_TIMES_ALPHA * stored_times_alpha(surface)
+        | Trait.STORED_TIMES_ALPHA * _stored_times_alpha(surface)
         | Trait.ALPHA_TEST * blend.alpha_test
         | Trait.FOG * blend.fog
         | _SOURCE_TRAITS[blend.src]
@@ -100,7 +121,7 @@ def _set_needs(look: Look, blend: Blending, is_sprite: bool) -> None:
         look.needs |= ORDER_MATTERS
 
 
-def stored_times_alpha(surface: Surface) -> bool:
+def _stored_times_alpha(surface: Surface) -> bool:
     """Whether a clear texel's colour can never be seen. What holds while it is solid holds while it fades."""
     solid = blending(surface, fading=False)
     return solid.alpha_test or solid.src is Factor.SRC_ALPHA
