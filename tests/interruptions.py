@@ -24,8 +24,9 @@ def interrupted(after, action):
 
     def count(frame, event, _):
         nonlocal after
-        # Python would only print what is raised as a generator is closed.
+        # Python would only print what is raised as a generator is closed, or as a lock is freed.
         is_ours = frame.f_globals.get("__name__", "").startswith("acecs") and not frame.f_code.co_flags & CO_GENERATOR
+        is_ours = is_ours and frame.f_code.co_qualname not in ("JobQueue.__del__", "free_lock")
         if is_ours and event in ("call", "c_return") and not happened and (after := after - 1) < 0:
             happened.append(True)
             action()
