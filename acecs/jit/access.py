@@ -213,12 +213,18 @@ def columnar_offset(builder: Any, row: Any, size: Any) -> Any:
     return builder.add(builder.mul(builder.sub(row, lane), size), builder.mul(lane, row.type(4)))
 
 
+def checked_row_address(context: Any, builder: Any, table: TableType, header: Any, row: Any) -> Any:
+    """The same as `row_address`, with a check if bounds are being checked."""
+    if context.enable_boundscheck:
+        cgutils.do_boundscheck(context, builder, row, get_field(context, builder, table, header, "capacity"))
+    return row_address(context, builder, table, header, row)
+
+
 def _row_place(context: Any, builder: Any, signature: Any, values: Any) -> tuple[Any, Field, str]:
     table, header = signature.args[0], values[0]
     row = context.cast(builder, values[1], signature.args[1], types.int64)
-    if context.enable_boundscheck:
-        cgutils.do_boundscheck(context, builder, row, get_field(context, builder, table, header, "capacity"))
-    return row_address(context, builder, table, header, row), TableType.items_by_name[table.name], f"{table.name}/rows"
+    address = checked_row_address(context, builder, table, header, row)
+    return address, TableType.items_by_name[table.name], f"{table.name}/rows"
 
 
 def _indexes(table: Any, row: Any) -> bool:

@@ -108,9 +108,8 @@ copy: Callable[[Struct, Struct], None] = intrinsic(_copy)  # To the first, from 
 nth: Callable[[Any, int], Any] = intrinsic(_nth)  # Of like structs that are fields in a row, given the first.
 # Start to fetch the cache line so many bytes into a row. The row need not exist.
 prefetch: Callable[[Table[Any], int, int], None] = _prefetcher(1)
-prefetch_far: Callable[[Table[Any], int, int], None] = _prefetcher(
-    2
-)  # Into the second level, which takes more at once.
+# The same into the second level, which takes more at once.
+prefetch_far: Callable[[Table[Any], int, int], None] = _prefetcher(2)
 # Each returns what a row held. A thread that sees another's value also sees all that it wrote before.
 atomic_add: Callable[[Table[int], int, int], int] = _atomic("add")
 atomic_swap: Callable[[Table[int], int, int], int] = _atomic("xchg")

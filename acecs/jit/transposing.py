@@ -8,7 +8,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from acecs.jit.access import get_field, row_address, tag, word_address
+from acecs.jit.access import checked_row_address, tag, word_address
 from acecs.jit.compiler import inline
 from acecs.jit.layout import Columnar, RowType, Struct, StructType, Table, TableType
 from acecs.jit.vectors import Vec, VectorType
@@ -34,10 +34,8 @@ def _shuffled(builder: Any, a: Any, b: Any, lanes: Iterable[int]) -> Any:
     return builder.shuffle_vector(a, b, ir.VectorType(_WORD, len(order))(order))
 
 
-def _checked_address(context: Any, builder: Any, table: TableType, header: Any, row: Any) -> Any:
-    if context.enable_boundscheck:
-        cgutils.do_boundscheck(context, builder, row, get_field(context, builder, table, header, "capacity"))
-    return builder.bitcast(row_address(context, builder, table, header, row), _WORD.as_pointer())
+def _first_word(context: Any, builder: Any, table: TableType, header: Any, row: Any) -> Any:
+    return builder.bitcast(checked_row_address(context, builder, table, header, row), _WORD.as_pointer())
 
 
 def _load(builder: Any, address: Any, kind: Any) -> Any:
@@ -55,7 +53,7 @@ def _columns(builder: Any, row_type: RowType, row: Any) -> list[Any]:
 
 def _one(_context: Any, table: TableType, _row: Any, source: RowType) -> Any:
     def emit(context: Any, builder: Any, _signature: Any, values: Any) -> None:
-        target = _checked_address(context, builder, table, *values[:2])
+        target = _first_word(context, builder, table, *values[:2])
         for word, value in enumerate([builder.load(each) for each in _columns(builder, source, values[2])]):
             _store(builder, value, target, word)
 
@@ -64,7 +62,7 @@ def _one(_context: Any, table: TableType, _row: Any, source: RowType) -> Any:
 
 def _four(_context: Any, table: TableType, _row: Any, source: RowType) -> Any:
     def emit(context: Any, builder: Any, _signature: Any, values: Any) -> None:
-        target = _checked_address(context, builder, table, *values[:2])
+        target = _first_word(context, builder, table, *values[:2])
         columns = [_load(builder, each, _FOUR) for each in _columns(builder, source, values[2])]
         if len(columns) <= 4:
             _store(builder, _zipped(builder, columns), target)
